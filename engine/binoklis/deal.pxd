@@ -1,0 +1,144 @@
+# One deal of Binoklis.
+#
+# While the stock lasts any card may be played, everyone draws after each trick, and its winner may
+# declare a meld before leading. Then players must follow suit, or else trump. A side that has
+# reached the target claims the match on its turn, or wins it when the deal is scored.
+#
+# A move is a small number: a face to play, DECLARE + a meld, or CLAIM. So a set of moves is a bit mask.
+
+from libc.stdint cimport uint64_t
+
+from cardtable.engine.binoklis.cards cimport FACES, Faces, once, plus, points, suit_of, whole_suit, without
+from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.binoklis.melds cimport MELD_COUNT, declare, legal_melds
+from cardtable.engine.bits cimport bit, lowest
+from cardtable.engine.core cimport (
+    CLAIMED,
+    HIGHEST_SCORE,
+    MAX_SEATS,
+    NOBODY,
+    Move,
+    Moves,
+    Standing,
+    finish,
+    is_out,
+    seat_after,
+    side_of,
+)
+
+cdef enum:
+    DECLARE = FACES
+    CLAIM = DECLARE + MELD_COUNT
+    LAST_TRICK_POINTS = 10
+    TURNED_NINE_POINTS = 10
+
+
+cdef inline Faces playable(const Deal* deal) noexcept nogil:
+    cdef Faces hand = once(deal.hands[deal.standing.to_move])
+    if deal.stock_size or not deal.trick_size:
+        return hand
+    return hand & whole_suit(suit_of(deal.trick[0])) or hand & whole_suit(deal.trump) or hand
+
+
+cdef inline bint may_claim(const Deal* deal) noexcept nogil:
+    cdef int side = side_of(&deal.standing, deal.standing.to_move)
+    return deal.standing.totals[side] >= deal.standing.target and not is_out(&deal.standing, side)
+
+
+cdef inline uint64_t legal_moves(const Deal* deal) noexcept nogil:
+    cdef uint64_t moves = playable(deal) | <uint64_t>may_claim(deal) << CLAIM
+    if deal.may_declare:
+        moves |= <uint64_t>legal_melds(deal, deal.standing.to_move) << DECLARE
+    return moves
+
+
+cdef inline void list_moves(const Deal* deal, Moves* moves) noexcept nogil:
+    cdef uint64_t rest = legal_moves(deal)
+    cdef int count = 0
+    while rest:
+        moves.items[count] = lowest(rest)
+        count += 1
+        rest &= rest - 1
+    moves.count = count
+    moves.more = False
+
+
+cdef inline Faces beating(const Deal* deal, int face) noexcept nogil:
+    """The faces that beat `face` when it is winning a trick."""
+    cdef Faces suit = whole_suit(suit_of(face))
+    return suit & (<Faces>0xFFFFFFFEU << face) | whole_suit(deal.trump) & ~suit
+
+
+cdef inline void add_to_trick(Deal* deal, int seat, int face) noexcept nogil:
+    cdef bint wins = (deal.trick_size == 0) | (beating(deal, deal.winning_face) >> face) & 1
+    deal.winner = seat if wins else deal.winner
+    deal.winning_face = face if wins else deal.winning_face
+    deal.trick[deal.trick_size] = face
+    deal.trick_size += 1
+    deal.trick_points += points(face)
+
+
+cdef inline void end_melding(Deal* deal) noexcept nogil:
+    cdef int seat
+    for seat in range(MAX_SEATS):
+        deal.face_up[seat] = 0
+
+
+cdef inline void end_deal(Deal* deal) noexcept nogil:
+    cdef Standing* standing = &deal.standing
+    cdef int side, best = standing.target, winners = 0
+    standing.to_move = NOBODY
+    for side in range(standing.sides):
+        standing.scores[side] += (deal.taken[side] + 5) // 10 * 10
+        standing.totals[side] = standing.scores[side]
+        if standing.scores[side] >= best and not is_out(standing, side):
+            winners = 1 << side | (winners if standing.scores[side] == best else 0)
+            best = standing.scores[side]
+    if winners:
+        finish(standing, winners, HIGHEST_SCORE)
+
+
+cdef inline void end_trick(Deal* deal) noexcept nogil:
+    cdef int seat = deal.winner, side = side_of(&deal.standing, seat)
+    deal.tricks_left -= 1
+    cdef int gained = deal.trick_points + (0 if deal.tricks_left else LAST_TRICK_POINTS)
+    deal.taken[side] += gained
+    deal.standing.totals[side] += gained
+    deal.standing.to_move = seat
+    deal.trick_size = deal.trick_points = 0
+    if deal.stock_size:
+        for _ in range(deal.standing.players):
+            deal.stock_size -= 1
+            deal.hands[seat] = plus(deal.hands[seat], bit(deal.stock[deal.stock_size]))
+            seat = seat_after(&deal.standing, seat)
+        deal.may_declare = True
+    elif deal.opening_melds:
+        deal.opening_melds = deal.may_declare = False
+        end_melding(deal)
+    elif not deal.tricks_left:
+        end_deal(deal)
+
+
+cdef inline void play(Deal* deal, int face) noexcept nogil:
+    cdef int seat = deal.standing.to_move
+    deal.hands[seat] = without(deal.hands[seat], face)
+    if deal.face_up[seat] & bit(face):
+        deal.face_up[seat] = without(deal.face_up[seat], face)
+        deal.uses[seat][face] >>= 8
+    if not deal.stock_size and not deal.opening_melds:
+        end_melding(deal)
+    deal.may_declare = deal.opening_melds
+    add_to_trick(deal, seat, face)
+    if deal.trick_size == deal.standing.players:
+        end_trick(deal)
+    else:
+        deal.standing.to_move = seat_after(&deal.standing, seat)
+
+
+cdef inline void apply(Deal* deal, Move move) noexcept nogil:
+    if move < DECLARE:
+        play(deal, move)
+    elif move < CLAIM:
+        declare(deal, move - DECLARE)
+    else:
+        finish(&deal.standing, 1 << side_of(&deal.standing, deal.standing.to_move), CLAIMED)

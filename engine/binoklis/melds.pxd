@@ -1,0 +1,163 @@
+# Melds: what they are made of, what they score, and which copies of a card they use.
+
+from libc.stdint cimport uint16_t, uint32_t
+
+from cardtable.engine.binoklis.cards cimport (
+    ACE,
+    FACES,
+    JACK,
+    JACK_OF_DIAMONDS,
+    KING_OF_SPADES,
+    QUEEN,
+    QUEEN_OF_SPADES,
+    Cards,
+    Faces,
+    copies,
+    doubled,
+    minus,
+    once,
+    plus,
+    twice,
+    whole_rank,
+)
+from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.bits cimport bit, lowest
+from cardtable.engine.core cimport side_of
+
+# Melds are numbered as in MELDS in rules.py. A marriage adds its suit; a set adds 0 .. 3 for J Q K A.
+cdef enum:
+    MARRIAGE = 0
+    RUN = 4
+    BINOKLIS = 5
+    DOUBLE_BINOKLIS = 6
+    GRAND_BINOKLIS = 7
+    FOUR = 8
+    EIGHT = 12
+    MELD_COUNT = 16
+
+
+cdef inline int kind_of(int meld) noexcept nogil:
+    """Melds that differ only in suit or rank are one kind. A family's kinds are adjacent, cheapest first."""
+    return (0x6666555543210000ULL >> (4 * meld)) & 0xF
+
+
+cdef inline int barring_kinds(int meld) noexcept nogil:
+    """A face-up card cannot join `meld` if it has been in one of these: as dear or dearer, in the same family."""
+    return (0x406010181C0203ULL >> (8 * kind_of(meld))) & 0xFF
+
+
+cdef inline int set_rank(int meld) noexcept nogil:
+    return ACE if meld & 3 == 3 else JACK + (meld & 3)
+
+
+cdef inline Cards meld_cards(const Deal* deal, int meld) noexcept nogil:
+    if meld < RUN:
+        return <Cards>3 << (8 * meld + QUEEN)
+    if meld >= EIGHT:
+        return doubled(whole_rank(set_rank(meld)))
+    if meld >= FOUR:
+        return whole_rank(set_rank(meld))
+    if meld == RUN:
+        return <Cards>0x3E << (8 * deal.trump)
+    if meld == DOUBLE_BINOKLIS:
+        return deal.double_binoklis
+    return bit(QUEEN_OF_SPADES) | bit(JACK_OF_DIAMONDS) | (bit(KING_OF_SPADES) if meld == GRAND_BINOKLIS else 0)
+
+
+cdef inline int meld_points(const Deal* deal, int meld) noexcept nogil:
+    if meld < RUN:
+        return 40 if meld == deal.trump else 20
+    if meld >= FOUR:
+        return (40 + 20 * (meld & 3)) * (10 if meld >= EIGHT else 1)
+    if meld == RUN:
+        return 150
+    if meld == BINOKLIS:
+        return 40
+    return 120 if meld == DOUBLE_BINOKLIS else 180
+
+
+cdef inline uint32_t sets_in(Faces faces) noexcept nogil:
+    """Bits 0 .. 3 say whether there is a J, Q, K or A of every suit."""
+    faces &= faces >> 16
+    faces &= faces >> 8
+    return (faces >> JACK) & 7 | (faces >> (ACE - 3)) & 8
+
+
+cdef inline uint32_t melds_held(const Deal* deal, Cards hand) noexcept nogil:
+    """The melds whose cards are all in `hand`, as bits, whether or not the cards have been used."""
+    cdef Faces pairs = (once(hand) >> QUEEN) & (once(hand) >> (QUEEN + 1)) & 0x01010101
+    cdef uint32_t melds = <uint32_t>(pairs * 0x10204080U) >> 28
+    melds |= (not meld_cards(deal, RUN) & ~hand) << RUN
+    melds |= (not meld_cards(deal, BINOKLIS) & ~hand) << BINOKLIS
+    melds |= (not meld_cards(deal, DOUBLE_BINOKLIS) & ~hand) << DOUBLE_BINOKLIS
+    melds |= (not meld_cards(deal, GRAND_BINOKLIS) & ~hand) << GRAND_BINOKLIS
+    return melds | sets_in(once(hand)) << FOUR | sets_in(twice(hand)) << EIGHT
+
+
+cdef inline Cards cards_to_lay(const Deal* deal, int seat, int meld, Cards* reused) noexcept nogil:
+    """The concealed cards that `meld` would take, or the empty set if it is not legal.
+
+    `reused` gets the face-up copies that it would take, those laid first in the low layer.
+    """
+    cdef Cards needed = meld_cards(deal, meld)
+    cdef Cards concealed = minus(deal.hands[seat], deal.face_up[seat])
+    cdef Faces faces = once(needed), spare = once(needed & concealed)
+    cdef int barring = barring_kinds(meld), face, wanted, uses, rank
+    cdef Cards laid = 0
+    reused[0] = 0
+    if not spare:
+        return 0
+    while faces:
+        face = lowest(faces)
+        faces &= faces - 1
+        wanted = copies(needed, face)
+        uses = deal.uses[seat][face]
+        if uses and not uses & barring:
+            reused[0] |= bit(face)
+            wanted -= 1
+        if wanted and uses >> 8 and not (uses >> 8) & barring:
+            reused[0] |= bit(FACES + face)
+            wanted -= 1
+        if wanted > copies(concealed, face):
+            return 0
+        if wanted:
+            laid |= bit(face) if wanted == 1 else doubled(bit(face))
+    if not laid:
+        # A meld needs a concealed card, so the first that has a concealed copy comes from the hand.
+        rank = ACE
+        while not spare & whole_rank(rank):
+            rank -= 1
+        laid = bit(lowest(spare & whole_rank(rank)))
+        reused[0] &= ~laid
+    return laid
+
+
+cdef inline uint32_t legal_melds(const Deal* deal, int seat) noexcept nogil:
+    cdef uint32_t legal = melds_held(deal, deal.hands[seat])
+    cdef uint32_t rest = legal
+    cdef Cards reused
+    while rest:
+        if not cards_to_lay(deal, seat, lowest(rest), &reused):
+            legal ^= rest & -rest
+        rest &= rest - 1
+    return legal
+
+
+cdef inline void declare(Deal* deal, int meld) noexcept nogil:
+    cdef int seat = deal.standing.to_move, side = side_of(&deal.standing, seat), index
+    cdef uint16_t* uses = deal.uses[seat]
+    cdef int mark = 1 << kind_of(meld)
+    cdef Cards reused
+    cdef Cards laid = cards_to_lay(deal, seat, meld, &reused)
+    deal.face_up[seat] = plus(deal.face_up[seat], laid)
+    while reused:
+        index = lowest(reused)
+        uses[index % FACES] |= mark << 8 if index >= FACES else mark
+        reused &= reused - 1
+    while laid:
+        index = lowest(laid) % FACES
+        uses[index] |= mark << 8 if uses[index] else mark
+        laid &= laid - 1
+    deal.standing.scores[side] += meld_points(deal, meld)
+    deal.standing.totals[side] += meld_points(deal, meld)
+    deal.may_declare = deal.opening_melds

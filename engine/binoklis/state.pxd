@@ -1,0 +1,26 @@
+from cardtable.engine.binoklis.cards cimport Cards
+from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.core cimport MAX_SEATS, State
+
+# What everyone at the table has seen, beyond what the rules need.
+cdef struct Memory:
+    int trump_card
+    int last_trick_side
+    Cards piles[MAX_SEATS]  # by side
+    Cards known[MAX_SEATS]  # in the concealed hand
+    int void_suits[MAX_SEATS]  # as bits
+
+
+cdef class BinoklisState(State):
+    cdef Deal deal
+    cdef Memory memory
+
+    cdef list melded(self, Deal* before, int meld)
+    cdef list played(self, Deal* before, int face)
+    cdef list trick_ended(self, Deal* before)
+    cdef tuple face_up_cards(self, int seat)
+
+
+cdef int face_of(card) except -1
+cdef Cards set_of(cards) except? 0
+cdef void set_rules(Deal* deal, rules, int trump_card) except *

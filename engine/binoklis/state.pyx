@@ -1,0 +1,240 @@
+"""A deal of Binoklis behind the contract, with its events and each seat's position."""
+
+from cardtable.engine.binoklis cimport deal as rules_of_play
+from cardtable.engine.binoklis.cards cimport (
+    JACK_OF_DIAMONDS,
+    JACK_OF_SPADES,
+    NINE,
+    PACK_SIZE,
+    QUEEN_OF_SPADES,
+    Faces,
+    copies,
+    doubled,
+    minus,
+    once,
+    plus,
+    rank_of,
+    suit_of,
+)
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, LAST_TRICK_POINTS, TURNED_NINE_POINTS, legal_moves
+from cardtable.engine.binoklis.melds cimport MELD_COUNT, kind_of, meld_cards, meld_points
+from cardtable.engine.bits cimport bit, lowest, size
+from cardtable.engine.core cimport NOBODY, Move, Moves, seat_after, seat_players, side_of
+
+from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, TrickWon, TrumpTurned
+from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
+from cardtable.engine.binoklis.rules import MELDS, RANKS
+from cardtable.engine.cards import SUITS
+from cardtable.engine.errors import NotationError, quote
+from cardtable.engine.events import CardsDealt
+from cardtable.engine.moves import Claim, Declare, Play
+
+cdef dict FACE_OF = {rank + suit: 8 * s + r for s, suit in enumerate(SUITS) for r, rank in enumerate(RANKS)}
+cdef dict NAMES = {face: card for card, face in FACE_OF.items()}
+cdef dict MOVES = {
+    **{face: Play(card) for face, card in NAMES.items()},
+    **{number: Declare(meld) for number, meld in enumerate(MELDS, DECLARE)},
+    <int>CLAIM: Claim(),
+}
+cdef dict PACKED = {move: number for number, move in MOVES.items()}
+
+
+cdef int face_of(card) except -1:
+    return FACE_OF[card]
+
+
+cdef Cards set_of(cards) except? 0:
+    cdef Cards found = 0
+    for card in cards:
+        found = plus(found, bit(face_of(card)))
+    return found
+
+
+cdef tuple names(Cards cards):
+    cdef Faces faces = once(cards)
+    cdef list found = []
+    while faces:
+        for _ in range(copies(cards, lowest(faces))):
+            found.append(NAMES[lowest(faces)])
+        faces &= faces - 1
+    return tuple(found)
+
+
+cdef void set_rules(Deal* deal, rules, int trump_card) except *:
+    deal.trump = suit_of(trump_card)
+    deal.double_binoklis = doubled(
+        bit(QUEEN_OF_SPADES) | bit(JACK_OF_SPADES if rules.spade_double else JACK_OF_DIAMONDS)
+    )
+
+
+def pack_move(move):
+    if move in PACKED:
+        return PACKED[move]
+    if not isinstance(move, Play):
+        raise NotationError(
+            f"{quote(str(move))} is not a move in Binoklis: write a card (QS), claim, or a meld "
+            "(marriage:H, run, binoklis, double-binoklis, grand-binoklis, four:A, eight:A)"
+        )
+    if move.capture:
+        raise NotationError("there are no captures in Binoklis: write the card alone")
+    raise NotationError(f"{move.card} is not in the Binoklis pack, whose ranks are A T K Q J 9")
+
+
+def unpack_move(move):
+    return MOVES[move]
+
+
+cdef class BinoklisState(State):
+    def __cinit__(self):
+        self.standing = &self.deal.standing
+        self.standing.to_move = NOBODY
+
+    def __init__(self, rules, players, start):
+        cdef Deal* deal = &self.deal
+        self.rules, self.start = rules, start
+        seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
+        cdef int dealer = self.standing.dealer, seat = dealer, each = rules.hand_size, dealt = each * players
+        for first in range(0, dealt, each):
+            seat = seat_after(self.standing, seat)
+            deal.hands[seat] = set_of(start.deck[first:first + each])
+        cdef int turned = face_of(start.deck[min(dealt, PACK_SIZE - 1)])
+        set_rules(deal, rules, turned)
+        deal.stock_size = PACK_SIZE - dealt
+        deal.stock[0] = turned
+        for i in range(1, deal.stock_size):
+            deal.stock[i] = face_of(start.deck[PACK_SIZE - i])
+        deal.tricks_left = PACK_SIZE // players
+        self.memory.trump_card = turned
+        self.memory.last_trick_side = NOBODY
+        if not deal.stock_size:
+            deal.opening_melds = deal.may_declare = True
+            self.memory.known[dealer] = bit(turned)
+        if rank_of(turned) == NINE:
+            self.standing.scores[side_of(self.standing, dealer)] += TURNED_NINE_POINTS
+            self.standing.totals[side_of(self.standing, dealer)] += TURNED_NINE_POINTS
+        self.standing.to_move = seat_after(self.standing, dealer)
+
+    cdef void list_moves(self, Moves* moves) noexcept nogil:
+        rules_of_play.list_moves(&self.deal, moves)
+
+    cdef bint allows(self, Move move) noexcept nogil:
+        return move <= CLAIM and (legal_moves(&self.deal) >> move) & 1
+
+    cdef void apply(self, Move move) noexcept nogil:
+        rules_of_play.apply(&self.deal, move)
+
+    cdef list perform(self, Move move):
+        cdef Deal before = self.deal
+        self.apply(move)
+        if move < DECLARE:
+            return self.played(&before, move)
+        return self.melded(&before, move - DECLARE) if move < CLAIM else []
+
+    cdef list melded(self, Deal* before, int meld):
+        cdef int seat = before.standing.to_move
+        cdef Cards laid = minus(self.deal.face_up[seat], before.face_up[seat])
+        self.memory.known[seat] = minus(self.memory.known[seat], laid)
+        return [Melded(seat, MELDS[meld], names(meld_cards(before, meld)), names(laid), meld_points(before, meld))]
+
+    cdef list played(self, Deal* before, int face):
+        cdef Memory* memory = &self.memory
+        cdef int seat = before.standing.to_move, led = suit_of(self.deal.trick[0])
+        if before.face_up[seat] & bit(face):
+            before.face_up[seat] = minus(before.face_up[seat], bit(face))
+        else:
+            memory.known[seat] = minus(memory.known[seat], bit(face))
+        if not before.stock_size and suit_of(face) != led:
+            memory.void_suits[seat] |= 1 << led | (0 if suit_of(face) == before.trump else 1 << before.trump)
+
+        cdef list events = [] if self.deal.trick_size else self.trick_ended(before)
+        for seat in range(self.standing.players):
+            if before.face_up[seat] and not self.deal.face_up[seat]:
+                memory.known[seat] = plus(memory.known[seat], before.face_up[seat])
+                events.append(MeldsPickedUp(seat, names(before.face_up[seat])))
+        return events
+
+    cdef list trick_ended(self, Deal* before):
+        cdef Deal* deal = &self.deal
+        cdef int seat = deal.winner, side = side_of(self.standing, seat), i
+        cards = tuple([NAMES[deal.trick[i]] for i in range(self.standing.players)])
+        self.memory.piles[side] = plus(self.memory.piles[side], set_of(cards))
+        if not deal.tricks_left:
+            self.memory.last_trick_side = side
+        cdef list events = [TrickWon(seat, cards, deal.taken[side] - before.taken[side])]
+        for i in range(before.stock_size - 1, deal.stock_size - 1, -1):
+            drawn = (NAMES[deal.stock[i]],)
+            events.append(CardsDealt(seat, 1, drawn, () if i else drawn))
+            if i == 0:
+                self.memory.known[seat] = plus(self.memory.known[seat], bit(deal.stock[0]))
+            seat = seat_after(self.standing, seat)
+        return events
+
+    def copy(self):
+        cdef BinoklisState twin = BinoklisState.__new__(BinoklisState)
+        twin.rules, twin.start, twin.deal, twin.memory = self.rules, self.start, self.deal, self.memory
+        return twin
+
+    def opening_events(self):
+        cdef int seat = self.standing.dealer, turned = self.memory.trump_card
+        cdef list events = []
+        for _ in range(self.standing.players):
+            seat = seat_after(self.standing, seat)
+            hand = names(self.deal.hands[seat])
+            events.append(CardsDealt(seat, len(hand), hand, names(self.memory.known[seat])))
+        return [*events, TrumpTurned(NAMES[turned], TURNED_NINE_POINTS if rank_of(turned) == NINE else 0)]
+
+    def score_items(self, int side):
+        cdef int gained = self.totals[side] - self.start.scores[side], taken = self.deal.taken[side]
+        cdef bint dealt = side == side_of(self.standing, self.standing.dealer)
+        cdef int nine = TURNED_NINE_POINTS if dealt and rank_of(self.memory.trump_card) == NINE else 0
+        cdef int last = LAST_TRICK_POINTS if side == self.memory.last_trick_side else 0
+        cdef int rounding = 0 if self.deal.tricks_left else (taken + 5) // 10 * 10 - taken
+        return {
+            "turned_nine": nine,
+            "melds": gained - nine - taken - rounding,
+            "tricks": taken - last,
+            "last_trick": last,
+            "rounding": rounding,
+        }
+
+    cdef tuple face_up_cards(self, int seat):
+        cdef Faces faces = once(self.deal.face_up[seat])
+        cdef int face, uses, meld
+        cdef list found = []
+        while faces:
+            face = lowest(faces)
+            faces &= faces - 1
+            uses = self.deal.uses[seat][face]
+            while uses:
+                melds = [
+                    MELDS[meld]
+                    for meld in range(MELD_COUNT)
+                    if (uses >> kind_of(meld)) & 1 and meld_cards(&self.deal, meld) & bit(face)
+                ]
+                found.append(FaceUpCard(NAMES[face], tuple(melds)))
+                uses >>= 8
+        return tuple(found)
+
+    def position(self, seat, history):
+        cdef Deal* deal = &self.deal
+        cdef Memory* memory = &self.memory
+        cdef int players = self.standing.players
+        return BinoklisPosition(
+            **self.common_view(seat, history),
+            hand=() if seat is None else names(deal.hands[seat]),
+            hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
+            stock_size=deal.stock_size,
+            piles=tuple([names(memory.piles[s]) for s in range(self.standing.sides)]),
+            known_cards=tuple([names(memory.known[s]) for s in range(players)]),
+            trump_card=NAMES[memory.trump_card],
+            trick=tuple([NAMES[deal.trick[i]] for i in range(deal.trick_size)]),
+            face_up=tuple([self.face_up_cards(s) for s in range(players)]),
+            void_suits=tuple([
+                tuple([SUITS[i] for i in range(4) if (memory.void_suits[s] >> i) & 1]) for s in range(players)
+            ]),
+            may_declare=deal.may_declare,
+        )
+
+    def hidden_cards(self):
+        hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])
+        return hands, tuple([NAMES[self.deal.stock[i]] for i in reversed(range(self.deal.stock_size))])

@@ -1,0 +1,10 @@
+from typing import Self
+
+from typing_extensions import disjoint_base
+
+from cardtable.engine.core import Unseen
+from cardtable.engine.binoklis.position import BinoklisPosition
+
+@disjoint_base
+class BinoklisUnseen(Unseen):
+    def __new__(cls, position: BinoklisPosition) -> Self: ...

@@ -1,0 +1,94 @@
+# The contract between a game and the code that plays it. Nothing declared here
+# allocates or needs the GIL, and nothing checks its arguments: see core.pyx for the checked face.
+
+from libc.stdint cimport uint64_t
+
+from cardtable.engine.rng cimport Rng
+
+# Each game packs its moves its own way. A packed move is never stored or sent.
+ctypedef uint64_t Move
+
+cdef enum:
+    MAX_SEATS = 4
+    MAX_MOVES = 256
+    NOBODY = -1
+
+# In the order of `Ending` in events.py.
+cdef enum Ending:
+    PLAYING = -1
+    CLAIMED
+    HIGHEST_SCORE
+    EXACT_TARGET
+    LAST_SIDE_LEFT
+    DRAWN
+
+cdef struct Moves:
+    int count
+    bint more  # there are legal moves beyond those listed
+    Move items[MAX_MOVES]
+
+# What every game keeps, at the head of its own state.
+cdef struct Standing:
+    int players
+    int sides
+    int side_mask  # a seat's side is seat & side_mask
+    int target
+    int dealer
+    int to_move  # NOBODY once the deal or the match is over
+    int out  # the sides that cannot win, as bits
+    int winners  # sides, as bits
+    Ending ending
+    int scores[MAX_SEATS]
+    int totals[MAX_SEATS]
+
+
+cdef class State:
+    # One deal, with every card known.
+    cdef Standing* standing
+    cdef readonly object rules
+    cdef readonly object start
+
+    cdef void list_moves(self, Moves* moves) noexcept nogil
+    # Safe for any 64 bits.
+    cdef bint allows(self, Move move) noexcept nogil
+    # The move must be legal.
+    cdef void apply(self, Move move) noexcept nogil
+    # Applies a legal move, notes what the seats learn from it, and returns the game's own events.
+    cdef list perform(self, Move move)
+    cdef dict common_view(self, seat, tuple history)
+
+
+cdef class Unseen:
+    # The deals that agree with one position.
+    cdef readonly State state
+
+    # Makes `state` one of them, each as likely as any other.
+    cdef void deal(self, Rng* rng) noexcept nogil
+
+
+cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
+
+
+cdef inline int side_of(const Standing* standing, int seat) noexcept nogil:
+    return seat & standing.side_mask
+
+
+cdef inline int seat_after(const Standing* standing, int seat) noexcept nogil:
+    return 0 if seat + 1 == standing.players else seat + 1
+
+
+cdef inline bint is_out(const Standing* standing, int side) noexcept nogil:
+    return (standing.out >> side) & 1
+
+
+cdef inline void finish(Standing* standing, int winners, Ending ending) noexcept nogil:
+    standing.winners = winners
+    standing.ending = ending
+    standing.to_move = NOBODY
+
+
+cdef inline void put_out(Standing* standing, int side) noexcept nogil:
+    standing.out |= 1 << side
+    cdef int left = ((1 << standing.sides) - 1) & ~standing.out
+    if not left & (left - 1):
+        finish(standing, left, LAST_SIDE_LEFT)

@@ -1,0 +1,135 @@
+"""The checked Python face of the contract in core.pxd. Each game subclasses both classes."""
+
+from cardtable.engine.events import Ending as EndingName, Result
+
+ENDINGS = tuple(EndingName)
+
+
+cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *:
+    """Fill in a standing from values that have been checked."""
+    standing.players = players
+    standing.sides = rules.sides(players)
+    standing.side_mask = 1 if standing.sides < players else 3
+    standing.target = rules.target
+    standing.dealer = dealer
+    standing.out = sum([1 << side for side in out])
+    standing.winners = 0
+    standing.ending = PLAYING
+    for side, score in enumerate(scores):
+        standing.scores[side] = standing.totals[side] = score
+
+
+cdef class State:
+    def __cinit__(self):
+        if type(self) is State:
+            raise TypeError("State is abstract: use a game's subclass")
+
+    cdef void list_moves(self, Moves* moves) noexcept nogil:
+        moves.count = 0
+        moves.more = False
+
+    cdef bint allows(self, Move move) noexcept nogil:
+        return False
+
+    cdef void apply(self, Move move) noexcept nogil:
+        pass
+
+    cdef list perform(self, Move move):
+        raise NotImplementedError
+
+    cdef dict common_view(self, seat, tuple history):
+        """The fields of a position that do not depend on the game's cards."""
+        if seat is not None and not 0 <= seat < self.standing.players:
+            raise ValueError(f"there is no seat {seat} among {self.standing.players} players")
+        return {
+            "rules": self.rules,
+            "players": self.standing.players,
+            "seat": seat,
+            "to_move": self.to_move,
+            "dealer": self.standing.dealer,
+            "deal_number": self.start.number,
+            "scores": self.scores,
+            "totals": self.totals,
+            "out": self.out,
+            "history": history,
+        }
+
+    @property
+    def to_move(self):
+        return None if self.standing.to_move == NOBODY else self.standing.to_move
+
+    @property
+    def scores(self):
+        return tuple([self.standing.scores[side] for side in range(self.standing.sides)])
+
+    @property
+    def totals(self):
+        return tuple([self.standing.totals[side] for side in range(self.standing.sides)])
+
+    @property
+    def out(self):
+        return tuple([side for side in range(self.standing.sides) if is_out(self.standing, side)])
+
+    @property
+    def result(self):
+        cdef Standing* standing = self.standing
+        if standing.ending == PLAYING:
+            return None
+        seats = [s for s in range(standing.players) if standing.winners >> side_of(standing, s) & 1]
+        return Result(tuple(seats), ENDINGS[standing.ending])
+
+    def next_dealer(self):
+        return seat_after(self.standing, self.standing.dealer)
+
+    def moves(self):
+        """The packed legal moves in a fixed order, and whether there are more."""
+        cdef Moves moves
+        if self.standing.to_move == NOBODY:
+            return [], False
+        self.list_moves(&moves)
+        return sorted([moves.items[i] for i in range(moves.count)]), moves.more
+
+    def play(self, Move move):
+        """Make a packed move and return its events, or return None if it is not legal."""
+        if self.standing.to_move == NOBODY or not self.allows(move):
+            return None
+        return self.perform(move)
+
+    def concede(self, int side):
+        if self.standing.to_move == NOBODY or not 0 <= side < self.standing.sides:
+            raise ValueError(f"side {side} cannot concede")
+        put_out(self.standing, side)
+
+    def copy(self):
+        raise NotImplementedError
+
+    def opening_events(self):
+        """What happened as the cards were dealt. Valid until the first move."""
+        raise NotImplementedError
+
+    def score_items(self, side):
+        """What a side has gained in this deal, by kind of points."""
+        raise NotImplementedError
+
+    def position(self, seat, history):
+        """What `seat` knows, or a spectator if it is None."""
+        raise NotImplementedError
+
+    def hidden_cards(self):
+        """Every hand, and the stock from the top."""
+        raise NotImplementedError
+
+
+cdef class Unseen:
+    def __cinit__(self):
+        if type(self) is Unseen:
+            raise TypeError("Unseen is abstract: use a game's subclass")
+
+    cdef void deal(self, Rng* rng) noexcept nogil:
+        pass
+
+    def sample(self, uint64_t seed):
+        """One deal that agrees with the position: every hand, and the stock from the top."""
+        cdef Rng rng = Rng(seed)
+        self.deal(&rng)
+        return self.state.hidden_cards()

@@ -1,0 +1,42 @@
+"""What the engine raises. No message names a card that the seat to move has not seen."""
+
+_LONGEST_QUOTE = 40
+
+
+class EngineError(ValueError):
+    """The base of every error here. Whatever raised it has changed nothing."""
+
+
+class NotationError(EngineError):
+    """A card or a move cannot be read."""
+
+
+class IllegalMoveError(EngineError):
+    """A move can be read, but the rules do not allow it now."""
+
+
+class MatchOverError(IllegalMoveError):
+    """The match has ended."""
+
+
+class RulesError(EngineError):
+    """An option or the number of players is out of range."""
+
+
+class DeckError(EngineError):
+    """A deck is not the game's pack, or a seed is out of range."""
+
+
+class PositionError(EngineError):
+    """No match could be in this position."""
+
+
+class LoadError(EngineError):
+    """A saved match is damaged, or comes from a newer release."""
+
+
+def quote(value: object) -> str:
+    """A caller's value, made short and printable for use in a message."""
+    if isinstance(value, str) and len(value) > _LONGEST_QUOTE:
+        return f"{value[:_LONGEST_QUOTE]!r}..."
+    return repr(value)[: 10 * _LONGEST_QUOTE]

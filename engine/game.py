@@ -1,0 +1,26 @@
+"""What a game hands to the rest of the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cardtable.engine.cards import Cards
+from cardtable.engine.core import State, Unseen
+from cardtable.engine.deals import DealStart
+from cardtable.engine.moves import Move
+from cardtable.engine.rules import Rules
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    rules: Callable[..., Rules]
+    pack: Cards
+    state: Callable[[Any, int, DealStart], State]
+    """Deals the cards, given the rules and the number of players."""
+    unseen: Callable[[Any], Unseen]
+    """Checks a position, and prepares to deal out the cards it has not seen."""
+    pack_move: Callable[[Move], int]
+    """Raises NotationError for a move that the game does not have."""
+    unpack_move: Callable[[int], Move]
+    why_illegal: Callable[[Any, Move], str]
+    """Takes the mover's position, so it cannot name a hidden card."""

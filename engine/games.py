@@ -1,0 +1,17 @@
+"""The registry of games."""
+
+from cardtable.engine.binoklis.game import BINOKLIS
+from cardtable.engine.errors import RulesError, quote
+from cardtable.engine.game import Game
+from cardtable.engine.rules import Rules
+from cardtable.engine.tabinet.game import TABINET
+
+GAMES = {"binoklis": BINOKLIS, "tabinet": TABINET}
+
+_BY_RULES: dict[object, Game] = {game.rules: game for game in GAMES.values()}
+
+
+def game_of(rules: Rules) -> Game:
+    if (game := _BY_RULES.get(type(rules))) is None:
+        raise RulesError(f"expected the rules of a game, such as TabinetRules(), not {quote(rules)}")
+    return game

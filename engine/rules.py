@@ -1,0 +1,38 @@
+"""What the options of every game have in common."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from cardtable.engine.errors import RulesError, quote
+
+PLAYER_COUNTS = (2, 3, 4)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """The base of each game's options."""
+
+    game: ClassVar[str]
+
+    target: int
+    partnerships: bool = False
+
+    def sides(self, players: int) -> int:
+        """How many sides `players` make. Seat `s` plays for side `s % sides`."""
+        if type(players) is not int or players not in PLAYER_COUNTS:
+            raise RulesError(f"{self.game} is for 2, 3 or 4 players, not {quote(players)}")
+        if self.partnerships and players != 4:
+            raise RulesError(f"partnerships need 4 players, not {players}")
+        return 2 if self.partnerships else players
+
+
+def check_range(rules: Rules, option: str, low: int, high: int) -> None:
+    value = getattr(rules, option)
+    if type(value) is not int or not low <= value <= high:
+        raise RulesError(f"{option} must be a whole number from {low} to {high}, not {quote(value)}")
+
+
+def check_flags(rules: Rules, *options: str) -> None:
+    for option in options:
+        if type(value := getattr(rules, option)) is not bool:
+            raise RulesError(f"{option} must be true or false, not {quote(value)}")

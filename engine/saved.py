@@ -1,0 +1,96 @@
+"""The saved form of a match: one JSON array.
+
+    [format, game, options, players,
+     [deal number, dealer, scores, sides out, scoreless deals, deck],
+     this deal's moves, [[moves made before it, side that conceded], ...], seed, later decks]
+
+Options at their defaults are left out. A deck is its cards run together, and moves are notation
+with spaces between. Nothing here depends on how the compiled code lays out cards or moves.
+"""
+
+import json
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from cardtable.engine.cards import Cards
+from cardtable.engine.deals import DealStart, check_seed, read_deck
+from cardtable.engine.errors import LoadError
+from cardtable.engine.games import GAMES
+from cardtable.engine.position import MAX_SCORE
+from cardtable.engine.rules import Rules
+
+FORMAT = 1
+
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Saved(NamedTuple):
+    rules: Rules
+    players: int
+    start: DealStart
+    history: tuple[str, ...]
+    concessions: tuple[tuple[int, int], ...]
+    seed: int | None
+    decks: tuple[Cards, ...]
+
+
+def encode(saved: Saved) -> bytes:
+    start = saved.start
+    deal = [start.number, start.dealer, start.scores, start.out, start.scoreless_deals, "".join(start.deck)]
+    head = [FORMAT, saved.rules.game, _options(saved.rules), saved.players, deal]
+    tail = [" ".join(saved.history), saved.concessions, saved.seed, ["".join(d) for d in saved.decks]]
+    return _to_json(head + tail).encode()
+
+
+def decode(data: bytes) -> Saved:
+    try:
+        version, *parts = json.loads(data)
+        if version == FORMAT:
+            return _read(*parts)
+        newer = version > FORMAT
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        # The cause is dropped because its message could quote hidden cards.
+        newer = False
+    if newer:
+        raise LoadError(f"the saved match is in a format newer than this release's ({FORMAT})")
+    raise LoadError("the saved match is damaged: it cannot be read")
+
+
+@lru_cache(maxsize=256)
+def _options(rules: Rules) -> dict[str, object]:
+    values = ((field, getattr(rules, field.name)) for field in fields(rules))
+    return {field.name: value for field, value in values if value != field.default}
+
+
+def _read(
+    name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any
+) -> Saved:
+    game = GAMES[name]
+    rules = game.rules(**options)
+    sides = rules.sides(players)
+    number, dealer, scores, out, scoreless, deck = deal
+    history = tuple(moves.split())
+    check_seed(seed)
+    start = DealStart(
+        _number(number, 1, MAX_SCORE),
+        _number(dealer, 0, players - 1),
+        tuple(_number(score, 0, MAX_SCORE) for score in scores),
+        tuple(sorted({_number(side, 0, sides - 1) for side in out})),
+        _number(scoreless, 0, MAX_SCORE),
+        _deck(game.pack, deck),
+    )
+    concessions = tuple((_number(n, 0, len(history)), _number(side, 0, sides - 1)) for n, side in conceded)
+    if len(start.scores) != sides or len(start.out) > sides - 2 or len(concessions) >= sides:
+        raise ValueError
+    return Saved(rules, players, start, history, concessions, seed, tuple(_deck(game.pack, d) for d in decks))
+
+
+def _number(value: Any, low: int, high: int) -> int:
+    if type(value) is not int or not low <= value <= high:
+        raise ValueError
+    return value
+
+
+def _deck(pack: Cards, text: Any) -> Cards:
+    return read_deck(pack, [text[i : i + 2] for i in range(0, len(text), 2)], 0)

@@ -1,0 +1,1 @@
+"""Tabinet, the Romanian fishing game. The rule book is seeds/tabinet.md."""

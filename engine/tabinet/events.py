@@ -1,0 +1,40 @@
+"""Tabinet's own events."""
+
+from dataclasses import dataclass
+
+from cardtable.engine.cards import Cards
+from cardtable.engine.events import Event
+
+
+@dataclass(frozen=True, slots=True)
+class TableDealt(Event):
+    """Four cards were laid on the table. Any that were `refused` went under the stock, in order."""
+
+    cards: Cards
+    refused: Cards
+
+
+@dataclass(frozen=True, slots=True)
+class TablaMade(Event):
+    side: int
+
+
+@dataclass(frozen=True, slots=True)
+class TablaCancelled(Event):
+    """The tabla that `side` has just made cancels with one of `other_side`'s."""
+
+    side: int
+    other_side: int
+
+
+@dataclass(frozen=True, slots=True)
+class LeftoversTaken(Event):
+    """`side` is None if nobody captured in this deal."""
+
+    side: int | None
+    cards: Cards
+
+
+@dataclass(frozen=True, slots=True)
+class Burnt(Event):
+    side: int

@@ -1,0 +1,37 @@
+"""Tabinet's entry in the registry, and its reasons for turning a move down."""
+
+from functools import lru_cache
+
+from cardtable.engine.cards import RANKS, listed
+from cardtable.engine.game import Game
+from cardtable.engine.moves import Move, Play
+from cardtable.engine.tabinet.position import TabinetPosition
+from cardtable.engine.tabinet.rules import PACK, TabinetRules
+from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
+from cardtable.engine.tabinet.unseen import TabinetUnseen
+
+_PLAYED_VALUES = dict(zip(RANKS, (11, *range(2, 11), 12, 13, 14), strict=True))
+
+
+def why_illegal(position: TabinetPosition, move: Move) -> str:
+    if not isinstance(move, Play):
+        return "only the first player may refuse the table, before playing, and at most twice: play a card"
+    if move.card not in position.hand:
+        return f"you do not hold {move.card}: you hold {listed(position.hand)}"
+    if absent := [card for card in move.capture if card not in position.table]:
+        return f"the table does not have {listed(absent)}: it has {listed(position.table) or 'no cards'}"
+    return (
+        f"{move.card} cannot take {'+'.join(move.capture)}: the cards must split into groups "
+        f"that each add up to {_PLAYED_VALUES[move.card[0]]} (A is 1 or 11, J 12, Q 13, K 14)"
+    )
+
+
+TABINET = Game(
+    rules=TabinetRules,
+    pack=PACK,
+    state=TabinetState,
+    unseen=TabinetUnseen,
+    pack_move=pack_move,
+    unpack_move=lru_cache(maxsize=4096)(unpack_move),
+    why_illegal=why_illegal,
+)

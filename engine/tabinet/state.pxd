@@ -1,0 +1,14 @@
+from cardtable.engine.core cimport State
+from cardtable.engine.tabinet.cards cimport Cards
+from cardtable.engine.tabinet.deal cimport Deal
+
+
+cdef class TabinetState(State):
+    cdef Deal deal
+    # Everyone saw these go under the stock, and so knows where each of them is.
+    cdef Cards refused
+
+    cdef list hands_dealt(self)
+
+
+cdef Cards set_of(cards) except? 0

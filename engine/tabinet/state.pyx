@@ -1,0 +1,177 @@
+"""A deal of Tabinet behind the contract, with its events and each seat's position."""
+
+from cardtable.engine.bits cimport bit, lowest, size
+from cardtable.engine.core cimport NOBODY, Move, Moves, is_out, seat_after, seat_players, side_of
+from cardtable.engine.tabinet cimport deal as rules_of_play
+from cardtable.engine.tabinet.cards cimport PACK_SIZE, points
+from cardtable.engine.tabinet.deal cimport (
+    MOST_CARDS_POINTS,
+    REFUSALS,
+    TABLE_SIZE,
+    capture_of,
+    card_of,
+    deal_hands,
+    deal_in,
+    draw,
+    play_of,
+    refusal,
+)
+
+from cardtable.engine.cards import ALL_CARDS, CARD_ORDER
+from cardtable.engine.errors import NotationError, quote
+from cardtable.engine.events import CardsDealt
+from cardtable.engine.moves import Play, Refuse
+from cardtable.engine.tabinet.events import Burnt, LeftoversTaken, TablaCancelled, TablaMade, TableDealt
+from cardtable.engine.tabinet.position import TabinetPosition
+
+cdef tuple NAMES = ALL_CARDS
+
+
+cdef Cards set_of(cards) except? 0:
+    cdef Cards found = 0
+    for card in cards:
+        found |= bit(CARD_ORDER[card])
+    return found
+
+
+cdef tuple names(Cards cards):
+    cdef list found = []
+    while cards:
+        found.append(NAMES[lowest(cards)])
+        cards &= cards - 1
+    return tuple(found)
+
+
+cdef tuple stock_cards(Deal* deal, int start, int stop):
+    return tuple([NAMES[deal.stock[i]] for i in range(start, stop)])
+
+
+def pack_move(move):
+    if isinstance(move, Play):
+        return play_of(CARD_ORDER[move.card], set_of(move.capture))
+    if isinstance(move, Refuse):
+        return refusal()
+    raise NotationError(
+        f"{quote(str(move))} is not a move in Tabinet: write a card (7H), a capture (7H:3D+4H) or refuse"
+    )
+
+
+def unpack_move(Move move):
+    if move == refusal():
+        return Refuse()
+    return Play(ALL_CARDS[card_of(move)], names(capture_of(move)))
+
+
+cdef class TabinetState(State):
+    def __cinit__(self):
+        self.standing = &self.deal.standing
+        self.standing.to_move = NOBODY
+
+    def __init__(self, rules, players, start):
+        cdef Deal* deal = &self.deal
+        self.rules, self.start = rules, start
+        seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
+        for i in range(PACK_SIZE):
+            deal.stock[i] = CARD_ORDER[start.deck[i]]
+        deal.end = PACK_SIZE
+        deal.last_capturer = deal.most_cards_side = NOBODY
+        deal.refusals_left = REFUSALS
+        deal.scoreless_deals = start.scoreless_deals
+        deal_in(deal, self.standing.out)
+        deal_hands(deal)
+        deal.table = draw(deal, TABLE_SIZE)
+        self.standing.to_move = deal.next_seat[self.standing.dealer]
+
+    cdef void list_moves(self, Moves* moves) noexcept nogil:
+        rules_of_play.list_moves(&self.deal, moves)
+
+    cdef bint allows(self, Move move) noexcept nogil:
+        return rules_of_play.allows(&self.deal, move)
+
+    cdef void apply(self, Move move) noexcept nogil:
+        rules_of_play.apply(&self.deal, move)
+
+    cdef list perform(self, Move move):
+        cdef Deal before = self.deal
+        cdef Deal* deal = &self.deal
+        cdef int side = side_of(self.standing, before.standing.to_move)
+        self.apply(move)
+        if move == refusal():
+            self.refused |= before.table
+            laid = stock_cards(deal, before.top, deal.top)
+            return [TableDealt(laid, stock_cards(deal, before.end, deal.end))]
+
+        cdef Cards left = before.table ^ (capture_of(move) or bit(card_of(move)))
+        cdef list events = []
+        if not left:
+            events.append(TablaMade(side))
+            if deal.tablas < before.tablas:
+                events.append(TablaCancelled(side, deal.tabla_side))
+        elif not deal.table:
+            events.append(LeftoversTaken(deal.last_capturer, names(left)))
+        elif not deal.cards_in_hands and deal.last_capturer == NOBODY:
+            events.append(LeftoversTaken(None, names(left)))
+        for side in range(self.standing.sides):
+            if is_out(self.standing, side) and not is_out(&before.standing, side):
+                events.append(Burnt(side))
+        if deal.top > before.top:
+            events += self.hands_dealt()
+        return events
+
+    cdef list hands_dealt(self):
+        cdef int seat = self.standing.dealer
+        cdef Cards hand
+        cdef list events = []
+        for _ in range(self.deal.seats_dealt_in):
+            seat = self.deal.next_seat[seat]
+            hand = self.deal.hands[seat]
+            events.append(CardsDealt(seat, size(hand), names(hand), names(hand & self.refused)))
+        return events
+
+    def copy(self):
+        cdef TabinetState twin = TabinetState.__new__(TabinetState)
+        twin.rules, twin.start, twin.deal, twin.refused = self.rules, self.start, self.deal, self.refused
+        return twin
+
+    def next_dealer(self):
+        cdef int seat = seat_after(self.standing, self.standing.dealer)
+        while is_out(self.standing, side_of(self.standing, seat)):
+            seat = seat_after(self.standing, seat)
+        return seat
+
+    def opening_events(self):
+        laid = stock_cards(&self.deal, self.deal.top - TABLE_SIZE, self.deal.top)
+        return [*self.hands_dealt(), TableDealt(laid, ())]
+
+    def score_items(self, int side):
+        cdef Deal* deal = &self.deal
+        if not 0 <= side < self.standing.sides:
+            raise IndexError(side)
+        return {
+            "card_points": points(deal.piles[side]),
+            "tablas": deal.tablas if deal.tabla_side == side else 0,
+            "most_cards": MOST_CARDS_POINTS if deal.most_cards_side == side else 0,
+        }
+
+    def position(self, seat, history):
+        cdef Deal* deal = &self.deal
+        cdef int players = self.standing.players, sides = self.standing.sides
+        return TabinetPosition(
+            **self.common_view(seat, history),
+            hand=() if seat is None else names(deal.hands[seat]),
+            hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
+            stock_size=deal.end - deal.top,
+            piles=tuple([names(deal.piles[s]) for s in range(sides)]),
+            known_cards=tuple([names(deal.hands[s] & self.refused) for s in range(players)]),
+            table=names(deal.table),
+            tablas=tuple([deal.tablas if deal.tabla_side == s else 0 for s in range(sides)]),
+            last_capturer=None if deal.last_capturer == NOBODY else deal.last_capturer,
+            refusals_left=deal.refusals_left,
+            stock_bottom=stock_cards(deal, max(deal.top, PACK_SIZE), deal.end),
+            dealt_out=self.start.out,
+            scoreless_deals=deal.scoreless_deals,
+        )
+
+    def hidden_cards(self):
+        hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])
+        return hands, stock_cards(&self.deal, self.deal.top, self.deal.end)

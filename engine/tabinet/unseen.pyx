@@ -1,0 +1,75 @@
+"""Deals out the cards that a Tabinet position has not seen."""
+
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
+
+from cardtable.engine.bits cimport bit
+from cardtable.engine.core cimport MAX_SEATS, NOBODY, Unseen, seat_players
+from cardtable.engine.rng cimport Rng, shuffle
+from cardtable.engine.tabinet.cards cimport PACK_SIZE, points
+from cardtable.engine.tabinet.deal cimport TABLE_SIZE, Deal, deal_in
+from cardtable.engine.tabinet.state cimport TabinetState, set_of
+
+from cardtable.engine.cards import CARD_ORDER
+from cardtable.engine.position import require
+from cardtable.engine.tabinet.position import check_position
+
+
+cdef class TabinetUnseen(Unseen):
+    cdef Deal known  # the deal, less the unseen cards
+    cdef Deal* dealt
+    cdef uint8_t cards[PACK_SIZE]
+    cdef int count
+    cdef int lacking[MAX_SEATS]
+
+    def __cinit__(self, position):
+        cdef Deal* known = &self.known
+        unseen = check_position(position)
+        cdef TabinetState state = TabinetState.__new__(TabinetState)
+        self.state, self.dealt = state, &state.deal
+
+        seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
+        known.standing.to_move = position.to_move
+        deal_in(known, sum([1 << side for side in position.dealt_out]))
+        for seat, held in enumerate(position.hand_sizes):
+            cards = position.hand if seat == position.seat else position.known_cards[seat]
+            known.hands[seat] = set_of(cards)
+            known.cards_in_hands += held
+            self.lacking[seat] = held - len(cards)
+        for side, tablas in enumerate(position.tablas):
+            known.piles[side] = set_of(position.piles[side])
+            total = position.scores[side] + points(known.piles[side]) + tablas
+            require(
+                position.totals[side] == total,
+                f"side {side}'s score, pile and tablas make a total of {total}, not {position.totals[side]}",
+            )
+            known.standing.totals[side] = total
+            if tablas:
+                known.tabla_side, known.tablas = side, tablas
+        known.table = set_of(position.table)
+        known.last_capturer = NOBODY if position.last_capturer is None else position.last_capturer
+        known.most_cards_side = NOBODY
+        known.refusals_left = position.refusals_left
+        known.scoreless_deals = position.scoreless_deals
+
+        known.top = TABLE_SIZE
+        known.end = TABLE_SIZE + position.stock_size
+        if known.refusals_left:
+            for i, card in enumerate(position.table):
+                known.stock[i] = CARD_ORDER[card]
+        for i, card in enumerate(position.stock_bottom, known.end - len(position.stock_bottom)):
+            known.stock[i] = CARD_ORDER[card]
+        self.count = len(unseen)
+        for i, card in enumerate(unseen):
+            self.cards[i] = CARD_ORDER[card]
+
+    cdef void deal(self, Rng* rng) noexcept nogil:
+        cdef Deal* dealt = self.dealt
+        cdef int seat, used = 0
+        dealt[0] = self.known
+        shuffle(rng, self.cards, self.count)
+        for seat in range(dealt.standing.players):
+            for _ in range(self.lacking[seat]):
+                dealt.hands[seat] |= bit(self.cards[used])
+                used += 1
+        memcpy(&dealt.stock[dealt.top], &self.cards[used], self.count - used)

@@ -1,0 +1,1 @@
+"""The match service, its stores and its commands."""
