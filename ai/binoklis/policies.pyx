@@ -1,0 +1,150 @@
+"""Two ways to play Binoklis without searching."""
+
+from libc.stdint cimport uint32_t
+
+from cardtable.ai.policy cimport Policy
+from cardtable.engine.binoklis.cards cimport (
+    ACE,
+    JACK_OF_DIAMONDS,
+    KING,
+    KING_OF_SPADES,
+    QUEEN,
+    QUEEN_OF_SPADES,
+    TEN,
+    Faces,
+    once,
+    points,
+    rank_of,
+    suit_of,
+    twice,
+    whole_rank,
+)
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, apply, beating, may_claim, playable
+from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.binoklis.melds cimport legal_melds, meld_cards, meld_points
+from cardtable.engine.binoklis.state cimport BinoklisState
+from cardtable.engine.bits cimport bit, lowest
+from cardtable.engine.core cimport NOBODY, Move, State, side_of
+from cardtable.engine.rng cimport Rng, pick, random_bits
+
+
+cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
+    cdef int best = lowest(melds)
+    while melds:
+        if meld_points(deal, lowest(melds)) > meld_points(deal, best):
+            best = lowest(melds)
+        melds &= melds - 1
+    return best
+
+
+cdef inline Move announcement(const Deal* deal) noexcept nogil:
+    """A claim, or else the best meld, or else 0."""
+    if may_claim(deal):
+        return CLAIM
+    cdef uint32_t melds = legal_melds(deal, deal.standing.to_move) if deal.may_declare else 0
+    return DECLARE + best_meld(deal, melds) if melds else 0
+
+
+cdef inline Move plain_move(const Deal* deal, Rng* rng) noexcept nogil:
+    return announcement(deal) or pick(rng, playable(deal))
+
+
+cdef struct Plans:
+    # What a hand hopes to meld.
+    Faces ready  # cards that a meld in the hand cannot do without
+    Faces likely  # cards that have not been melded, and often are
+    int reward  # for winning a trick, and so the right to declare
+
+
+cdef inline Plans plans_of(const Deal* deal, int seat) noexcept nogil:
+    cdef Plans plans = Plans(0, 0, 0)
+    if not deal.stock_size:
+        return plans
+    cdef Faces single = ~twice(deal.hands[seat])
+    cdef uint32_t melds = legal_melds(deal, seat)
+    if melds:
+        plans.reward = min(meld_points(deal, best_meld(deal, melds)), 100) // (2 if deal.stock_size <= 8 else 5)
+    while melds:
+        plans.ready |= once(meld_cards(deal, lowest(melds))) & single | twice(meld_cards(deal, lowest(melds)))
+        melds &= melds - 1
+    if deal.stock_size > deal.standing.players:
+        plans.likely = whole_rank(KING) | whole_rank(QUEEN) | whole_rank(ACE) | bit(JACK_OF_DIAMONDS)
+        plans.likely &= single & ~once(deal.face_up[seat])
+    return plans
+
+
+cdef inline int worth_keeping(const Deal* deal, const Plans* plans, int face) noexcept nogil:
+    cdef int worth = 8 + 2 * rank_of(face) if suit_of(face) == deal.trump else 0
+    if (plans.ready >> face) & 1:
+        worth += 60
+    if (plans.likely >> face) & 1:
+        worth += 16 if face in (QUEEN_OF_SPADES, KING_OF_SPADES, JACK_OF_DIAMONDS) else 6
+    # A high card is likely to bring its points home later.
+    return worth + (6 if rank_of(face) == ACE else 0)
+
+
+cdef inline int trick_value(const Deal* deal, const Plans* plans, int face) noexcept nogil:
+    """The points that playing `face` is likely to bring in, or if negative to give away."""
+    cdef int at_stake = deal.trick_points + points(face)
+    cdef int won = at_stake + plans.reward
+    cdef bint master = rank_of(face) == ACE
+    if not deal.trick_size:
+        if suit_of(face) == deal.trump and rank_of(face) >= TEN and (master or deal.stock_size):
+            return won // 2 if deal.stock_size else won
+        if master:
+            return won // 3 if deal.stock_size else won
+        return -at_stake
+    if side_of(&deal.standing, deal.winner) == side_of(&deal.standing, deal.standing.to_move):
+        return at_stake if deal.trick_size == 3 or rank_of(deal.winning_face) == ACE else -at_stake // 2
+    if not (beating(deal, deal.winning_face) >> face) & 1:
+        return -at_stake
+    if master or deal.trick_size + 1 == deal.standing.players or suit_of(face) != suit_of(deal.trick[0]):
+        return won
+    return 0
+
+
+cdef inline Move greedy_move(const Deal* deal, Rng* rng) noexcept nogil:
+    cdef Move best = announcement(deal)
+    if best:
+        return best
+    cdef Faces faces = playable(deal)
+    cdef Plans plans = plans_of(deal, deal.standing.to_move)
+    cdef unsigned long long noise = random_bits(rng)
+    cdef int face, value, best_value = -100000
+    while faces:
+        face = lowest(faces)
+        faces &= faces - 1
+        value = 4 * (trick_value(deal, &plans, face) - worth_keeping(deal, &plans, face)) + ((noise >> 2 * face) & 3)
+        if value > best_value:
+            best, best_value = face, value
+    return best
+
+
+cdef class Plain(Policy):
+    """A claim, the best meld, or a random card. This is part of the fixed baseline: never make it smarter."""
+
+    def __cinit__(self):
+        self.state_type = BinoklisState
+
+    cdef Move choose(self, State state, Rng* rng) noexcept nogil:
+        return plain_move(&(<BinoklisState>state).deal, rng)
+
+    cdef void play_out(self, State state, Rng* rng) noexcept nogil:
+        cdef Deal* deal = &(<BinoklisState>state).deal
+        while deal.standing.to_move != NOBODY:
+            apply(deal, plain_move(deal, rng))
+
+
+cdef class Greedy(Policy):
+    """A claim, the best meld, or the card that gains most while keeping trumps and meld cards."""
+
+    def __cinit__(self):
+        self.state_type = BinoklisState
+
+    cdef Move choose(self, State state, Rng* rng) noexcept nogil:
+        return greedy_move(&(<BinoklisState>state).deal, rng)
+
+    cdef void play_out(self, State state, Rng* rng) noexcept nogil:
+        cdef Deal* deal = &(<BinoklisState>state).deal
+        while deal.standing.to_move != NOBODY:
+            apply(deal, greedy_move(deal, rng))

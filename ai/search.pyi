@@ -1,0 +1,20 @@
+from typing import Self
+
+from typing_extensions import disjoint_base
+
+from cardtable.ai.policy import Policy
+from cardtable.engine.core import Unseen
+
+@disjoint_base
+class Stop:
+    def request(self) -> None: ...
+
+@disjoint_base
+class Search:
+    def __new__(cls, unseen: Unseen, policy: Policy, lead_scale: float, seed: int) -> Self: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def move_count(self) -> int: ...
+    def run(self, iterations: int, seconds: float, cpu_time: bool, stop: Stop) -> None: ...
+    def results(self) -> list[tuple[int, int, float, float, bool]]: ...

@@ -1,0 +1,198 @@
+"""Single-observer information-set Monte Carlo tree search, for any game.
+
+Each iteration deals out the unseen cards, walks the tree by UCB with availability counts, adds
+one node, plays the deal out, and credits each move on the way to the side that made it.
+"""
+
+from libc.math cimport exp, logf, sqrtf
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport free
+from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
+from posix.types cimport clockid_t
+
+from cardtable.ai.policy cimport Policy
+from cardtable.ai.tree cimport LARGEST_BITS, SMALLEST_BITS, Node, Tree, child_key, is_full, resize, slot_for
+from cardtable.engine.core cimport (
+    MAX_MOVES,
+    MAX_SEATS,
+    NOBODY,
+    PLAYING,
+    Moves,
+    Standing,
+    State,
+    Unseen,
+    is_out,
+    side_of,
+)
+from cardtable.engine.rng cimport Rng, below
+
+cdef enum:
+    MAX_DEPTH = 128  # above the number of moves in any deal
+    ITERATIONS_BETWEEN_CHECKS = 32
+    TABULATED = 4096
+
+cdef float EXPLORATION = 0.4
+
+# The two factors of the UCB bonus, for the small counts that nearly all nodes have.
+cdef float[TABULATED] SQRT_LOG
+cdef float[TABULATED] INVERSE_SQRT
+cdef int n
+for n in range(1, TABULATED):
+    SQRT_LOG[n] = sqrtf(logf(n))
+    INVERSE_SQRT[n] = 1 / sqrtf(n)
+
+
+cdef inline float upper_bound(const Node* node) noexcept nogil:
+    cdef float spread = SQRT_LOG[node.available] if node.available < TABULATED else sqrtf(logf(node.available))
+    cdef float doubt = INVERSE_SQRT[node.visits] if node.visits < TABULATED else 1 / sqrtf(node.visits)
+    return doubt * (<float>node.reward * doubt + EXPLORATION * spread)
+
+
+cdef inline double reward_for(const Standing* standing, int side, double lead_scale) noexcept nogil:
+    """1 or 0 for a finished match, else the logistic of the lead over the best side still in."""
+    if standing.ending != PLAYING or is_out(standing, side):
+        return (standing.winners >> side) & 1
+    cdef int other, best = 0
+    for other in range(standing.sides):
+        if other != side and not is_out(standing, other):
+            best = max(best, standing.totals[other])
+    return 1 / (1 + exp((best - standing.totals[side]) / lead_scale))
+
+
+cdef inline double read_clock(clockid_t clock) noexcept nogil:
+    cdef timespec now
+    clock_gettime(clock, &now)
+    return now.tv_sec + now.tv_nsec * 1e-9
+
+
+cdef class Stop:
+    """Lets another thread end a search early."""
+
+    cdef volatile bint requested
+
+    def request(self):
+        self.requested = True
+
+
+cdef class Search:
+    """A search from one position. One thread at a time may use it."""
+
+    cdef Unseen unseen
+    cdef State state
+    cdef Policy policy
+    cdef double lead_scale
+    cdef Rng rng
+    cdef Tree tree
+    cdef Moves root
+    cdef int side
+    cdef int total_at_root
+    cdef double points[MAX_MOVES]  # the sum of what the side went on to gain, for each root move
+    cdef readonly int iterations
+
+    def __cinit__(self, Unseen unseen not None, Policy policy not None, double lead_scale, uint64_t seed):
+        policy.check(unseen.state)
+        self.unseen, self.state, self.policy, self.lead_scale = unseen, unseen.state, policy, lead_scale
+        self.rng = Rng(seed)
+        resize(&self.tree, SMALLEST_BITS)
+        if not self.tree.nodes:
+            raise MemoryError
+        unseen.deal(&self.rng)
+        self.state.list_moves(&self.root)
+        self.side = side_of(self.state.standing, self.state.standing.to_move)
+        self.total_at_root = self.state.standing.totals[self.side]
+
+    def __dealloc__(self):
+        free(self.tree.nodes)
+
+    @property
+    def move_count(self):
+        return self.root.count
+
+    def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
+        """Search until `iterations` are done in all, or `seconds` have passed, or `stop` is requested."""
+        cdef clockid_t clock = CLOCK_THREAD_CPUTIME_ID if cpu_time else CLOCK_MONOTONIC
+        cdef double deadline = read_clock(clock) + seconds
+        with nogil:
+            while self.iterations < iterations:
+                if is_full(&self.tree) and self.tree.bits < LARGEST_BITS:
+                    resize(&self.tree, self.tree.bits + 1)
+                self.iterate()
+                self.iterations += 1
+                if self.iterations % ITERATIONS_BETWEEN_CHECKS == 0:
+                    if stop.requested or read_clock(clock) >= deadline:
+                        break
+
+    def results(self):
+        """(packed move, visits, mean reward, mean points gained, wins at once) for each move that was tried."""
+        cdef Node* node
+        cdef list rows = []
+        for i in range(self.root.count):
+            node = slot_for(&self.tree, child_key(0, self.root.items[i]))
+            if node.key:
+                self.unseen.deal(&self.rng)
+                self.state.apply(self.root.items[i])
+                wins = bool((self.state.standing.winners >> self.side) & 1)
+                rows.append(
+                    (self.root.items[i], node.visits, node.reward / node.visits, self.points[i] / node.visits, wins)
+                )
+        return rows
+
+    cdef inline int select(self, uint64_t parent, const Moves* moves, Node** child) noexcept nogil:
+        """The index of the move to follow. If it has not been tried, `child` is an empty slot."""
+        cdef unsigned char untried[MAX_MOVES]
+        cdef int untried_count = 0, i, best = 0
+        cdef float bound, best_bound = -1
+        cdef Node* node
+        for i in range(moves.count):
+            node = slot_for(&self.tree, child_key(parent, moves.items[i]))
+            if node.key:
+                node.available += 1
+                bound = upper_bound(node)
+                best = i if bound > best_bound else best
+                best_bound = max(bound, best_bound)
+            else:
+                untried[untried_count] = i
+                untried_count += 1
+        if untried_count:
+            best = untried[below(&self.rng, untried_count)]
+        child[0] = slot_for(&self.tree, child_key(parent, moves.items[best]))
+        return best
+
+    cdef void iterate(self) noexcept nogil:
+        cdef Standing* standing = self.state.standing
+        cdef Node* path[MAX_DEPTH]
+        cdef int movers[MAX_DEPTH]
+        cdef double rewards[MAX_SEATS]
+        cdef Moves listed
+        cdef Moves* moves = &self.root
+        cdef Node* node
+        cdef uint64_t key = 0
+        cdef int depth = 0, first = 0, chosen, i
+        cdef bint new
+
+        self.unseen.deal(&self.rng)
+        while True:
+            chosen = self.select(key, moves, &node)
+            key = child_key(key, moves.items[chosen])
+            new = not node.key
+            if new:
+                if is_full(&self.tree):
+                    break
+                node.key, node.available = key, 1
+                self.tree.count += 1
+            first = first if depth else chosen
+            path[depth], movers[depth] = node, side_of(standing, standing.to_move)
+            depth += 1
+            self.state.apply(moves.items[chosen])
+            if new or standing.to_move == NOBODY:
+                break
+            moves = &listed
+            self.state.list_moves(moves)
+
+        self.policy.play_out(self.state, &self.rng)
+        for i in range(standing.sides):
+            rewards[i] = reward_for(standing, i, self.lead_scale)
+        for i in range(depth):
+            path[i].visits += 1
+            path[i].reward += rewards[movers[i]]
+        self.points[first] += standing.totals[self.side] - self.total_at_root
