@@ -45,7 +45,9 @@ def generate_protobuf_code() -> None:
 
 def extensions() -> list[Extension]:
     # Without fused multiply-adds, a seeded search takes the same path on every processor.
-    flags = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+    flags = ["-ffp-contract=off", "-fno-math-errno"]
+    if "-O" not in os.environ.get("CFLAGS", ""):
+        flags += ["-O3", "-g0"]
     found = [
         Extension(f"{package}.{source.stem}", [str(source)], extra_compile_args=flags)
         for package, folder in PACKAGES.items()

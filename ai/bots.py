@@ -56,7 +56,7 @@ class Advice:
     """Best first."""
     iterations: int = 0
     truncated: bool = False
-    """Whether a time cap ended the search before its iterations were done."""
+    """Whether a time cap ended the search before its budget was spent."""
 
 
 def suggest(
@@ -124,13 +124,14 @@ def advise(
         cpu_ms = LEVELS[bot].cpu_ms if iterations is None else MAX_TIME_MS
         iterations = iterations or LEVELS[bot].iterations
         search.run(iterations, cpu_ms / 1000, True, stop)
+        truncated = search.iterations < iterations
     else:
-        search.run(2**31 - 1, time_ms / 1000, False, stop)
+        truncated = search.run(2**31 - 1, time_ms / 1000, False, stop)
 
     # When every move wins in the end, the visits cannot tell apart the one that wins now.
     rows = sorted(search.results(), key=lambda row: (row[4] and not baseline, row[1], row[2]), reverse=True)
     suggestions = tuple(Suggestion(game.unpack_move(row[0]), *row[1:4]) for row in rows)
-    return Advice(suggestions, search.iterations, truncated=search.iterations < (iterations or 0))
+    return Advice(suggestions, search.iterations, truncated)
 
 
 def _check_number(name: str, value: int | None, low: int, high: int) -> None:

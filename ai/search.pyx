@@ -109,7 +109,7 @@ cdef class Search:
         return self.root.count
 
     def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
-        """Search until `iterations` are done in all, or `seconds` have passed, or `stop` is requested."""
+        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first."""
         cdef clockid_t clock = CLOCK_THREAD_CPUTIME_ID if cpu_time else CLOCK_MONOTONIC
         cdef double deadline = read_clock(clock) + seconds
         with nogil:
@@ -121,6 +121,7 @@ cdef class Search:
                 if self.iterations % ITERATIONS_BETWEEN_CHECKS == 0:
                     if stop.requested or read_clock(clock) >= deadline:
                         break
+        return bool(stop.requested) and self.iterations < iterations
 
     def results(self):
         """(packed move, visits, mean reward, mean points gained, wins at once) for each move that was tried."""

@@ -31,9 +31,7 @@ def parse_card(text: str) -> str:
         return text
     card = tidy(text)
     if card not in CARD_ORDER:
-        raise NotationError(
-            f"{quote(text)} is not a card: write a rank (A 2-9 T J Q K) and a suit (C D H S), as in QS"
-        )
+        raise NotationError(f"{quote(text)} is not a card: write a rank (A 2-9 T J Q K) and a suit (C D H S), as in QS")
     return card
 
 

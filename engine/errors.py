@@ -32,7 +32,11 @@ class PositionError(EngineError):
 
 
 class LoadError(EngineError):
-    """A saved match is damaged, or comes from a newer release."""
+    """A saved match cannot be opened."""
+
+
+class NewerFormatError(LoadError):
+    """A saved match comes from a newer release."""
 
 
 def quote(value: object) -> str:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from cardtable.engine.cards import Cards
 from cardtable.engine.deals import DealStart, check_seed, read_deck
-from cardtable.engine.errors import LoadError
+from cardtable.engine.errors import LoadError, NewerFormatError
 from cardtable.engine.games import GAMES
 from cardtable.engine.position import MAX_SCORE
 from cardtable.engine.rules import Rules
@@ -53,7 +53,7 @@ def decode(data: bytes) -> Saved:
         # The cause is dropped because its message could quote hidden cards.
         newer = False
     if newer:
-        raise LoadError(f"the saved match is in a format newer than this release's ({FORMAT})")
+        raise NewerFormatError(f"the saved match is in a format newer than this release's ({FORMAT})")
     raise LoadError("the saved match is damaged: it cannot be read")
 
 
@@ -63,9 +63,7 @@ def _options(rules: Rules) -> dict[str, object]:
     return {field.name: value for field, value in values if value != field.default}
 
 
-def _read(
-    name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any
-) -> Saved:
+def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any) -> Saved:
     game = GAMES[name]
     rules = game.rules(**options)
     sides = rules.sides(players)

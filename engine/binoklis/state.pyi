@@ -1,9 +1,9 @@
 from typing_extensions import disjoint_base
 
+from cardtable.engine.binoklis.rules import BinoklisRules
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
 from cardtable.engine.moves import Move
-from cardtable.engine.binoklis.rules import BinoklisRules
 
 def pack_move(move: Move) -> int: ...
 def unpack_move(move: int) -> Move: ...

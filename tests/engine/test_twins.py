@@ -7,11 +7,10 @@ import pytest
 from cardtable.engine import BinoklisRules, IllegalMoveError, Match, Play, TabinetRules
 from cardtable.engine.deals import shuffled
 from cardtable.engine.games import GAMES
-from tests.engine.twins.binoklis import Binoklis
-from tests.engine.twins.tabinet import Tabinet, can_take, captures
+from tests.engine.twins import TWINS
+from tests.engine.twins.tabinet import can_take, captures
 from tests.support.matches import SETUPS, big_table, lively_move, notation, setup_name
 
-TWINS = {"binoklis": Binoklis, "tabinet": Tabinet}
 
 
 def play_side_by_side(rules, players, decks, rng, choose=lively_move):

@@ -1,0 +1,139 @@
+"""The client for asyncio. blocking.py gives the same methods without `await`."""
+
+import uuid
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Generic, Self, TypeVar
+
+import grpc
+
+from cardtable.service.client import requests
+from cardtable.service.client.handle import AsyncMatchHandle
+from cardtable.service.client.requests import AnyRules, AnySeat
+from cardtable.service.client.transport import SEARCH_SECONDS, AsyncTransport, Transport
+from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
+from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, STATUS_UNSPECIFIED, MatchSummary, OnTimeout, Status
+from cardtable.v1.move_pb2 import CardList
+from cardtable.v1.position_pb2 import Position
+
+DEFAULT_TARGET = "localhost:50051"
+
+_Handle = TypeVar("_Handle")
+
+
+@dataclass(frozen=True, slots=True)
+class NewMatch(Generic[_Handle]):
+    match_id: str
+    seats: Mapping[int, _Handle]
+    """The human seats, by number."""
+    spectator: _Handle
+    owner: _Handle
+    invite_code: str = field(repr=False)
+    """Empty unless a seat is open."""
+
+
+class AsyncClient:
+    """`target` is a server's address, or several to fail over between.
+
+    `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.
+    """
+
+    _transport_type: type[Transport] = AsyncTransport
+
+    def __init__(
+        self,
+        target: str | Sequence[str] = DEFAULT_TARGET,
+        *,
+        api_key: str | None = None,
+        tls: bool | grpc.ChannelCredentials = False,
+        retry_for: float = 30,
+    ) -> None:
+        self._transport = self._transport_type(target, api_key, tls, retry_for)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def list_games(self) -> api.ListGamesResponse:
+        reply: api.ListGamesResponse = await self._transport.call("ListGames", api.ListGamesRequest())
+        return reply
+
+    async def create_match(
+        self,
+        rules: AnyRules,
+        seats: Iterable[AnySeat],
+        *,
+        seed: int | None = None,
+        decks: Iterable[Iterable[str]] = (),
+        turn_timeout: float | None = None,
+        on_timeout: OnTimeout.ValueType = ON_TIMEOUT_UNSPECIFIED,
+        disable_hints: bool = False,
+        ttl: float | None = None,
+        labels: Mapping[str, str] | None = None,
+    ) -> NewMatch[AsyncMatchHandle]:
+        """Each seat is a human's name, a `Bot`, a `Seat`, or None for an open one. Times are in seconds."""
+        request = api.CreateMatchRequest(
+            rules=requests.rules_message(rules),
+            seats=map(requests.seat_message, seats),
+            request_id=str(uuid.uuid4()),
+            decks=[CardList(cards=deck) for deck in decks],
+            seed=seed,
+            on_timeout=on_timeout,
+            disable_hints=disable_hints,
+            labels=labels,
+        )
+        for duration, seconds in ((request.turn_timeout, turn_timeout), (request.ttl, ttl)):
+            if seconds is not None:
+                duration.FromTimedelta(timedelta(seconds=seconds))
+        reply: api.CreateMatchResponse = await self._transport.call("CreateMatch", request)
+        return NewMatch(
+            reply.match_id,
+            {seat: self.open_match(reply.match_id, token) for seat, token in enumerate(reply.seat_tokens) if token},
+            self.open_match(reply.match_id, reply.spectator_token),
+            self.open_match(reply.match_id, reply.owner_token),
+            reply.invite_code,
+        )
+
+    async def join_match(self, invite_code: str, name: str = "", *, seat: int | None = None) -> AsyncMatchHandle:
+        request = api.JoinMatchRequest(invite_code=invite_code, name=name, seat=seat, request_id=str(uuid.uuid4()))
+        reply = await self._transport.call("JoinMatch", request)
+        return self.open_match(reply.match_id, reply.seat_token)
+
+    def open_match(self, match_id: str, token: str = "") -> AsyncMatchHandle:
+        """With an admin's API key, no token is needed to act as the owner."""
+        return AsyncMatchHandle(self._transport, match_id, token)
+
+    async def suggest(
+        self,
+        position: Position,
+        bot: str = "",
+        *,
+        iterations: int | None = None,
+        time_ms: int | None = None,
+        seed: int | None = None,
+    ) -> SuggestMoveResponse:
+        request = requests.suggestion_request(bot, iterations, time_ms, seed, position=position)
+        reply: SuggestMoveResponse = await self._transport.call("SuggestMove", request, extra_seconds=SEARCH_SECONDS)
+        return reply
+
+    async def list_matches(
+        self, status: Status.ValueType = STATUS_UNSPECIFIED, *, finished_after: datetime | None = None
+    ) -> AsyncGenerator[MatchSummary, None]:
+        """Every page. A time with no zone is UTC, as `Timestamp.ToDatetime` gives it."""
+        request = api.ListMatchesRequest(status=status)
+        if finished_after is not None:
+            request.finished_after.FromDatetime(finished_after)
+        while True:
+            reply = await self._transport.call("ListMatches", request)
+            for summary in reply.matches:
+                yield summary
+            if not reply.next_page_token:
+                return
+            request.page_token = reply.next_page_token

@@ -1,0 +1,47 @@
+"""Turns the client's friendly arguments into protobuf messages."""
+
+from typing import Any
+
+from cardtable import engine
+from cardtable.engine.errors import quote
+from cardtable.engine.games import GAMES
+from cardtable.service.wire.positions import write_rules
+from cardtable.v1 import position_pb2
+from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
+from cardtable.v1.move_pb2 import Move
+from cardtable.v1.seat_pb2 import Bot, Seat
+
+AnyRules = str | engine.Rules | position_pb2.Rules
+"""A game's name stands for its default rules."""
+AnySeat = str | Bot | Seat | None
+"""A name is a human, and None is an open seat."""
+AnyMove = str | Move | engine.Move
+
+
+def rules_message(rules: AnyRules) -> position_pb2.Rules:
+    if isinstance(rules, str):
+        if rules.lower() not in GAMES:
+            raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(GAMES)}")
+        rules = GAMES[rules.lower()].rules()
+    return write_rules(rules) if isinstance(rules, engine.Rules) else rules
+
+
+def seat_message(seat: AnySeat) -> Seat:
+    if isinstance(seat, Seat):
+        return seat
+    if isinstance(seat, Bot):
+        return Seat(bot=seat)
+    return Seat(open=True) if seat is None else Seat(name=seat)
+
+
+def move_fields(move: AnyMove) -> dict[str, Any]:
+    return {"move": move} if isinstance(move, Move) else {"notation": str(move)}
+
+
+def suggestion_request(
+    bot: str, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
+) -> SuggestMoveRequest:
+    if iterations is not None and time_ms is not None:
+        raise ValueError("give iterations or time_ms, not both")
+    limits: dict[str, Any] = {"iterations": iterations, "time_ms": time_ms}
+    return SuggestMoveRequest(bot=Bot(name=bot), budget=Budget(**limits), seed=seed, **subject)

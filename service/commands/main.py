@@ -1,0 +1,41 @@
+"""The entry point. Each command is a module with `add_arguments` and `run`, imported only when it is asked for."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+COMMANDS = {
+    "serve": "run the gRPC service",
+    "play": "play a match against the AI in the terminal",
+    "bench": "measure the speed of the engine and the search",
+}
+
+
+class CommandError(Exception):
+    """A command cannot go on, for a reason that the user can mend."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    parser = argparse.ArgumentParser(prog="cardtable", description="Binoklis and Tabinet, with AI opponents.")
+    parser.add_argument("--version", action="version", version=f"cardtable {version('cardtable')}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv[:1]:
+            module = importlib.import_module(f"cardtable.service.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except CommandError as error:
+        print(f"cardtable: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,19 @@
+"""`cardtable serve`."""
+
+import argparse
+
+from cardtable.service.commands.main import CommandError
+from cardtable.service.server.processes import START_ERRORS, serve
+from cardtable.service.server.settings import add_flags, from_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser)
+    parser.epilog = "Each flag is also a variable: --redis-prefix is CARDTABLE_REDIS_PREFIX. A flag comes first."
+
+
+def run(arguments: argparse.Namespace) -> None:
+    try:
+        serve(from_flags(arguments))
+    except START_ERRORS as error:
+        raise CommandError(str(error)) from None

@@ -1,0 +1,61 @@
+"""The errors that callers see. A reason is part of the contract: it is never renamed or given another status."""
+
+from cardtable.ai import BotError
+from cardtable.engine import (
+    DeckError,
+    EngineError,
+    IllegalMoveError,
+    MatchOverError,
+    NotationError,
+    PositionError,
+    RulesError,
+)
+
+DOMAIN = "cardtable"
+
+_REASONS = {
+    "INVALID_ARGUMENT": "BAD_REQUEST BAD_NOTATION BAD_RULES BAD_DECK BAD_POSITION BAD_BOT ILLEGAL_MOVE OVER_LIMIT",
+    "UNAUTHENTICATED": "TOKEN_MISSING TOKEN_WRONG API_KEY_MISSING API_KEY_WRONG",
+    "PERMISSION_DENIED": "NOT_PERMITTED HINTS_DISABLED",
+    "NOT_FOUND": "MATCH_NOT_FOUND INVITE_NOT_FOUND",
+    "ALREADY_EXISTS": "REQUEST_ID_REUSED",
+    "FAILED_PRECONDITION": (
+        "NOT_YOUR_TURN NOT_IN_CONTROL MATCH_NOT_STARTED MATCH_STARTED MATCH_FULL SEAT_TAKEN "
+        "MATCH_OVER MATCH_NOT_OVER NO_REMATCH NEWER_FORMAT"
+    ),
+    "ABORTED": "STALE_VERSION",
+    "RESOURCE_EXHAUSTED": "RATE_LIMITED OVERLOADED STORE_FULL",
+    "UNAVAILABLE": "STORE_UNAVAILABLE DRAINING TIMED_OUT",
+    "DATA_LOSS": "MATCH_CORRUPT",
+    "INTERNAL": "INTERNAL",
+}
+STATUS_OF = {reason: status for status, reasons in _REASONS.items() for reason in reasons.split()}
+
+_LIBRARY_REASONS: dict[type[Exception], str] = {
+    NotationError: "BAD_NOTATION",
+    IllegalMoveError: "ILLEGAL_MOVE",
+    MatchOverError: "MATCH_OVER",
+    RulesError: "BAD_RULES",
+    DeckError: "BAD_DECK",
+    PositionError: "BAD_POSITION",
+    BotError: "BAD_BOT",
+}
+
+
+class ServiceError(Exception):
+    """The message names the cause and what would work, and never a hidden card or a secret."""
+
+    def __init__(self, reason: str, message: str, *, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.status = STATUS_OF[reason]
+        self.retry_after = retry_after
+
+
+def for_caller(error: Exception) -> ServiceError | None:
+    """What to tell the caller about an exception, or None if it is a fault of ours."""
+    if isinstance(error, ServiceError):
+        return error
+    if isinstance(error, EngineError | BotError) and (reason := _LIBRARY_REASONS.get(type(error))):
+        return ServiceError(reason, str(error))
+    return None

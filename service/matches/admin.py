@@ -1,0 +1,129 @@
+"""The calls about the server and its matches as a whole: ListGames, ListMatches and DeleteMatch."""
+
+import asyncio
+import re
+from typing import Any
+
+from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
+from cardtable.engine.games import GAMES
+from cardtable.engine.rules import PLAYER_COUNTS
+from cardtable.service import limits
+from cardtable.service.access import Access, Caller
+from cardtable.service.errors import ServiceError
+from cardtable.service.matches import roles
+from cardtable.service.matches.live import SHELF_OF, LiveMatch
+from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.views import summary_of
+from cardtable.service.stores.base import Listed
+from cardtable.service.wire.fields import seconds_and_nanos
+from cardtable.service.wire.positions import write_rules
+from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1.match_pb2 import STATUS_FINISHED, MatchSummary, Status
+
+_DEFAULT_PAGE_SIZE = 100
+_LOADS_AT_ONCE = 16
+_PAGE_TOKEN = re.compile("([1-3])-([0-9]{1,15})-([0-9a-f]{24})")
+
+
+class AdminCalls:
+    def __init__(self, repository: Repository, access: Access, default_ttl: int) -> None:
+        self._repository = repository
+        self._access = access
+        self._default_ttl = default_ttl
+
+    async def list_games(self, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
+        durations: dict[str, Any] = {
+            "max_wait": seconds_and_nanos(limits.MAX_WAIT_SECONDS * 1000),
+            "default_ttl": seconds_and_nanos(self._default_ttl),
+            "max_ttl": seconds_and_nanos(limits.MAX_TTL_MS),
+        }
+        return api.ListGamesResponse(
+            games=[
+                api.Game(name=name, player_counts=PLAYER_COUNTS, default_rules=write_rules(game.rules()))
+                for name, game in GAMES.items()
+            ],
+            bots=BOTS,
+            default_bot=DEFAULT_BOT,
+            limits=api.Limits(
+                max_decks=limits.MAX_DECKS,
+                max_name_length=limits.MAX_NAME_LENGTH,
+                max_player_id_length=limits.MAX_PLAYER_ID_LENGTH,
+                max_labels=limits.MAX_LABELS,
+                max_label_key_length=limits.MAX_LABEL_KEY_LENGTH,
+                max_label_value_length=limits.MAX_LABEL_VALUE_LENGTH,
+                max_iterations=MAX_ITERATIONS,
+                max_time_ms=MAX_TIME_MS,
+                max_versions_behind=limits.MAX_VERSIONS_BEHIND,
+                max_page_size=limits.MAX_PAGE_SIZE,
+                **durations,
+            ),
+        )
+
+    async def list_matches(self, request: api.ListMatchesRequest, caller: Caller) -> api.ListMatchesResponse:
+        self._access.require(caller, "admin")
+        size = request.page_size or _DEFAULT_PAGE_SIZE
+        if not 0 < size <= limits.MAX_PAGE_SIZE:
+            raise ServiceError("OVER_LIMIT", f"page_size must be from 1 to {limits.MAX_PAGE_SIZE}")
+        starts = _starting_points(request)
+        await asyncio.sleep(0.002)  # a store leaves out the current millisecond, which may have the caller's last match
+        found: list[tuple[Status.ValueType, Listed]] = []
+        for status, after in starts.items():
+            if room := size + 1 - len(found):
+                shelved = await self._repository.store.list_shelf(SHELF_OF[status], after, room)
+                found += [(status, listed) for listed in shelved]
+
+        reply = api.ListMatchesResponse()
+        if len(found) > size:
+            del found[size:]
+            reply.next_page_token = "-".join(map(str, (found[-1][0], *found[-1][1])))
+        for first in range(0, len(found), _LOADS_AT_ONCE):
+            summaries = await asyncio.gather(*(self._summary(*item) for item in found[first : first + _LOADS_AT_ONCE]))
+            reply.matches.extend(summary for summary in summaries if summary is not None)
+        return reply
+
+    async def delete_match(self, request: api.DeleteMatchRequest, caller: Caller) -> api.DeleteMatchResponse:
+        if not roles.acts_as_admin(caller):
+            roles.require_owner(await self._repository.load(request.match_id), caller)
+        else:
+            await self._load_if_readable(request.match_id)
+        await self._repository.delete(request.match_id)
+        return api.DeleteMatchResponse()
+
+    async def _summary(self, status: Status.ValueType, listed: Listed) -> MatchSummary | None:
+        try:
+            live = await self._load_if_readable(listed.match_id)
+        except ServiceError as error:
+            if error.reason == "MATCH_NOT_FOUND":
+                return None
+            raise
+        if live is None:
+            return MatchSummary(match_id=listed.match_id, status=status)
+        return summary_of(live, listed.since) if live.status == status else None
+
+    async def _load_if_readable(self, match_id: str) -> LiveMatch | None:
+        """An admin must be able to list and delete a match that cannot be opened."""
+        try:
+            return await self._repository.load(match_id)
+        except ServiceError as error:
+            if error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT"):
+                return None
+            raise
+
+
+def _starting_points(request: api.ListMatchesRequest) -> dict[Status.ValueType, Listed]:
+    """The statuses to list, in order, and the place in each to list from."""
+    if request.status not in Status.values():
+        raise ServiceError("BAD_REQUEST", f"status must be one of {', '.join(Status.keys()[1:])}")
+    starts = {status: Listed(0, "") for status in SHELF_OF if request.status in (0, status)}
+    if request.HasField("finished_after"):
+        if STATUS_FINISHED not in starts:
+            raise ServiceError("BAD_REQUEST", "finished_after lists finished matches, so it goes with no other status")
+        ms = request.finished_after.seconds * 1000 + request.finished_after.nanos // 1_000_000
+        starts = {STATUS_FINISHED: Listed(min(max(ms + 1, 0), 10**15), "")}
+    if request.page_token:
+        token = _PAGE_TOKEN.fullmatch(request.page_token)
+        if token is None or int(token[1]) not in starts:
+            raise ServiceError("BAD_REQUEST", "page_token must be the next_page_token of the same request")
+        starts = {status: after for status, after in starts.items() if status >= int(token[1])}
+        starts[next(iter(starts))] = Listed(int(token[2]), token[3])
+    return starts

@@ -1,0 +1,85 @@
+"""The next version of a match, before it is committed."""
+
+import os
+
+from cardtable.ai.bots import DEFAULT_BOT
+from cardtable.engine import Move
+from cardtable.service.matches.history import enact, extend_chain
+from cardtable.service.matches.live import LiveMatch, Step
+from cardtable.service.matches.stored_pb2 import Change, Snapshot
+from cardtable.v1.event_pb2 import MovedBy, SeatChange
+from cardtable.v1.seat_pb2 import (
+    CONTROL_AUTOPILOT,
+    CONTROL_HUMAN,
+    CONTROL_OPEN,
+    CONTROL_RESERVED,
+    CONTROL_RESIGNED,
+    Control,
+)
+
+RECENT_STEPS = 16
+
+
+class Draft:
+    """Change `snapshot`, say what happened with the methods, and then `finish`."""
+
+    __slots__ = ("_before", "change", "snapshot")
+
+    def __init__(self, before: LiveMatch) -> None:
+        self._before = before
+        self.snapshot = Snapshot()
+        self.snapshot.CopyFrom(before.snapshot)
+        self.change = Change()
+
+    def move(self, seat: int, move: Move, by: MovedBy.ValueType) -> None:
+        self.change.move, self.change.seat, self.change.by = str(move), seat, by
+
+    def set_control(self, seat: int, control: Control.ValueType, cause: SeatChange.ValueType, bot: str = "") -> None:
+        """Announces the seat as it then is, so set its name first."""
+        stored = self.snapshot.seats[seat]
+        stored.state.control = control
+        stored.state.ClearField("bot")
+        if bot:
+            stored.state.bot.name = bot
+        stored.changed_version = self._before.version + 1
+        self.change.seats.add(seat=stored.state, cause=cause)
+
+    def resign(self, seat: int, cause: SeatChange.ValueType) -> None:
+        self.set_control(seat, CONTROL_RESIGNED, cause, DEFAULT_BOT)
+        states = [stored.state for stored in self.snapshot.seats]
+        side = states[seat].side
+        stays = any(state.side == side and state.control in (CONTROL_HUMAN, CONTROL_AUTOPILOT) for state in states)
+        if not stays and side not in self._before.match.position(None).out:
+            self.change.conceded = side
+
+    def finish(self, now: int) -> LiveMatch:
+        """Raises the engine's error if the move is not legal. With nothing to announce, the version stays."""
+        before, snapshot, change = self._before, self.snapshot, self.change
+        after = LiveMatch(before.id, os.urandom(12), snapshot, before.match.copy(), before.expires_at, before.recent)
+        if not change.ListFields():
+            return after
+
+        match = after.match
+        events = enact(change, match)
+        snapshot.version += 1
+        starts = not snapshot.deals and not any(
+            seat.state.control in (CONTROL_OPEN, CONTROL_RESERVED) for seat in snapshot.seats
+        )
+        if starts:
+            events = match.opening_events()
+        if starts or match.deal_number != before.match.deal_number:
+            change.new_deal = match.save(later_deals=False)
+            snapshot.deals.add(version=snapshot.version, chain=snapshot.chain)
+        if change.move:
+            snapshot.last_move_version = snapshot.version
+        if timeout := snapshot.settings.turn_timeout:
+            # A turn that ran out while the match was paused begins again when it resumes.
+            lapsed = snapshot.turn_deadline <= now and before.paused and not after.paused
+            if starts or change.move or lapsed:
+                snapshot.turn_deadline = now + timeout
+
+        entry = change.SerializeToString()
+        snapshot.chain = extend_chain(snapshot.chain, [entry])
+        snapshot.game = match.save()
+        after.recent = (*before.recent[1 - RECENT_STEPS :], Step(snapshot.version, entry, change, events))
+        return after

@@ -1,0 +1,80 @@
+"""Replaying the log. It keeps moves, not events: the engine works those out again."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+
+from google.protobuf.message import DecodeError
+
+from cardtable.engine import EngineError, Event, Match
+from cardtable.service.matches.live import LiveMatch, Step, corrupt
+from cardtable.service.matches.stored_pb2 import Change, DealMark
+from cardtable.service.matches.views import seat_states
+from cardtable.service.wire.events import write_result
+from cardtable.service.wire.positions import write_rules
+from cardtable.v1.match_pb2 import Record
+
+
+def extend_chain(chain: int, entries: Iterable[bytes]) -> int:
+    for entry in entries:
+        chain = zlib.crc32(entry, chain)
+    return chain
+
+
+def enact(change: Change, match: Match) -> list[Event]:
+    """Do to the game what a change says, whether for the first time or in a replay."""
+    events = match.concede(change.conceded) if change.HasField("conceded") else []
+    return events + match.play(change.move) if change.move else events
+
+
+def replay_point(live: LiveMatch, after_version: int) -> DealMark:
+    """Where to read the log from, to work out the steps after a version."""
+    marks = (mark for mark in reversed(live.snapshot.deals) if mark.version <= after_version)
+    return next(marks, DealMark(version=1))
+
+
+def replay(live: LiveMatch, start: DealMark, entries: Sequence[bytes], after_version: int) -> list[Step]:
+    steps: list[Step] = []
+    match = None
+    try:
+        changes = list(map(Change.FromString, entries))
+        decks = [Match.load(change.new_deal).deck for change in changes[1:] if change.new_deal]
+        for version, (entry, change) in enumerate(zip(entries, changes, strict=True), start.version):
+            events: list[Event] = []
+            if match is not None:
+                events = enact(change, match)
+            elif change.new_deal:
+                match = Match.load(change.new_deal, decks=decks if version == start.version else decks[1:])
+                events = match.opening_events()
+            if version > after_version:
+                steps.append(Step(version, entry, change, events))
+    except (DecodeError, EngineError):
+        raise corrupt(live.id) from None
+    return steps
+
+
+def last_recorded_version(live: LiveMatch) -> int:
+    """A deck shows every hand, so the record stops where the deal still in play begins."""
+    if live.match.result:
+        return live.version
+    return live.snapshot.deals[-1].version if live.snapshot.deals else 0
+
+
+def make_record(live: LiveMatch, entries: Sequence[bytes]) -> Record:
+    """`entries` is the whole log."""
+    result = live.match.result
+    record = Record(
+        match_id=live.id,
+        rules=write_rules(live.match.rules),
+        seats=seat_states(live),
+        result=write_result(result),
+        stacked=live.snapshot.stacked,
+    )
+    last = last_recorded_version(live)
+    for version, change in enumerate(map(Change.FromString, entries[:last]), 1):
+        if change.HasField("conceded"):
+            record.concessions.add(side=change.conceded, after_moves=len(record.moves))
+        if change.move:
+            record.moves.add(seat=change.seat, notation=change.move, by=change.by, version=version)
+        if change.new_deal and (result or version < last):
+            record.decks.add(cards=Match.load(change.new_deal).deck)
+    return record

@@ -1,0 +1,152 @@
+"""Loading and committing matches. An instance owns none: what it caches is only a guess."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+
+from cardtable.service import metrics
+from cardtable.service.errors import ServiceError
+from cardtable.service.limits import MAX_VERSIONS_BEHIND
+from cardtable.service.logs import log
+from cardtable.service.matches import history
+from cardtable.service.matches.draft import RECENT_STEPS
+from cardtable.service.matches.live import SHELF_OF, LiveMatch, Step, corrupt, decode, encode
+from cardtable.service.matches.stored_pb2 import DealMark
+from cardtable.service.matches.tokens import MATCH_ID
+from cardtable.service.stores.base import LEASE_MS, Commit, Store
+from cardtable.v1.event_pb2 import MovedBy
+
+CACHED_MATCHES = 10_000
+_COMMIT_ATTEMPTS = 20
+
+
+class Repository:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.on_commit: Callable[[LiveMatch], None] = lambda live: None
+        self._cache: OrderedDict[str, LiveMatch] = OrderedDict()
+
+    async def load(self, match_id: str, *, durable: bool = False) -> LiveMatch:
+        stored = await self.store.load(check_id(match_id), durable=durable)
+        if stored is None:
+            raise self._gone(match_id)
+        live = self._cache.get(match_id)
+        if live is None or live.commit_id != stored.commit_id:
+            live = decode(match_id, stored)
+        live.expires_at = stored.expires_at
+        self._remember(live)
+        return live
+
+    async def renew(self, live: LiveMatch) -> None:
+        """For a client's call that commits nothing. A renewal that would gain next to nothing is skipped."""
+        ttl = live.snapshot.settings.ttl
+        if self.store.now() + ttl - live.expires_at > min(ttl // 100, 1000):
+            if (expires_at := await self.store.renew(live.id, ttl)) is None:
+                raise self._gone(live.id)
+            live.expires_at = expires_at
+
+    async def change(self, match_id: str, decide: Callable[[LiveMatch], Awaitable[LiveMatch | None]]) -> LiveMatch:
+        """Commit what `decide` makes of the match, for a client. It returns None if there is nothing to do.
+
+        The cached match is tried first, which saves a read. But only the store can confirm a
+        refusal, or that there is nothing to do.
+        """
+        guess = self._cache.get(match_id)
+        for _ in range(_COMMIT_ATTEMPTS):
+            live = guess or await self.load(match_id, durable=True)
+            try:
+                after = await decide(live)
+            except (ServiceError, ValueError):
+                if guess is None:
+                    raise
+                after = None
+            if after is not None and await self.commit(live, after, renew=True):
+                return after
+            if after is None and guess is None:
+                await self.renew(live)
+                return live
+            guess = None
+        raise ServiceError("OVERLOADED", "the match is changing too fast to commit to: resend", retry_after=0.1)
+
+    async def commit(self, before: LiveMatch, after: LiveMatch, *, renew: bool, invite: str = "") -> bool:
+        """Returns False if `before` is no longer the latest commit."""
+        step = after.recent[-1] if after.version > before.version else None
+        deadline = after.turn_deadline
+        commit = Commit(
+            after.id,
+            before.commit_id,
+            after.commit_id,
+            encode(after.snapshot),
+            after.version,
+            step.entry if step else None,
+            SHELF_OF[after.status],
+            LEASE_MS if after.bot_to_move else max(deadline - self.store.now(), 0) if deadline else None,
+            after.snapshot.settings.ttl if renew else None,
+            invite,
+        )
+        if (expires_at := await self.store.commit(commit)) is None:
+            metrics.CONFLICTS.inc()
+            return False
+        after.expires_at = expires_at
+        self._remember(after)
+        if step:
+            _report(after, step)
+        self.on_commit(after)
+        return True
+
+    async def delete(self, match_id: str) -> None:
+        await self.store.delete(check_id(match_id))
+        self._cache.pop(match_id, None)
+        log(logging.INFO, "match deleted", match_id=match_id)
+
+    async def read_log(self, live: LiveMatch, start: DealMark) -> list[bytes]:
+        """The entries from `start` up to `live`, checked to be of the same history."""
+        entries = await self.store.read_log(live.id, start.version, live.version)
+        if history.extend_chain(start.chain, entries) == live.snapshot.chain:
+            return entries
+        if (await self.load(live.id)).commit_id == live.commit_id:
+            raise corrupt(live.id)
+        raise ServiceError("STORE_UNAVAILABLE", "the match's log does not agree with it, as after a failover: resend")
+
+    async def steps_after(self, live: LiveMatch, version: int) -> list[Step] | None:
+        """None if `version` is ahead of the match or too far behind it."""
+        count = live.version - version
+        if not 0 <= count <= MAX_VERSIONS_BEHIND:
+            return None
+        if count <= len(live.recent):
+            return list(live.recent[len(live.recent) - count :])
+        start = history.replay_point(live, version)
+        steps = history.replay(live, start, await self.read_log(live, start), version)
+        live.recent = tuple(steps[-RECENT_STEPS:])
+        return steps
+
+    def _remember(self, live: LiveMatch) -> None:
+        self._cache[live.id] = live
+        self._cache.move_to_end(live.id)
+        if len(self._cache) > CACHED_MATCHES:
+            self._cache.popitem(last=False)
+
+    def _gone(self, match_id: str) -> ServiceError:
+        self._cache.pop(match_id, None)
+        return ServiceError("MATCH_NOT_FOUND", f"there is no match {match_id}: it may have expired or been deleted")
+
+
+def check_id(match_id: str) -> str:
+    """Only an id of the right form may go into a key, a message or a log."""
+    if not match_id:
+        raise ServiceError("BAD_REQUEST", "match_id is required")
+    if not MATCH_ID.fullmatch(match_id):
+        raise ServiceError("MATCH_NOT_FOUND", "there is no such match: an id is 24 hexadecimal digits")
+    return match_id
+
+
+def _report(live: LiveMatch, step: Step) -> None:
+    game, change = live.match.rules.game, step.change
+    if change.created:
+        metrics.MATCHES.labels(game, "created").inc()
+        log(logging.INFO, "match created", match_id=live.id, game=game, players=live.match.players)
+    if change.move:
+        metrics.MOVES.labels(MovedBy.Name(change.by).removeprefix("MOVED_BY_").lower()).inc()
+    if result := live.match.result:
+        metrics.MATCHES.labels(game, "finished").inc()
+        log(logging.INFO, "match finished", match_id=live.id, winners=result.winners, ending=result.reason)

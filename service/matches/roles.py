@@ -1,0 +1,78 @@
+"""What a caller's token makes them in a match, and what the match's status lets them do.
+
+Tokens are compared by their digests, so the time that a comparison takes gives nothing away.
+"""
+
+from typing import NamedTuple
+
+from cardtable.service.access import Caller
+from cardtable.service.errors import ServiceError
+from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.tokens import digest
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING
+from cardtable.v1.seat_pb2 import CONTROL_RESIGNED
+
+
+class Role(NamedTuple):
+    seat: int | None = None
+    owner: bool = False
+
+
+def require_credentials(caller: Caller) -> None:
+    """The check that needs no look at the match."""
+    if not caller.token and not (caller.key and "admin" in caller.scopes):
+        raise ServiceError("TOKEN_MISSING", "send one of the match's tokens as `authorization: Bearer TOKEN`")
+
+
+def identify(live: LiveMatch, caller: Caller) -> Role:
+    if not caller.token:
+        require_credentials(caller)
+        return Role(owner=True)
+    token, snapshot = digest(caller.token), live.snapshot
+    for seat, stored in enumerate(snapshot.seats):
+        if stored.party.token == token:
+            return Role(seat)
+    if token in (snapshot.owner.token, snapshot.spectator.token):
+        return Role(owner=token == snapshot.owner.token)
+    raise ServiceError("TOKEN_WRONG", "this token is not one of this match's, or it has been replaced")
+
+
+def require_seat(live: LiveMatch, caller: Caller) -> int:
+    if (seat := identify(live, caller).seat) is None:
+        raise ServiceError("NOT_PERMITTED", "only a player may do this: send a seat's token")
+    return seat
+
+
+def acts_as_admin(caller: Caller) -> bool:
+    """With no API keys, a caller who sends a token gets that token's rights and no more."""
+    if "admin" in caller.scopes and (caller.key or not caller.token):
+        return True
+    require_credentials(caller)
+    return False
+
+
+def require_owner(live: LiveMatch, caller: Caller) -> None:
+    if not acts_as_admin(caller) and not identify(live, caller).owner:
+        raise ServiceError("NOT_PERMITTED", "only the match's owner may do this: send the owner's token")
+
+
+def require_unfinished(live: LiveMatch) -> None:
+    if live.status == STATUS_FINISHED:
+        raise ServiceError("MATCH_OVER", "the match is over")
+
+
+def require_playing(live: LiveMatch) -> None:
+    require_unfinished(live)
+    if live.status == STATUS_WAITING:
+        raise ServiceError("MATCH_NOT_STARTED", "the match has not started: it is waiting for its seats to be filled")
+
+
+def require_turn(live: LiveMatch, seat: int) -> None:
+    require_playing(live)
+    if live.match.to_move != seat:
+        raise ServiceError("NOT_YOUR_TURN", f"seat {live.match.to_move} is to move, and you have seat {seat}")
+
+
+def require_not_resigned(live: LiveMatch, seat: int) -> None:
+    if live.snapshot.seats[seat].state.control == CONTROL_RESIGNED:
+        raise ServiceError("NOT_IN_CONTROL", "you have resigned, so a bot is playing this seat out")

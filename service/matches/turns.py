@@ -1,0 +1,126 @@
+"""Bots' turns and turn timers, which are the same thing: a time at which some instance must act.
+
+The instance that commits a bot's turn acts at once. Timers, and turns whose instance has died, are
+taken from the store by whichever instance looks first. Two may act together: only one commit wins.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from cardtable.ai.bots import DEFAULT_BOT, advise
+from cardtable.ai.search import Stop
+from cardtable.engine import Move
+from cardtable.service import metrics
+from cardtable.service.errors import ServiceError
+from cardtable.service.logs import log, log_fault
+from cardtable.service.matches.draft import Draft
+from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.repository import Repository
+from cardtable.service.searches import Searches
+from cardtable.v1 import event_pb2 as events
+from cardtable.v1.match_pb2 import ON_TIMEOUT_AUTOPILOT, ON_TIMEOUT_FORFEIT
+from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, SeatState
+
+SWEEP_SECONDS = 0.25
+_SWEEP_LIMIT = 512
+
+
+class Turns:
+    def __init__(self, repository: Repository, searches: Searches) -> None:
+        self._repository = repository
+        self._store = repository.store
+        self._searches = searches
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._pending: dict[str, LiveMatch | None] = {}  # None for a match that has to be loaded
+        self._stopping = False
+        repository.on_commit = self._committed
+
+    async def sweep_forever(self, report: Callable[[ServiceError | None], Awaitable[None]]) -> None:
+        """`report` is told after each look at the store whether it failed."""
+        while True:
+            taken = []
+            try:
+                taken = await self._store.take_due(0 if self._searches.opponents.lagging else _SWEEP_LIMIT)
+                await report(None)
+            except ServiceError as error:
+                await report(error)
+            except Exception as error:
+                log_fault("the sweep for due matches failed", error)
+            for match_id in taken:
+                if match_id not in self._tasks:
+                    metrics.DUE.inc()
+                    self._start(match_id, None)
+            await asyncio.sleep(0 if len(taken) > _SWEEP_LIMIT // 4 else SWEEP_SECONDS)
+
+    async def stop(self, grace: float) -> None:
+        """Turns that are not finished in time are left for another instance to take over."""
+        self._stopping = True
+        if tasks := list(self._tasks.values()):
+            await asyncio.wait(tasks, timeout=grace)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _committed(self, live: LiveMatch) -> None:
+        # While stopping, bots still play on until a person is to move.
+        if live.bot_to_move and (live.has_humans or not self._stopping):
+            self._start(live.id, live)
+
+    def _start(self, match_id: str, live: LiveMatch | None) -> None:
+        self._pending[match_id] = live
+        if match_id not in self._tasks:
+            self._tasks[match_id] = asyncio.create_task(self._drive(match_id))
+
+    async def _drive(self, match_id: str) -> None:
+        try:
+            while match_id in self._pending:
+                await self._try_to_act(match_id, self._pending.pop(match_id))
+        finally:
+            del self._tasks[match_id]
+
+    async def _try_to_act(self, match_id: str, live: LiveMatch | None) -> None:
+        """After a failure the match is still due, so it comes back when its lease ends."""
+        try:
+            if live is None:
+                live = await self._repository.load(match_id)
+                if not live.has_humans and self._searches.bots_only.lagging:
+                    return
+            await self._act(live)
+        except ServiceError as error:
+            if error.reason != "MATCH_NOT_FOUND":
+                log(logging.WARNING, "a due turn was not played", match_id=match_id, reason=error.reason)
+        except Exception as error:
+            log_fault("a due turn failed", error, match_id=match_id)
+
+    async def _act(self, live: LiveMatch) -> None:
+        mover, deadline = live.mover, live.turn_deadline
+        if mover is None:
+            return
+        draft = Draft(live)
+        if live.bot_to_move:
+            by = events.MOVED_BY_AUTOPILOT if mover.control == CONTROL_AUTOPILOT else events.MOVED_BY_BOT
+            draft.move(mover.seat, await self._choose(live, mover.seat, mover.bot.name), by)
+        elif deadline and (early := deadline - self._store.now()) < 1000:
+            await asyncio.sleep(max(early, 0) / 1000)  # this instance's view of the clock runs a little behind
+            await self._time_out(live, mover, draft)
+        else:
+            return
+        await self._repository.commit(live, draft.finish(self._store.now()), renew=False)
+
+    async def _time_out(self, live: LiveMatch, mover: SeatState, draft: Draft) -> None:
+        on_timeout = live.snapshot.settings.on_timeout
+        if on_timeout == ON_TIMEOUT_FORFEIT:
+            draft.resign(mover.seat, events.SEAT_CHANGE_TIMED_OUT)
+            return
+        if on_timeout == ON_TIMEOUT_AUTOPILOT:
+            draft.set_control(mover.seat, CONTROL_AUTOPILOT, events.SEAT_CHANGE_TIMED_OUT, DEFAULT_BOT)
+        draft.move(mover.seat, await self._choose(live, mover.seat, DEFAULT_BOT), events.MOVED_BY_TIMEOUT)
+
+    async def _choose(self, live: LiveMatch, seat: int, bot: str) -> Move:
+        position = live.match.position(seat)
+        lane = self._searches.opponents if live.has_humans else self._searches.bots_only
+        advice = await lane.run(
+            lambda stop: advise(position, bot, None, None, None, stop, estimate_forced=False), Stop()
+        )
+        return advice.suggestions[0].move

@@ -1,0 +1,48 @@
+"""Calls that wait for a match to change."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cardtable.service import metrics
+from cardtable.service.errors import ServiceError
+from cardtable.service.matches.live import LiveMatch
+from cardtable.service.stores.base import Store
+
+
+class Waits:
+    """They have a limit of their own, so that watchers cannot lock out moves."""
+
+    def __init__(self, store: Store, most: int, heartbeat: float) -> None:
+        self._store = store
+        self._most = most
+        self.heartbeat = heartbeat
+        self.count = 0
+        self.draining = False
+
+    @contextmanager
+    def watch(self, match_id: str) -> Iterator[asyncio.Event]:
+        if self.count >= self._most:
+            message = f"this instance has its limit of {self._most} watches and waiting calls"
+            raise ServiceError("OVERLOADED", message, retry_after=1)
+        self.count += 1
+        metrics.WAITING.inc()
+        try:
+            with self._store.watch(match_id) as changed:
+                yield changed
+        finally:
+            self.count -= 1
+            metrics.WAITING.dec()
+
+    async def sleep(self, changed: asyncio.Event, live: LiveMatch, seconds: float) -> None:
+        """A wake-up can be lost and an expiry sends none, so this returns by each heartbeat all the same."""
+        until_expiry = max(live.expires_at - self._store.now(), 0) / 1000 + 0.05
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(min(seconds, self.heartbeat, until_expiry)):
+                await changed.wait()
+        changed.clear()
+
+    def drain(self) -> None:
+        self.draining = True
+        self._store.wake_all()

@@ -1,0 +1,15 @@
+"""Prometheus metrics. docs/operations.md says what to watch for."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
+
+CALLS = Counter("cardtable_calls", "Calls that have ended", ["rpc", "reason"])
+CALL_SECONDS = Histogram("cardtable_call_seconds", "Time to answer calls that do not wait", ["rpc"], buckets=_SECONDS)
+WAITING = Gauge("cardtable_waiting_calls", "Open watches and waiting calls", multiprocess_mode="livesum")
+MATCHES = Counter("cardtable_matches", "Matches created and finished", ["game", "stage"])
+MOVES = Counter("cardtable_moves", "Moves committed", ["by"])
+CONFLICTS = Counter("cardtable_commit_conflicts", "Commits that found the match changed")
+DUE = Counter("cardtable_due_matches", "Turn timers and orphaned bot turns taken from the store")
+SEARCH_WAIT_SECONDS = Histogram("cardtable_search_wait_seconds", "Time queued for a thread", ["lane"], buckets=_SECONDS)
+STORE_UP = Gauge("cardtable_store_up", "1 if the last look at the store succeeded", multiprocess_mode="livemin")

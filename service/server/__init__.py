@@ -1,0 +1,1 @@
+"""Running the service: its settings, its gRPC port, and its processes."""

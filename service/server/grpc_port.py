@@ -1,0 +1,126 @@
+"""The gRPC transport: a thin shell on the dispatcher, with health checks and reflection."""
+
+import asyncio
+import ssl
+from typing import Any, NoReturn
+from urllib.parse import unquote
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
+from google.rpc import error_details_pb2, status_pb2
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from cardtable.service.calls import SERVICES, Arrival, Dispatcher
+from cardtable.service.errors import DOMAIN, ServiceError
+from cardtable.service.server.settings import Settings
+
+_Context = grpc.aio.ServicerContext[Any, Any]
+_LIVENESS = "liveness"
+
+
+class GrpcPort:
+    def __init__(self, settings: Settings, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+        self._health = health.aio.HealthServicer()
+        self._server = grpc.aio.server(
+            options=[
+                # It is on by default, and lets a second server bind a taken port without a word.
+                ("grpc.so_reuseport", int(settings.workers > 1)),
+                # Let clients ping, and ping them, so that a phone that has vanished gives up its watch.
+                ("grpc.http2.min_ping_interval_without_data_ms", 1000),
+                ("grpc.keepalive_permit_without_calls", 1),
+                ("grpc.keepalive_time_ms", 60_000),
+                # Calls queue inside gRPC until the event loop takes them. Past this it refuses them itself.
+                ("grpc.server.max_pending_requests", settings.max_calls + 1000),
+                ("grpc.server.max_pending_requests_hard_limit", settings.max_calls + 2000),
+            ]
+        )
+        for service in SERVICES:
+            handlers = {method.name: self._handler(method) for method in service.methods}
+            self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        names = [service.full_name for service in SERVICES]
+        reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
+        self._follow_store = ["", *names]
+
+        address, credentials = settings.address(settings.port), read_credentials(settings)
+        try:
+            if credentials is None:
+                self.port = self._server.add_insecure_port(address)
+            else:
+                self.port = self._server.add_secure_port(address, credentials)
+        except RuntimeError:
+            raise ValueError(f"cannot listen on {address}: choose another --port or --host") from None
+
+    async def start(self) -> None:
+        await self._health.set(_LIVENESS, health_pb2.HealthCheckResponse.SERVING)
+        await self.set_healthy(True)
+        await self._server.start()
+
+    async def set_healthy(self, healthy: bool) -> None:
+        statuses = health_pb2.HealthCheckResponse
+        for name in self._follow_store:
+            await self._health.set(name, statuses.SERVING if healthy else statuses.NOT_SERVING)
+
+    async def stop(self, grace: float) -> None:
+        await self._server.stop(grace)
+
+    def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+        rpc, dispatcher = method.name, self._dispatcher
+
+        async def unary(data: bytes, context: _Context) -> bytes:
+            try:
+                return (await dispatcher.call(_arrival(rpc, data, context))).SerializeToString()
+            except ServiceError as error:
+                await _abort(context, error)
+
+        async def stream(data: bytes, context: _Context) -> None:
+            async def send(reply: Message) -> None:
+                try:
+                    await context.write(reply.SerializeToString())
+                except (grpc.aio.BaseError, asyncio.InvalidStateError):
+                    raise asyncio.CancelledError from None  # the watcher has gone
+
+            try:
+                await dispatcher.stream(_arrival(rpc, data, context), send)
+            except ServiceError as error:
+                await _abort(context, error)
+
+        if method.server_streaming:
+            return grpc.unary_stream_rpc_method_handler(stream)
+        return grpc.unary_unary_rpc_method_handler(unary)
+
+
+def read_credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    if not settings.tls_cert or not settings.tls_key:
+        return None
+    pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+    try:  # gRPC would say only that it could not bind
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.tls_cert, settings.tls_key, password=bytes)
+    except ssl.SSLError:
+        files = f"{settings.tls_cert} and {settings.tls_key}"
+        raise ValueError(f"{files} are not a PEM certificate and its unencrypted private key") from None
+    return grpc.ssl_server_credentials([pair])
+
+
+def _arrival(rpc: str, data: bytes, context: _Context) -> Arrival:
+    headers: dict[str, str] = {}
+    for name, value in context.invocation_metadata() or ():
+        if isinstance(value, str):
+            headers[name] = f"{headers[name]},{value}" if name in headers else value
+    # A peer reads "ipv4:127.0.0.1:4000" or "ipv6:%5B::1%5D:4000".
+    address = unquote(context.peer().partition(":")[2].rpartition(":")[0]).strip("[]")
+    return Arrival(rpc, data, headers, address, context.time_remaining())
+
+
+async def _abort(context: _Context, error: ServiceError) -> NoReturn:
+    code = grpc.StatusCode[error.status]
+    status = status_pb2.Status(code=code.value[0], message=str(error))
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN))
+    if error.retry_after is not None:
+        retry = error_details_pb2.RetryInfo()
+        retry.retry_delay.FromMilliseconds(max(1, round(error.retry_after * 1000)))
+        status.details.add().Pack(retry)
+    await context.abort(code, str(error), (("grpc-status-details-bin", status.SerializeToString()),))

@@ -1,0 +1,115 @@
+"""One process of the service: its parts put together, started, and drained."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from cardtable.service import metrics
+from cardtable.service.access import Access, read_keys
+from cardtable.service.analysis import AnalysisCalls
+from cardtable.service.calls import Dispatcher
+from cardtable.service.errors import ServiceError
+from cardtable.service.logs import log
+from cardtable.service.matches.admin import AdminCalls
+from cardtable.service.matches.create import CreateCalls
+from cardtable.service.matches.play import PlayCalls
+from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.seats import SeatCalls
+from cardtable.service.matches.turns import Turns
+from cardtable.service.matches.waits import Waits
+from cardtable.service.searches import Searches
+from cardtable.service.server.grpc_port import GrpcPort
+from cardtable.service.server.settings import Settings
+from cardtable.service.stores.base import Store
+from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.tracing import Tracing
+
+DEFAULT_RATE_LIMIT = 500
+GRACE_SECONDS = 12
+"""Above the longest search, so that a call in flight can finish."""
+_TURN_GRACE_SECONDS = 2
+
+
+def make_store(settings: Settings) -> Store:
+    if not settings.redis:
+        return MemoryStore()
+    from cardtable.service.stores.redis.store import RedisStore  # redis takes a while to import
+
+    return RedisStore(settings.redis, prefix=settings.redis_prefix, replicas=settings.redis_replicas)
+
+
+def make_access(settings: Settings) -> Access:
+    loopback = settings.loopback
+    default_rate = 0 if loopback and not settings.trusted_proxies else DEFAULT_RATE_LIMIT
+    return Access(
+        read_keys(settings.api_keys) if settings.api_keys else (),
+        loopback=loopback,
+        proxies=settings.trusted_proxies,
+        peer_rate=default_rate if settings.rate_limit is None else settings.rate_limit,
+        key_rate=settings.key_rate_limit,
+    )
+
+
+class _Health:
+    """Tells the port when the store goes and comes back, and when the instance drains."""
+
+    def __init__(self, port: GrpcPort) -> None:
+        self._port = port
+        self._store_up = True
+        self.draining = False
+
+    async def store_answered(self, error: ServiceError | None) -> None:
+        metrics.STORE_UP.set(error is None)
+        if self._store_up != (error is None):
+            self._store_up = error is None
+            if error:
+                log(logging.ERROR, "the store is down", cause=str(error))
+            else:
+                log(logging.INFO, "the store is back")
+            await self._port.set_healthy(self._store_up and not self.draining)
+
+
+@asynccontextmanager
+async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
+    """Serve until the block ends, then drain. Gives the port, and warnings about the store."""
+    async with contextlib.AsyncExitStack() as stack:
+        access, store = make_access(settings), make_store(settings)
+        stack.push_async_callback(store.close)
+        try:
+            warnings = await store.open()
+        except ServiceError as error:
+            raise ValueError(f"{str(error).partition(':')[0]}: check --redis") from None
+        tracing = Tracing(settings.otlp_endpoint) if settings.otlp_endpoint else None
+        if tracing:
+            stack.callback(tracing.close)
+        searches = Searches(settings.threads)
+        stack.callback(searches.close)
+
+        repository, ttl = Repository(store), round(settings.ttl * 1000)
+        waits = Waits(store, settings.max_watchers, settings.heartbeat)
+        turns = Turns(repository, searches)
+        handlers = (
+            CreateCalls(repository, access, searches, ttl),
+            PlayCalls(repository, waits),
+            SeatCalls(repository, access),
+            AdminCalls(repository, access, ttl),
+            AnalysisCalls(repository, access, searches.analysis),
+        )
+        port = GrpcPort(settings, Dispatcher(handlers, access, waits, settings.max_calls, tracing))
+        await port.start()
+        health = _Health(port)
+        sweeping = asyncio.create_task(turns.sweep_forever(health.store_answered))
+        try:
+            yield port.port, warnings
+        finally:
+            health.draining = True
+            await port.set_healthy(False)
+            await asyncio.sleep(settings.drain_delay)
+            sweeping.cancel()
+            # gRPC waits out open calls, so those that would wait for long are ended first.
+            stopping = asyncio.create_task(port.stop(GRACE_SECONDS))
+            waits.drain()
+            await asyncio.wait([sweeping, stopping])
+            await turns.stop(_TURN_GRACE_SECONDS)

@@ -1,0 +1,145 @@
+"""Runs one instance in this process, or supervises several that share a port."""
+
+import asyncio
+import contextlib
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+import prometheus_client
+from prometheus_client import multiprocess
+
+from cardtable.service.logs import configure_logs, log
+from cardtable.service.server.instance import serving
+from cardtable.service.server.settings import Settings
+
+START_ERRORS = (ValueError, OSError)
+_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+_RESTART_SECONDS = 1
+
+
+def serve(settings: Settings) -> None:
+    """Returns after a signal, once drained. Raises one of START_ERRORS if it cannot start."""
+    configure_logs(settings.log_level, settings.log_format)
+    settings = replace(settings, port=_check_port(settings))
+    if settings.workers > 1:
+        _supervise(settings)
+    else:
+        _serve_metrics(settings, prometheus_client.REGISTRY)
+        asyncio.run(_run_instance(settings, lambda warnings: _announce(settings, warnings)))
+    log(logging.INFO, "stopped")
+
+
+def _check_port(settings: Settings) -> int:
+    """Workers share the port, so they would share it with another server too. This bind will not."""
+    try:
+        family, kind, _, _, address = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)[0]
+        with socket.socket(family, kind) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind(address)
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise ValueError(f"cannot listen on {settings.address(settings.port)}: {error.strerror}") from None
+
+
+def _announce(settings: Settings, warnings: list[str]) -> None:
+    if not settings.loopback and not settings.api_keys:
+        warnings = [*warnings, "anyone who can reach this port may create matches and analyse: see --api-keys"]
+    for warning in warnings:
+        log(logging.WARNING, warning)
+    address, store = settings.address(settings.port), "redis" if settings.redis else "in-process"
+    log(logging.INFO, "serving", address=address, store=store, workers=settings.workers, tls=bool(settings.tls_cert))
+
+
+def _serve_metrics(settings: Settings, registry: prometheus_client.CollectorRegistry) -> None:
+    if settings.metrics_port:
+        try:
+            prometheus_client.start_http_server(settings.metrics_port, settings.host, registry)
+        except OSError as error:
+            raise ValueError(f"cannot listen on {settings.address(settings.metrics_port)}: {error.strerror}") from None
+
+
+async def _run_instance(settings: Settings, started: Callable[[list[str]], None]) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in _SIGNALS:
+        loop.add_signal_handler(number, stop.set)
+    parent = multiprocessing.parent_process()
+    if parent:  # a worker does not outlive its supervisor
+        loop.add_reader(parent.sentinel, stop.set)
+    async with serving(settings) as (_, warnings):
+        started(warnings)
+        await stop.wait()
+        if parent:
+            loop.remove_reader(parent.sentinel)
+        log(logging.INFO, "draining")
+
+
+def _run_worker(settings: Settings, report: Connection) -> None:
+    """Reports its warnings once it serves, or why it cannot."""
+    configure_logs(settings.log_level, settings.log_format)
+    try:
+        asyncio.run(_run_instance(settings, report.send))
+    except START_ERRORS as error:
+        report.send(str(error))
+        sys.exit(1)
+
+
+def _start_worker(settings: Settings) -> tuple[BaseProcess, Connection]:
+    context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
+    reports, report = context.Pipe(duplex=False)
+    worker = context.Process(target=_run_worker, args=(settings, report))
+    worker.start()
+    report.close()
+    return worker, reports
+
+
+def _await_report(reports: Connection) -> list[str]:
+    with reports:
+        try:
+            report = reports.recv()
+        except EOFError:
+            report = "a worker died as it started"
+    if isinstance(report, str):
+        raise ValueError(report)
+    return list(report)
+
+
+def _supervise(settings: Settings) -> None:
+    signalled, signal_sink = socket.socketpair()
+    for number in _SIGNALS:
+        signal.signal(number, lambda *_: signal_sink.send(b"."))
+    workers: list[BaseProcess] = []
+    with tempfile.TemporaryDirectory(prefix="cardtable-metrics-") as folder:
+        if settings.metrics_port:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+            registry = prometheus_client.CollectorRegistry()
+            multiprocess.MultiProcessCollector(registry, folder)  # type: ignore[no-untyped-call]
+            _serve_metrics(settings, registry)
+        try:
+            started = [_start_worker(settings) for _ in range(settings.workers)]
+            workers += [worker for worker, _ in started]
+            warnings = [warning for _, reports in started for warning in _await_report(reports)]
+            _announce(settings, list(dict.fromkeys(warnings)))
+            while signalled not in wait([signalled, *(worker.sentinel for worker in workers)]):
+                time.sleep(_RESTART_SECONDS)
+                for index, worker in enumerate(workers):
+                    if not worker.is_alive():
+                        log(logging.ERROR, "a worker died, and is being replaced", exit_code=worker.exitcode)
+                        multiprocess.mark_process_dead(worker.pid, folder)  # type: ignore[no-untyped-call]
+                        workers[index], reports = _start_worker(settings)
+                        with contextlib.suppress(ValueError):  # it will be found dead again
+                            _await_report(reports)
+        finally:
+            for worker in workers:
+                worker.terminate()
+            for worker in workers:
+                worker.join()

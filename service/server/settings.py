@@ -1,0 +1,130 @@
+"""The settings of `cardtable serve`. Each field is a flag, and a CARDTABLE_* variable."""
+
+import argparse
+import ipaddress
+import math
+import os
+import re
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from cardtable.service.limits import MAX_TTL_MS, MIN_TTL_MS
+
+_UNITS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def whole(low: int, high: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not re.fullmatch("[0-9]{1,20}", text.strip()) or not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {low} to {high}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def seconds(low: float, high: float) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h|d|)", text.strip().lower())
+        value = float(found[1]) * _UNITS[found[2]] if found else math.nan
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                f"expected a time such as 30s, 15m, 12h or 7d, from {low:g} to {high:.0f} seconds, not {text!r}"
+            )
+        return value
+
+    return read
+
+
+def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
+        return text
+
+    return read
+
+
+def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str) -> Any:
+    return field(default=default, metadata={"type": read, "metavar": metavar, "help": text}, repr=metavar != "URL")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    host: str = _flag("127.0.0.1", str, "HOST", "the address to listen on")
+    port: int = _flag(50051, whole(0, 65535), "PORT", "the gRPC port, or 0 for any free one")
+    redis: str | None = _flag(None, str, "URL", "keep matches in Redis: redis://, redis+sentinel://, redis+cluster://")
+    redis_prefix: str = _flag(
+        "cardtable", _matching(r"[A-Za-z0-9_.:-]{1,64}", "letters, digits or _.:-"), "TEXT", "the start of every key"
+    )
+    redis_replicas: int = _flag(0, whole(0, 16), "N", "acknowledge a change only once N replicas have it")
+    workers: int = _flag(1, whole(1, 256), "N", "processes sharing the port; more than one needs --redis")
+    ttl: float = _flag(
+        86400.0, seconds(MIN_TTL_MS / 1000, MAX_TTL_MS / 1000), "TIME", "how long an idle match is kept by default"
+    )
+    tls_cert: Path | None = _flag(None, Path, "FILE", "serve TLS with this PEM certificate chain")
+    tls_key: Path | None = _flag(None, Path, "FILE", "the certificate's PEM private key")
+    api_keys: Path | None = _flag(None, Path, "FILE", "lines of: KEY SCOPE[,SCOPE...] [CALLS_A_SECOND]")
+    rate_limit: int | None = _flag(
+        None,
+        whole(0, 10**9),
+        "N",
+        "calls a second for each address, or 0 for no limit (default: 500, none on loopback)",
+    )
+    key_rate_limit: int = _flag(10_000, whole(0, 10**9), "N", "calls a second for an API key with no rate of its own")
+    trusted_proxies: int = _flag(0, whole(0, 16), "N", "how many proxies in front add to x-forwarded-for")
+    max_calls: int = _flag(1000, whole(1, 10**6), "N", "calls at once in each worker, not counting those that wait")
+    max_watchers: int = _flag(20_000, whole(1, 10**7), "N", "watches and waiting calls at once in each worker")
+    search_threads: int | None = _flag(
+        None, whole(1, 1024), "N", "threads for bots in each worker, and as many for analysis (default: its cores)"
+    )
+    heartbeat: float = _flag(15.0, seconds(0.05, 3600), "TIME", "how often a quiet watch gets an empty message")
+    drain_delay: float = _flag(0.0, seconds(0, 3600), "TIME", "how long to go on serving, unhealthy, after SIGTERM")
+    metrics_port: int | None = _flag(None, whole(1, 65535), "PORT", "serve Prometheus metrics on this port")
+    otlp_endpoint: str | None = _flag(None, str, "URL", "send traces to this OTLP gRPC collector")
+    log_level: str = _flag(
+        "info", _matching("(?i)debug|info|warning|error", "debug, info, warning or error"), "LEVEL", "the least to log"
+    )
+    log_format: str = _flag("text", _matching("text|json", "text or json"), "FORMAT", "text or json")
+
+    def __post_init__(self) -> None:
+        for problem, found in {
+            "more than one worker needs --redis, since workers share no memory": self.workers > 1 and not self.redis,
+            "--redis-replicas needs --redis": self.redis_replicas and not self.redis,
+            "--tls-cert and --tls-key go together": bool(self.tls_cert) != bool(self.tls_key),
+        }.items():
+            if found:
+                raise ValueError(problem)
+
+    @property
+    def loopback(self) -> bool:
+        found = socket.getaddrinfo(self.host, None)
+        return all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
+
+    @property
+    def threads(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return self.search_threads or max(1, cores // self.workers)
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    for setting in fields(Settings):
+        options = dict(setting.metadata)
+        if setting.default is not None:
+            options["help"] += (
+                f" (default: {setting.default:g}s)"
+                if type(setting.default) is float
+                else (f" (default: {setting.default})")
+            )
+        # argparse reads a default that is text just as it would the flag.
+        default = os.environ.get(f"CARDTABLE_{setting.name.upper()}", "").strip() or setting.default
+        parser.add_argument(f"--{setting.name.replace('_', '-')}", default=default, **options)
+
+
+def from_flags(arguments: argparse.Namespace) -> Settings:
+    return Settings(**{setting.name: getattr(arguments, setting.name) for setting in fields(Settings)})

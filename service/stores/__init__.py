@@ -1,0 +1,1 @@
+"""Where matches are kept: in this process, or in Redis."""

@@ -1,0 +1,130 @@
+"""What a store does. It keeps bytes and knows nothing of games. Times are milliseconds on the store's clock."""
+
+import asyncio
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+PARTITIONS = 64
+"""Part of the stored format: a match is looked for in one partition only."""
+LEASE_MS = 2000
+"""How long an instance has to act on a match before any other may."""
+LONGEST_LEASE_MS = 64_000
+SHELVES = ("waiting", "playing", "finished")
+
+
+def partition_of(match_id: str) -> int:
+    return zlib.crc32(match_id.encode()) % PARTITIONS
+
+
+class Stored(NamedTuple):
+    commit_id: bytes
+    snapshot: bytes
+    expires_at: int
+
+
+class Commit(NamedTuple):
+    match_id: str
+    parent_id: bytes
+    """The commit that this one must follow, or empty for a new match."""
+    commit_id: bytes
+    snapshot: bytes
+    version: int
+    entry: bytes | None
+    """The log's entry for `version`, or None if the version stays as it is."""
+    shelf: str
+    due_in: int | None
+    """When some instance must act on the match, if one must."""
+    ttl: int | None
+    """The time to keep the match from now, or None to leave its expiry as it is."""
+    invite: str = ""
+    """A new match's invite, as a digest."""
+
+
+class Listed(NamedTuple):
+    since: int
+    match_id: str
+
+
+class Store(ABC):
+    """A call raises ServiceError if the store cannot be used, and every call is safe to repeat."""
+
+    def __init__(self) -> None:
+        self._watchers: dict[str, set[asyncio.Event]] = {}
+
+    @abstractmethod
+    async def open(self) -> list[str]:
+        """Get ready. Returns warnings about how the store could lose matches."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    def now(self) -> int:
+        """Never ahead of the store's clock."""
+
+    @abstractmethod
+    async def load(self, match_id: str, *, durable: bool = False) -> Stored | None:
+        """With `durable`, what is returned is as safe as an acknowledged commit."""
+
+    @abstractmethod
+    async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
+        """The entries for versions `first` to `last`, both included."""
+
+    @abstractmethod
+    async def commit(self, commit: Commit) -> int | None:
+        """All or nothing. Returns the match's expiry, or None if the parent is not the latest commit."""
+
+    @abstractmethod
+    async def renew(self, match_id: str, ttl: int) -> int | None:
+        """Returns the new expiry, or None if the match has gone."""
+
+    @abstractmethod
+    async def delete(self, match_id: str) -> None: ...
+
+    @abstractmethod
+    async def find_invite(self, partition: int, invite: str) -> str | None: ...
+
+    @abstractmethod
+    async def take_due(self, limit: int) -> list[str]:
+        """Lease up to about `limit` overdue matches, and clear away expired ones.
+
+        The lease doubles from the third time that a match is taken with no commit between.
+        """
+
+    @abstractmethod
+    async def list_shelf(self, shelf: str, after: Listed, limit: int) -> list[Listed]:
+        """The first `limit` matches after `after`. Some may have expired.
+
+        Those from the millisecond of the call are left out, so none can later turn up before one that was listed.
+        """
+
+    @contextmanager
+    def watch(self, match_id: str) -> Iterator[asyncio.Event]:
+        """An event that is set whenever the match may have changed. Clear it, then load."""
+        event = asyncio.Event()
+        watchers = self._watchers.setdefault(match_id, set())
+        watchers.add(event)
+        if len(watchers) == 1:
+            self._set_listening(match_id, True)
+        try:
+            yield event
+        finally:
+            watchers.discard(event)
+            if not watchers:
+                del self._watchers[match_id]
+                self._set_listening(match_id, False)
+
+    def wake(self, match_id: str) -> None:
+        for event in self._watchers.get(match_id, ()):
+            event.set()
+
+    def wake_all(self) -> None:
+        for match_id in self._watchers:
+            self.wake(match_id)
+
+    @abstractmethod
+    def _set_listening(self, match_id: str, listening: bool) -> None:
+        """Start or stop hearing of other instances' commits."""

@@ -1,0 +1,134 @@
+"""The in-process store. It needs no set-up, and its matches die with the process."""
+
+import heapq
+import time
+from dataclasses import dataclass, field
+
+from cardtable.service.errors import ServiceError
+from cardtable.service.stores.base import LEASE_MS, LONGEST_LEASE_MS, Commit, Listed, Store, Stored
+
+MOST_MATCHES = 200_000
+
+
+@dataclass(slots=True)
+class _Kept:
+    invite: str
+    commit_id: bytes = b""
+    snapshot: bytes = b""
+    log: list[bytes] = field(default_factory=list)
+    shelf: str = ""
+    since: int = 0
+    expires_at: int = 0
+    due_at: int | None = None
+    tries: int = 0
+    alarm: int | None = None
+    """The time of its one live entry in the heap of alarms."""
+
+
+class MemoryStore(Store):
+    def __init__(self, most_matches: int = MOST_MATCHES) -> None:
+        super().__init__()
+        self._most_matches = most_matches
+        self._matches: dict[str, _Kept] = {}
+        self._invites: dict[str, str] = {}
+        self._alarms: list[tuple[int, str]] = []
+
+    async def open(self) -> list[str]:
+        return ["matches are kept in this process and are lost when it stops: use --redis to keep them"]
+
+    async def close(self) -> None:
+        pass
+
+    def now(self) -> int:
+        return time.time_ns() // 1_000_000
+
+    async def load(self, match_id: str, *, durable: bool = False) -> Stored | None:
+        kept = self._find(match_id)
+        return None if kept is None else Stored(kept.commit_id, kept.snapshot, kept.expires_at)
+
+    async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
+        kept = self._find(match_id)
+        return kept.log[first - 1 : last] if kept else []
+
+    async def commit(self, commit: Commit) -> int | None:
+        kept, now = self._find(commit.match_id), self.now()
+        if kept and kept.commit_id == commit.commit_id:
+            return kept.expires_at
+        if (kept.commit_id if kept else b"") != commit.parent_id:
+            return None
+        if kept is None:
+            if len(self._matches) >= self._most_matches:
+                message = f"the in-process store holds its limit of {self._most_matches} matches"
+                raise ServiceError("STORE_FULL", message, retry_after=5)
+            kept = self._matches[commit.match_id] = _Kept(commit.invite)
+            if commit.invite:
+                self._invites[commit.invite] = commit.match_id
+        kept.commit_id, kept.snapshot, kept.tries = commit.commit_id, commit.snapshot, 0
+        if commit.entry is not None:
+            kept.log.append(commit.entry)
+        if kept.shelf != commit.shelf:
+            kept.shelf, kept.since = commit.shelf, now
+        if commit.ttl is not None:
+            kept.expires_at = now + commit.ttl
+        kept.due_at = None if commit.due_in is None else now + commit.due_in
+        self._set_alarm(commit.match_id, kept)
+        self.wake(commit.match_id)
+        return kept.expires_at
+
+    async def renew(self, match_id: str, ttl: int) -> int | None:
+        if kept := self._find(match_id):
+            kept.expires_at = self.now() + ttl
+            return kept.expires_at
+        return None
+
+    async def delete(self, match_id: str) -> None:
+        self._drop(match_id)
+
+    async def find_invite(self, partition: int, invite: str) -> str | None:
+        match_id = self._invites.get(invite)
+        return match_id if match_id and self._find(match_id) else None
+
+    async def take_due(self, limit: int) -> list[str]:
+        now = self.now()
+        taken: list[str] = []
+        while self._alarms and self._alarms[0][0] <= now and len(taken) < limit:
+            alarm, match_id = heapq.heappop(self._alarms)
+            kept = self._find(match_id)
+            if kept is None or kept.alarm != alarm:
+                continue
+            if kept.due_at is not None and kept.due_at <= now:
+                kept.due_at = now + min(LEASE_MS << min(max(kept.tries - 1, 0), 16), LONGEST_LEASE_MS)
+                kept.tries += 1
+                taken.append(match_id)
+            kept.alarm = None
+            self._set_alarm(match_id, kept)
+        if len(self._alarms) > 4 * len(self._matches) + 1000:  # most are for times that no longer matter
+            self._alarms = sorted((kept.alarm or 0, match_id) for match_id, kept in self._matches.items())
+        return taken
+
+    async def list_shelf(self, shelf: str, after: Listed, limit: int) -> list[Listed]:
+        began = self.now()
+        shelved = (Listed(kept.since, match_id) for match_id, kept in self._matches.items() if kept.shelf == shelf)
+        return heapq.nsmallest(limit, (entry for entry in shelved if after < entry and entry.since < began))
+
+    def _set_listening(self, match_id: str, listening: bool) -> None:
+        pass  # there are no other instances
+
+    def _find(self, match_id: str) -> _Kept | None:
+        kept = self._matches.get(match_id)
+        if kept and kept.expires_at <= self.now():
+            self._drop(match_id)
+            return None
+        return kept
+
+    def _drop(self, match_id: str) -> None:
+        if kept := self._matches.pop(match_id, None):
+            self._invites.pop(kept.invite, None)
+            self.wake(match_id)
+
+    def _set_alarm(self, match_id: str, kept: _Kept) -> None:
+        """An alarm that rings early is just set again, so only a sooner time needs a new one."""
+        alarm = kept.expires_at if kept.due_at is None else min(kept.due_at, kept.expires_at)
+        if kept.alarm is None or alarm < kept.alarm:
+            kept.alarm = alarm
+            heapq.heappush(self._alarms, (alarm, match_id))

@@ -1,0 +1,51 @@
+"""What Redis's errors and settings mean for the matches in it."""
+
+import ssl
+
+from redis import exceptions as redis_errors
+
+from cardtable.service.errors import ServiceError
+
+OLDEST_VERSION = 7
+
+
+def explain(error: BaseException) -> ServiceError:
+    """Redis's own words are left out: they can hold addresses and a command's arguments."""
+    text = str(error)
+    if isinstance(error, redis_errors.OutOfMemoryError):
+        return ServiceError("STORE_FULL", "Redis is out of memory, so nothing was changed", retry_after=1)
+    if text.startswith(("WRONGTYPE", "BROKENLOG")):
+        return ServiceError("MATCH_CORRUPT", "this match's keys in Redis are damaged")
+    if isinstance(error, redis_errors.AuthenticationError):
+        cause = "refused this server's user name or password"
+    elif isinstance(error, redis_errors.NoPermissionError) or "ACL failure" in text:
+        cause = "does not allow this server's user a command, key or channel that it needs"
+    elif isinstance(error, ssl.SSLError) or isinstance(error.__context__, ssl.SSLError):
+        cause = "could not be reached over TLS, or its certificate is not trusted"
+    elif isinstance(error, redis_errors.BusyLoadingError):
+        cause = "is loading its data"
+    elif isinstance(error, redis_errors.AskError | redis_errors.TryAgainError):
+        cause = "is moving this match to another node, or is a cluster addressed as a single server"
+    elif isinstance(error, redis_errors.ReadOnlyError | redis_errors.ClusterDownError):
+        cause = "has no primary for this match"
+    elif isinstance(error, redis_errors.ResponseError):
+        code = text.partition(" ")[0]
+        cause = f"refused a command ({code})" if code.isupper() else "refused a command"
+    else:
+        cause = "cannot be reached"
+    return ServiceError("STORE_UNAVAILABLE", f"Redis {cause}: it is safe to resend")
+
+
+def risks(report: bytes | Exception) -> list[str]:
+    """Warnings from one primary's INFO, which managed services allow where they forbid CONFIG."""
+    if isinstance(report, Exception):
+        return ["Redis refused INFO, so its eviction policy and persistence could not be checked"]
+    info = dict(line.partition(":")[::2] for line in report.decode(errors="replace").splitlines())
+    found = []
+    if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+        found.append(f"Redis may evict live matches: its maxmemory-policy is {policy}, and should be noeviction")
+    if info.get("aof_enabled") != "1":
+        found.append("Redis does not persist each write, so its restart loses moves: set appendonly yes")
+    if int(info.get("redis_version", str(OLDEST_VERSION)).partition(".")[0]) < OLDEST_VERSION:
+        raise ValueError(f"cardtable needs Redis {OLDEST_VERSION}.0 or later, and this is {info['redis_version']}")
+    return found

@@ -1,0 +1,61 @@
+#!lua
+-- Compare, write the snapshot, append to the log, set the due time, publish.
+-- Returns the match's expiry, or 0 if another commit came first.
+
+local id, parent, commit, snapshot, version, entry, shelf, due_in, ttl, new_invite = unpack(ARGV)
+local key = match_key(id)
+local found = redis.call("HMGET", key, "commit", "shelf", "invite")
+
+if found[1] == commit then
+  -- This is a repeat. It writes all the same, so that a WAIT after it covers the first run.
+  redis.call("SET", partition .. "fence", now)
+  return { now, redis.call("PEXPIRETIME", key) }
+end
+if (found[1] or "") ~= parent then
+  return { now, 0 }
+end
+
+-- An error does not undo earlier writes, so whatever could fail is tried before the first.
+if parent ~= "" and redis.call("LLEN", log_key(id)) ~= version - (entry == "" and 0 or 1) then
+  return redis.error_reply("BROKENLOG the log does not match the snapshot")
+end
+redis.call("ZCARD", due_key)
+if found[3] then
+  redis.call("EXISTS", invite_key(found[3]))
+end
+if found[2] ~= shelf then
+  for _, name in ipairs(shelves) do
+    redis.call("ZCARD", partition .. name)
+  end
+end
+
+local invite = found[3]
+if parent == "" then
+  redis.call("DEL", key, log_key(id))
+  if new_invite ~= "" then
+    invite = new_invite
+    redis.call("HSET", key, "invite", invite)
+    redis.call("SET", invite_key(invite), id)
+  end
+end
+-- "tries" counts the leases since this commit. It is -1 when nobody has to act.
+redis.call("HSET", key, "commit", commit, "snapshot", snapshot, "shelf", shelf, "tries", due_in == "" and -1 or 0)
+if entry ~= "" then
+  redis.call("RPUSH", log_key(id), entry)
+end
+if found[2] ~= shelf then
+  unlist(id)
+  redis.call("ZADD", partition .. shelf, now, id)
+end
+
+local expiry
+if ttl == "" then
+  expiry = redis.call("PEXPIRETIME", key)
+else
+  expiry = now + ttl
+  expire_at(id, invite, expiry)
+end
+-- A match with nothing due stays in the set under its expiry, so that it is unlisted when it goes.
+redis.call("ZADD", due_key, due_in == "" and expiry + 1 or now + due_in, id)
+redis.call("SPUBLISH", key, commit)
+return { now, expiry }

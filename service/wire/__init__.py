@@ -1,0 +1,1 @@
+"""Translation between the engine and the protobuf contract."""

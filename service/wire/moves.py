@@ -1,0 +1,35 @@
+"""Moves."""
+
+from functools import lru_cache
+
+from cardtable.engine import Claim, Declare, Move, NotationError, Play, Refuse
+from cardtable.service.limits import MAX_LIST_LENGTH, check_length
+from cardtable.v1 import move_pb2
+
+
+@lru_cache(maxsize=4096)
+def write_move(move: Move) -> move_pb2.Move:
+    """The result is shared: copy it, do not change it."""
+    match move:
+        case Play():
+            return move_pb2.Move(notation=str(move), play=move_pb2.Play(card=move.card, capture=move.capture))
+        case Declare():
+            return move_pb2.Move(notation=str(move), declare=move_pb2.Declare(meld=move.meld))
+        case Refuse():
+            return move_pb2.Move(notation=str(move), refuse=move_pb2.Refuse())
+        case Claim():
+            return move_pb2.Move(notation=str(move), claim=move_pb2.Claim())
+
+
+def read_move(message: move_pb2.Move) -> Move:
+    match message.WhichOneof("action"):
+        case "play":
+            check_length("capture", message.play.capture, MAX_LIST_LENGTH)
+            return Play(message.play.card, message.play.capture)
+        case "declare":
+            return Declare(message.declare.meld)
+        case "refuse":
+            return Refuse()
+        case "claim":
+            return Claim()
+    raise NotationError("the move has no action: set play, declare, refuse or claim, or send the request's notation")

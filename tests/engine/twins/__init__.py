@@ -1,0 +1,4 @@
+from tests.engine.twins.binoklis import Binoklis
+from tests.engine.twins.tabinet import Tabinet
+
+TWINS = {"binoklis": Binoklis, "tabinet": Tabinet}

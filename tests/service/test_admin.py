@@ -1,0 +1,69 @@
+import time
+
+import pytest
+
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
+from tests.support.processes import eventually
+from tests.support.servers import refused
+
+
+@pytest.fixture(params=["in-process", "redis"])
+def api(request, serve, redis, prefix):
+    """A server with no other test's matches."""
+    return serve(*["--redis", redis.url, "--redis-prefix", prefix] * (request.param == "redis")).api
+
+
+def listed(api, **fields):
+    matches, token = [], ""
+    while True:
+        page = api.ListMatches(page_token=token, **fields)
+        assert len(page.matches) <= fields.get("page_size", 100)
+        matches += page.matches
+        if not (token := page.next_page_token):
+            return matches
+
+
+def ids(matches):
+    return [match.match_id for match in matches]
+
+
+def test_listing_pages_through_each_status_and_is_enough_for_a_leaderboard(api):
+    seats = [{"player_id": "p0"}, {"player_id": "p1"}]
+    waiting = [api.create(seats=[{}, {"open": True}]) for _ in range(3)]
+    tables = [api.create(seats=seats, labels={"round": str(number)}) for number in range(40)]
+    for number, table in enumerate(tables[:25]):
+        table.Resign(int(number % 5 == 0))
+
+    everything = listed(api, page_size=7)
+    assert [match.status for match in everything] == [STATUS_WAITING] * 3 + [STATUS_PLAYING] * 15 + [
+        STATUS_FINISHED
+    ] * 25
+    assert sorted(ids(everything)) == sorted(table.id for table in waiting + tables)
+    finished = listed(api, status=STATUS_FINISHED, page_size=4)
+    assert finished == everything[18:]
+    winners = [match.seats[seat].player_id for match in finished for seat in match.result.winners]
+    assert (winners.count("p0"), winners.count("p1")) == (5, 20)
+    assert {match.labels["round"] for match in finished} == set(map(str, range(25)))
+
+    mark = finished[-1].finished_at
+    assert listed(api, finished_after=mark) == []
+    tables[30].Resign(0)
+    assert ids(listed(api, finished_after=mark)) == [tables[30].id]
+
+    for fields in ({"page_token": "x"}, {"status": 9}, {"status": STATUS_PLAYING, "finished_after": mark}):
+        with refused("BAD_REQUEST"):
+            api.ListMatches(**fields)
+    with refused("OVER_LIMIT"):
+        api.ListMatches(page_size=501)
+
+
+def test_a_deleted_or_expired_match_leaves_nothing_behind(api, redis, prefix):
+    deleted, _ = (api.create(seats=[{}, {"open": True}], ttl={"seconds": ttl}) for ttl in (60, 1))
+    deleted.DeleteMatch("owner")
+    with refused("MATCH_NOT_FOUND"):
+        deleted.state()
+    with refused("INVITE_NOT_FOUND"):
+        deleted.join()
+    time.sleep(1.1)
+    assert listed(api) == []
+    eventually(lambda: all(key.endswith(b":fence") for key in redis.client.keys(f"{prefix}:*")), "its keys to go")

@@ -1,0 +1,64 @@
+import time
+
+from cardtable.v1 import event_pb2, match_pb2, seat_pb2
+from tests.support.servers import bot, kinds, refused
+
+SHORT = {"nanos": 300_000_000}
+
+
+def test_on_timeout_a_bot_makes_that_one_move_and_not_before_the_deadline(api):
+    table = api.create("binoklis", turn_timeout=SHORT)
+    deadline = table.created.state.turn_deadline.ToMilliseconds()
+    reply = table.GetState(after_version=1, wait_for_change=True)
+    assert (reply.events[0].moved.by, reply.events[0].moved.seat) == (event_pb2.MOVED_BY_TIMEOUT, 0)
+    assert reply.state.turn_deadline.ToMilliseconds() >= deadline + 300
+    assert reply.state.seats[0].control == seat_pb2.CONTROL_HUMAN
+
+
+def test_on_timeout_the_seat_goes_on_autopilot_and_can_be_taken_back(api):
+    table = api.create("binoklis", [{}, bot()], turn_timeout=SHORT, on_timeout=match_pb2.ON_TIMEOUT_AUTOPILOT)
+    reply = table.GetState(after_version=1, wait_for_change=True)
+    assert kinds(reply.events) == ["seat_changed", "moved"]
+    assert reply.events[0].seat_changed.cause == event_pb2.SEAT_CHANGE_TIMED_OUT
+    assert reply.state.paused and not reply.state.HasField("turn_deadline")
+    assert not table.SetAutopilot(0, expected_version=2).state.paused
+
+
+def test_on_timeout_the_player_forfeits(api):
+    table = api.create(turn_timeout=SHORT, on_timeout=match_pb2.ON_TIMEOUT_FORFEIT)
+    assert table.state(wait_for_turn=True).result.winners == [1]
+
+
+def test_only_a_new_turn_moves_the_deadline(api):
+    table = api.create("binoklis", turn_timeout={"seconds": 60})
+    deadline = table.state().turn_deadline
+    time.sleep(0.01)
+    table.SetAutopilot(1, expected_version=1, bot={})
+    table.SetAutopilot(0, expected_version=1, bot={})
+    table.SetAutopilot(0, expected_version=3)
+    table.tokens[0] = table.SetSeat("owner", seat=0).seat_token
+    table.SetAutopilot(1, expected_version=2)
+    assert table.state().turn_deadline == deadline
+    assert table.move().state.turn_deadline.ToMilliseconds() > deadline.ToMilliseconds()
+
+
+def test_a_turn_that_ran_out_during_a_pause_is_not_forfeited(api):
+    table = api.create(seats=[{}, bot()], turn_timeout={"seconds": 1}, on_timeout=match_pb2.ON_TIMEOUT_FORFEIT)
+    table.SetAutopilot(0, expected_version=1, bot={})
+    time.sleep(1.1)
+    state = table.SetAutopilot(0, expected_version=2).state
+    assert state.turn_deadline.ToMilliseconds() > state.server_time.ToMilliseconds()
+
+
+def test_the_clock_does_not_run_before_the_start(api):
+    table = api.create(seats=[{}, {"open": True}], turn_timeout={"seconds": 60})
+    assert not table.state().HasField("turn_deadline")
+    assert table.join().state.HasField("turn_deadline")
+
+
+def test_a_match_that_its_humans_have_left_expires_though_bots_go_on_moving(api):
+    table = api.create("binoklis", [{}, bot()], turn_timeout={"nanos": 100_000_000}, ttl={"seconds": 1})
+    seen = []
+    with refused("MATCH_NOT_FOUND"):
+        seen.extend(message.state for message in table.WatchMatch() if message.events)
+    assert len(seen) >= 2 and not seen[-1].HasField("result")

@@ -1,0 +1,67 @@
+import uuid
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.redis_servers import RedisServer, make_certificate
+from tests.support.servers import Server
+
+
+@pytest.fixture(scope="session")
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return make_certificate(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="session")
+def redis(tmp_path_factory):
+    """Shared, so a test that uses it takes a key prefix of its own and does it no harm."""
+    with RedisServer(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture
+def prefix():
+    return f"test-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def serve(stack, tmp_path):
+    """Starts a server for this test alone."""
+    return lambda *flags, **options: stack.enter_context(Server(tmp_path, *flags, **options))
+
+
+@pytest.fixture(scope="session")
+def memory_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server"), "--heartbeat", "300ms") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_pair(tmp_path_factory, redis):
+    """Two instances on one Redis. Their heartbeat is too slow to stand in for a lost wake-up."""
+    folder, flags = tmp_path_factory.mktemp("pair"), ("--redis", redis.url, "--heartbeat", "1h")
+    with Server(folder, *flags) as first, Server(folder, *flags) as second:
+        yield first, second
+
+
+@pytest.fixture(params=["in-process", "redis"])
+def server(request):
+    if request.param == "redis":
+        return request.getfixturevalue("redis_pair")[0]
+    return request.getfixturevalue("memory_server")
+
+
+@pytest.fixture
+def api(server):
+    return server.api

@@ -1,0 +1,17 @@
+from cardtable.engine import Match
+from cardtable.service.wire.positions import read_rules
+
+
+def replay(record):
+    """The match that a record's moves make from its decks, with every seat checked on the way."""
+    match = Match(read_rules(record.rules), len(record.seats), decks=[deck.cards for deck in record.decks])
+    for made in range(len(record.moves) + 1):
+        for concession in record.concessions:
+            if concession.after_moves == made:
+                match.concede(concession.side)
+        if made < len(record.moves):
+            assert match.to_move == record.moves[made].seat
+            match.play(record.moves[made].notation)
+    assert (list(match.result.winners) if match.result else []) == list(record.result.winners)
+    assert bool(match.result) == record.HasField("result")
+    return match

@@ -1,0 +1,161 @@
+"""A real `cardtable serve`, and a bare gRPC caller that resends nothing and hides nothing."""
+
+import os
+import re
+import sys
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import grpc
+import pytest
+from google.protobuf.message_factory import GetMessageClass
+from google.rpc import error_details_pb2, status_pb2
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from cardtable.service.calls import SERVICES
+from cardtable.service.errors import STATUS_OF
+from tests.support.processes import Process, free_port
+
+CARDTABLE = str(Path(sys.executable).with_name("cardtable"))
+METHODS = {method.name: method for service in SERVICES for method in service.methods}
+HUMANS = [{"name": "North"}, {"name": "South"}]
+
+
+def bot(name="greedy"):
+    return {"bot": {"name": name}}
+
+
+def details(error):
+    status = status_pb2.Status.FromString(dict(error.trailing_metadata())["grpc-status-details-bin"])
+    info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+    for detail in status.details:
+        assert detail.Unpack(info) or detail.Unpack(retry)
+    return info, retry
+
+
+def reason_of(error):
+    info, _ = details(error)
+    assert (info.domain, STATUS_OF[info.reason]) == ("cardtable", error.code().name)
+    return info.reason
+
+
+@contextmanager
+def refused(reason, words=""):
+    with pytest.raises(grpc.RpcError) as caught:
+        yield caught
+    assert reason_of(caught.value) == reason, caught.value.details()
+    assert re.search(words, caught.value.details()), caught.value.details()
+
+
+class Api:
+    """`api.GetState(token, match_id=...)` makes that call, with a request of those fields."""
+
+    def __init__(self, address, credentials=None):
+        options = [("grpc.use_local_subchannel_pool", 1), ("grpc.max_reconnect_backoff_ms", 200)]
+        self.channel = (
+            grpc.secure_channel(address, credentials, options)
+            if credentials
+            else grpc.insecure_channel(address, options)
+        )
+
+    def __getattr__(self, rpc):
+        method = METHODS[rpc]
+        send = (self.channel.unary_stream if method.server_streaming else self.channel.unary_unary)(
+            f"/{method.containing_service.full_name}/{rpc}",
+            lambda request: request.SerializeToString(),
+            GetMessageClass(method.output_type).FromString,
+        )
+
+        def call(token="", *, key="", headers=(), timeout=20, future=False, **fields):
+            metadata = [
+                *headers,
+                *[("authorization", f"Bearer {token}")] * bool(token),
+                *[("x-api-key", key)] * bool(key),
+            ]
+            request = GetMessageClass(method.input_type)(**fields)
+            return (send.future if future else send)(request, metadata=metadata, timeout=timeout)
+
+        return call
+
+    def create(self, game="tabinet", seats=HUMANS, options=None, **fields):
+        fields.setdefault("request_id", str(uuid.uuid4()))
+        return Table(self, self.CreateMatch(rules={game: options or {}}, seats=seats, **fields))
+
+    def health(self, service=""):
+        reply = health_pb2_grpc.HealthStub(self.channel).Check(
+            health_pb2.HealthCheckRequest(service=service), timeout=5
+        )
+        return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)
+
+
+class Table:
+    """A match and all its tokens. `table.GetState(0)` calls as seat 0, and `table.GetState("owner")` as the owner."""
+
+    def __init__(self, api, created):
+        self.api, self.created, self.id = api, created, created.match_id
+        self.tokens = {**dict(enumerate(created.seat_tokens)), "owner": created.owner_token}
+        self.tokens["spectator"] = created.spectator_token
+
+    def __getattr__(self, rpc):
+        call = getattr(self.api, rpc)
+        return lambda who="spectator", **fields: call(self.tokens.get(who, who), match_id=self.id, **fields)
+
+    def via(self, api):
+        other = Table(api, self.created)
+        other.tokens = self.tokens
+        return other
+
+    def state(self, who="spectator", **fields):
+        return self.GetState(who, **fields).state
+
+    def move(self, notation=None, **fields):
+        """Make this move, or the last one listed, for whichever seat is to move."""
+        seat = self.state().position.to_move
+        state = self.state(seat)
+        notation = notation or state.legal_moves[-1].notation
+        return self.MakeMove(seat, expected_version=state.version, notation=notation, **fields)
+
+    def play_out(self):
+        """Play every human seat until the match is over."""
+        while not (state := self.state()).HasField("result"):
+            if state.seats[state.position.to_move].HasField("bot"):
+                self.state(after_version=state.version, wait_for_change=True)
+            else:
+                self.move()
+        return state
+
+    def join(self, **fields):
+        reply = self.api.JoinMatch(invite_code=self.created.invite_code, **fields)
+        self.tokens[reply.seat] = reply.seat_token
+        return reply
+
+
+def kinds(events):
+    return [event.WhichOneof("kind") for event in events]
+
+
+class Server(Process):
+    def __init__(self, folder, *flags, env=None, program=(CARDTABLE,), **options):
+        self.port = free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        command = [*program, "serve", "--port", self.port, "--log-level", "debug", *flags]
+        super().__init__(command, folder / f"server-{self.port}.log", env=os.environ | (env or {}), **options)
+        self.api = Api(self.address)
+        self._starts = 0
+
+    def launch(self):
+        self._starts = self._count_starts() + 1 if self.popen else 1
+        super().launch()
+
+    def is_ready(self):
+        return self._count_starts() >= self._starts
+
+    def _count_starts(self):
+        return len(re.findall(r'info serving |"message": "serving"', self.log))
+
+    def __exit__(self, *error):
+        """Whatever a test has done, the log must show no fault and no secret."""
+        self.api.channel.close()
+        super().__exit__(*error)
+        assert not re.search(r'Traceback|\btrace"?[=:]|ct_[\w-]{20}|s3cr3t', self.log), self.log[-4000:]

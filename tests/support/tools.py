@@ -1,0 +1,45 @@
+"""Finds the real programs that the tests drive, or installs them from conda-forge into build/tools."""
+
+import asyncio
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def _is_fit(name, path):
+    if name != "redis-server":
+        return True
+    version = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
+    with_tls = subprocess.run([path, "--tls-port", "none"], capture_output=True, text=True, timeout=10)
+    return int(re.search(r"v=(\d+)", version)[1]) >= 7 and "Bad directive" not in with_tls.stderr
+
+
+@cache
+def tool(name):
+    """The path of a program. A test that needs one fails if it cannot be had: none is skipped."""
+    if (found := shutil.which(name)) and _is_fit(name, found):
+        return found
+    prefix = ROOT / "build" / "tools" / name
+    if not (prefix / "installed").exists():
+        # In a process of its own, since the installer wants an event loop.
+        done = subprocess.run([sys.executable, __file__, name, prefix], capture_output=True, text=True)
+        if not (prefix / "installed").exists():
+            raise RuntimeError(f"{name} is not on PATH, and could not be installed from conda-forge:\n{done.stderr}")
+    return str(next(path for path in prefix.rglob(name) if path.is_file()))
+
+
+async def _install(package, prefix):
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(_install(*sys.argv[1:]))
+    Path(sys.argv[2], "installed").touch()
