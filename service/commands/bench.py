@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     _row("  two threads, times one", lambda game: f"{median(f'{game} threads', f'{game} plain'):.2f}")
     _row(f"  MB for {MEMORY_ITERATIONS:,} iterations", lambda game: f"{_memory(game):.1f}")
     _row("hard ISMCTS iterations/s", lambda game: f"{median(f'{game} hard'):,.0f}")
-    _row("signature of seeded searches", _signature)
+    _row("signature of seeded searches", signature)
     if "OpenSpiel" not in jobs:
         print("OpenSpiel is not installed, so there is no comparison: pip install open-spiel")
     print(f"\nTabinet with {BIG_TABLE} cards on the table, slowest case, ms")
@@ -116,7 +116,7 @@ def _open_spiel() -> float:
     return ITERATIONS / _seconds(lambda: bot.step(state))
 
 
-def _signature(game: str) -> str:
+def signature(game: str) -> str:
     """It changes if the search does, so a speed-up must leave it as it is."""
     advice = [suggest(position, "plain", iterations=2000, seed=1) for position in _openings(game)]
     visits = [(str(found.move), found.visits) for each in advice for found in each.suggestions]

@@ -114,7 +114,7 @@ class CreateCalls:
             nothing, live, renew=True, invite=invite_code and tokens.read_invite(invite_code)[1]
         ):
             return live
-        return await self._repository.load(match_id, durable=True)
+        return await self._repository.load(match_id)
 
     def _read_settings(self, request: api.CreateMatchRequest) -> Settings:
         limits.check_length("labels", request.labels, limits.MAX_LABELS)

@@ -26,11 +26,12 @@ class Repository:
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
         self._cache: OrderedDict[str, LiveMatch] = OrderedDict()
 
-    async def load(self, match_id: str, *, durable: bool = False) -> LiveMatch:
-        stored = await self.store.load(check_id(match_id), durable=durable)
+    async def load(self, match_id: str) -> LiveMatch:
+        live = self._cache.get(match_id)
+        stored = await self.store.load(check_id(match_id), live.commit_id if live else b"")
         if stored is None:
             raise self._gone(match_id)
-        live = self._cache.get(match_id)
+        live = self._cache.get(match_id)  # another call may have decoded it meanwhile
         if live is None or live.commit_id != stored.commit_id:
             live = decode(match_id, stored)
         live.expires_at = stored.expires_at
@@ -53,7 +54,7 @@ class Repository:
         """
         guess = self._cache.get(match_id)
         for _ in range(_COMMIT_ATTEMPTS):
-            live = guess or await self.load(match_id, durable=True)
+            live = guess or await self.load(match_id)
             try:
                 after = await decide(live)
             except (ServiceError, ValueError):

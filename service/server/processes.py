@@ -86,8 +86,13 @@ async def _run_instance(settings: Settings, started: Callable[[list[str]], None]
 def _run_worker(settings: Settings, report: Connection) -> None:
     """Reports its warnings once it serves, or why it cannot."""
     configure_logs(settings.log_level, settings.log_format)
+
+    def started(warnings: list[str]) -> None:
+        log(logging.INFO, "a worker has started", pid=os.getpid())
+        report.send(warnings)
+
     try:
-        asyncio.run(_run_instance(settings, report.send))
+        asyncio.run(_run_instance(settings, started))
     except START_ERRORS as error:
         report.send(str(error))
         sys.exit(1)

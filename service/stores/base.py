@@ -66,8 +66,8 @@ class Store(ABC):
         """Never ahead of the store's clock."""
 
     @abstractmethod
-    async def load(self, match_id: str, *, durable: bool = False) -> Stored | None:
-        """With `durable`, what is returned is as safe as an acknowledged commit."""
+    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
+        """What is returned is as safe as an acknowledged commit. `known` is a commit id already known to be."""
 
     @abstractmethod
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:

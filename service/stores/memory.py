@@ -42,7 +42,7 @@ class MemoryStore(Store):
     def now(self) -> int:
         return time.time_ns() // 1_000_000
 
-    async def load(self, match_id: str, *, durable: bool = False) -> Stored | None:
+    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         kept = self._find(match_id)
         return None if kept is None else Stored(kept.commit_id, kept.snapshot, kept.expires_at)
 

@@ -12,7 +12,6 @@ from tests.engine.twins.tabinet import can_take, captures
 from tests.support.matches import SETUPS, big_table, lively_move, notation, setup_name
 
 
-
 def play_side_by_side(rules, players, decks, rng, choose=lively_move):
     match = Match(rules, players, decks=decks)
     twin = TWINS[rules.game](players, decks, **asdict(rules))

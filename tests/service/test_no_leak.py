@@ -65,7 +65,16 @@ def everything_seat_0_can_learn(table, pack):
     version = table.state().version
     record = table.GetRecord(0).record
     record.ClearField("match_id")
-    tries = [*list(dict.fromkeys(pack))[version % 3 :: 3], "refuse", "claim", "run", "binoklis", "four:A", "AS:AC", "KH:KS"]
+    tries = [
+        *list(dict.fromkeys(pack))[version % 3 :: 3],
+        "refuse",
+        "claim",
+        "run",
+        "binoklis",
+        "four:A",
+        "AS:AC",
+        "KH:KS",
+    ]
     return [
         record,
         *(outcome(table.GetState, who, after_version=0) for who in (0, "spectator", "owner")),

@@ -40,6 +40,13 @@ def reason_of(error):
     return info.reason
 
 
+def outcome(call):
+    try:
+        return call() and "OK"
+    except grpc.RpcError as error:
+        return reason_of(error)
+
+
 @contextmanager
 def refused(reason, words=""):
     with pytest.raises(grpc.RpcError) as caught:

@@ -85,9 +85,11 @@ class RedisStore(Store):
     def now(self) -> int:
         return int((time.monotonic() + self._clock_offset) * 1000)
 
-    async def load(self, match_id: str, *, durable: bool = False) -> Stored | None:
-        durable = durable and bool(self._wait)
-        found = await self._call(_LOAD, partition_of(match_id), match_id, int(durable), durable=durable)
+    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
+        found = await self._call(_LOAD, partition_of(match_id), match_id, 0)
+        if self._wait and found and found[0] != known:
+            # Were this commit shown and then lost, a card that it dealt could go to someone else.
+            found = await self._call(_LOAD, partition_of(match_id), match_id, 1, durable=True)
         return None if found is None else Stored(*found)
 
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:

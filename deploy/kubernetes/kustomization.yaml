@@ -1,0 +1,15 @@
+# Make the secret, point `images` at your build, and then: kubectl apply -k deploy/kubernetes
+#   kubectl create secret generic cardtable --from-literal=redis-url=URL --from-file=api-keys=FILE
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - deployment.yaml
+  - service.yaml
+  - scaling.yaml
+labels:
+  - pairs:
+      app.kubernetes.io/name: cardtable
+    includeSelectors: true
+images:
+  - name: cardtable
+    newTag: 0.1.0

@@ -1,0 +1,107 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from cardtable.ai import BOTS, BotError, choose_move, suggest
+from cardtable.ai.bots import advise
+from cardtable.ai.games import KNOWLEDGE
+from cardtable.ai.search import Search, Stop
+from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
+from cardtable.engine.games import game_of
+from cardtable.service.commands.bench import signature
+from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name
+
+BOTH = pytest.mark.parametrize("rules", [TabinetRules(), BinoklisRules()], ids=lambda rules: rules.game)
+
+
+def winners(rules, bots, seed):
+    match = Match(rules, len(bots), seed=seed)
+    while (seat := match.to_move) is not None:
+        match.play(choose_move(match.position(seat), bots[seat], seed=seed + len(match.position(seat).history)))
+    return [bots[seat] for seat in match.result.winners]
+
+
+@pytest.mark.parametrize(("rules", "players"), SETUPS[::2], ids=setup_name)
+def test_every_bot_suggests_only_legal_moves(rules, players):
+    for number, match in enumerate(random_play(rules, players, seed=1)):
+        advice = suggest(match.position(match.to_move), BOTS[number % len(BOTS)], iterations=40, seed=number)
+        assert all(match.copy().play(suggestion.move) for suggestion in advice.suggestions)
+        assert all(0 <= (suggestion.win_probability or 0) <= 1 for suggestion in advice.suggestions)
+
+
+@BOTH
+def test_the_same_seed_gives_the_same_advice_and_another_seed_does_not(rules):
+    position = Match(rules, seed=1).position(0)
+    first, again, other = (suggest(position, iterations=500, seed=seed) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_the_baseline_search_is_unchanged():
+    assert [signature(game) for game in ("binoklis", "tabinet")] == ["5d8fb75f", "ee6a8b79"]
+
+
+@BOTH
+@pytest.mark.parametrize("better", ["greedy", "medium"])
+def test_rules_of_thumb_and_a_search_each_beat_random_play(rules, better):
+    results = [winners(rules, [better, "random"][::order], seed) for seed in range(10) for order in (1, -1)]
+    assert results.count([better]) >= 16
+
+
+@pytest.mark.parametrize("bot", ["greedy", "plain", "medium", "hard"])
+def test_a_bot_takes_exactly_the_target_by_a_smaller_capture_and_does_not_burn(bot):
+    cards = deck("tabinet", "KS 5C 5D 5H 5S 6C  6D 6H 6S 7C 7D 7H  KC KD 3C 3D")
+    assert str(choose_move(Match(TabinetRules(target=2), decks=[cards]).position(0), bot, seed=1)) in ("KS:KC", "KS:KD")
+    match = Match(TabinetRules(target=1), decks=[cards])
+    match.play(choose_move(match.position(0), bot, seed=1))
+    assert match.position(0).out == ()
+
+
+@pytest.mark.parametrize("bot", ["greedy", "easy", "hard"])
+def test_a_bot_claims_when_it_can(bot):
+    match = Match(BinoklisRules(), 4, decks=[deck("binoklis", "AC AC AD AD AH AH AS AS")])
+    assert choose_move(played(match, "eight:A").position(0), bot, seed=1) == Claim()
+
+
+def test_greedy_declares_its_best_meld_and_keeps_meld_cards():
+    hand = "KS QS JD  AC AD TC TD TS TH AS KH KC"
+    assert (
+        str(choose_move(Match(BinoklisRules(), 4, decks=[deck("binoklis", hand)]).position(0), "greedy"))
+        == "grand-binoklis"
+    )
+    position = Match(BinoklisRules(), decks=[deck("binoklis", hand)]).position(0)
+    assert {str(choose_move(position, "greedy", seed=seed)) for seed in range(20)}.isdisjoint({"KS", "QS", "JD"})
+
+
+@pytest.mark.parametrize("cards", [20, 40, 51])
+def test_hard_moves_legally_on_a_big_table(cards):
+    match = big_table(cards)
+    assert match.play(choose_move(match.position(match.to_move), seed=1))
+
+
+def test_another_thread_runs_during_a_search_and_can_stop_it():
+    stop = Stop()
+    threading.Timer(0.05, stop.request).start()
+    advice = advise(Match(TabinetRules()).position(0), "plain", 1_000_000, None, 1, stop)
+    assert advice.truncated and sum(found.visits for found in advice.suggestions) == advice.iterations < 1_000_000
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"bot": "x"}, {"iterations": 0}, {"iterations": 1.5}, {"iterations": 1, "time_ms": 1}, {"seed": -1}]
+)
+def test_a_bad_bot_or_budget_is_an_error(arguments):
+    with pytest.raises(BotError):
+        suggest(Match(TabinetRules()).position(0), **arguments)
+
+
+def test_a_position_that_is_not_the_movers_is_an_error():
+    match = Match(TabinetRules())
+    for position in (match.position(1), match.position(None), replace(match.position(0), to_move=None)):
+        with pytest.raises(PositionError):
+            choose_move(position)
+
+
+def test_one_games_policy_cannot_be_given_the_others_cards():
+    unseen = game_of(TabinetRules()).unseen(Match(TabinetRules()).position(0))
+    with pytest.raises(TypeError):
+        Search(unseen, KNOWLEDGE["binoklis"].plain, 1, 1)

@@ -1,0 +1,74 @@
+import json
+
+import pytest
+
+from cardtable.engine import (
+    BinoklisRules,
+    DeckError,
+    IllegalMoveError,
+    LoadError,
+    Match,
+    RulesError,
+    TabinetRules,
+)
+from tests.support.matches import deck, played
+
+
+def test_a_seed_deals_the_same_cards_in_every_release():
+    assert Match(TabinetRules(), seed=1).deck[:6] == ("2H", "4S", "KS", "5D", "4H", "QC")
+    assert Match(BinoklisRules(), seed=2**64 - 1).deck[:6] == ("QH", "AD", "KD", "JH", "JC", "9H")
+
+
+def test_with_no_seed_every_shuffle_differs_and_every_card_comes_first():
+    decks = [Match(TabinetRules()).deck for _ in range(1500)]
+    assert (len(set(decks)), len({cards[0] for cards in decks})) == (1500, 52)
+
+
+def test_deals_after_the_given_decks_are_shuffled():
+    match = Match(TabinetRules(), decks=[deck("tabinet")])
+    assert list(match.deck) == deck("tabinet")
+    while match.deal_number == 1:
+        match.play(match.position(match.to_move).hand[0])
+    assert list(match.deck) != deck("tabinet")
+
+
+@pytest.mark.parametrize(
+    ("make", "error"),
+    [
+        (lambda: TabinetRules(target=True), RulesError),
+        (lambda: BinoklisRules(spade_double=1), RulesError),
+        (lambda: Match("tabinet"), RulesError),
+        (lambda: Match(TabinetRules), RulesError),
+        (lambda: Match(TabinetRules(), 2.0), RulesError),
+        (lambda: Match(TabinetRules(), None), RulesError),
+        (lambda: Match(TabinetRules(), seed=-1), DeckError),
+        (lambda: Match(BinoklisRules(), decks=[deck("tabinet")[:48]]), DeckError),
+        (lambda: Match(TabinetRules()).concede(2), IllegalMoveError),
+        (lambda: Match(TabinetRules()).position(-1), ValueError),
+        (lambda: Match(BinoklisRules()).position(2), ValueError),
+    ],
+)
+def test_a_bad_argument_raises_its_own_error(make, error):
+    with pytest.raises(error):
+        make()
+
+
+def test_a_save_can_leave_out_the_deals_to_come():
+    match = Match(TabinetRules(), seed=987654321, decks=[deck("tabinet"), deck("tabinet", "KS KH")])
+    assert b"987654321" in match.save() and b"KSKH" in match.save()
+    short = match.save(later_deals=False)
+    assert b"987654321" not in short and b"KSKH" not in short
+    assert Match.load(short).position(0) == match.position(0)
+
+
+def test_a_damaged_or_newer_save_is_refused_without_naming_a_card():
+    saved = json.loads(played(Match(TabinetRules(), decks=[deck("tabinet")]), "AC").save())
+    with pytest.raises(LoadError, match="newer"):
+        Match.load(json.dumps([2, *saved[1:]]).encode())
+    saved[5] = "AC KS"
+    with pytest.raises(LoadError, match="^the saved match is damaged: its moves break the rules$"):
+        Match.load(json.dumps(saved).encode())
+
+
+def test_the_repr_shows_no_card():
+    assert repr(Match(TabinetRules())) == "<Match of tabinet, deal 1, totals (0, 0), seat 0 to move>"

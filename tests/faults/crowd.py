@@ -1,0 +1,127 @@
+"""Many matches played and watched through the Python client, with a note of all that each party was told."""
+
+import asyncio
+import random
+from dataclasses import dataclass, field
+from functools import partial
+
+from cardtable.engine import BinoklisRules, TabinetRules
+from cardtable.service.client import AsyncClient, CallError
+from cardtable.v1.seat_pb2 import Bot
+from tests.support.records import replay
+
+# What a player can be told when a failover has lost moves that it had seen.
+AFTER_A_LOSS = ("STALE_VERSION", "NOT_YOUR_TURN", "ILLEGAL_MOVE", "MATCH_OVER")
+
+
+@dataclass
+class Notes:
+    new: object
+    acknowledged: list = field(default_factory=list)  # (version, seat, notation)
+    watched: list = field(default_factory=list)
+    resyncs: int = 0
+    last_watched: object = None
+
+
+class Crowd:
+    """Players think for `pause` seconds a move until `hurry` is called, so the matches outlast the faults."""
+
+    def __init__(self, addresses, *, pause, short, tolerated=()):
+        self._targets = [addresses[first:] + addresses[:first] for first in range(len(addresses))]
+        self._pause, self._short, self._tolerated = pause, short, tolerated
+        self._rng = random.Random(1)
+        self.clients, self.notes, self.tasks, self._parties = [], [], [], []
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *error):
+        for task in self.tasks:
+            task.cancel()
+        await asyncio.gather(*self.tasks, return_exceptions=True)
+        for client in self.clients:
+            await client.close()
+
+    async def start(self, count):
+        # A client stays with the server that last worked, so there are many, to keep every server busy.
+        self.clients += [AsyncClient(self._targets[n % len(self._targets)], retry_for=60) for n in range(12)]
+        for number in range(count):
+            rules = (
+                [TabinetRules(target=9), BinoklisRules(target=120)]
+                if self._short
+                else [TabinetRules(), BinoklisRules()]
+            )
+            seats = [["A", "B"], ["A", Bot(name="medium")], ["A", Bot(name="hard"), "C"]][number % 3]
+            new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats)
+            notes = Notes(new)
+            self.notes.append(notes)
+            self._parties += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
+            self.tasks += [asyncio.create_task(party()) for party in self._parties[len(self.tasks) :]]
+
+    def call_back_those_who_left(self):
+        """A failover can lose the end of a match, after its parties have seen it and gone."""
+        for number, task in enumerate(self.tasks):
+            if task.done():
+                task.result()
+                self.tasks[number] = asyncio.create_task(self._parties[number]())
+
+    def hurry(self):
+        self._pause = 0
+
+    @property
+    def moves(self):
+        return sum(len(notes.acknowledged) for notes in self.notes)
+
+    @property
+    def unfinished(self):
+        return sum(not notes.last_watched or not notes.last_watched.HasField("result") for notes in self.notes)
+
+    async def make_progress(self, moves):
+        goal = self.moves + moves
+        async with asyncio.timeout(60):
+            while self.moves < goal and self.unfinished:
+                for task in self.tasks:
+                    _ = task.done() and task.result()
+                await asyncio.sleep(0.05)
+
+    async def finish(self, seconds):
+        """Check every match against what its parties were told. Returns the moves lost, and the resyncs."""
+        self.hurry()
+        await asyncio.wait_for(asyncio.gather(*self.tasks), seconds)
+        lost = 0
+        for notes in self.notes:
+            record, whole = await notes.new.owner.record(), await notes.new.owner.refresh()
+            assert record.HasField("result") and list(replay(record).totals) == whole.state.position.totals
+            assert [move.version for move in record.moves] == list(range(2, whole.state.version + 1))
+            assert notes.last_watched.position == whole.state.position
+            assert notes.resyncs or notes.watched == list(whole.events)
+            by_people = [
+                (move.version, move.seat, move.notation) for move in record.moves if move.seat in notes.new.seats
+            ]
+            assert set(by_people) <= set(notes.acknowledged)
+            lost += len(notes.acknowledged) - len(by_people)
+        return lost, sum(notes.resyncs for notes in self.notes)
+
+    def _reopen(self, handle):
+        return self._rng.choice(self.clients).open_match(handle.match_id, handle.token)
+
+    async def _play(self, notes, seat):
+        me = self._reopen(notes.new.seats[seat])
+        async for state in me.turns():
+            await asyncio.sleep(self._pause * self._rng.uniform(0.5, 1.5))
+            lively = [move for move in state.legal_moves if move.play.capture or not move.play.card]
+            move = self._rng.choice(lively or state.legal_moves)
+            try:
+                await me.play(move)
+            except CallError as error:
+                if error.reason not in self._tolerated:
+                    raise
+            else:
+                notes.acknowledged.append((state.version + 1, seat, move.notation))
+
+    async def _watch(self, notes):
+        notes.watched = []
+        async for update in self._reopen(notes.new.spectator).watch(after_version=0):
+            notes.watched += update.events
+            notes.resyncs += update.resync
+            notes.last_watched = update.state

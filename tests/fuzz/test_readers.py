@@ -1,0 +1,189 @@
+"""Each reader, given mutated input, either accepts it or raises its own error. `./run sanitize` checks the memory."""
+
+import json
+import os
+import random
+import zlib
+from collections import Counter
+from dataclasses import fields, replace
+
+import pytest
+from google.protobuf.message import DecodeError
+
+from cardtable.ai import BOTS, suggest
+from cardtable.engine import EngineError, FaceUpCard, LoadError, Match, NotationError, parse_card, parse_move
+from cardtable.engine.binoklis.rules import MELDS
+from cardtable.engine.cards import ALL_CARDS
+from cardtable.service.errors import ServiceError
+from cardtable.service.matches import history
+from cardtable.service.matches.live import decode
+from cardtable.service.matches.stored_pb2 import DealMark
+from cardtable.service.matches.views import events_for, state_for
+from cardtable.service.stores.base import Stored
+from cardtable.service.wire.positions import read_position, write_position
+from cardtable.v1.position_pb2 import Position
+from tests.support.matches import SETUPS, big_table, random_play
+from tests.support.stored import stored_matches
+
+PIECES = [*ALL_CARDS, *"AT19KCDHS♠♥\ufe0f :+-\0\n\ud800é١", "10", "claim", "refuse", "run", "marriage", "four", "eight"]
+NUMBERS = [-(2**31), -1, 0, 1, 2, 3, 4, 5, 6, 12, 13, 48, 52, 255, 1000, 2**31 - 1]
+
+
+@pytest.fixture
+def rng(long):
+    """The long form starts from a new seed each time. FUZZ_SEED repeats one."""
+    seed = int(os.environ.get("FUZZ_SEED", random.randrange(2**32) if long else 0))
+    print(f"FUZZ_SEED={seed}")
+    return random.Random(seed)
+
+
+@pytest.fixture
+def rounds(long):
+    return range(200_000 if long else 4000)
+
+
+@pytest.fixture(scope="module")
+def matches():
+    found = [match.copy() for setup in SETUPS[::3] for match in random_play(*setup, seed=1)]
+    return found[::7] + [big_table(cards) for cards in (20, 40, 51)] * 10
+
+
+def mutate_bytes(data, rng):
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at, other = rng.randrange(len(data) + 1), rng.randrange(len(data) + 1)
+        pieces = [b"", rng.randbytes(1), bytes([rng.randrange(6)]), data[other : other + rng.randint(1, 8)]]
+        data[at : at + rng.choice([0, 1, 1, 1, 2, 4])] = rng.choice(pieces)
+    return bytes(data)
+
+
+def mutate_value(value, rng, filler=None):
+    """Keeps a value's shape, so that it gets past the outer checks."""
+    if isinstance(value, tuple | list):
+        items, at = list(value), rng.randrange(len(value) or 1)
+        choice = rng.randrange(5) if items else 0
+        if choice == 0:
+            items.insert(at, rng.choice(items or [filler or rng.choice(ALL_CARDS)]))
+        elif choice == 1:
+            del items[at]
+        elif choice == 2:
+            rng.shuffle(items)
+        else:
+            items[at] = mutate_value(items[at], rng, filler)
+        return type(value)(items)
+    if isinstance(value, FaceUpCard):
+        return rng.choice([replace(value, card=rng.choice(ALL_CARDS)), replace(value, melds=(rng.choice(MELDS),))])
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int | None):
+        return rng.choice([*NUMBERS, (value or 0) + 1, (value or 0) - 1])
+    if isinstance(value, str):
+        return rng.choice(PIECES) if len(value) < 4 else mutate_bytes(value.encode(), rng).decode(errors="replace")
+    return value
+
+
+def assert_usable(match):
+    for seat in (None, *range(match.players)):
+        match.position(seat)
+    if match.result is None:
+        assert match.play(match.legal_moves()[-1])
+
+
+def test_cards(rng, rounds):
+    for _ in rounds:
+        try:
+            assert parse_card("".join(rng.choices(PIECES, k=rng.randint(0, 3)))) in ALL_CARDS
+        except NotationError as error:
+            assert str(error).isprintable()  # noqa: PT017
+
+
+def test_moves(rng, rounds, matches):
+    outcomes = Counter()
+    for _ in rounds:
+        match = rng.choice(matches).copy()
+        position, before = match.position(match.to_move), match.save()
+        table = getattr(position, "table", ())
+        text = rng.choice([
+            "".join(rng.choices(PIECES, k=rng.randint(0, 5))),
+            mutate_bytes(str(rng.choice(match.legal_moves())).encode(), rng).decode(errors="replace"),
+            f"{rng.choice(position.hand)}:{'+'.join(rng.sample(table, rng.randint(0, len(table))))}".rstrip(":"),
+        ])  # fmt: skip
+        try:
+            [moved, *_] = match.play(text)
+        except EngineError as error:
+            outcomes[type(error)] += 1
+            assert match.save() == before
+        else:
+            outcomes["played"] += 1
+            assert parse_move(str(moved.move)) == moved.move
+    assert len(outcomes) == 3
+
+
+def test_packed_moves(rng, rounds, matches):
+    for _ in rounds:
+        state = rng.choice(matches)._state.copy()
+        listed, more = state.moves()
+        packed = rng.choice([rng.getrandbits(64), rng.getrandbits(6), rng.choice(listed) ^ 1 << rng.randrange(64)])
+        assert more or (state.play(packed) is not None) == (packed in listed)
+
+
+def test_positions(rng, rounds, matches):
+    outcomes = Counter()
+    for number in rounds:
+        match = rng.choice(matches)
+        position = match.position(match.to_move)
+        try:
+            if number % 3:
+                for _ in range(rng.choice([1, 1, 2, 3])):
+                    name = rng.choice(fields(position)).name
+                    filler = FaceUpCard("KS", ("marriage:S",)) if name == "face_up" else None
+                    position = replace(position, **{name: mutate_value(getattr(position, name), rng, filler)})
+            else:
+                data = Position(**write_position(position)).SerializeToString()
+                position = read_position(Position.FromString(mutate_bytes(data, rng)))
+            advice = suggest(position, rng.choice(BOTS), iterations=20, seed=number)
+        except (EngineError, ServiceError, DecodeError):
+            outcomes["refused"] += 1
+        else:
+            outcomes["advised"] += 1
+            assert all(getattr(s.move, "card", position.hand[0]) in position.hand for s in advice.suggestions)
+    assert min(outcomes["refused"], outcomes["advised"]) > len(rounds) // 20
+
+
+def test_saved_matches(rng, rounds, matches):
+    opened = 0
+    for number in rounds:
+        data = rng.choice(matches).save()
+        data = mutate_bytes(data, rng) if number % 2 else json.dumps(mutate_value(json.loads(data), rng)).encode()
+        try:
+            match = Match.load(data)
+        except LoadError:
+            continue
+        opened += 1
+        assert_usable(match)
+    assert opened > len(rounds) // 100
+
+
+def test_stored_matches(rng, rounds):
+    """The checksum would stop nearly every mutation, so most are given a right one."""
+    fixtures, opened = [stored for _, stored in stored_matches()], 0
+    for number in rounds[::4]:
+        stored = rng.choice(fixtures)
+        snapshot, log = stored["snapshot"], list(stored["log"])
+        if rng.random() < 0.7:
+            body = mutate_bytes(snapshot[5:], rng)
+            snapshot = (
+                snapshot[:1] + zlib.crc32(body).to_bytes(4) + body if number % 10 else mutate_bytes(snapshot, rng)
+            )
+        else:
+            at = rng.randrange(len(log))
+            log[at] = mutate_bytes(log[at], rng)
+        try:
+            live = decode("0" * 24, Stored(b"", snapshot, 0))
+            state_for(live, 0, 0)
+            events_for(history.replay(live, DealMark(version=1), log, len(log) - 5), 0)
+        except ServiceError as error:
+            assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017
+        else:
+            opened += 1
+    assert opened > len(rounds) // 100

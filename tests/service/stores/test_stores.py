@@ -1,0 +1,150 @@
+"""One suite for every store."""
+
+import asyncio
+from contextlib import ExitStack
+
+import pytest
+
+from cardtable.service.errors import ServiceError
+from cardtable.service.stores import memory
+from cardtable.service.stores.base import Commit, Listed, partition_of
+from cardtable.service.stores.redis import store as redis_store
+from tests.support.redis_servers import Cluster, RedisServer, SentinelGroup
+
+
+@pytest.fixture(scope="module", params=["in-process", "standalone", "standalone-tls", "sentinel-tls", "cluster-tls"])
+def url(request, tmp_path_factory, certificate):
+    folder = tmp_path_factory.mktemp("store")
+    with ExitStack() as stack:
+        if request.param == "in-process":
+            yield None
+        elif request.param.startswith("standalone"):
+            yield stack.enter_context(RedisServer(folder, tls=certificate if "tls" in request.param else None)).url
+        else:
+            group = SentinelGroup() if "sentinel" in request.param else Cluster()
+            yield stack.enter_context(group).start(folder, certificate).url
+
+
+@pytest.fixture
+async def stores(url, prefix):
+    """Two instances' stores. In-process there is only the one."""
+    pair = [redis_store.RedisStore(url, prefix=prefix) for _ in range(2)] if url else [memory.MemoryStore()] * 2
+    for store in pair:
+        await store.open()
+    yield pair
+    for store in pair:
+        await store.close()
+
+
+@pytest.fixture
+def store(stores):
+    return stores[0]
+
+
+def commit(version, match_id="m", **fields):
+    parent = b"c%d" % (version - 1) if version > 1 else b""
+    whole = Commit(
+        match_id, parent, b"c%d" % version, b"s%d" % version, version, b"e%d" % version, "playing", None, 60_000
+    )
+    return whole._replace(**fields)
+
+
+async def test_commits_are_loaded_and_logged_in_order(stores):
+    writer, reader = stores
+    assert await reader.load("m") is None
+    for version in (1, 2, 3):
+        expiry = await writer.commit(commit(version))
+    assert await reader.load("m") == (b"c3", b"s3", expiry)
+    assert 59_000 < expiry - reader.now() < 61_000
+    assert await reader.read_log("m", 2, 9) == [b"e2", b"e3"]
+
+
+async def test_a_commit_must_follow_the_latest_and_may_be_repeated(store):
+    assert await store.commit(commit(2)) is None
+    await store.commit(commit(1))
+    expiry = await store.commit(commit(2))
+    assert await store.commit(commit(2)) == expiry
+    assert await store.commit(commit(2, commit_id=b"rival")) is None
+    assert await store.commit(commit(1, commit_id=b"second creation")) is None
+    assert await store.commit(commit(3, parent_id=b"another history at version 2")) is None
+    assert await store.read_log("m", 1, 9) == [b"e1", b"e2"]
+
+
+async def test_of_racing_commits_one_wins(stores):
+    await stores[0].commit(commit(1))
+    rivals = [stores[n % 2].commit(commit(2, commit_id=b"%d" % n)) for n in range(200)]
+    assert sum(map(bool, await asyncio.gather(*rivals))) == 1
+
+
+async def test_a_commit_may_leave_the_log_and_the_expiry_as_they_are(store):
+    expiry = await store.commit(commit(1))
+    await asyncio.sleep(0.01)
+    assert await store.commit(commit(2, entry=None, ttl=None)._replace(version=1)) == expiry
+    assert ((await store.load("m")).snapshot, await store.read_log("m", 1, 9)) == (b"s2", [b"e1"])
+
+
+async def test_a_match_and_its_invite_expire_together_unless_renewed(store):
+    for match_id in ("kept", "left"):
+        await store.commit(commit(1, match_id, ttl=300, invite=match_id))
+    await store.renew("kept", 60_000)
+    await asyncio.sleep(0.35)
+    assert await store.find_invite(partition_of("kept"), "kept") == "kept"
+    assert await store.read_log("kept", 1, 1) == [b"e1"]
+    assert await store.find_invite(partition_of("left"), "left") is None
+    assert (await store.load("left"), await store.renew("left", 1000), await store.read_log("left", 1, 1)) == (
+        None,
+        None,
+        [],
+    )
+    assert await store.take_due(10) == []
+    assert [found.match_id for found in await store.list_shelf("playing", Listed(0, ""), 9)] == ["kept"]
+
+
+async def test_a_due_match_is_leased_to_one_taker_at_a_time_and_backs_off(stores, monkeypatch):
+    for module in (memory, redis_store):
+        monkeypatch.setattr(module, "LEASE_MS", 300)
+    for match_id, due_in in (("due", 0), ("later", 60_000), ("idle", None), ("deleted", 0)):
+        await stores[0].commit(commit(1, match_id, due_in=due_in))
+    await stores[0].delete("deleted")
+    assert await stores[0].take_due(0) == []
+    times = []
+    while len(times) < 4:
+        taken = await asyncio.gather(*(store.take_due(10) for store in stores))
+        assert sorted(taken) in ([[], []], [[], ["due"]])
+        times += [stores[0].now()] * any(taken)
+        await asyncio.sleep(0.01)
+    assert times[3] - times[0] > 300 + 300 + 600 - 100
+    await stores[0].commit(commit(2, "due", due_in=0))
+    assert await stores[1].take_due(10) == ["due"]
+
+
+async def test_a_shelf_is_listed_in_pages_across_partitions(store):
+    ids = [f"m{number}" for number in range(150)]
+    await asyncio.gather(*(store.commit(commit(1, match_id)) for match_id in ids))
+    await store.commit(commit(2, ids.pop(), shelf="finished"))
+    await asyncio.sleep(0.005)
+    found = [Listed(0, "")]
+    while page := await store.list_shelf("playing", found[-1], 11):
+        found += page
+    assert (found, sorted(listed.match_id for listed in found[1:])) == (sorted(found), sorted(ids))
+
+
+async def test_a_watcher_is_woken_by_another_instances_commit_and_delete(stores):
+    writer, watcher = stores
+    ids = [f"m{number}" for number in range(12)]
+    with ExitStack() as stack:
+        events = [stack.enter_context(watcher.watch(match_id)) for match_id in ids]
+        for version in (1, 2, 3):
+            for match_id, event in zip(ids, events, strict=True):
+                event.clear()
+                await (writer.commit(commit(version, match_id)) if version < 3 else writer.delete(match_id))
+                await asyncio.wait_for(event.wait(), 5)
+    assert not watcher._watchers
+
+
+async def test_the_in_process_store_has_a_limit():
+    store = memory.MemoryStore(most_matches=1)
+    await store.commit(commit(1))
+    with pytest.raises(ServiceError, match="limit of 1 matches"):
+        await store.commit(commit(1, "another"))
+    assert await store.commit(commit(2))

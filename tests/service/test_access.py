@@ -1,0 +1,145 @@
+import grpc
+import pytest
+
+from cardtable.service.access import Access, read_keys
+from cardtable.service.errors import ServiceError
+from tests.support.servers import HUMANS, METHODS, Server, details, reason_of, refused
+
+CREATOR, ANALYST, ADMIN, SLOW = (f"s3cr3t-{name}-0123456789" for name in ("creator", "analyst", "admin", "slow"))
+KEYS = f"# the app\n{CREATOR} create\n{ANALYST} analyse\n{ADMIN} admin\n\n{SLOW} create,analyse 2  # a trial\n"
+
+MISSING, WRONG, DENIED, OK = "TOKEN_MISSING", "TOKEN_WRONG", "NOT_PERMITTED", "OK"
+CALLERS = ("nobody", "another match", "spectator", "other seat", "seat to move", "owner", "admin key")
+ANYONE = (MISSING, WRONG, OK, OK, OK, OK, OK)
+PLAYERS = (MISSING, WRONG, DENIED, OK, OK, DENIED, DENIED)
+MOVER = (MISSING, WRONG, DENIED, "NOT_YOUR_TURN", OK, DENIED, DENIED)
+OWNER = (MISSING, WRONG, DENIED, DENIED, DENIED, OK, OK)
+EXPECTED = {
+    "ListGames": ({}, (OK,) * 7),
+    "CreateMatch": ({"rules": {"tabinet": {}}, "seats": HUMANS}, ("API_KEY_MISSING",) * 6 + (DENIED,)),
+    "GetState": ({}, ANYONE),
+    "WatchMatch": ({}, ANYONE),
+    "GetRecord": ({}, ANYONE),
+    "MakeMove": ({"expected_version": 1, "notation": "refuse"}, MOVER),
+    "SuggestMove": ({}, MOVER),
+    "JoinMatch": ({"invite_code": "0000-0000-0000"}, ("INVITE_NOT_FOUND",) * 7),
+    "Resign": ({}, PLAYERS),
+    "SetAutopilot": ({"expected_version": 1, "bot": {}}, PLAYERS),
+    "SetSeat": ({"seat": 0}, OWNER),
+    "Rematch": ({}, (MISSING, WRONG, "NO_REMATCH", OK, OK, OK, MISSING)),
+    "ListMatches": ({}, ("API_KEY_MISSING",) * 6 + (OK,)),
+    "DeleteMatch": ({}, OWNER),
+}
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keys")
+    (folder / "keys").write_text(KEYS)
+    with Server(folder, "--api-keys", folder / "keys") as server:
+        yield server.api
+
+
+@pytest.mark.parametrize("rpc", METHODS)
+def test_every_rpc_with_every_kind_of_caller(api, rpc):
+    fields, expected = EXPECTED[rpc]
+    outcomes = []
+    for caller in CALLERS:
+        table = api.create(key=CREATOR)
+        if rpc == "Rematch":
+            table.Resign(0)
+        tokens = {"another match": api.create(key=CREATOR).tokens[0], "seat to move": table.tokens[0]}
+        token = (table.tokens | tokens | {"other seat": table.tokens[1]}).get(caller, "")
+        if "match_id" in METHODS[rpc].input_type.fields_by_name:
+            fields = fields | {"match_id": table.id}
+        before = table.state().version
+        try:
+            reply = getattr(api, rpc)(token, key=ADMIN * (caller == "admin key"), **fields)
+            reply = next(reply) if rpc == "WatchMatch" else reply
+        except grpc.RpcError as error:
+            outcomes.append(reason_of(error))
+            assert table.state().version == before
+        else:
+            outcomes.append(OK)
+            if hasattr(reply, "state"):
+                position = reply.state.position
+                seat = position.seat if position.HasField("seat") else None
+                assert seat == {"seat to move": 0, "other seat": 1}.get(caller)
+                assert seat is not None or not position.hand
+    assert tuple(outcomes) == expected
+
+
+def test_scopes_bind_analysis_and_hints(api):
+    table = api.create(key=CREATOR, disable_hints=True)
+    position = table.state(0).position
+    with refused("HINTS_DISABLED"):
+        table.SuggestMove(0)
+    with refused("NOT_PERMITTED", "analyse scope"):
+        api.SuggestMove(position=position, key=CREATOR)
+    with refused("API_KEY_WRONG"):
+        api.SuggestMove(position=position, key="s3cr3t-but-not-one-of-ours")
+    assert table.SuggestMove(0, key=ANALYST).suggestions and api.SuggestMove(position=position, key=ANALYST).suggestions
+
+
+def test_a_token_sent_as_a_match_id_is_neither_echoed_nor_logged(api):
+    token = api.create(key=CREATOR).tokens[0]
+    with refused("MATCH_NOT_FOUND") as caught:
+        api.GetState(token, match_id=token)
+    assert token not in caught.value.details()
+
+
+def test_a_key_over_its_rate_is_told_when_to_come_back_and_others_are_not_held_up(api):
+    with refused("RATE_LIMITED", "2 calls a second") as caught:
+        for _ in range(50):
+            api.ListGames(key=SLOW)
+    assert 0 < details(caught.value)[1].retry_delay.ToMilliseconds() <= 500
+    assert api.ListGames(key=CREATOR).games
+
+
+def test_behind_a_proxy_each_client_address_has_its_own_rate_and_nobody_is_an_admin(serve):
+    api = serve("--rate-limit", "1", "--trusted-proxies", "1").api
+    with refused("RATE_LIMITED"):
+        for forged in range(50):
+            api.ListGames(headers=[("x-forwarded-for", f"192.0.2.{forged}, 2001:db8::{forged}")])
+    assert api.ListGames(headers=[("x-forwarded-for", "192.0.2.1")]).games
+    with refused("NOT_PERMITTED"):
+        api.ListMatches()
+
+
+def test_with_no_keys_a_direct_call_over_loopback_is_an_admins_but_a_forgotten_token_is_an_error(memory_server):
+    table = memory_server.api.create()
+    with refused("TOKEN_MISSING"):
+        table.GetState("")
+    with refused("NOT_PERMITTED"):
+        table.DeleteMatch("spectator")
+    with refused("TOKEN_MISSING"):
+        table.DeleteMatch("", headers=[("x-forwarded-for", "192.0.2.1")])
+    assert table.SetSeat("", seat=0).seat_token
+
+
+def test_with_no_keys_a_server_that_is_not_on_loopback_has_no_admin():
+    access = Access((), loopback=False, proxies=0, peer_rate=0, key_rate=0)
+    caller = access.admit("127.0.0.1", "", "", "", None)
+    assert caller.scopes == {"create", "analyse"}
+    with pytest.raises(ServiceError, match="loopback"):
+        access.require(caller, "admin")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_key_file_is_read_however_it_was_saved(tmp_path, encoding):
+    text = KEYS.replace("\n", "\r\n").replace("create,analyse", "Create,\tAnalyze")
+    (tmp_path / "keys").write_bytes(text.encode(encoding))
+    assert [(sorted(key.scopes), key.rate) for key in read_keys(tmp_path / "keys")] == [
+        (["create"], None),
+        (["analyse"], None),
+        (["admin"], None),
+        (["analyse", "create"], 2),
+    ]
+
+
+@pytest.mark.parametrize("line", ["s3cr3t create", f"{ADMIN}", f"{ADMIN} root", f'"{ADMIN}" admin', f"{SLOW} admin"])
+def test_a_bad_line_in_the_key_file_is_named_and_not_quoted(tmp_path, line):
+    (tmp_path / "keys").write_text(f"{SLOW} create\n{line}\n")
+    with pytest.raises(ValueError, match="line 2") as caught:
+        read_keys(tmp_path / "keys")
+    assert "s3cr3t" not in str(caught.value)

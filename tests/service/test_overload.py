@@ -1,0 +1,70 @@
+from tests.support.processes import eventually
+from tests.support.redis_servers import RedisServer
+from tests.support.servers import bot, details, outcome, refused
+
+
+def person_against_bot(api):
+    table = api.create("binoklis", [{}, bot("hard")], {"target": 10_000})
+
+    def take_turns():
+        for _ in range(5):
+            assert table.move(wait_for_turn=True, timeout=5).state.legal_moves
+
+    return take_turns
+
+
+def test_watchers_have_a_limit_of_their_own_and_cannot_lock_out_moves(serve):
+    table = serve("--max-watchers", "20", "--max-calls", "5").api.create()
+    streams = []
+    for _ in range(20):
+        streams.append(table.WatchMatch())
+        next(streams[-1])
+    with refused("OVERLOADED", "limit of 20 watches") as caught:
+        next(table.WatchMatch())
+    assert details(caught.value)[1].retry_delay.seconds == 1
+    assert table.move(table.state(0).position.hand[0], wait_for_turn=True).state.version == 2
+    streams.pop().cancel()
+    eventually(lambda: outcome(lambda: next(table.WatchMatch())) == "OK", "the cancelled watch to give up its place")
+
+
+def test_calls_over_the_limit_are_refused_at_once_while_the_rest_are_stuck(serve, stack, tmp_path):
+    redis = stack.enter_context(RedisServer(tmp_path))
+    table = serve("--redis", redis.url, "--max-calls", "10").api.create()
+    redis.freeze()
+    calls = [table.GetState(future=True) for _ in range(30)]
+    eventually(lambda: sum(call.done() for call in calls) >= 20, "the refusals")
+    redis.thaw()
+    assert sorted(outcome(call.result) for call in calls) == ["OK"] * 10 + ["OVERLOADED"] * 20
+
+
+def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(serve):
+    api = serve("--search-threads", "1").api
+    table, take_turns = api.create(), person_against_bot(api)
+    hogs = [table.SuggestMove(0, budget={"time_ms": 10_000}, future=True, timeout=600) for _ in range(70)]
+    eventually(lambda: any(hog.done() for hog in hogs), "the queue to fill")
+    assert {outcome(hog.result) for hog in hogs if hog.done()} == {"OVERLOADED"}
+    take_turns()
+    assert sum(not hog.done() for hog in hogs) >= 60
+    for hog in hogs:
+        hog.cancel()
+    quick = {"budget": {"iterations": 100}, "timeout": 3}
+    eventually(lambda: outcome(lambda: table.SuggestMove(0, **quick)) == "OK", "the searches to stop", seconds=8)
+
+
+def test_bot_only_matches_cannot_starve_a_persons_moves_and_are_refused_first(serve):
+    api = serve("--search-threads", "1").api
+    for _ in range(40):
+        outcome(lambda: api.create("binoklis", [bot("expert")] * 2))
+    eventually(lambda: outcome(lambda: api.create(seats=[bot("expert")] * 2)) == "OVERLOADED", "the bots to lag")
+    person_against_bot(api)()
+
+
+def test_new_matches_are_refused_while_bots_lag_but_a_resend_is_not(serve):
+    api = serve("--search-threads", "1").api
+    request_id = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+    first = api.create(request_id=request_id)
+    for _ in range(40):
+        outcome(lambda: api.create("binoklis", [bot("expert")] * 3 + [{}]))
+    eventually(lambda: outcome(api.create) == "OVERLOADED", "the bots to lag")
+    assert api.create(request_id=request_id).id == first.id
+    assert first.move().state.version == 2

@@ -1,0 +1,100 @@
+import pytest
+from google.protobuf.json_format import ParseDict
+
+from cardtable.service.matches.live import FORMAT
+from cardtable.v1.match_service_pb2 import CreateMatchResponse
+from tests.support.processes import eventually
+from tests.support.records import replay
+from tests.support.servers import Table, bot, refused
+from tests.support.stored import FOLDER, stored_matches, whole_view
+
+STORED = dict(stored_matches())
+
+
+def contains(whole, part):
+    """A later release may say more, but nothing less and nothing else."""
+    if isinstance(part, dict):
+        return all(name in whole and contains(whole[name], value) for name, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
+def test_every_format_has_its_fixtures():
+    assert {path.stem for path in FOLDER.iterdir()} == {f"format-{number}" for number in range(1, FORMAT + 1)}
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
+    stored = STORED[name]
+    table, partition = (
+        Table(redis_pair[0].api, ParseDict(stored["created"], CreateMatchResponse())),
+        stored["partition"],
+    )
+    fields = stored["fields"] | {"snapshot": stored["snapshot"], "commit": bytes.fromhex(stored["commit"])}
+    redis.client.rpush(f"{partition}log:{table.id}", *stored["log"])
+    redis.client.hset(f"{partition}match:{table.id}", mapping=fields)
+    if "invite" in fields:
+        redis.client.set(f"{partition}invite:{fields['invite']}", table.id)
+    assert contains(whole_view(table), stored["view"])
+    if table.created.invite_code:
+        table.join()
+    if not table.state().HasField("result"):
+        table.move()
+        for seat in table.state().seats:
+            table.SetSeat("owner", seat=seat.seat, occupant=bot())
+    assert table.state(wait_for_turn=True).HasField("result")
+    assert replay(table.GetRecord().record).result
+
+
+def newer(redis, key):
+    redis.hset(key, "snapshot", bytes([FORMAT + 1]) + redis.hget(key, "snapshot")[1:])
+
+
+def flipped(redis, key):
+    redis.hset(key, "snapshot", redis.hget(key, "snapshot").replace(b"AC", b"AD"))
+
+
+def wrong_type(redis, key):
+    redis.set(key, "text")
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (newer, "NEWER_FORMAT"),
+        (flipped, "MATCH_CORRUPT"),
+        (lambda redis, key: redis.hdel(key, "snapshot"), "MATCH_CORRUPT"),
+        (wrong_type, "MATCH_CORRUPT"),
+    ],
+)
+def test_a_match_that_cannot_be_opened_says_so_harms_no_other_and_can_be_deleted(serve, redis, prefix, damage, reason):
+    flags = ("--redis", redis.url, "--redis-prefix", prefix)
+    maker = serve(*flags)
+    broken = maker.api.create(turn_timeout={"seconds": 60})
+    maker.kill()
+    [key], [due] = redis.client.keys(f"{prefix}:*:match:*"), redis.client.keys(f"{prefix}:*:due")
+    damage(redis.client, key)
+    redis.client.zadd(due, {broken.id: 0})
+
+    api = serve(*flags).api
+    with refused(reason):
+        broken.via(api).state()
+    eventually(lambda: redis.client.zscore(due, broken.id) != 0, "the sweep to pass over it")
+    healthy = api.create(seats=[bot(), bot()])
+    assert healthy.state(wait_for_turn=True).HasField("result")
+    assert healthy.id in [match.match_id for match in api.ListMatches().matches]
+    api.DeleteMatch(match_id=broken.id)
+    assert not redis.client.keys(f"{prefix}:*{broken.id}")
+
+
+def test_a_damaged_log_is_reported_and_never_added_to(redis, redis_pair):
+    table = redis_pair[0].api.create()
+    table.move()
+    [log] = redis.client.keys(f"*:log:{table.id}")
+    redis.client.rpop(log)
+    with refused("MATCH_CORRUPT"):
+        table.GetRecord()
+    with refused("MATCH_CORRUPT"):
+        table.move()
+    assert (table.state().version, redis.client.llen(log)) == (2, 1)
