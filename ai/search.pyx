@@ -112,7 +112,12 @@ cdef class Search:
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first."""
         cdef clockid_t clock = CLOCK_THREAD_CPUTIME_ID if cpu_time else CLOCK_MONOTONIC
         cdef double deadline = read_clock(clock) + seconds
+        cdef int bits = self.tree.bits
+        while 1 << bits < 2 * iterations and bits < LARGEST_BITS and cpu_time:
+            bits += 1
         with nogil:
+            if bits > self.tree.bits:  # the final size is known, which saves growing to it
+                resize(&self.tree, bits)
             while self.iterations < iterations:
                 if is_full(&self.tree) and self.tree.bits < LARGEST_BITS:
                     resize(&self.tree, self.tree.bits + 1)

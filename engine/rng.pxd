@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint64_t
 
-from cardtable.engine.bits cimport nth, size
+from cardtable.engine.bits cimport lowest, nth, size
 
 
 cdef struct Rng:
@@ -35,8 +35,31 @@ cdef inline int pick(Rng* rng, uint64_t bits) noexcept nogil:
     return nth(bits, below(rng, size(bits)))
 
 
+cdef inline int draw_below(Rng* rng, uint64_t* spare, int bound) noexcept nogil:
+    """For the draws of a shuffle, with bounds 1, 2, 3 and so on. Each uses 32 bits, so one output serves two."""
+    if bound & 1:
+        spare[0] = random_bits(rng)
+    else:
+        spare[0] <<= 32
+    return (spare[0] >> 32) * <uint64_t>bound >> 32
+
+
 cdef inline void shuffle(Rng* rng, uint8_t* cards, int count) noexcept nogil:
+    cdef uint64_t spare = 0
     cdef int i, j
-    for i in range(1, count):
-        j = below(rng, i + 1)
+    for i in range(count):
+        j = draw_below(rng, &spare, i + 1)
         cards[i], cards[j] = cards[j], cards[i]
+
+
+cdef inline int shuffle_set(Rng* rng, uint64_t bits, uint8_t* cards) noexcept nogil:
+    """Write the members of a set in a random order. Returns how many there are."""
+    cdef uint64_t spare = 0
+    cdef int count = 0, j
+    while bits:
+        j = draw_below(rng, &spare, count + 1)
+        cards[count] = cards[j]
+        cards[j] = lowest(bits)
+        bits &= bits - 1
+        count += 1
+    return count

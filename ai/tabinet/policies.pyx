@@ -1,12 +1,15 @@
 """Two ways to play Tabinet without searching."""
 
+from libc.stdint cimport uint8_t
+
 from cardtable.ai.policy cimport Policy
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, State, is_out, side_of
-from cardtable.engine.rng cimport Rng, below, pick
+from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, State, is_out, side_of
+from cardtable.engine.rng cimport Rng, below, pick, shuffle_set
 from cardtable.engine.tabinet.captures cimport sweep
 from cardtable.engine.tabinet.cards cimport HIGHEST_VALUE, Cards, low_sum, played_value, points, table_value
 from cardtable.engine.tabinet.deal cimport (
+    HAND_SIZE,
     MOST_CARDS,
     MOST_CARDS_POINTS,
     Deal,
@@ -29,11 +32,6 @@ cdef enum:
     NOISE = 4
     HEADING_FOR_A_BURN = 2000
     DECISIVE = 100000
-
-
-cdef inline Move plain_move(const Deal* deal, Rng* rng) noexcept nogil:
-    cdef int card = pick(rng, deal.hands[deal.standing.to_move])
-    return play_of(card, sweep(deal.table, played_value(card)))
 
 
 cdef inline int merit(const Deal* deal, int card, Cards capture, int table_sum) noexcept nogil:
@@ -104,14 +102,26 @@ cdef class Plain(Policy):
         self.state_type = TabinetState
 
     cdef Move choose(self, State state, Rng* rng) noexcept nogil:
-        return plain_move(&(<TabinetState>state).deal, rng)
+        cdef Deal* deal = &(<TabinetState>state).deal
+        cdef int card = pick(rng, deal.hands[deal.standing.to_move])
+        return play_of(card, sweep(deal.table, played_value(card)))
 
     cdef void play_out(self, State state, Rng* rng) noexcept nogil:
         cdef Deal* deal = &(<TabinetState>state).deal
-        cdef Move move
+        cdef uint8_t orders[MAX_SEATS][HAND_SIZE]
+        cdef int held[MAX_SEATS]
+        cdef int seat, card
+        # Shuffling each hand and playing it in order is the same as picking each card, and is quicker.
         while deal.standing.to_move != NOBODY:
-            move = plain_move(deal, rng)
-            play(deal, card_of(move), capture_of(move))
+            for seat in range(deal.standing.players):
+                held[seat] = shuffle_set(rng, deal.hands[seat], orders[seat])
+            for _ in range(deal.cards_in_hands):
+                seat = deal.standing.to_move
+                if seat == NOBODY:
+                    break
+                held[seat] -= 1
+                card = orders[seat][held[seat]]
+                play(deal, card, sweep(deal.table, played_value(card)))
 
 
 cdef class Greedy(Policy):

@@ -16,6 +16,7 @@ from cardtable.engine.tabinet.cards cimport (
     HIGHEST_VALUE,
     PACK_SIZE,
     Cards,
+    played_value,
     table_value,
     worth_at_most,
 )
@@ -23,48 +24,51 @@ from cardtable.engine.tabinet.cards cimport (
 
 # Finding one
 
-cdef inline uint32_t with_card(uint32_t sums, int card) noexcept nogil:
-    """Bit n of `sums` says that some of the cards so far add up to n. Add one more card."""
-    return sums | sums << table_value(card) | (sums << ACE_HIGH if card < 4 else 0)
+cdef inline bint has_group(Cards cards, int value) noexcept nogil:
+    # Bit n of `sums` says that some of the cards so far add up to n. No group has two aces as 11.
+    cdef Cards ace = cards & -cards & ACES
+    cdef uint32_t sums = 1 | (ace != 0) * (2 | 1 << ACE_HIGH)
+    cards ^= ace
+    while True:
+        # Four at a time, so that the usual table costs no mispredicted branch. Card 63 is too high to count.
+        for _ in range(4):
+            sums |= sums << table_value(lowest(cards | bit(63)))
+            cards &= cards - 1
+        if not cards or (sums >> value) & 1:
+            return (sums >> value) & 1
 
 
 cdef inline Cards find_group(Cards cards, int value) noexcept nogil:
-    """One group, of the highest cards that make one, or the empty set."""
+    """One group, of the highest cards that make one. There must be one."""
     cdef uint32_t earlier[PACK_SIZE]
     cdef uint8_t tried[PACK_SIZE]
     cdef uint32_t sums = 1
     cdef int count = 0, card
+    cdef bint needed
     cdef Cards group = 0
     while not (sums >> value) & 1:
-        if not cards:
-            return 0
         card = highest(cards)
         cards ^= bit(card)
         earlier[count] = sums
         tried[count] = card
         count += 1
-        sums = with_card(sums, card)
-    while value:
+        sums |= sums << table_value(card) | sums << played_value(card)
+    while count:
         count -= 1
+        needed = not (earlier[count] >> value) & 1
+        group |= <Cards>needed << tried[count]
+        value -= needed * table_value(tried[count])
         if not (earlier[count] >> value) & 1:
-            card = tried[count]
-            group |= bit(card)
-            value -= table_value(card)
-            if not (earlier[count] >> value) & 1:
-                value -= ACE_EXTRA
+            value -= ACE_EXTRA
     return group
 
 
 cdef inline Cards sweep(Cards table, int value) noexcept nogil:
     """A capture that leaves no group behind, or the empty set. It need not be the largest."""
     cdef Cards rest = table & worth_at_most(value - 1)
-    cdef Cards taken = table & worth_at_most(value) & ~rest
-    cdef Cards group = find_group(rest, value)
-    while group:
-        taken |= group
-        rest ^= group
-        group = find_group(rest, value)
-    return taken
+    while has_group(rest, value):
+        rest ^= find_group(rest, value)
+    return (table & worth_at_most(value)) ^ rest
 
 
 # Listing
@@ -108,6 +112,8 @@ cdef inline int list_captures(Cards table, int value, Cards* captures, int room)
     cdef Cards group, joined
     cdef uint64_t marks[32]  # a one-hash Bloom filter of the captures, to spare most searches for a repeat
     table &= worth_at_most(value)
+    if not has_group(table, value):
+        return 0
     groups.cards = groups.count = 0
     groups.room = room + 1
     groups.sums[0] = 1
@@ -120,8 +126,6 @@ cdef inline int list_captures(Cards table, int value, Cards* captures, int room)
     add_groups(&groups, groups.cards, value, 0, ~<Cards>0)
     if value >= ACE_HIGH:
         add_groups(&groups, groups.cards, value - ACE_EXTRA, 0, ACES)
-    if not groups.count:
-        return 0
 
     memset(marks, 0, sizeof(marks))
     for g in range(groups.count):

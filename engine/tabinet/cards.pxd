@@ -27,7 +27,7 @@ cdef inline int table_value(int card) noexcept nogil:
 
 
 cdef inline int played_value(int card) noexcept nogil:
-    return ACE_HIGH if card < 4 else table_value(card)
+    return table_value(card) + ACE_EXTRA * (card < 4)
 
 
 cdef inline Cards worth_at_most(int value) noexcept nogil:

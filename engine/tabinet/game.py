@@ -2,15 +2,13 @@
 
 from functools import lru_cache
 
-from cardtable.engine.cards import RANKS, listed
+from cardtable.engine.cards import listed
 from cardtable.engine.game import Game
 from cardtable.engine.moves import Move, Play
 from cardtable.engine.tabinet.position import TabinetPosition
-from cardtable.engine.tabinet.rules import PACK, TabinetRules
+from cardtable.engine.tabinet.rules import PACK, PLAYED_VALUES, TabinetRules
 from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
 from cardtable.engine.tabinet.unseen import TabinetUnseen
-
-_PLAYED_VALUES = dict(zip(RANKS, (11, *range(2, 11), 12, 13, 14), strict=True))
 
 
 def why_illegal(position: TabinetPosition, move: Move) -> str:
@@ -22,7 +20,7 @@ def why_illegal(position: TabinetPosition, move: Move) -> str:
         return f"the table does not have {listed(absent)}: it has {listed(position.table) or 'no cards'}"
     return (
         f"{move.card} cannot take {'+'.join(move.capture)}: the cards must split into groups "
-        f"that each add up to {_PLAYED_VALUES[move.card[0]]} (A is 1 or 11, J 12, Q 13, K 14)"
+        f"that each add up to {PLAYED_VALUES[move.card[0]]} (A is 1 or 11, J 12, Q 13, K 14)"
     )
 
 

@@ -19,6 +19,7 @@ from cardtable.ai.games import KNOWLEDGE
 from cardtable.engine import IllegalMoveError, Match, Play, Position, TabinetRules
 from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import GAMES
+from cardtable.engine.tabinet.rules import PLAYED_VALUES
 from cardtable.service.server.settings import whole
 
 ITERATIONS = 10_000
@@ -31,7 +32,7 @@ HARD_CAPTURE = [*(rank + suit for rank in "A23489T" for suit in "CDHS"), "5C", "
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--rounds", type=whole(1, 100), default=5, help="figures are medians over this many (default: 5)"
+        "--rounds", type=whole(1, 100), default=15, help="figures are medians over this many (default: 15)"
     )
 
 
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     rounds: int = arguments.rounds
     jobs = {f"{game} {bot}": partial(_search, game, bot) for game in GAMES for bot in ("plain", "hard")}
     jobs |= {f"{game} playouts": partial(_play_out, game) for game in GAMES}
-    jobs |= {f"{game} threads": partial(_search_on_two_threads, game) for game in GAMES}
+    jobs |= {f"{game} threads": partial(_search, game, "plain", 2) for game in GAMES}
     with suppress(ImportError):
         import pyspiel  # noqa: F401
 
@@ -84,14 +85,15 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def _search(game: str, bot: str) -> float:
-    times = [_seconds(partial(suggest, position, bot, iterations=ITERATIONS, seed=1)) for position in _openings(game)]
-    return OPENINGS * ITERATIONS / sum(times)
+def _search(game: str, bot: str, threads: int = 1) -> float:
+    openings = _openings(game)
 
+    def search_all(_: int) -> None:
+        for position in openings:
+            suggest(position, bot, iterations=ITERATIONS, seed=1)
 
-def _search_on_two_threads(game: str) -> float:
-    with ThreadPoolExecutor(2) as pool:
-        return 2 * OPENINGS * ITERATIONS / _seconds(lambda: list(pool.map(_search, [game] * 2, ["plain"] * 2)))
+    with ThreadPoolExecutor(threads) as pool:
+        return threads * OPENINGS * ITERATIONS / _seconds(lambda: list(pool.map(search_all, range(threads))))
 
 
 def _play_out(game: str) -> float:
@@ -152,14 +154,25 @@ def _big_tables(count: int) -> Iterator[Match]:
         yield match
 
 
+def _awkward_capture(card: str, table: list[str], rng: random.Random) -> Play:
+    """A large set that cannot be refused on sight: no card is too high, and the sum divides by the played value."""
+    value = PLAYED_VALUES[card[0]]
+    worth = {other: 1 if other[0] == "A" else PLAYED_VALUES[other[0]] for other in table}
+    cards = [other for other in table if worth[other] <= value and rng.random() < 0.8]
+    rng.shuffle(cards)
+    while sum(map(worth.__getitem__, cards)) % value:
+        cards.pop()
+    return Play(card, cards)
+
+
 def _big_table(rounds: int) -> dict[str, float]:
     rng = random.Random(1)
     times: dict[str, list[float]] = {"list the moves": [], "accept or refuse a capture": [], "a hard move": []}
     listing, checking, searching = times.values()
-    for match in _big_tables(4 * rounds):
+    for match in _big_tables(2 * rounds):
         position = match.position(0)
         table = sorted(set(ALL_CARDS) - set(position.hand) - set(match.position(1).hand))
-        captures = [Play(rng.choice(position.hand), rng.sample(table, rng.randint(1, BIG_TABLE))) for _ in range(500)]
+        captures = [_awkward_capture(rng.choice(position.hand), table, rng) for _ in range(200)]
         captures += [Play("KS", HARD_CAPTURE)] if {*table} >= {*HARD_CAPTURE} else []
         listing.append(_seconds(match.legal_moves))
         checking += [_seconds(partial(match.copy().play, capture)) for capture in captures]

@@ -38,7 +38,7 @@ def test_the_same_seed_gives_the_same_advice_and_another_seed_does_not(rules):
 
 
 def test_the_baseline_search_is_unchanged():
-    assert [signature(game) for game in ("binoklis", "tabinet")] == ["5d8fb75f", "ee6a8b79"]
+    assert [signature(game) for game in ("binoklis", "tabinet")] == ["4806c9d1", "bf325587"]
 
 
 @BOTH
