@@ -1,6 +1,6 @@
 """The rules of Binoklis and Tabinet. The names listed here are the public ones."""
 
-from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, TrickWon, TrumpTurned
+from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
 from cardtable.engine.binoklis.rules import BinoklisRules
 from cardtable.engine.cards import parse_card
@@ -27,8 +27,9 @@ from cardtable.engine.events import (
     ScoreItem,
     SideScore,
 )
+from cardtable.engine.games import PRESETS
 from cardtable.engine.match import Match
-from cardtable.engine.moves import Claim, Declare, Move, Play, Refuse, parse_move
+from cardtable.engine.moves import Claim, Declare, Draw, Move, Play, Refuse, parse_move
 from cardtable.engine.position import Position
 from cardtable.engine.rules import Rules
 from cardtable.engine.tabinet.events import Burnt, LeftoversTaken, TablaCancelled, TablaMade, TableDealt
@@ -46,6 +47,7 @@ __all__ = [
     "DealStarted",
     "DeckError",
     "Declare",
+    "Draw",
     "Ending",
     "EngineError",
     "Event",
@@ -60,7 +62,9 @@ __all__ = [
     "MeldsPickedUp",
     "Move",
     "Moved",
+    "NineExchanged",
     "NotationError",
+    "PRESETS",
     "Play",
     "Position",
     "PositionError",

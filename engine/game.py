@@ -1,6 +1,6 @@
 """What a game hands to the rest of the engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from cardtable.engine.rules import Rules
 @dataclass(frozen=True, slots=True)
 class Game:
     rules: Callable[..., Rules]
+    presets: Mapping[str, Rules]
     pack: Cards
     state: Callable[[Any, int, DealStart], State]
     """Deals the cards, given the rules and the number of players."""

@@ -1,5 +1,8 @@
 """The registry of games."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from cardtable.engine.binoklis.game import BINOKLIS
 from cardtable.engine.errors import RulesError, quote
 from cardtable.engine.game import Game
@@ -7,6 +10,12 @@ from cardtable.engine.rules import Rules
 from cardtable.engine.tabinet.game import TABINET
 
 GAMES = {"binoklis": BINOKLIS, "tabinet": TABINET}
+
+PRESETS: Mapping[str, Rules] = MappingProxyType(
+    {name: rules for game in GAMES.values() for name, rules in game.presets.items()}
+)
+"""Well-known sets of house rules, by name."""
+NAMED_RULES = {**{name: game.rules() for name, game in GAMES.items()}, **PRESETS}
 
 _BY_RULES: dict[object, Game] = {game.rules: game for game in GAMES.values()}
 

@@ -63,9 +63,17 @@ class Claim:
         return "claim"
 
 
-Move = Play | Declare | Refuse | Claim
+@dataclass(frozen=True, slots=True)
+class Draw:
+    """Declare nothing more, and start the draw, where declaring comes first."""
 
-_WORDS: dict[str, Move] = {"REFUSE": Refuse(), "CLAIM": Claim()}
+    def __str__(self) -> str:
+        return "draw"
+
+
+Move = Play | Declare | Refuse | Claim | Draw
+
+_WORDS: dict[str, Move] = {"REFUSE": Refuse(), "CLAIM": Claim(), "DRAW": Draw()}
 _WORD = re.compile("[A-Z]{3}")
 
 

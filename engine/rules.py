@@ -1,5 +1,6 @@
 """What the options of every game have in common."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -30,6 +31,11 @@ def check_range(rules: Rules, option: str, low: int, high: int) -> None:
     value = getattr(rules, option)
     if type(value) is not int or not low <= value <= high:
         raise RulesError(f"{option} must be a whole number from {low} to {high}, not {quote(value)}")
+
+
+def check_choice(rules: Rules, option: str, choices: Sequence[str]) -> None:
+    if (value := getattr(rules, option)) not in tuple(choices):
+        raise RulesError(f"{option} must be one of {', '.join(choices)}, not {quote(value)}")
 
 
 def check_flags(rules: Rules, *options: str) -> None:

@@ -46,14 +46,14 @@ def encode(saved: Saved) -> bytes:
 def decode(data: bytes) -> Saved:
     try:
         version, *parts = json.loads(data)
-        if version == FORMAT:
+        newer = version > FORMAT or _has_unknown_rules(*parts[:2])
+        if version == FORMAT and not newer:
             return _read(*parts)
-        newer = version > FORMAT
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         # The cause is dropped because its message could quote hidden cards.
         newer = False
     if newer:
-        raise NewerFormatError(f"the saved match is in a format newer than this release's ({FORMAT})")
+        raise NewerFormatError("the saved match has a format, game or option from a newer release")
     raise LoadError("the saved match is damaged: it cannot be read")
 
 
@@ -61,6 +61,10 @@ def decode(data: bytes) -> Saved:
 def _options(rules: Rules) -> dict[str, object]:
     values = ((field, getattr(rules, field.name)) for field in fields(rules))
     return {field.name: value for field, value in values if value != field.default}
+
+
+def _has_unknown_rules(name: Any, options: Any) -> bool:
+    return name not in GAMES or not options.keys() <= {field.name for field in fields(GAMES[name].rules())}
 
 
 def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any) -> Saved:

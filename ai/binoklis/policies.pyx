@@ -19,7 +19,7 @@ from cardtable.engine.binoklis.cards cimport (
     twice,
     whole_rank,
 )
-from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, apply, beating, may_claim, playable
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, apply, beating, may_claim, play, playable
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport legal_melds, meld_cards, meld_points
 from cardtable.engine.binoklis.state cimport BinoklisState
@@ -38,15 +38,13 @@ cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
 
 
 cdef inline Move announcement(const Deal* deal) noexcept nogil:
-    """A claim, or else the best meld, or else 0."""
+    """A claim, or else the best meld, or else a draw that is due, or else 0."""
     if may_claim(deal):
         return CLAIM
-    cdef uint32_t melds = legal_melds(deal, deal.standing.to_move) if deal.may_declare else 0
-    return DECLARE + best_meld(deal, melds) if melds else 0
-
-
-cdef inline Move plain_move(const Deal* deal, Rng* rng) noexcept nogil:
-    return announcement(deal) or pick(rng, playable(deal))
+    if not deal.declarable | deal.must_draw:
+        return 0
+    cdef uint32_t melds = legal_melds(deal, deal.standing.to_move, deal.declarable)
+    return DECLARE + best_meld(deal, melds) if melds else DRAW * deal.must_draw
 
 
 cdef struct Plans:
@@ -61,7 +59,7 @@ cdef inline Plans plans_of(const Deal* deal, int seat) noexcept nogil:
     if not deal.stock_size:
         return plans
     cdef Faces single = ~twice(deal.hands[seat])
-    cdef uint32_t melds = legal_melds(deal, seat)
+    cdef uint32_t melds = legal_melds(deal, seat, deal.options.declarable)
     if melds:
         plans.reward = min(meld_points(deal, best_meld(deal, melds)), 100) // (2 if deal.stock_size <= 8 else 5)
     while melds:
@@ -127,12 +125,18 @@ cdef class Plain(Policy):
         self.state_type = BinoklisState
 
     cdef Move choose(self, State state, Rng* rng) noexcept nogil:
-        return plain_move(&(<BinoklisState>state).deal, rng)
+        cdef Deal* deal = &(<BinoklisState>state).deal
+        return announcement(deal) or pick(rng, playable(deal))
 
     cdef void play_out(self, State state, Rng* rng) noexcept nogil:
         cdef Deal* deal = &(<BinoklisState>state).deal
+        cdef Move move
         while deal.standing.to_move != NOBODY:
-            apply(deal, plain_move(deal, rng))
+            move = announcement(deal)
+            if move:
+                apply(deal, move)
+            else:
+                play(deal, pick(rng, playable(deal)))
 
 
 cdef class Greedy(Policy):

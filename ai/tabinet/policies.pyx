@@ -7,7 +7,7 @@ from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, State, is_out, side_of
 from cardtable.engine.rng cimport Rng, below, pick, shuffle_set
 from cardtable.engine.tabinet.captures cimport sweep
-from cardtable.engine.tabinet.cards cimport HIGHEST_VALUE, Cards, low_sum, played_value, points, table_value
+from cardtable.engine.tabinet.cards cimport HIGHEST_VALUE, Cards, low_sum, played_value, table_value
 from cardtable.engine.tabinet.deal cimport (
     HAND_SIZE,
     MOST_CARDS,
@@ -19,6 +19,7 @@ from cardtable.engine.tabinet.deal cimport (
     list_moves,
     play,
     play_of,
+    points,
     refusal,
 )
 from cardtable.engine.tabinet.state cimport TabinetState
@@ -36,9 +37,11 @@ cdef enum:
 
 cdef inline int merit(const Deal* deal, int card, Cards capture, int table_sum) noexcept nogil:
     """How good a move looks when the target is far off. `table_sum` is the table's `low_sum`."""
+    cdef int value
     if not capture:
-        return -POINT_LEFT_OUT * points(bit(card)) - TABLA_LEFT_OPEN * (table_sum + table_value(card) <= HIGHEST_VALUE)
-    cdef int value = POINT * points(capture | bit(card)) + CARD * (size(capture) + 1)
+        value = -POINT_LEFT_OUT * points(deal, bit(card))
+        return value - TABLA_LEFT_OPEN * (table_sum + table_value(card) <= HIGHEST_VALUE)
+    value = POINT * points(deal, capture | bit(card)) + CARD * (size(capture) + 1)
     if capture == deal.table:
         return value + POINT
     return value - TABLA_LEFT_OPEN * (table_sum - low_sum(capture) <= HIGHEST_VALUE)
@@ -54,7 +57,7 @@ cdef inline int consequence(const Deal* deal, Move move, int side) noexcept nogi
         return DECISIVE
     if after.standing.to_move == NOBODY or size(after.piles[side]) < MOST_CARDS:
         return 0
-    return -HEADING_FOR_A_BURN * (after.standing.totals[side] + MOST_CARDS_POINTS > after.standing.target)
+    return -HEADING_FOR_A_BURN * (after.standing.totals[side] + MOST_CARDS_POINTS > deal.options.limit)
 
 
 cdef Move careful_move(const Deal* deal, int side, int table_sum, Rng* rng) noexcept nogil:
@@ -85,12 +88,12 @@ cdef inline Move greedy_move(const Deal* deal, Rng* rng) noexcept nogil:
         capture = sweep(deal.table, played_value(card))
         value = merit(deal, card, capture, table_sum) + below(rng, NOISE)
         if capture:
-            most_gained = max(most_gained, points(deal.table | bit(card)) + 1 + MOST_CARDS_POINTS)
+            most_gained = max(most_gained, points(deal, deal.table | bit(card)) + 1 + MOST_CARDS_POINTS)
         if value > best_value:
             best, best_value = play_of(card, capture), value
     if not most_gained:
         return refusal() if deal.refusals_left else best
-    if deal.standing.totals[side] + most_gained >= deal.standing.target and not is_out(&deal.standing, side):
+    if deal.standing.totals[side] + most_gained >= deal.options.limit and not is_out(&deal.standing, side):
         return careful_move(deal, side, table_sum, rng)
     return best
 

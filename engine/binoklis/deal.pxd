@@ -2,9 +2,10 @@
 #
 # While the stock lasts any card may be played, everyone draws after each trick, and its winner may
 # declare a meld before leading. Then players must follow suit, or else trump. A side that has
-# reached the target claims the match on its turn, or wins it when the deal is scored.
+# reached the target claims the match on its turn, or wins it when the deal is scored. House rules
+# are in `Options`, in layout.pxd.
 #
-# A move is a small number: a face to play, DECLARE + a meld, or CLAIM. So a set of moves is a bit mask.
+# A move is a small number: a face to play, DECLARE + a meld, CLAIM or DRAW. So a set of moves is a bit mask.
 
 from libc.stdint cimport uint64_t
 
@@ -29,15 +30,27 @@ from cardtable.engine.core cimport (
 cdef enum:
     DECLARE = FACES
     CLAIM = DECLARE + MELD_COUNT
+    DRAW = CLAIM + 1
     LAST_TRICK_POINTS = 10
-    TURNED_NINE_POINTS = 10
+
+
+cdef inline Faces beating(const Deal* deal, int face) noexcept nogil:
+    """The faces that beat `face` when it is winning a trick."""
+    cdef Faces suit = whole_suit(suit_of(face))
+    return suit & (<Faces>0xFFFFFFFEU << face) | whole_suit(deal.trump) & ~suit
+
+
+cdef inline bint must_beat(const Deal* deal) noexcept nogil:
+    """For a trick that has been led, with the stock gone."""
+    return (deal.options.leads_to_beat >> deal.trick[0]) & 1
 
 
 cdef inline Faces playable(const Deal* deal) noexcept nogil:
     cdef Faces hand = once(deal.hands[deal.standing.to_move])
     if deal.stock_size or not deal.trick_size:
         return hand
-    return hand & whole_suit(suit_of(deal.trick[0])) or hand & whole_suit(deal.trump) or hand
+    hand = hand & whole_suit(suit_of(deal.trick[0])) or hand & whole_suit(deal.trump) or hand
+    return hand & beating(deal, deal.winning_face) or hand if must_beat(deal) else hand
 
 
 cdef inline bint may_claim(const Deal* deal) noexcept nogil:
@@ -46,9 +59,9 @@ cdef inline bint may_claim(const Deal* deal) noexcept nogil:
 
 
 cdef inline uint64_t legal_moves(const Deal* deal) noexcept nogil:
-    cdef uint64_t moves = playable(deal) | <uint64_t>may_claim(deal) << CLAIM
-    if deal.may_declare:
-        moves |= <uint64_t>legal_melds(deal, deal.standing.to_move) << DECLARE
+    cdef uint64_t moves = (bit(DRAW) if deal.must_draw else playable(deal)) | <uint64_t>may_claim(deal) << CLAIM
+    if deal.declarable:
+        moves |= <uint64_t>legal_melds(deal, deal.standing.to_move, deal.declarable) << DECLARE
     return moves
 
 
@@ -61,12 +74,6 @@ cdef inline void list_moves(const Deal* deal, Moves* moves) noexcept nogil:
         rest &= rest - 1
     moves.count = count
     moves.more = False
-
-
-cdef inline Faces beating(const Deal* deal, int face) noexcept nogil:
-    """The faces that beat `face` when it is winning a trick."""
-    cdef Faces suit = whole_suit(suit_of(face))
-    return suit & (<Faces>0xFFFFFFFEU << face) | whole_suit(deal.trump) & ~suit
 
 
 cdef inline void add_to_trick(Deal* deal, int seat, int face) noexcept nogil:
@@ -84,18 +91,29 @@ cdef inline void end_melding(Deal* deal) noexcept nogil:
         deal.face_up[seat] = 0
 
 
+cdef inline int rounded(const Deal* deal, int taken) noexcept nogil:
+    return (taken + 10 - deal.options.round_up_from) // 10 * 10
+
+
 cdef inline void end_deal(Deal* deal) noexcept nogil:
     cdef Standing* standing = &deal.standing
     cdef int side, best = standing.target, winners = 0
     standing.to_move = NOBODY
     for side in range(standing.sides):
-        standing.scores[side] += (deal.taken[side] + 5) // 10 * 10
+        standing.scores[side] += rounded(deal, deal.taken[side])
         standing.totals[side] = standing.scores[side]
         if standing.scores[side] >= best and not is_out(standing, side):
             winners = 1 << side | (winners if standing.scores[side] == best else 0)
             best = standing.scores[side]
     if winners:
         finish(standing, winners, HIGHEST_SCORE)
+
+
+cdef inline void draw(Deal* deal, int seat) noexcept nogil:
+    for _ in range(deal.standing.players):
+        deal.stock_size -= 1
+        deal.hands[seat] = plus(deal.hands[seat], bit(deal.stock[deal.stock_size]))
+        seat = seat_after(&deal.standing, seat)
 
 
 cdef inline void end_trick(Deal* deal) noexcept nogil:
@@ -107,13 +125,13 @@ cdef inline void end_trick(Deal* deal) noexcept nogil:
     deal.standing.to_move = seat
     deal.trick_size = deal.trick_points = 0
     if deal.stock_size:
-        for _ in range(deal.standing.players):
-            deal.stock_size -= 1
-            deal.hands[seat] = plus(deal.hands[seat], bit(deal.stock[deal.stock_size]))
-            seat = seat_after(&deal.standing, seat)
-        deal.may_declare = True
+        deal.declarable = deal.options.declarable
+        if deal.options.declare_before_draw:
+            deal.must_draw = True
+        else:
+            draw(deal, seat)
     elif deal.opening_melds:
-        deal.opening_melds = deal.may_declare = False
+        deal.opening_melds = deal.declarable = 0
         end_melding(deal)
     elif not deal.tricks_left:
         end_deal(deal)
@@ -125,9 +143,10 @@ cdef inline void play(Deal* deal, int face) noexcept nogil:
     if deal.face_up[seat] & bit(face):
         deal.face_up[seat] = without(deal.face_up[seat], face)
         deal.uses[seat][face] >>= 8
-    if not deal.stock_size and not deal.opening_melds:
-        end_melding(deal)
-    deal.may_declare = deal.opening_melds
+    if not deal.opening_melds:
+        deal.declarable = 0
+        if not deal.stock_size:
+            end_melding(deal)
     add_to_trick(deal, seat, face)
     if deal.trick_size == deal.standing.players:
         end_trick(deal)
@@ -140,5 +159,8 @@ cdef inline void apply(Deal* deal, Move move) noexcept nogil:
         play(deal, move)
     elif move < CLAIM:
         declare(deal, move - DECLARE)
+    elif move == DRAW:
+        deal.must_draw = deal.declarable = 0
+        draw(deal, deal.standing.to_move)
     else:
         finish(&deal.standing, 1 << side_of(&deal.standing, deal.standing.to_move), CLAIMED)

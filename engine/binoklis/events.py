@@ -16,13 +16,22 @@ class TrumpTurned(Event):
 
 @dataclass(frozen=True, slots=True)
 class Melded(Event):
-    """`laid` are those of `cards` that came from the concealed hand; the rest were face up already."""
+    """`laid` are those of `cards` that have gone from the concealed hand to lie face up."""
 
     seat: int
     meld: str
     cards: Cards
     laid: Cards
     points: int
+
+
+@dataclass(frozen=True, slots=True)
+class NineExchanged(Event):
+    """The `nine` just shown has become the turned card, and the seat has `taken` the old one into its hand."""
+
+    seat: int
+    nine: str
+    taken: str
 
 
 @dataclass(frozen=True, slots=True)

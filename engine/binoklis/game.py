@@ -3,12 +3,12 @@
 from collections import Counter
 
 from cardtable.engine.binoklis.position import BinoklisPosition
-from cardtable.engine.binoklis.rules import PACK, BinoklisRules, meld_cards
+from cardtable.engine.binoklis.rules import PACK, PRESETS, RANKS, BinoklisRules, meld_cards
 from cardtable.engine.binoklis.state import BinoklisState, pack_move, unpack_move
 from cardtable.engine.binoklis.unseen import BinoklisUnseen
 from cardtable.engine.cards import SUIT_NAMES, listed
 from cardtable.engine.game import Game
-from cardtable.engine.moves import Declare, Move, Play
+from cardtable.engine.moves import Declare, Draw, Move, Play
 
 
 def why_illegal(position: BinoklisPosition, move: Move) -> str:
@@ -16,6 +16,8 @@ def why_illegal(position: BinoklisPosition, move: Move) -> str:
         return _why_not_play(position, move.card)
     if isinstance(move, Declare):
         return _why_not_declare(position, move.meld)
+    if isinstance(move, Draw):
+        return "there is nothing to draw now: play a card"
     side = (position.seat or 0) % len(position.totals)
     if side in position.out:
         return "a side that has conceded cannot claim"
@@ -25,18 +27,28 @@ def why_illegal(position: BinoklisPosition, move: Move) -> str:
 def _why_not_play(position: BinoklisPosition, card: str) -> str:
     if card not in position.hand:
         return f"you do not hold {card}: you hold {listed(position.hand)}"
+    if position.must_draw:
+        return f"declare if you wish, and then draw, before you lead: you hold {listed(position.hand)}"
     led, trump = position.trick[0][1], position.trump_card[1]
-    if following := [held for held in position.hand if held[1] == led]:
+    following = [held for held in position.hand if held[1] == led]
+    allowed = following or [held for held in position.hand if held[1] == trump]
+    if card in allowed:
+        to_beat = max(RANKS.index(played[0]) for played in position.trick if played[1] == card[1])
+        return f"must beat the trick: you hold {listed(held for held in allowed if RANKS.index(held[0]) > to_beat)}"
+    if following:
         return f"must follow {SUIT_NAMES[led]}: you hold {listed(following)}"
-    trumps = [held for held in position.hand if held[1] == trump]
-    return f"with no {SUIT_NAMES[led]}, you must trump: you hold {listed(trumps)}"
+    return f"with no {SUIT_NAMES[led]}, you must trump: you hold {listed(allowed)}"
 
 
 def _why_not_declare(position: BinoklisPosition, meld: str) -> str:
-    if not position.may_declare:
-        if position.players * position.rules.hand_size == len(PACK):
+    rules = position.rules
+    if meld == "nine" and not rules.nine_exchange:
+        return "under these rules a nine is not shown: that needs the option nine_exchange"
+    if not (position.may_show_nine if meld == "nine" else position.may_declare):
+        if position.players * rules.hand_size == len(PACK):
             return "with no stock, melds are declared only in the first trick: play a card"
-        return "only a trick's winner may declare, once, after the draw and before leading: play a card"
+        when = "before the draw" if rules.declare_before_draw else "after the draw and before leading"
+        return f"only a trick's winner may declare, once, {when}: {'draw' if position.must_draw else 'play a card'}"
     needed = meld_cards(meld, position.trump_card[1], position.rules)
     if missing := Counter(needed) - Counter(position.hand):
         return f"{meld} needs {' '.join(needed)}: you lack {' '.join(missing.elements())}"
@@ -48,6 +60,7 @@ def _why_not_declare(position: BinoklisPosition, meld: str) -> str:
 
 BINOKLIS = Game(
     rules=BinoklisRules,
+    presets=PRESETS,
     pack=PACK,
     state=BinoklisState,
     unseen=BinoklisUnseen,

@@ -1,19 +1,31 @@
 # The state of one deal of Binoklis. The rules that change it are in melds.pxd and deal.pxd.
 
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from cardtable.engine.binoklis.cards cimport FACES, PACK_SIZE, Cards
+from cardtable.engine.binoklis.cards cimport FACES, PACK_SIZE, Cards, Faces
 from cardtable.engine.core cimport MAX_SEATS, Standing
+
+cdef struct Options:
+    Cards double_binoklis
+    uint32_t declarable  # what winning a trick allows, as bits of melds
+    Faces leads_to_beat  # once the stock is gone, a trick led with one of these must be beaten if it can be
+    uint16_t double_points
+    uint16_t grand_points
+    # By kind of meld: a face-up card cannot join it if it has been in one of these kinds.
+    uint8_t barring[8]
+    uint8_t declare_before_draw
+    uint8_t round_up_from
 
 cdef struct Deal:
     Standing standing
+    Options options
     Cards hands[MAX_SEATS]  # face-up cards included
     Cards face_up[MAX_SEATS]
-    Cards double_binoklis
     int trump  # a suit
     int tricks_left  # the one being played included
     int taken[MAX_SEATS]  # trick points, by side
-    bint may_declare
+    uint32_t declarable  # what the seat to move could declare if it had the cards, as bits of melds
+    bint must_draw  # the seat to move has won a trick, and nobody has drawn yet
     bint opening_melds  # the first trick of a deal with no stock, when everyone declares freely
     int trick_size
     int trick_points

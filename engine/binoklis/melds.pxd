@@ -8,6 +8,7 @@ from cardtable.engine.binoklis.cards cimport (
     JACK,
     JACK_OF_DIAMONDS,
     KING_OF_SPADES,
+    NINE,
     QUEEN,
     QUEEN_OF_SPADES,
     Cards,
@@ -19,6 +20,7 @@ from cardtable.engine.binoklis.cards cimport (
     plus,
     twice,
     whole_rank,
+    without,
 )
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.bits cimport bit, lowest
@@ -33,17 +35,19 @@ cdef enum:
     GRAND_BINOKLIS = 7
     FOUR = 8
     EIGHT = 12
-    MELD_COUNT = 16
+    TRUMP_NINE = 16
+    MELD_COUNT = 17
+    TRUE_MELDS = 0xFFFF  # as bits: all but the nine
+    NINE_POINTS = 10
 
 
 cdef inline int kind_of(int meld) noexcept nogil:
-    """Melds that differ only in suit or rank are one kind. A family's kinds are adjacent, cheapest first."""
-    return (0x6666555543210000ULL >> (4 * meld)) & 0xF
+    """Melds that differ only in suit or rank are one kind."""
+    return 7 if meld == TRUMP_NINE else (0x6666555543210000ULL >> (4 * meld)) & 0xF
 
 
-cdef inline int barring_kinds(int meld) noexcept nogil:
-    """A face-up card cannot join `meld` if it has been in one of these: as dear or dearer, in the same family."""
-    return (0x406010181C0203ULL >> (8 * kind_of(meld))) & 0xFF
+cdef inline int family_of(int meld) noexcept nogil:
+    return (meld >= BINOKLIS) + (meld >= FOUR) + (meld >= TRUMP_NINE)
 
 
 cdef inline int set_rank(int meld) noexcept nogil:
@@ -53,6 +57,8 @@ cdef inline int set_rank(int meld) noexcept nogil:
 cdef inline Cards meld_cards(const Deal* deal, int meld) noexcept nogil:
     if meld < RUN:
         return <Cards>3 << (8 * meld + QUEEN)
+    if meld == TRUMP_NINE:
+        return bit(8 * deal.trump + NINE)
     if meld >= EIGHT:
         return doubled(whole_rank(set_rank(meld)))
     if meld >= FOUR:
@@ -60,20 +66,32 @@ cdef inline Cards meld_cards(const Deal* deal, int meld) noexcept nogil:
     if meld == RUN:
         return <Cards>0x3E << (8 * deal.trump)
     if meld == DOUBLE_BINOKLIS:
-        return deal.double_binoklis
+        return deal.options.double_binoklis
     return bit(QUEEN_OF_SPADES) | bit(JACK_OF_DIAMONDS) | (bit(KING_OF_SPADES) if meld == GRAND_BINOKLIS else 0)
 
 
 cdef inline int meld_points(const Deal* deal, int meld) noexcept nogil:
     if meld < RUN:
         return 40 if meld == deal.trump else 20
+    if meld == TRUMP_NINE:
+        return NINE_POINTS
     if meld >= FOUR:
         return (40 + 20 * (meld & 3)) * (10 if meld >= EIGHT else 1)
     if meld == RUN:
         return 150
     if meld == BINOKLIS:
         return 40
-    return 120 if meld == DOUBLE_BINOKLIS else 180
+    return deal.options.double_points if meld == DOUBLE_BINOKLIS else deal.options.grand_points
+
+
+cdef inline void set_barring(Deal* deal) noexcept nogil:
+    """A face-up card serves again only in another family, or in a meld that is worth more."""
+    cdef int meld, other
+    for meld in range(MELD_COUNT):
+        for other in range(MELD_COUNT):
+            if family_of(meld) == family_of(other) and meld_cards(deal, meld) & meld_cards(deal, other):
+                if meld_points(deal, other) >= meld_points(deal, meld):
+                    deal.options.barring[kind_of(meld)] |= 1 << kind_of(other)
 
 
 cdef inline uint32_t sets_in(Faces faces) noexcept nogil:
@@ -84,7 +102,7 @@ cdef inline uint32_t sets_in(Faces faces) noexcept nogil:
 
 
 cdef inline uint32_t melds_held(const Deal* deal, Cards hand) noexcept nogil:
-    """The melds whose cards are all in `hand`, as bits, whether or not the cards have been used."""
+    """The true melds whose cards are all in `hand`, as bits, whether or not the cards have been used."""
     cdef Faces pairs = (once(hand) >> QUEEN) & (once(hand) >> (QUEEN + 1)) & 0x01010101
     cdef uint32_t melds = <uint32_t>(pairs * 0x10204080U) >> 28
     melds |= (not meld_cards(deal, RUN) & ~hand) << RUN
@@ -102,7 +120,7 @@ cdef inline Cards cards_to_lay(const Deal* deal, int seat, int meld, Cards* reus
     cdef Cards needed = meld_cards(deal, meld)
     cdef Cards concealed = minus(deal.hands[seat], deal.face_up[seat])
     cdef Faces faces = once(needed), spare = once(needed & concealed)
-    cdef int barring = barring_kinds(meld), face, wanted, uses, rank
+    cdef int barring = deal.options.barring[kind_of(meld)], face, wanted, uses, rank
     cdef Cards laid = 0
     reused[0] = 0
     if not spare:
@@ -132,8 +150,9 @@ cdef inline Cards cards_to_lay(const Deal* deal, int seat, int meld, Cards* reus
     return laid
 
 
-cdef inline uint32_t legal_melds(const Deal* deal, int seat) noexcept nogil:
-    cdef uint32_t legal = melds_held(deal, deal.hands[seat])
+cdef inline uint32_t legal_melds(const Deal* deal, int seat, uint32_t among) noexcept nogil:
+    # The nine is left for cards_to_lay to find, which spares the default rules a test.
+    cdef uint32_t legal = (melds_held(deal, deal.hands[seat]) | 1 << TRUMP_NINE) & among
     cdef uint32_t rest = legal
     cdef Cards reused
     while rest:
@@ -143,8 +162,8 @@ cdef inline uint32_t legal_melds(const Deal* deal, int seat) noexcept nogil:
     return legal
 
 
-cdef inline void declare(Deal* deal, int meld) noexcept nogil:
-    cdef int seat = deal.standing.to_move, side = side_of(&deal.standing, seat), index
+cdef inline void lay(Deal* deal, int seat, int meld) noexcept nogil:
+    cdef int index
     cdef uint16_t* uses = deal.uses[seat]
     cdef int mark = 1 << kind_of(meld)
     cdef Cards reused
@@ -158,6 +177,16 @@ cdef inline void declare(Deal* deal, int meld) noexcept nogil:
         index = lowest(laid) % FACES
         uses[index] |= mark << 8 if uses[index] else mark
         laid &= laid - 1
+
+
+cdef inline void declare(Deal* deal, int meld) noexcept nogil:
+    cdef int seat = deal.standing.to_move, side = side_of(&deal.standing, seat), nine = 8 * deal.trump + NINE
+    if meld == TRUMP_NINE and deal.stock_size and deal.stock[0] != nine:
+        deal.hands[seat] = plus(without(deal.hands[seat], nine), bit(deal.stock[0]))
+        deal.stock[0] = nine
+    else:
+        lay(deal, seat, meld)
     deal.standing.scores[side] += meld_points(deal, meld)
     deal.standing.totals[side] += meld_points(deal, meld)
-    deal.may_declare = deal.opening_melds
+    if not deal.opening_melds:
+        deal.declarable &= TRUE_MELDS if meld == TRUMP_NINE else 1 << TRUMP_NINE

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import chain
 
-from cardtable.engine.binoklis.rules import MELDS, PACK, BinoklisRules, meld_cards
-from cardtable.engine.cards import SUIT_NAMES, Cards
+from cardtable.engine.binoklis.rules import MELDS, PACK, RANKS, BinoklisRules, meld_cards
+from cardtable.engine.cards import SUIT_NAMES, Cards, listed
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.position import (
@@ -30,7 +30,7 @@ class FaceUpCard:
 class BinoklisPosition(Position):
     rules: BinoklisRules
     trump_card: str
-    """The card that was turned. It is the last card of the stock while there is one."""
+    """The turned card, or the nine exchanged for it. It is the last card of the stock while there is one."""
     trick: Cards
     """The cards played to the current trick, from the lead on."""
     face_up: tuple[tuple[FaceUpCard, ...], ...]
@@ -39,6 +39,18 @@ class BinoklisPosition(Position):
     """By seat: the suits that it has shown to be out of."""
     may_declare: bool
     """Whether the seat to move could declare a meld, if it had one."""
+    may_show_nine: bool = False
+    """Whether the seat to move could show a nine of trump, if it had one."""
+    must_draw: bool = False
+    """The seat to move has won a trick, and ends its declaring with `draw`."""
+    ruled_out: tuple[Cards, ...] = ()
+    """By seat, under `must_beat`: cards that it cannot hold, since they would have beaten a trick."""
+
+
+def cards_not_held(position: BinoklisPosition, seat: int) -> set[str]:
+    """All that a seat's play has shown it to be without."""
+    voids = {rank + suit for suit in position.void_suits[seat] for rank in RANKS}
+    return voids.union(*position.ruled_out[seat : seat + 1])
 
 
 def is_opening_melds(position: BinoklisPosition) -> bool:
@@ -80,6 +92,7 @@ def _check_turn(position: BinoklisPosition, to_move: int) -> None:
     require(played < players, f"trick has {played} cards, so with {players} players it is over")
     held = position.hand_sizes[to_move]
     require(1 <= held <= full, f"the seat to move must hold 1 to {full} cards, not {held}")
+    full -= position.must_draw
     require(held == full or not stock, f"while the stock lasts, the seat to move holds {full} cards, not {held}")
     expected = [held - (1 <= (to_move - seat) % players <= played) for seat in range(players)]
     require(
@@ -97,14 +110,22 @@ def _check_turn(position: BinoklisPosition, to_move: int) -> None:
 
 
 def _check_melds(position: BinoklisPosition, to_move: int) -> None:
-    opening = is_opening_melds(position)
-    after_a_draw = (
-        not position.trick and any(position.piles) and position.hand_sizes[to_move] == position.rules.hand_size
+    rules, opening = position.rules, is_opening_melds(position)
+    won_a_trick = not position.trick and any(position.piles)
+    after_a_draw = won_a_trick and position.hand_sizes[to_move] == rules.hand_size
+    require(
+        not position.must_draw or (rules.declare_before_draw and won_a_trick and position.stock_size),
+        "must_draw holds only under declare_before_draw, for the winner of a trick, while there is a stock",
+    )
+    time_to_declare = position.must_draw if rules.declare_before_draw else after_a_draw
+    require(
+        position.may_declare == opening or (position.may_declare and time_to_declare),
+        "may_declare holds throughout the first trick of a deal with no stock, and otherwise only for the "
+        f"winner of a trick, {'before' if rules.declare_before_draw else 'after'} the draw",
     )
     require(
-        position.may_declare == opening or (position.may_declare and after_a_draw),
-        "may_declare holds throughout the first trick of a deal with no stock, "
-        "and otherwise only for the winner of a trick, after the draw",
+        not position.may_show_nine or (rules.nine_exchange and time_to_declare),
+        "may_show_nine holds only under nine_exchange, for the winner of a trick, when melds are declared",
     )
     require(
         opening or after_a_draw or position.stock_size or not any(position.face_up),
@@ -118,10 +139,15 @@ def _check_melds(position: BinoklisPosition, to_move: int) -> None:
 
 
 def _check_voids(position: BinoklisPosition, held: list[Cards]) -> None:
-    for seat, suits in enumerate(position.void_suits):
-        for suit in suits:
-            require(suit in SUIT_NAMES, f"void_suits has {quote(suit)}: a suit is C, D, H or S")
-            require(not position.stock_size, "nobody must follow suit while the stock lasts, so void_suits is empty")
-            for card in held[seat]:
-                if card[1] == suit:
-                    raise PositionError(f"seat {seat} is out of {SUIT_NAMES[suit]}, but holds {card}")
+    if position.ruled_out:
+        require_one_each("ruled_out", position.ruled_out, position.players, "seat")
+        require(position.rules.must_beat != "never" or not any(position.ruled_out), "ruled_out needs must_beat")
+    for card in chain(*position.ruled_out):
+        require(card in PACK, f"ruled_out has {quote(card)}, which is not in the pack")
+    for suit in chain(*position.void_suits):
+        require(suit in SUIT_NAMES, f"void_suits has {quote(suit)}: a suit is C, D, H or S")
+    for seat, cards in enumerate(held):
+        if barred := cards_not_held(position, seat):
+            require(not position.stock_size, "any card may be played while the stock lasts, so none can be ruled out")
+            if clash := [card for card in cards if card in barred]:
+                raise PositionError(f"seat {seat} holds {listed(clash)}, against its void_suits or ruled_out")

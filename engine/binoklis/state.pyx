@@ -15,19 +15,38 @@ from cardtable.engine.binoklis.cards cimport (
     plus,
     rank_of,
     suit_of,
+    whole_suit,
 )
-from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, LAST_TRICK_POINTS, TURNED_NINE_POINTS, legal_moves
-from cardtable.engine.binoklis.melds cimport MELD_COUNT, kind_of, meld_cards, meld_points
+from cardtable.engine.binoklis.deal cimport (
+    CLAIM,
+    DECLARE,
+    DRAW,
+    LAST_TRICK_POINTS,
+    beating,
+    legal_moves,
+    must_beat,
+    rounded,
+)
+from cardtable.engine.binoklis.melds cimport (
+    MELD_COUNT,
+    NINE_POINTS,
+    TRUE_MELDS,
+    TRUMP_NINE,
+    kind_of,
+    meld_cards,
+    meld_points,
+    set_barring,
+)
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport NOBODY, Move, Moves, seat_after, seat_players, side_of
 
-from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, TrickWon, TrumpTurned
+from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
 from cardtable.engine.binoklis.rules import MELDS, RANKS
 from cardtable.engine.cards import SUITS
 from cardtable.engine.errors import NotationError, quote
 from cardtable.engine.events import CardsDealt
-from cardtable.engine.moves import Claim, Declare, Play
+from cardtable.engine.moves import Claim, Declare, Draw, Play
 
 cdef dict FACE_OF = {rank + suit: 8 * s + r for s, suit in enumerate(SUITS) for r, rank in enumerate(RANKS)}
 cdef dict NAMES = {face: card for card, face in FACE_OF.items()}
@@ -35,6 +54,7 @@ cdef dict MOVES = {
     **{face: Play(card) for face, card in NAMES.items()},
     **{number: Declare(meld) for number, meld in enumerate(MELDS, DECLARE)},
     <int>CLAIM: Claim(),
+    <int>DRAW: Draw(),
 }
 cdef dict PACKED = {move: number for number, move in MOVES.items()}
 
@@ -62,9 +82,17 @@ cdef tuple names(Cards cards):
 
 cdef void set_rules(Deal* deal, rules, int trump_card) except *:
     deal.trump = suit_of(trump_card)
-    deal.double_binoklis = doubled(
+    deal.options.double_binoklis = doubled(
         bit(QUEEN_OF_SPADES) | bit(JACK_OF_SPADES if rules.spade_double else JACK_OF_DIAMONDS)
     )
+    deal.options.double_points = rules.double_points
+    deal.options.grand_points = rules.grand_points
+    deal.options.declarable = TRUE_MELDS | rules.nine_exchange << TRUMP_NINE
+    deal.options.declare_before_draw = rules.declare_before_draw
+    if rules.must_beat != "never":
+        deal.options.leads_to_beat = ~<Faces>0 if rules.must_beat == "always" else whole_suit(deal.trump)
+    deal.options.round_up_from = rules.round_up_from
+    set_barring(deal)
 
 
 def pack_move(move):
@@ -107,18 +135,19 @@ cdef class BinoklisState(State):
         self.memory.trump_card = turned
         self.memory.last_trick_side = NOBODY
         if not deal.stock_size:
-            deal.opening_melds = deal.may_declare = True
+            deal.opening_melds, deal.declarable = True, TRUE_MELDS
             self.memory.known[dealer] = bit(turned)
-        if rank_of(turned) == NINE:
-            self.standing.scores[side_of(self.standing, dealer)] += TURNED_NINE_POINTS
-            self.standing.totals[side_of(self.standing, dealer)] += TURNED_NINE_POINTS
+        self.memory.nine_turned = rank_of(turned) == NINE
+        if self.memory.nine_turned:
+            self.standing.scores[side_of(self.standing, dealer)] += NINE_POINTS
+            self.standing.totals[side_of(self.standing, dealer)] += NINE_POINTS
         self.standing.to_move = seat_after(self.standing, dealer)
 
     cdef void list_moves(self, Moves* moves) noexcept nogil:
         rules_of_play.list_moves(&self.deal, moves)
 
     cdef bint allows(self, Move move) noexcept nogil:
-        return move <= CLAIM and (legal_moves(&self.deal) >> move) & 1
+        return move <= DRAW and (legal_moves(&self.deal) >> move) & 1
 
     cdef void apply(self, Move move) noexcept nogil:
         rules_of_play.apply(&self.deal, move)
@@ -128,13 +157,20 @@ cdef class BinoklisState(State):
         self.apply(move)
         if move < DECLARE:
             return self.played(&before, move)
-        return self.melded(&before, move - DECLARE) if move < CLAIM else []
+        if move < CLAIM:
+            return self.melded(&before, move - DECLARE)
+        return self.drawn(&before)
 
     cdef list melded(self, Deal* before, int meld):
         cdef int seat = before.standing.to_move
         cdef Cards laid = minus(self.deal.face_up[seat], before.face_up[seat])
         self.memory.known[seat] = minus(self.memory.known[seat], laid)
-        return [Melded(seat, MELDS[meld], names(meld_cards(before, meld)), names(laid), meld_points(before, meld))]
+        events = [Melded(seat, MELDS[meld], names(meld_cards(before, meld)), names(laid), meld_points(before, meld))]
+        if self.deal.stock[0] != before.stock[0]:
+            self.memory.trump_card = self.deal.stock[0]
+            self.memory.known[seat] = plus(self.memory.known[seat], bit(before.stock[0]))
+            events.append(NineExchanged(seat, NAMES[self.deal.stock[0]], NAMES[before.stock[0]]))
+        return events
 
     cdef list played(self, Deal* before, int face):
         cdef Memory* memory = &self.memory
@@ -145,6 +181,9 @@ cdef class BinoklisState(State):
             memory.known[seat] = minus(memory.known[seat], bit(face))
         if not before.stock_size and suit_of(face) != led:
             memory.void_suits[seat] |= 1 << led | (0 if suit_of(face) == before.trump else 1 << before.trump)
+        cdef Faces better = beating(before, before.winning_face)
+        if not before.stock_size and before.trick_size and must_beat(before) and not better & bit(face):
+            memory.ruled_out[seat] |= better & whole_suit(suit_of(face))
 
         cdef list events = [] if self.deal.trick_size else self.trick_ended(before)
         for seat in range(self.standing.players):
@@ -160,10 +199,15 @@ cdef class BinoklisState(State):
         self.memory.piles[side] = plus(self.memory.piles[side], set_of(cards))
         if not deal.tricks_left:
             self.memory.last_trick_side = side
-        cdef list events = [TrickWon(seat, cards, deal.taken[side] - before.taken[side])]
+        return [TrickWon(seat, cards, deal.taken[side] - before.taken[side]), *self.drawn(before)]
+
+    cdef list drawn(self, Deal* before):
+        cdef Deal* deal = &self.deal
+        cdef int seat = self.standing.to_move, i
+        cdef list events = []
         for i in range(before.stock_size - 1, deal.stock_size - 1, -1):
-            drawn = (NAMES[deal.stock[i]],)
-            events.append(CardsDealt(seat, 1, drawn, () if i else drawn))
+            card = (NAMES[deal.stock[i]],)
+            events.append(CardsDealt(seat, 1, card, () if i else card))
             if i == 0:
                 self.memory.known[seat] = plus(self.memory.known[seat], bit(deal.stock[0]))
             seat = seat_after(self.standing, seat)
@@ -181,14 +225,14 @@ cdef class BinoklisState(State):
             seat = seat_after(self.standing, seat)
             hand = names(self.deal.hands[seat])
             events.append(CardsDealt(seat, len(hand), hand, names(self.memory.known[seat])))
-        return [*events, TrumpTurned(NAMES[turned], TURNED_NINE_POINTS if rank_of(turned) == NINE else 0)]
+        return [*events, TrumpTurned(NAMES[turned], NINE_POINTS * self.memory.nine_turned)]
 
     def score_items(self, int side):
         cdef int gained = self.totals[side] - self.start.scores[side], taken = self.deal.taken[side]
         cdef bint dealt = side == side_of(self.standing, self.standing.dealer)
-        cdef int nine = TURNED_NINE_POINTS if dealt and rank_of(self.memory.trump_card) == NINE else 0
+        cdef int nine = NINE_POINTS if dealt and self.memory.nine_turned else 0
         cdef int last = LAST_TRICK_POINTS if side == self.memory.last_trick_side else 0
-        cdef int rounding = 0 if self.deal.tricks_left else (taken + 5) // 10 * 10 - taken
+        cdef int rounding = 0 if self.deal.tricks_left else rounded(&self.deal, taken) - taken
         return {
             "turned_nine": nine,
             "melds": gained - nine - taken - rounding,
@@ -232,7 +276,10 @@ cdef class BinoklisState(State):
             void_suits=tuple([
                 tuple([SUITS[i] for i in range(4) if (memory.void_suits[s] >> i) & 1]) for s in range(players)
             ]),
-            may_declare=deal.may_declare,
+            may_declare=deal.declarable & TRUE_MELDS != 0,
+            may_show_nine=deal.declarable >> TRUMP_NINE != 0,
+            must_draw=deal.must_draw,
+            ruled_out=tuple([names(memory.ruled_out[s]) for s in range(players)]) if deal.options.leads_to_beat else (),
         )
 
     def hidden_cards(self):

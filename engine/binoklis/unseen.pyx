@@ -8,18 +8,17 @@ in proportion to the number of ways to finish from there.
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
-from cardtable.engine.binoklis.cards cimport PACK_SIZE, plus, points, suit_of
+from cardtable.engine.binoklis.cards cimport PACK_SIZE, Faces, once, plus, points
 from cardtable.engine.binoklis.deal cimport add_to_trick
 from cardtable.engine.binoklis.layout cimport Deal
-from cardtable.engine.binoklis.melds cimport kind_of
+from cardtable.engine.binoklis.melds cimport TRUE_MELDS, TRUMP_NINE, kind_of
 from cardtable.engine.binoklis.state cimport BinoklisState, face_of, set_of, set_rules
 from cardtable.engine.bits cimport bit
 from cardtable.engine.core cimport Unseen, seat_players
 from cardtable.engine.rng cimport Rng, fraction, shuffle
 
-from cardtable.engine.binoklis.position import check_position, is_opening_melds
+from cardtable.engine.binoklis.position import cards_not_held, check_position, is_opening_melds
 from cardtable.engine.binoklis.rules import MELDS
-from cardtable.engine.cards import SUITS
 from cardtable.engine.position import require
 
 cdef enum:
@@ -36,7 +35,8 @@ cdef void load(Deal* deal, position) except *:
     deal.stock[0] = face_of(position.trump_card)
     set_rules(deal, position.rules, deal.stock[0])
     deal.tricks_left = (PACK_SIZE - sum(map(len, position.piles))) // players
-    deal.may_declare = position.may_declare
+    deal.declarable = TRUE_MELDS * position.may_declare | position.may_show_nine << TRUMP_NINE
+    deal.must_draw = position.must_draw
     deal.opening_melds = is_opening_melds(position)
     for seat, card in enumerate(position.trick, position.to_move + players - len(position.trick)):
         add_to_trick(deal, seat % players, face_of(card))
@@ -65,7 +65,7 @@ cdef class BinoklisUnseen(Unseen):
     # The other seats. With fewer than three, the spare entries lack nothing.
     cdef int seats[OTHERS]
     cdef int lacking[OTHERS]
-    cdef int void_suits[OTHERS]
+    cdef Faces barred[OTHERS]  # what each has shown that it does not hold
     cdef bint constrained  # only ever once the stock is gone
     # ways[i][a][b]: how many ways there are to deal cards[i:] when the first two seats lack a and b
     # cards, and the third lacks the rest.
@@ -82,15 +82,15 @@ cdef class BinoklisUnseen(Unseen):
         for i, seat in enumerate([seat for seat in range(position.players) if seat != position.seat]):
             self.seats[i] = seat
             self.lacking[i] = position.hand_sizes[seat] - len(position.face_up[seat]) - len(position.known_cards[seat])
-            self.void_suits[i] = sum({1 << SUITS.index(suit) for suit in position.void_suits[seat]})
-            self.constrained |= self.void_suits[i] != 0
+            self.barred[i] = once(set_of(cards_not_held(position, seat)))
+            self.constrained |= self.barred[i] != 0
         if self.constrained:
-            require(self.count_ways() > 0, "the unseen cards cannot be dealt so as to agree with void_suits")
+            require(self.count_ways() > 0, "the unseen cards cannot be dealt to agree with void_suits and ruled_out")
 
     cdef double ways_after(self, int i, int other, int a, int b) noexcept nogil:
         """The ways to deal cards[i:] that give cards[i] to seats[other]."""
         cdef int lacks = a if other == 0 else b if other == 1 else self.count - i - a - b
-        if lacks <= 0 or (self.void_suits[other] >> suit_of(self.cards[i])) & 1:
+        if lacks <= 0 or (self.barred[other] >> self.cards[i]) & 1:
             return 0
         return self.ways[i + 1][a - (other == 0)][b - (other == 1)]
 

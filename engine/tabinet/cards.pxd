@@ -14,7 +14,6 @@ cdef enum:
     ACE_EXTRA = 10  # what an ace gains by counting 11
     HIGHEST_VALUE = 14
     TWO_OF_CLUBS = 4
-    TEN_OF_HEARTS = 38
 
 
 cdef inline Cards whole_pack() noexcept nogil:
@@ -34,9 +33,9 @@ cdef inline Cards worth_at_most(int value) noexcept nogil:
     return bit(4 * (value - (value > 10))) - 1
 
 
-cdef inline int points(Cards cards) noexcept nogil:
+cdef inline int card_points(Cards cards, int double_ten) noexcept nogil:
     cdef Cards counted = (<Cards>0xFFFF << 36) | ACES | bit(TWO_OF_CLUBS)
-    return size(cards & counted) + ((cards >> TEN_OF_HEARTS) & 1)
+    return size(cards & counted) + ((cards >> double_ten) & 1)
 
 
 cdef inline int low_sum(Cards cards) noexcept nogil:

@@ -2,7 +2,7 @@
 #
 # Players take turns to play a card, which either stays on the table or captures cards from it.
 # A capture that empties the table is a tabla. Totals are judged whenever one rises: exactly the
-# target wins, and over it burns. Hands are dealt again until the stock is gone.
+# target wins, and over it burns. Hands are dealt again until the stock is gone. House rules are in `Options`.
 #
 # A move:   bit 58    bits 52-57   bits 0-51
 #           refuse    the card     the cards it captures
@@ -13,6 +13,7 @@ from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport (
     DRAWN,
     EXACT_TARGET,
+    HIGHEST_SCORE,
     MAX_MOVES,
     MAX_SEATS,
     NOBODY,
@@ -26,7 +27,7 @@ from cardtable.engine.core cimport (
     side_of,
 )
 from cardtable.engine.tabinet.captures cimport among, is_capture, list_captures, sweep
-from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards, played_value, points, whole_pack
+from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards, card_points, played_value, whole_pack
 
 cdef enum:
     HAND_SIZE = 6
@@ -36,15 +37,24 @@ cdef enum:
     MOST_CARDS_POINTS = 3
     SCORELESS_DEALS_TO_DRAW = 3
 
+cdef struct Options:
+    int limit  # a total that reaches this wins or burns; out of reach unless the target must be exact
+    uint8_t double_ten  # a card
+    uint8_t tablas_cancel
+    uint8_t last_card_tabla
+    uint8_t most_cards
+    uint8_t leftovers_to_dealer
+
 cdef struct Deal:
     Standing standing
+    Options options
     Cards hands[MAX_SEATS]
     Cards piles[MAX_SEATS]  # by side
     Cards table
     int cards_in_hands
     int last_capturer  # a side, or NOBODY
-    int tablas  # standing, all of one side
-    int tabla_side
+    uint8_t tablas[MAX_SEATS]  # standing, by side
+    int tabla_side  # the last side to have gained one
     int most_cards_side  # NOBODY until the points for cards are given
     int refusals_left
     int scoreless_deals
@@ -114,11 +124,15 @@ cdef inline void refuse(Deal* deal) noexcept nogil:
 
 # Playing
 
+cdef inline int points(const Deal* deal, Cards cards) noexcept nogil:
+    return card_points(cards, deal.options.double_ten)
+
+
 cdef inline bint gain(Deal* deal, int side, int gained) noexcept nogil:
     """Raise a side's total and judge it. Returns whether the match goes on."""
     cdef Standing* standing = &deal.standing
     standing.totals[side] += gained
-    if standing.totals[side] < standing.target or is_out(standing, side):
+    if standing.totals[side] < deal.options.limit or is_out(standing, side):
         return True
     if standing.totals[side] == standing.target:
         finish(standing, 1 << side, EXACT_TARGET)
@@ -129,32 +143,54 @@ cdef inline bint gain(Deal* deal, int side, int gained) noexcept nogil:
 
 cdef inline int make_tabla(Deal* deal, int side) noexcept nogil:
     """Returns the points that it gives to `side`."""
-    if deal.tablas and deal.tabla_side != side:
-        deal.tablas -= 1
+    if deal.tabla_side != side and deal.tablas[deal.tabla_side] and deal.options.tablas_cancel:
+        deal.tablas[deal.tabla_side] -= 1
         deal.standing.totals[deal.tabla_side] -= 1
         return 0
     deal.tabla_side = side
-    deal.tablas += 1
+    deal.tablas[side] += 1
     return 1
 
 
+cdef inline int sole_leader(const Standing* standing, const int* counts, int passed_over) noexcept nogil:
+    """The side with more than any other, or NOBODY on a tie. `passed_over` are sides, as bits."""
+    cdef int side, leader = NOBODY, best = -1
+    for side in range(standing.sides):
+        if counts[side] >= best and not (passed_over >> side) & 1:
+            leader = side if counts[side] > best else NOBODY
+            best = counts[side]
+    return leader
+
+
+cdef inline int leftovers_side(const Deal* deal) noexcept nogil:
+    return side_of(&deal.standing, deal.standing.dealer) if deal.options.leftovers_to_dealer else deal.last_capturer
+
+
 cdef inline void end_deal(Deal* deal) noexcept nogil:
+    cdef Standing* standing = &deal.standing
     cdef Cards leftovers = deal.table
-    cdef int side = deal.last_capturer
-    deal.standing.to_move = NOBODY
+    cdef int side = leftovers_side(deal)
+    cdef int cards[MAX_SEATS]
+    standing.to_move = NOBODY
     if side == NOBODY:
-        # Any capture leads to points for someone, so this is the only way to change no score.
+        # Once a side takes the leftovers someone has points, so this is the only way to change no score.
         if deal.scoreless_deals + 1 >= SCORELESS_DEALS_TO_DRAW:
-            finish(&deal.standing, 0, DRAWN)
-        return
-    deal.table = 0
-    deal.piles[side] |= leftovers
-    if not gain(deal, side, points(leftovers)):
-        return
-    for side in range(deal.standing.sides):
-        if size(deal.piles[side]) >= MOST_CARDS:
+            finish(standing, 0, DRAWN)
+    else:
+        deal.table = 0
+        deal.piles[side] |= leftovers
+        if not gain(deal, side, points(deal, leftovers)):
+            return
+        for side in range(standing.sides):
+            cards[side] = size(deal.piles[side])
+        side = sole_leader(standing, cards, 0)
+        if side != NOBODY and (deal.options.most_cards or cards[side] >= MOST_CARDS):
             deal.most_cards_side = side
             gain(deal, side, MOST_CARDS_POINTS)
+    if deal.options.limit != standing.target:  # this comes before a draw
+        side = sole_leader(standing, standing.totals, standing.out)
+        if side != NOBODY and standing.totals[side] >= standing.target:
+            finish(standing, 1 << side, HIGHEST_SCORE)
 
 
 cdef inline void play(Deal* deal, int card, Cards capture) noexcept nogil:
@@ -169,8 +205,8 @@ cdef inline void play(Deal* deal, int card, Cards capture) noexcept nogil:
         deal.table ^= capture
         deal.piles[side] |= capture | bit(card)
         deal.last_capturer = side
-        gained = points(capture | bit(card))
-        if not deal.table:
+        gained = points(deal, capture | bit(card))
+        if not deal.table and (deal.options.last_card_tabla or deal.cards_in_hands or deal.top < deal.end):
             gained += make_tabla(deal, side)
         if not gain(deal, side, gained):
             return

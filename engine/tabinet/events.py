@@ -29,7 +29,7 @@ class TablaCancelled(Event):
 
 @dataclass(frozen=True, slots=True)
 class LeftoversTaken(Event):
-    """`side` is None if nobody captured in this deal."""
+    """`side` is None if they go to nobody, after a deal with no capture."""
 
     side: int | None
     cards: Cards

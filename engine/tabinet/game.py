@@ -6,14 +6,17 @@ from cardtable.engine.cards import listed
 from cardtable.engine.game import Game
 from cardtable.engine.moves import Move, Play
 from cardtable.engine.tabinet.position import TabinetPosition
-from cardtable.engine.tabinet.rules import PACK, PLAYED_VALUES, TabinetRules
+from cardtable.engine.tabinet.rules import PACK, PLAYED_VALUES, PRESETS, TabinetRules
 from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
 from cardtable.engine.tabinet.unseen import TabinetUnseen
 
 
 def why_illegal(position: TabinetPosition, move: Move) -> str:
     if not isinstance(move, Play):
-        return "only the first player may refuse the table, before playing, and at most twice: play a card"
+        if not position.rules.refusals:
+            return "under these rules the table cannot be refused: play a card"
+        times = "once" if position.rules.refusals == 1 else "twice"
+        return f"only the first player may refuse the table, before playing, and at most {times}: play a card"
     if move.card not in position.hand:
         return f"you do not hold {move.card}: you hold {listed(position.hand)}"
     if absent := [card for card in move.capture if card not in position.table]:
@@ -26,6 +29,7 @@ def why_illegal(position: TabinetPosition, move: Move) -> str:
 
 TABINET = Game(
     rules=TabinetRules,
+    presets=PRESETS,
     pack=PACK,
     state=TabinetState,
     unseen=TabinetUnseen,

@@ -26,7 +26,7 @@ class TabinetPosition(Position):
     tablas: tuple[int, ...]
     """By side: the tablas standing."""
     last_capturer: int | None
-    """The side that would take the leftovers."""
+    """The side that made the latest capture."""
     refusals_left: int
     """How many more times the seat to move may refuse the table."""
     stock_bottom: Cards
@@ -88,10 +88,11 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
     stock = position.stock_size
     require(stock in hands_at, f"with {len(order)} dealt in, stock_size is one of {list(hands_at)}, not {stock}")
     require(held <= hands_at[stock], f"the last hands have {hands_at[stock]} cards, not {held}")
+    require_number("refusals_left", position.refusals_left, 0, position.rules.refusals)
     bottom = len(position.stock_bottom)
-    require(bottom <= min(stock, 2 * TABLE_SIZE), f"stock_bottom cannot have {bottom} cards in a stock of {stock}")
+    most = min(stock, (position.rules.refusals - position.refusals_left) * TABLE_SIZE)
+    require(bottom <= most, f"stock_bottom has {bottom} cards, but at most {most} refused cards can be there")
 
-    require_number("refusals_left", position.refusals_left, 0, 2)
     untouched = stock == max(hands_at) and sum(expected) == HAND_SIZE * len(order)
     require(untouched or not position.refusals_left, "refusals_left must be 0 once a card has been played")
     require(not untouched or len(position.table) == TABLE_SIZE, "the table has 4 cards before the first play")
@@ -106,10 +107,11 @@ def _check_standing(position: TabinetPosition) -> None:
         require(len(pile) != 1, f"side {side}'s pile has one card, but a capture takes at least two")
         require(not pile or side not in position.dealt_out, f"side {side} was dealt out, so it has no pile")
         require(
-            side in position.out or position.totals[side] < target,
+            side in position.out or position.totals[side] < target or not position.rules.exact_target,
             f"side {side} has {position.totals[side]} with a target of {target}, so it has won or is out",
         )
-    require(sum(map(bool, position.tablas)) <= 1, "tablas cancel, so only one side can have any standing")
+    if position.rules.tablas_cancel:
+        require(sum(map(bool, position.tablas)) <= 1, "tablas cancel, so only one side can have any standing")
     if position.last_capturer is None:
         require(not any(position.piles), "there are cards in the piles, but no last_capturer")
     else:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from cardtable.engine.cards import ALL_CARDS, RANKS
-from cardtable.engine.rules import Rules, check_flags, check_range
+from cardtable.engine.cards import ALL_CARDS, RANKS, SUITS, tidy
+from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
 
 PACK = ALL_CARDS
 HAND_SIZE = 6
@@ -17,7 +17,35 @@ class TabinetRules(Rules):
     game: ClassVar[str] = "tabinet"
 
     target: int = 51
+    exact_target: bool = True
+    """If false, nobody burns: when a deal ends, the highest score wins if it is at the target or over."""
+    tablas_cancel: bool = True
+    last_card_tabla: bool = True
+    double_ten: str = "H"
+    """The suit of the ten that scores 2."""
+    refusals: int = 2
+    most_cards: bool = False
+    """If true, the 3 points go to the one side with the most cards, not to a side with 27."""
+    leftovers_to_dealer: bool = False
 
     def __post_init__(self) -> None:
         check_range(self, "target", 1, 1000)
-        check_flags(self, "partnerships")
+        check_range(self, "refusals", 0, 2)
+        if isinstance(self.double_ten, str):
+            object.__setattr__(self, "double_ten", tidy(self.double_ten[:16]))
+        check_choice(self, "double_ten", SUITS)
+        check_flags(self, "partnerships", "exact_target", "tablas_cancel", "last_card_tabla")
+        check_flags(self, "most_cards", "leftovers_to_dealer")
+
+
+PRESETS = {
+    "tablic": TabinetRules(
+        target=101,
+        exact_target=False,
+        double_ten="D",
+        tablas_cancel=False,
+        last_card_tabla=False,
+        refusals=0,
+        most_cards=True,
+    )
+}

@@ -11,4 +11,5 @@ cdef class TabinetState(State):
     cdef list hands_dealt(self)
 
 
+cdef void set_rules(Deal* deal, rules) except *
 cdef Cards set_of(cards) except? 0

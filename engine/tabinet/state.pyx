@@ -1,19 +1,22 @@
 """A deal of Tabinet behind the contract, with its events and each seat's position."""
 
+from libc.limits cimport INT_MAX
+
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport NOBODY, Move, Moves, is_out, seat_after, seat_players, side_of
 from cardtable.engine.tabinet cimport deal as rules_of_play
-from cardtable.engine.tabinet.cards cimport PACK_SIZE, points
+from cardtable.engine.tabinet.cards cimport PACK_SIZE
 from cardtable.engine.tabinet.deal cimport (
     MOST_CARDS_POINTS,
-    REFUSALS,
     TABLE_SIZE,
     capture_of,
     card_of,
     deal_hands,
     deal_in,
     draw,
+    leftovers_side,
     play_of,
+    points,
     refusal,
 )
 
@@ -46,6 +49,15 @@ cdef tuple stock_cards(Deal* deal, int start, int stop):
     return tuple([NAMES[deal.stock[i]] for i in range(start, stop)])
 
 
+cdef void set_rules(Deal* deal, rules) except *:
+    deal.options.limit = rules.target if rules.exact_target else INT_MAX
+    deal.options.double_ten = CARD_ORDER["T" + rules.double_ten]
+    deal.options.tablas_cancel = rules.tablas_cancel
+    deal.options.last_card_tabla = rules.last_card_tabla
+    deal.options.most_cards = rules.most_cards
+    deal.options.leftovers_to_dealer = rules.leftovers_to_dealer
+
+
 def pack_move(move):
     if isinstance(move, Play):
         return play_of(CARD_ORDER[move.card], set_of(move.capture))
@@ -75,7 +87,8 @@ cdef class TabinetState(State):
             deal.stock[i] = CARD_ORDER[start.deck[i]]
         deal.end = PACK_SIZE
         deal.last_capturer = deal.most_cards_side = NOBODY
-        deal.refusals_left = REFUSALS
+        deal.refusals_left = rules.refusals
+        set_rules(deal, rules)
         deal.scoreless_deals = start.scoreless_deals
         deal_in(deal, self.standing.out)
         deal_hands(deal)
@@ -103,13 +116,13 @@ cdef class TabinetState(State):
 
         cdef Cards left = before.table ^ (capture_of(move) or bit(card_of(move)))
         cdef list events = []
-        if not left:
+        if deal.tablas[side] > before.tablas[side]:
             events.append(TablaMade(side))
-            if deal.tablas < before.tablas:
-                events.append(TablaCancelled(side, deal.tabla_side))
-        elif not deal.table:
-            events.append(LeftoversTaken(deal.last_capturer, names(left)))
-        elif not deal.cards_in_hands and deal.last_capturer == NOBODY:
+        elif deal.tablas[deal.tabla_side] < before.tablas[deal.tabla_side]:
+            events += [TablaMade(side), TablaCancelled(side, deal.tabla_side)]
+        elif left and not deal.table:
+            events.append(LeftoversTaken(leftovers_side(deal), names(left)))
+        elif not deal.cards_in_hands and leftovers_side(deal) == NOBODY:
             events.append(LeftoversTaken(None, names(left)))
         for side in range(self.standing.sides):
             if is_out(self.standing, side) and not is_out(&before.standing, side):
@@ -148,8 +161,8 @@ cdef class TabinetState(State):
         if not 0 <= side < self.standing.sides:
             raise IndexError(side)
         return {
-            "card_points": points(deal.piles[side]),
-            "tablas": deal.tablas if deal.tabla_side == side else 0,
+            "card_points": points(deal, deal.piles[side]),
+            "tablas": deal.tablas[side],
             "most_cards": MOST_CARDS_POINTS if deal.most_cards_side == side else 0,
         }
 
@@ -164,7 +177,7 @@ cdef class TabinetState(State):
             piles=tuple([names(deal.piles[s]) for s in range(sides)]),
             known_cards=tuple([names(deal.hands[s] & self.refused) for s in range(players)]),
             table=names(deal.table),
-            tablas=tuple([deal.tablas if deal.tabla_side == s else 0 for s in range(sides)]),
+            tablas=tuple([deal.tablas[s] for s in range(sides)]),
             last_capturer=None if deal.last_capturer == NOBODY else deal.last_capturer,
             refusals_left=deal.refusals_left,
             stock_bottom=stock_cards(deal, max(deal.top, PACK_SIZE), deal.end),

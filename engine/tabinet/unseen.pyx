@@ -6,9 +6,9 @@ from libc.string cimport memcpy
 from cardtable.engine.bits cimport bit
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Unseen, seat_players
 from cardtable.engine.rng cimport Rng, shuffle
-from cardtable.engine.tabinet.cards cimport PACK_SIZE, points
-from cardtable.engine.tabinet.deal cimport TABLE_SIZE, Deal, deal_in
-from cardtable.engine.tabinet.state cimport TabinetState, set_of
+from cardtable.engine.tabinet.cards cimport PACK_SIZE
+from cardtable.engine.tabinet.deal cimport TABLE_SIZE, Deal, deal_in, points
+from cardtable.engine.tabinet.state cimport TabinetState, set_of, set_rules
 
 from cardtable.engine.cards import CARD_ORDER
 from cardtable.engine.position import require
@@ -30,6 +30,7 @@ cdef class TabinetUnseen(Unseen):
 
         seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
         known.standing.to_move = position.to_move
+        set_rules(known, position.rules)
         deal_in(known, sum([1 << side for side in position.dealt_out]))
         for seat, held in enumerate(position.hand_sizes):
             cards = position.hand if seat == position.seat else position.known_cards[seat]
@@ -38,14 +39,14 @@ cdef class TabinetUnseen(Unseen):
             self.lacking[seat] = held - len(cards)
         for side, tablas in enumerate(position.tablas):
             known.piles[side] = set_of(position.piles[side])
-            total = position.scores[side] + points(known.piles[side]) + tablas
+            total = position.scores[side] + points(known, known.piles[side]) + tablas
             require(
                 position.totals[side] == total,
                 f"side {side}'s score, pile and tablas make a total of {total}, not {position.totals[side]}",
             )
             known.standing.totals[side] = total
             if tablas:
-                known.tabla_side, known.tablas = side, tablas
+                known.tabla_side, known.tablas[side] = side, tablas
         known.table = set_of(position.table)
         known.last_capturer = NOBODY if position.last_capturer is None else position.last_capturer
         known.most_cards_side = NOBODY

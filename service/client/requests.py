@@ -4,7 +4,7 @@ from typing import Any
 
 from cardtable import engine
 from cardtable.engine.errors import quote
-from cardtable.engine.games import GAMES
+from cardtable.engine.games import NAMED_RULES
 from cardtable.service.wire.positions import write_rules
 from cardtable.v1 import position_pb2
 from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
@@ -12,7 +12,7 @@ from cardtable.v1.move_pb2 import Move
 from cardtable.v1.seat_pb2 import Bot, Seat
 
 AnyRules = str | engine.Rules | position_pb2.Rules
-"""A game's name stands for its default rules."""
+"""A name is a game, with its default rules, or a preset."""
 AnySeat = str | Bot | Seat | None
 """A name is a human, and None is an open seat."""
 AnyMove = str | Move | engine.Move
@@ -20,9 +20,9 @@ AnyMove = str | Move | engine.Move
 
 def rules_message(rules: AnyRules) -> position_pb2.Rules:
     if isinstance(rules, str):
-        if rules.lower() not in GAMES:
-            raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(GAMES)}")
-        rules = GAMES[rules.lower()].rules()
+        if rules.lower() not in NAMED_RULES:
+            raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
+        rules = NAMED_RULES[rules.lower()]
     return write_rules(rules) if isinstance(rules, engine.Rules) else rules
 
 

@@ -5,42 +5,32 @@ import contextlib
 import io
 import re
 import sys
-from dataclasses import fields
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT
-from cardtable.engine import Rules, RulesError
-from cardtable.engine.games import GAMES
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.client import CallError, MatchHandle, Update
 from cardtable.service.commands.connect import add_server_arguments, connect
-from cardtable.service.commands.main import CommandError
+from cardtable.service.commands.rules_flags import add_rules_arguments, read_rules
 from cardtable.service.commands.terminal.screen import Screen, offered
 from cardtable.service.server.settings import whole
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
 from cardtable.v1.seat_pb2 import Bot, Seat
 
-_OPTIONS = {field.name: type(field.default) for game in GAMES.values() for field in fields(game.rules())}
 _HINTS_SHOWN = 3
 _TRY_AGAIN = ("BAD_NOTATION", "ILLEGAL_MOVE", "OVER_LIMIT")
 _CARDS = re.compile(r"(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠]\ufe0f?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", type=str.lower, choices=GAMES)
     parser.add_argument("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, help="default: %(default)s")
     parser.add_argument("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
     parser.add_argument("--seed", type=whole(0, 2**64 - 1), metavar="N", help="deal the same cards every time")
-    options = parser.add_argument_group("the game's options, as in its rule book")
-    for name, kind in _OPTIONS.items():
-        if kind is bool:
-            options.add_argument(f"--{name.replace('_', '-')}", action="store_true", default=None)
-        else:
-            options.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N")
+    add_rules_arguments(parser)
     add_server_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rules = _read_rules(arguments)
+    rules = read_rules(arguments)
     players = arguments.players or (4 if rules.partnerships else 2)
     names = ["Bot"] if players == 2 else [f"Bot {seat}" for seat in range(1, players)]
     if rules.partnerships and players == 4:
@@ -52,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 - gives `input` line editing
 
-    screen = Screen(arguments.game)
+    screen = Screen(rules)
     with connect(arguments) as client:
         me = client.create_match(rules, ["", *bots], seed=arguments.seed).seats[0]
         screen.help()
@@ -64,19 +54,10 @@ def run(arguments: argparse.Namespace) -> None:
             update = _take_turn(me, update.state, screen) if update.state.legal_moves else me.wait_for_turn()
 
 
-def _read_rules(arguments: argparse.Namespace) -> Rules:
-    game = GAMES[arguments.game]
-    given = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
-    for name in given.keys() - {field.name for field in fields(game.rules())}:
-        raise CommandError(f"{arguments.game} has no option --{name.replace('_', '-')}")
-    try:
-        return game.rules(**given)
-    except RulesError as error:
-        raise CommandError(str(error)) from None
-
-
 def _take_turn(me: MatchHandle, state: State, screen: Screen) -> Update | None:
     """Returns None if the player leaves."""
+    if [move.notation for move in state.legal_moves] == ["draw"]:
+        return me.play("draw")
     screen.table(state)
     while True:
         try:

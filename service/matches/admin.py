@@ -1,10 +1,13 @@
 """The calls about the server and its matches as a whole: ListGames, ListMatches and DeleteMatch."""
 
 import asyncio
+import contextlib
 import re
 from typing import Any
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
+from cardtable.engine import RulesError
+from cardtable.engine.game import Game
 from cardtable.engine.games import GAMES
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service import limits
@@ -38,10 +41,7 @@ class AdminCalls:
             "max_ttl": seconds_and_nanos(limits.MAX_TTL_MS),
         }
         return api.ListGamesResponse(
-            games=[
-                api.Game(name=name, player_counts=PLAYER_COUNTS, default_rules=write_rules(game.rules()))
-                for name, game in GAMES.items()
-            ],
+            games=[_describe(game) for game in GAMES.values()],
             bots=BOTS,
             default_bot=DEFAULT_BOT,
             limits=api.Limits(
@@ -108,6 +108,18 @@ class AdminCalls:
             if error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT"):
                 return None
             raise
+
+
+def _describe(game: Game) -> api.Game:
+    rules = game.rules()
+    described = api.Game(name=rules.game, player_counts=PLAYER_COUNTS, default_rules=write_rules(rules))
+    for name, rules in game.presets.items():
+        preset = described.presets.add(name=name, rules=write_rules(rules))
+        for players in PLAYER_COUNTS:
+            with contextlib.suppress(RulesError):
+                rules.sides(players)
+                preset.player_counts.append(players)
+    return described
 
 
 def _starting_points(request: api.ListMatchesRequest) -> dict[Status.ValueType, Listed]:

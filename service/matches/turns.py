@@ -7,6 +7,7 @@ taken from the store by whichever instance looks first. Two may act together: on
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from cardtable.ai.bots import DEFAULT_BOT, advise
 from cardtable.ai.search import Stop
@@ -120,7 +121,7 @@ class Turns:
     async def _choose(self, live: LiveMatch, seat: int, bot: str) -> Move:
         position = live.match.position(seat)
         lane = self._searches.opponents if live.has_humans else self._searches.bots_only
-        advice = await lane.run(
-            lambda stop: advise(position, bot, None, None, None, stop, estimate_forced=False), Stop()
-        )
+        # An instant answer would tell a person that the bot had no choice, and so something of its hand.
+        think = partial(advise, position, bot, None, None, None, estimate_forced=live.has_humans)
+        advice = await lane.run(think, Stop())
         return advice.suggestions[0].move

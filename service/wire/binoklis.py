@@ -15,6 +15,9 @@ def write(position: BinoklisPosition) -> dict[str, Any]:
         "face_up": [{"cards": [{"card": up.card, "melds": up.melds} for up in ups]} for ups in position.face_up],
         "void_suits": [{"suits": suits} for suits in position.void_suits],
         "may_declare": position.may_declare,
+        "may_show_nine": position.may_show_nine,
+        "must_draw": position.must_draw,
+        "ruled_out": [{"cards": cards} for cards in position.ruled_out],
     }
 
 
@@ -26,6 +29,9 @@ def read(message: binoklis_pb2.BinoklisPosition, **common: Any) -> BinoklisPosit
         face_up=tuple(tuple(map(_read_face_up, ups.cards)) for ups in message.face_up),
         void_suits=tuple(tuple(map(tidy, voids.suits)) for voids in message.void_suits),
         may_declare=known(message, "may_declare"),
+        may_show_nine=message.may_show_nine,
+        must_draw=message.must_draw,
+        ruled_out=tuple(read_cards("ruled_out", lacking.cards) for lacking in message.ruled_out),
     )
 
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cardtable.engine import Claim, Declare, Move, NotationError, Play, Refuse
+from cardtable.engine import Claim, Declare, Draw, Move, NotationError, Play, Refuse
 from cardtable.service.limits import MAX_LIST_LENGTH, check_length
 from cardtable.v1 import move_pb2
 
@@ -19,6 +19,8 @@ def write_move(move: Move) -> move_pb2.Move:
             return move_pb2.Move(notation=str(move), refuse=move_pb2.Refuse())
         case Claim():
             return move_pb2.Move(notation=str(move), claim=move_pb2.Claim())
+        case Draw():
+            return move_pb2.Move(notation=str(move), draw=move_pb2.Draw())
 
 
 def read_move(message: move_pb2.Move) -> Move:
@@ -32,4 +34,6 @@ def read_move(message: move_pb2.Move) -> Move:
             return Refuse()
         case "claim":
             return Claim()
-    raise NotationError("the move has no action: set play, declare, refuse or claim, or send the request's notation")
+        case "draw":
+            return Draw()
+    raise NotationError("the move has no action: set one, such as play, or send the request's notation")

@@ -1,4 +1,7 @@
-"""Rules and positions. A game's options have the same names in the engine and in its proto file."""
+"""Rules and positions.
+
+A game's options have the same names in the engine and in its proto file, and `must_beat="always"` is MUST_BEAT_ALWAYS.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -27,7 +30,11 @@ _MAPPINGS = {"binoklis": _Mapping(binoklis.read, binoklis.write), "tabinet": _Ma
 @lru_cache(maxsize=256)
 def write_rules(rules: Rules) -> position_pb2.Rules:
     """The result is shared: copy it, do not change it."""
-    game: dict[str, Any] = {rules.game: asdict(rules)}
+    options = asdict(rules)
+    for field in getattr(position_pb2.Rules(), rules.game).DESCRIPTOR.fields:
+        if field.enum_type:
+            options[field.name] = f"{field.name}_{options[field.name]}".upper()
+    game: dict[str, Any] = {rules.game: options}
     return position_pb2.Rules(**game)
 
 
@@ -38,7 +45,14 @@ def read_rules(message: position_pb2.Rules) -> Rules:
     options = getattr(message, name)
     if len(UnknownFieldSet(options)):
         raise RulesError(f"the rules have an option that this server's {name} does not: see ListGames")
-    return GAMES[name].rules(**{field.name: value for field, value in options.ListFields()})
+    given = {}
+    for field, value in options.ListFields():
+        if not field.enum_type:
+            given[field.name] = value
+        elif value:  # one that this server does not know stays a number, for the engine to refuse
+            named = field.enum_type.values_by_number.get(value)
+            given[field.name] = named.name.lower().removeprefix(f"{field.name}_") if named else value
+    return GAMES[name].rules(**given)
 
 
 def write_position(position: Position) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from cardtable.engine import (
     MatchEnded,
     MatchOverError,
     Moved,
+    NineExchanged,
     parse_move,
 )
 from cardtable.engine.games import game_of
@@ -89,6 +90,8 @@ def test_events_are_enough_to_follow_hands_and_scores(rules, players):
                 assert event.seen_by(None).cards == event.seen_by((event.seat + 1) % players).cards == ()
             elif isinstance(event, Moved) and hasattr(event.move, "card"):
                 hands[event.seat].subtract([event.move.card])
+            elif isinstance(event, NineExchanged):
+                hands[event.seat].update({event.nine: -1, event.taken: 1})
             elif isinstance(event, DealScored):
                 for side, score in enumerate(event.sides):
                     scores[side] += sum(item.points for item in score.items)

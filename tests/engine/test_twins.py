@@ -9,7 +9,7 @@ from cardtable.engine.deals import shuffled
 from cardtable.engine.games import GAMES
 from tests.engine.twins import TWINS
 from tests.engine.twins.tabinet import can_take, captures
-from tests.support.matches import SETUPS, big_table, lively_move, notation, setup_name
+from tests.support.matches import CHOICES, SETUPS, big_table, lively_move, notation, random_setup, setup_name
 
 
 def play_side_by_side(rules, players, decks, rng, choose=lively_move):
@@ -39,6 +39,13 @@ def test_the_engine_agrees_with_its_twin(rules, players):
         play_side_by_side(rules, players, decks, random.Random(seed))
 
 
+@pytest.mark.parametrize("kind", CHOICES)
+def test_they_agree_over_many_more_combinations_of_options(kind):
+    for seed in range(100, 250):
+        rules, players = random_setup(kind, rng := random.Random(seed))
+        play_side_by_side(rules, players, [shuffled(GAMES[rules.game].pack, seed, n) for n in range(30)], rng)
+
+
 def hoard(match, rng):
     """Declare whenever possible, and throw nines and tens first."""
     moves = match.legal_moves()
@@ -47,9 +54,11 @@ def hoard(match, rng):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("spade_double", [False, True])
-def test_they_agree_on_hands_full_of_overlapping_melds(players, spade_double):
-    rules = BinoklisRules(target=2500, spade_double=spade_double)
+@pytest.mark.parametrize(
+    "options", [{}, {"spade_double": True}, {"double_points": 300, "grand_points": 80}, {"grand_points": 40}], ids=str
+)
+def test_they_agree_on_hands_full_of_overlapping_melds(players, options):
+    rules = BinoklisRules(target=2500, **options)
     for seed in range(12):
         rng = random.Random(seed)
 

@@ -80,5 +80,5 @@ def test_under_suits_shown_out_every_deal_that_fits_is_equally_likely():
 
 def test_voids_that_no_deal_fits_are_an_error():
     position = replace(Match(BinoklisRules(), 4, seed=1).position(0), void_suits=((), ("C",), ("C",), ("C",)))
-    with pytest.raises(PositionError, match="void_suits|out of clubs"):
+    with pytest.raises(PositionError, match="void_suits"):
         samples(position, 1)

@@ -2,9 +2,10 @@
 
 import random
 from collections import Counter
-from dataclasses import astuple
+from contextlib import suppress
+from dataclasses import astuple, fields
 
-from cardtable.engine import BinoklisRules, Match, Play, TabinetRules
+from cardtable.engine import PRESETS, BinoklisRules, Match, RulesError, TabinetRules
 from cardtable.engine.games import GAMES
 
 TABINET_SETUPS = [
@@ -26,7 +27,34 @@ BINOKLIS_SETUPS = [
         (6, 200, False),
     ]
 ]
-SETUPS = TABINET_SETUPS + BINOKLIS_SETUPS
+CHOICES = {
+    TabinetRules: {"target": (5, 21, 51), "double_ten": "CDHS", "refusals": (0, 1, 2)},
+    BinoklisRules: {
+        "target": (100, 300, 600),
+        "hand_size": range(6, 13),
+        "double_points": (10, 40, 80, 120, 300),
+        "grand_points": (40, 80, 180, 300),
+        "must_beat": ("never", "trump_leads", "always"),
+        "round_up_from": range(1, 10),
+    },
+}
+
+
+def random_setup(kind, rng):
+    """Any combination of all the options that can go together. One with no listed choices is true or false."""
+    while True:
+        rules = kind(**{field.name: rng.choice(CHOICES[kind].get(field.name, (False, True))) for field in fields(kind)})
+        with suppress(RulesError):
+            rules.sides(players := rng.randint(2, 4))
+            return rules, players
+
+
+HOUSE_SETUPS = [(rules, players) for rules in PRESETS.values() for players in (2, 3)]
+HOUSE_SETUPS += [random_setup(kind, random.Random(seed)) for kind in CHOICES for seed in range(16)]
+SETUPS = TABINET_SETUPS + BINOKLIS_SETUPS + HOUSE_SETUPS
+
+# Two Binoklis hands. The first has both nines of hearts, and wins a trick with AC.
+NINES = "AC 9H 9H KS JD 9C 9C JC JC QC QC TS  TC 9D 9D JD QD QD KD KD TD TD AD AD"
 
 
 def setup_name(value):
@@ -55,7 +83,7 @@ def notation(match):
 def lively_move(match, rng):
     """A random move, leaning to melds and captures so that they are well covered and tables stay small."""
     moves = match.legal_moves()
-    lively = [move for move in moves if not isinstance(move, Play) or move.capture]
+    lively = [move for move in moves if getattr(move, "capture", str(move) != "draw")]
     return rng.choice(lively if lively and rng.random() < 0.8 else moves)
 
 

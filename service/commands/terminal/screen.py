@@ -7,6 +7,7 @@ from rich.console import Console, Group
 from rich.panel import Panel
 from rich.text import Text
 
+from cardtable.engine import Rules
 from cardtable.service.commands.terminal import binoklis, tabinet
 from cardtable.service.commands.terminal.text import cards, player, printable, row, side, with_cards
 from cardtable.v1 import event_pb2
@@ -33,13 +34,13 @@ def offered(state: State) -> list[Move]:
 
 
 class Screen:
-    def __init__(self, game: str) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.console = Console(highlight=False, markup=False, emoji=False)
-        self._name = game
-        self._game = _GAMES[game]
+        self._rules = rules
+        self._game = _GAMES[rules.game]
 
     def help(self) -> None:
-        for line in self._game.HELP.splitlines():
+        for line in self._game.summary(self._rules):
             self.console.print(with_cards(line))
         self.console.print("Or type a move's number, hint, auto (the hinted move), help, resign or quit.")
 
@@ -50,8 +51,8 @@ class Screen:
             for number, total in enumerate(position.totals)
         )
         lines = [row("Totals", " · ".join(totals)), *self._game.table(state), row("Hand", cards(position.hand))]
-        target = getattr(position.rules, self._name).target
-        title = f"{self._name.capitalize()} to {target} · deal {position.deal_number} · stock {position.stock_size}"
+        game = f"{self._rules.game.capitalize()} to {self._rules.target}"
+        title = f"{game} · deal {position.deal_number} · stock {position.stock_size}"
         self.console.print(Panel(Group(*lines), title=Text(title), title_align="left", border_style="green"))
         moves = offered(state)
         choices = [Text.assemble((f"{n:>2} ", "dim"), with_cards(move.notation)) for n, move in enumerate(moves, 1)]
@@ -78,7 +79,7 @@ class Screen:
 
 def _tell(state: State, event: Event) -> Text | None:
     match event.WhichOneof("kind"):
-        case "moved":
+        case "moved" if not event.moved.move.HasField("draw"):
             return Text.assemble(f"{player(state, event.moved.seat)} ", with_cards(_deed(event.moved.move)))
         case "conceded":
             return Text(f"{side(state, event.conceded.side)} conceded.")

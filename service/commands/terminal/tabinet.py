@@ -4,15 +4,22 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from cardtable.engine import TabinetRules
 from cardtable.service.commands.terminal.text import cards, player, row, side
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import State
 
-HELP = """\
-Play a card to the table, or take table cards that match it or add up to it (A is 1 or 11, J 12, Q 13, K 14).
-A 10 J Q K and 2C score 1, TH scores 2, clearing the table 1, and taking 27 cards 3.
-Exactly the target wins. Going over it burns you.
-Type a card (7h), or a card and what it takes (7h 3d 4h)."""
+
+def summary(rules: TabinetRules) -> Iterator[str]:
+    yield "Play a card to the table, or take cards that match it or add up to it."
+    yield "An ace is 1 or 11, a jack 12, a queen 13 and a king 14."
+    yield f"Each A, 10, J, Q and K scores 1, but T{rules.double_ten} scores 2. 2C scores 1."
+    yield f"Clearing the table scores 1, and taking {'the most' if rules.most_cards else 27} cards 3."
+    if rules.exact_target:
+        yield f"Exactly {rules.target} wins. Going over it burns you."
+    else:
+        yield f"Once a deal ends with a score of {rules.target} or more, the highest wins."
+    yield "Type a card (7h), or a card and what it takes (7h 3d 4h)."
 
 
 def table(state: State) -> Iterator[Text]:

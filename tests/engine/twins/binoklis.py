@@ -13,10 +13,13 @@ class FaceUp:
 
 
 class Binoklis:
-    def __init__(self, players, decks, target=1000, hand_size=12, partnerships=False, spade_double=False):
-        self.players, self.decks, self.target = players, iter(decks), target
-        self.hand_size, self.spade_double = hand_size, spade_double
-        self.sides = 2 if partnerships else players
+    target, hand_size, partnerships, spade_double, double_points, grand_points = 1000, 12, False, False, 120, 180
+    nine_exchange, declare_before_draw, must_beat, round_up_from = False, False, "never", 5
+
+    def __init__(self, players, decks, **options):
+        vars(self).update(options)
+        self.players, self.decks = players, iter(decks)
+        self.sides = 2 if self.partnerships else players
         self.scores = [0] * self.sides
         self.conceded = set()
         self.winners = None
@@ -41,6 +44,7 @@ class Binoklis:
         self.taken = [0] * self.sides
         self.trick = []
         self.free_melding = self.may_declare = not self.stock
+        self.may_show_nine = self.must_draw = False
         self.to_move = (dealer + 1) % self.players
 
     @property
@@ -55,8 +59,8 @@ class Binoklis:
         melds = {
             "run": ([rank + self.trump for rank in "ATKQJ"], 150, "sequence"),
             "binoklis": (["QS", "JD"], 40, "binoklis"),
-            "double-binoklis": (["QS", "QS", jack, jack], 120, "binoklis"),
-            "grand-binoklis": (["KS", "QS", "JD"], 180, "binoklis"),
+            "double-binoklis": (["QS", "QS", jack, jack], self.double_points, "binoklis"),
+            "grand-binoklis": (["KS", "QS", "JD"], self.grand_points, "binoklis"),
         }
         for suit in "CDHS":
             melds[f"marriage:{suit}"] = (["K" + suit, "Q" + suit], 40 if suit == self.trump else 20, "sequence")
@@ -93,6 +97,12 @@ class Binoklis:
         if self.trick and not self.stock:
             following = {card for card in moves if card[1] == self.trick[0][1][1]}
             moves = following or {card for card in moves if card[1] == self.trump} or moves
+            if self.must_beat == "always" or (self.must_beat == "trump_leads" and self.trick[0][1][1] == self.trump):
+                moves = {card for card in moves if self.winner([*self.trick, ("me", card)]) == "me"} or moves
+        if self.must_draw:
+            moves = {"draw"}
+        if self.may_show_nine and "9" + self.trump in self.concealed[self.to_move]:
+            moves.add("nine")
         if self.may_declare:
             moves |= {name for name, meld in self.melds().items() if self.copies_for(meld)}
         side = self.to_move % self.sides
@@ -111,6 +121,11 @@ class Binoklis:
     def play(self, move):
         if move == "claim":
             self.win({self.to_move % self.sides})
+        elif move == "nine":
+            self.show_nine()
+        elif move == "draw":
+            self.may_declare = self.may_show_nine = self.must_draw = False
+            self.draw()
         elif move in self.melds():
             self.declare(self.melds()[move])
         else:
@@ -127,6 +142,21 @@ class Binoklis:
         self.scores[self.to_move % self.sides] += value
         self.may_declare = self.free_melding
 
+    def show_nine(self):
+        nine, hand = "9" + self.trump, self.concealed[self.to_move]
+        hand.remove(nine)
+        if self.stock and self.stock[-1] != nine:
+            hand.append(self.stock.pop())
+            self.stock.append(nine)
+        else:
+            self.face_up[self.to_move].append(FaceUp(nine))
+        self.scores[self.to_move % self.sides] += 10
+        self.may_show_nine = False
+
+    def draw(self):
+        for seat in self.from_seat(self.to_move):
+            self.concealed[seat].append(self.stock.pop(0))
+
     def pick_up(self):
         self.concealed = self.hands
         self.face_up = [[] for _ in range(self.players)]
@@ -140,14 +170,17 @@ class Binoklis:
         else:
             self.concealed[seat].remove(card)
         self.trick.append((seat, card))
-        self.may_declare = self.free_melding
+        self.may_declare, self.may_show_nine = self.free_melding, False
         self.to_move = (seat + 1) % self.players
         if len(self.trick) == self.players:
             self.end_trick()
 
+    def winner(self, trick):
+        led = trick[0][1][1]
+        return min(trick, key=lambda p: (p[1][1] != self.trump, p[1][1] != led, RANKS.index(p[1][0])))[0]
+
     def end_trick(self):
-        led = self.trick[0][1][1]
-        winner, _ = min(self.trick, key=lambda p: (p[1][1] != self.trump, p[1][1] != led, RANKS.index(p[1][0])))
+        winner = self.winner(self.trick)
         self.taken[winner % self.sides] += sum(POINTS[card[0]] for _, card in self.trick)
         self.trick, self.to_move = [], winner
         self.may_declare = bool(self.stock)
@@ -155,15 +188,16 @@ class Binoklis:
             self.free_melding = False
             self.pick_up()
         if self.stock:
-            for seat in self.from_seat(winner):
-                self.concealed[seat].append(self.stock.pop(0))
+            self.may_show_nine, self.must_draw = self.nine_exchange, self.declare_before_draw
+            if not self.must_draw:
+                self.draw()
         if not any(self.hands):
             self.taken[winner % self.sides] += 10
             self.end_deal()
 
     def end_deal(self):
         for side, taken in enumerate(self.taken):
-            self.scores[side] += taken - taken % 10 + (10 if taken % 10 >= 5 else 0)
+            self.scores[side] += taken - taken % 10 + (10 if taken % 10 >= self.round_up_from else 0)
         self.taken = [0] * self.sides
         contenders = set(range(self.sides)) - self.conceded
         best = max(self.scores[side] for side in contenders)

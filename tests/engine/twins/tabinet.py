@@ -45,14 +45,14 @@ def captures(card, table):
     return [f"{card}:{'+'.join(subset)}" for subset in subsets if can_take(card, subset)]
 
 
-def points(cards):
-    return sum(2 if card == "TH" else card[0] in "ATJQK" or card == "2C" for card in cards)
-
-
 class Tabinet:
-    def __init__(self, players, decks, target=51, partnerships=False):
-        self.players, self.decks, self.target = players, iter(decks), target
-        self.sides = 2 if partnerships else players
+    target, partnerships, exact_target, double_ten, refusals = 51, False, True, "H", 2
+    tablas_cancel, last_card_tabla, most_cards, leftovers_to_dealer = True, True, False, False
+
+    def __init__(self, players, decks, **options):
+        vars(self).update(options)
+        self.players, self.decks = players, iter(decks)
+        self.sides = 2 if self.partnerships else players
         self.scores = [0] * self.sides
         self.burnt = set()
         self.winners = None
@@ -71,7 +71,7 @@ class Tabinet:
         self.tablas = [0] * self.sides
         self.for_cards = [0] * self.sides
         self.last_capturer = None
-        self.refusals = 2
+        self.refusals_left = self.refusals
         self.to_move = self.order[0]
 
     def take(self, count):
@@ -83,13 +83,20 @@ class Tabinet:
         for seat in self.order:
             self.hands[seat] = self.take(count)
 
+    def points(self, cards):
+        return sum(2 if card == "T" + self.double_ten else card[0] in "ATJQK" or card == "2C" for card in cards)
+
     def totals(self):
-        parts = zip(self.scores, map(points, self.piles), self.tablas, self.for_cards, strict=True)
+        parts = zip(self.scores, map(self.points, self.piles), self.tablas, self.for_cards, strict=True)
         return [sum(part) for part in parts]
 
     def legal_moves(self):
         hand = self.hands[self.to_move]
-        return hand + [move for card in hand for move in captures(card, self.table)] + ["refuse"] * bool(self.refusals)
+        return (
+            hand
+            + [move for card in hand for move in captures(card, self.table)]
+            + ["refuse"] * bool(self.refusals_left)
+        )
 
     def win(self, sides):
         self.winners = [seat for seat in range(self.players) if seat % self.sides in sides]
@@ -101,7 +108,7 @@ class Tabinet:
 
     def judge(self):
         """Returns whether the match is over."""
-        for side, total in enumerate(self.totals()):
+        for side, total in enumerate(self.totals() if self.exact_target else []):
             if side not in self.burnt and total == self.target:
                 self.win({side})
             elif side not in self.burnt and total > self.target:
@@ -112,9 +119,9 @@ class Tabinet:
         if move == "refuse":
             self.stock += self.table
             self.table = self.take(4)
-            self.refusals -= 1
+            self.refusals_left -= 1
             return
-        self.refusals = 0
+        self.refusals_left = 0
         side = self.to_move % self.sides
         card, _, taken = move.partition(":")
         self.hands[self.to_move].remove(card)
@@ -125,8 +132,9 @@ class Tabinet:
             self.table = [left for left in self.table if left not in taken.split("+")]
             self.piles[side] += [card, *taken.split("+")]
             self.last_capturer = side
-            if not self.table:
+            if not self.table and (self.last_card_tabla or self.stock or any(self.hands)):
                 rivals = [other for other, tablas in enumerate(self.tablas) if tablas and other != side]
+                rivals = rivals if self.tablas_cancel else []
                 self.tablas[rivals[0] if rivals else side] += -1 if rivals else 1
             if self.judge():
                 return
@@ -134,12 +142,18 @@ class Tabinet:
             self.deal_hands() if self.stock else self.end_deal()
 
     def end_deal(self):
-        if self.last_capturer is not None:
-            self.piles[self.last_capturer] += self.table
+        taker = self.dealer % self.sides if self.leftovers_to_dealer else self.last_capturer
+        if taker is not None:
+            self.piles[taker] += self.table
         if self.judge():
             return
-        self.for_cards = [3 if len(pile) >= 27 else 0 for pile in self.piles]
+        needed = sorted(map(len, self.piles))[-2] + 1 if self.most_cards else 27
+        self.for_cards = [3 if len(pile) >= needed else 0 for pile in self.piles]
         if self.judge():
+            return
+        ranked = sorted((total, side) for side, total in enumerate(self.totals()) if side not in self.burnt)
+        if not self.exact_target and ranked[-1][0] >= self.target and ranked[-1][0] > ranked[-2][0]:
+            self.win({ranked[-1][1]})
             return
         self.scoreless = self.scoreless + 1 if self.totals() == self.scores else 0
         if self.scoreless == 3:

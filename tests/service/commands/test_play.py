@@ -17,7 +17,15 @@ def play(*arguments, typed=(), **env):
     return subprocess.run(command, input=lines, capture_output=True, text=True, timeout=120, env=env)
 
 
-@pytest.mark.parametrize("arguments", [["tabinet"], ["binoklis", "--target", "400", "--partnerships"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["tabinet"],
+        ["binoklis", "--target", "400", "--partnerships"],
+        ["tablic", "--target", "21", "--double-ten", "s"],
+        ["pinochle", "--target", "300", "--no-nine-exchange", "--must-beat", "always"],
+    ],
+)
 def test_a_whole_match_with_nothing_else_running(arguments):
     done = play(*arguments, "--bot", "medium", typed=["hint", "1", *["auto"] * 500])
     assert (done.returncode, done.stderr) == (0, "")

@@ -1,0 +1,63 @@
+import random
+
+import pytest
+
+from cardtable.engine import PRESETS, Event, Match
+from cardtable.service.client import Client
+from cardtable.service.wire.events import field_name
+from cardtable.service.wire.positions import read_position, read_rules, write_position, write_rules
+from cardtable.v1 import event_pb2, position_pb2
+from cardtable.v1.seat_pb2 import Bot
+from tests.support.matches import HOUSE_SETUPS, NINES, deck, lively_move, setup_name
+from tests.support.records import replay
+from tests.support.servers import kinds, refused
+
+
+@pytest.mark.parametrize(("rules", "players"), HOUSE_SETUPS, ids=setup_name)
+def test_rules_and_positions_cross_the_wire_whole(rules, players):
+    assert read_rules(write_rules(rules)) == rules
+    match, rng = Match(rules, players, seed=1), random.Random(1)
+    while match.result is None and match.deal_number == 1:
+        position = match.position(match.to_move)
+        assert read_position(position_pb2.Position(**write_position(position))) == position
+        match.play(lively_move(match, rng))
+
+
+def test_every_event_of_the_engine_is_in_the_contract():
+    assert {field_name(kind.__name__) for kind in Event.__subclasses__()} <= set(
+        event_pb2.Event.DESCRIPTOR.fields_by_name
+    )
+
+
+def test_list_games_offers_the_presets(memory_server):
+    presets = [preset for game in memory_server.api.ListGames().games for preset in game.presets]
+    assert {preset.name: read_rules(preset.rules) for preset in presets} == PRESETS
+    assert [list(preset.player_counts) for preset in presets] == [[2, 3], [2, 3, 4]]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_is_played_by_name(server, preset):
+    with Client(server.address) as client:
+        me = client.create_match(preset, ["A", Bot(name="easy")]).seats[0]
+        for state in me.turns():
+            me.play(client.suggest(state.position, "greedy").suggestions[0].move)
+        assert replay(me.record()).rules == PRESETS[preset]
+
+
+def test_an_exchanged_nine_is_shown_to_everyone(api):
+    cards = deck("binoklis", f"{NINES} AH")
+    table = api.create("binoklis", options={"nine_exchange": True}, decks=[{"cards": cards}])
+    for move in ("AC", "TC", "nine"):
+        table.move(move)
+    for who in (1, "spectator"):
+        reply = table.GetState(who, after_version=3)
+        assert kinds(reply.events) == ["moved", "melded", "nine_exchanged"]
+        assert (reply.events[2].nine_exchanged.nine, reply.events[2].nine_exchanged.taken) == ("9H", "AH")
+        assert (reply.state.position.binoklis.trump_card, reply.state.position.known_cards[0].cards) == ("9H", ["AH"])
+
+
+def test_options_that_cannot_go_together_are_refused(memory_server):
+    with refused("BAD_RULES", "needs a stock"):
+        memory_server.api.create("binoklis", [{}] * 4, {"nine_exchange": True})
+    with refused("BAD_RULES", "must_beat must be one of"):
+        memory_server.api.create("binoklis", options={"must_beat": 9})
