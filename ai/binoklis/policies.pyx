@@ -1,6 +1,6 @@
 """Two ways to play Binoklis without searching."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from cardtable.ai.policy cimport Policy
 from cardtable.engine.binoklis.cards cimport (
@@ -23,9 +23,29 @@ from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, apply, beating
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport legal_melds, meld_cards, meld_points
 from cardtable.engine.binoklis.state cimport BinoklisState
-from cardtable.engine.bits cimport bit, lowest
+from cardtable.engine.bits cimport bit, lowest, nth, size
 from cardtable.engine.core cimport NOBODY, Move, State, side_of
-from cardtable.engine.rng cimport Rng, pick, random_bits
+from cardtable.engine.rng cimport Rng, below, random_bits
+
+# For the six ranks of one suit: how many there are, and which comes nth.
+cdef uint8_t[64] RANK_COUNT
+cdef uint8_t[64][8] NTH_RANK
+cdef int ranks, n
+for ranks in range(64):
+    RANK_COUNT[ranks] = size(ranks)
+    for n in range(size(ranks)):
+        NTH_RANK[ranks][n] = nth(ranks, n)
+
+
+cdef inline int pick_face(Rng* rng, Faces faces) noexcept nogil:
+    """The same as `pick`, but sooner: each card of a playout waits on this."""
+    cdef int clubs = RANK_COUNT[faces & 63]
+    cdef int to_diamonds = clubs + RANK_COUNT[(faces >> 8) & 63]
+    cdef int to_hearts = to_diamonds + RANK_COUNT[(faces >> 16) & 63]
+    cdef int n = below(rng, to_hearts + RANK_COUNT[faces >> 24])
+    cdef int base = 8 * ((n >= clubs) + (n >= to_diamonds) + (n >= to_hearts))
+    n -= ((clubs << 8 | to_diamonds << 16 | to_hearts << 24) >> base) & 0xFF
+    return base + NTH_RANK[(faces >> base) & 63][n]
 
 
 cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
@@ -126,7 +146,7 @@ cdef class Plain(Policy):
 
     cdef Move choose(self, State state, Rng* rng) noexcept nogil:
         cdef Deal* deal = &(<BinoklisState>state).deal
-        return announcement(deal) or pick(rng, playable(deal))
+        return announcement(deal) or pick_face(rng, playable(deal))
 
     cdef void play_out(self, State state, Rng* rng) noexcept nogil:
         cdef Deal* deal = &(<BinoklisState>state).deal
@@ -136,7 +156,7 @@ cdef class Plain(Policy):
             if move:
                 apply(deal, move)
             else:
-                play(deal, pick(rng, playable(deal)))
+                play(deal, pick_face(rng, playable(deal)))
 
 
 cdef class Greedy(Policy):

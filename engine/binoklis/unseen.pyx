@@ -87,7 +87,7 @@ cdef class BinoklisUnseen(Unseen):
         if self.constrained:
             require(self.count_ways() > 0, "the unseen cards cannot be dealt to agree with void_suits and ruled_out")
 
-    cdef double ways_after(self, int i, int other, int a, int b) noexcept nogil:
+    cdef inline double ways_after(self, int i, int other, int a, int b) noexcept nogil:
         """The ways to deal cards[i:] that give cards[i] to seats[other]."""
         cdef int lacks = a if other == 0 else b if other == 1 else self.count - i - a - b
         if lacks <= 0 or (self.barred[other] >> self.cards[i]) & 1:
@@ -104,7 +104,7 @@ cdef class BinoklisUnseen(Unseen):
                         self.ways[i][a][b] += self.ways_after(i, other, a, b)
         return self.ways[0][self.lacking[0]][self.lacking[1]]
 
-    cdef void give(self, int other, int face) noexcept nogil:
+    cdef inline void give(self, int other, int face) noexcept nogil:
         self.dealt.hands[self.seats[other]] = plus(self.dealt.hands[self.seats[other]], bit(face))
 
     cdef void deal_by_counting(self, Rng* rng) noexcept nogil:
