@@ -7,7 +7,7 @@ from cardtable.ai.games import KNOWLEDGE
 from cardtable.ai.policy import random_move
 from cardtable.ai.search import Search, Stop
 from cardtable.engine import Move, Position, PositionError
-from cardtable.engine.errors import quote
+from cardtable.engine.errors import quote, type_name
 from cardtable.engine.games import game_of
 
 DEFAULT_BOT = "hard"
@@ -106,6 +106,8 @@ def advise(
     check_bot(bot)
     check_budget(iterations, time_ms)
     _check_number("seed", seed, 0, 2**64 - 1)
+    if not isinstance(position, Position):
+        raise PositionError(f"expected the position() of a Match or of a client's handle, not a {type_name(position)}")
     game = game_of(position.rules)
     unseen = game.unseen(position)
     if position.seat != position.to_move:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cardtable.engine.errors import NotationError, quote
+from cardtable.engine.errors import NotationError, quote, type_name
 
 Cards = tuple[str, ...]
 
@@ -20,19 +20,19 @@ _LONGEST_TEXT = 1000
 
 def tidy(text: str) -> str:
     """Upper case with no spaces, letters for suit symbols, and `T` for `10`."""
-    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
+    if not isinstance(text, str):
+        raise NotationError(f"expected a card or a move, or its notation, not a {type_name(text)}")
+    if len(text) > _LONGEST_TEXT:
         raise NotationError(f"expected text of at most {_LONGEST_TEXT} characters, not {quote(text)}")
     return "".join(text.split()).translate(_SYMBOLS).upper().replace("10", "T")
 
 
 def parse_card(text: str) -> str:
     """The standard spelling of a card: `10♥`, `th` and ` T H ` all give `TH`."""
-    if type(text) is str and text in CARD_ORDER:
-        return text
-    card = tidy(text)
+    card = text if type(text) is str and text in CARD_ORDER else tidy(text)
     if card not in CARD_ORDER:
         raise NotationError(f"{quote(text)} is not a card: write a rank (A 2-9 T J Q K) and a suit (C D H S), as in QS")
-    return card
+    return ALL_CARDS[CARD_ORDER[card]]  # one shared string for each card, however many decks are read
 
 
 def listed(cards: Iterable[str]) -> str:

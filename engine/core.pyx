@@ -1,5 +1,6 @@
 """The checked Python face of the contract in core.pxd. Each game subclasses both classes."""
 
+from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.events import Ending as EndingName, Result
 
 ENDINGS = tuple(EndingName)
@@ -39,8 +40,8 @@ cdef class State:
 
     cdef dict common_view(self, seat, tuple history):
         """The fields of a position that do not depend on the game's cards."""
-        if seat is not None and not 0 <= seat < self.standing.players:
-            raise ValueError(f"there is no seat {seat} among {self.standing.players} players")
+        if seat is not None and not (type(seat) is int and 0 <= seat < self.standing.players):
+            raise PositionError(f"there is no seat {quote(seat)} among {self.standing.players} players")
         return {
             "rules": self.rules,
             "players": self.standing.players,

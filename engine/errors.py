@@ -44,3 +44,8 @@ def quote(value: object) -> str:
     if isinstance(value, str) and len(value) > _LONGEST_QUOTE:
         return f"{value[:_LONGEST_QUOTE]!r}..."
     return repr(value)[: 10 * _LONGEST_QUOTE]
+
+
+def type_name(value: object) -> str:
+    """With its module, since the engine and the protobuf contract have classes of the same names."""
+    return f"{type(value).__module__}.{type(value).__qualname__}".removeprefix("builtins.")

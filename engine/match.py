@@ -1,9 +1,8 @@
 """A match, from the first deal to the result."""
 
-import copy
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 from cardtable.engine import saved
 from cardtable.engine.cards import Cards
@@ -52,6 +51,9 @@ class Match:
     def __repr__(self) -> str:
         turn = f"seat {self.to_move} to move" if self.result is None else f"won by {self.result.winners}"
         return f"<Match of {self.rules.game}, deal {self.deal_number}, totals {self.totals}, {turn}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).load, (self.save(),)
 
     @property
     def rules(self) -> Rules:
@@ -122,8 +124,9 @@ class Match:
         return [DealStarted(start.number, start.dealer), *fresh.opening_events()]
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._state = self._state.copy()
+        twin = object.__new__(type(self))
+        twin._game, twin._players, twin._seed, twin._decks = self._game, self._players, self._seed, self._decks
+        twin._state, twin._history, twin._concessions = self._state.copy(), self._history, self._concessions
         return twin
 
     def save(self, *, later_deals: bool = True) -> bytes:
@@ -184,7 +187,7 @@ class Match:
     def _apply(self, move: Move | str) -> list[Event]:
         seat = self._seat_to_move()
         if not isinstance(move, Move):
-            move = _parse_move(move)
+            move = _parse_move(move) if isinstance(move, str) else parse_move(move)
         events = self._state.play(self._game.pack_move(move))
         if events is None:
             raise IllegalMoveError(self._game.why_illegal(self.position(seat), move))

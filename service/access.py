@@ -16,6 +16,7 @@ from cardtable.service.errors import ServiceError
 SCOPES = ("create", "analyse", "admin")
 SHORTEST_KEY = 16
 WRONG_INVITES_A_MINUTE = 30
+REMATCHES_A_MINUTE = 30
 _MOST_BUCKETS = 100_000
 
 
@@ -111,6 +112,7 @@ class Access:
         self._key_rate = key_rate
         self._calls = Buckets()
         self._invites = Buckets()
+        self._rematches = Buckets()
 
     def admit(self, address: str, forwarded_for: str, api_key: str, token: str, deadline: float | None) -> Caller:
         # A client can write the start of x-forwarded-for, so only what the proxies added is believed.
@@ -133,8 +135,15 @@ class Access:
         if caller.key:
             raise ServiceError("NOT_PERMITTED", f"this needs an API key with the {scope} scope, and yours lacks it")
         if self._keys:
-            raise ServiceError("API_KEY_MISSING", f"this needs an API key with the {scope} scope: send x-api-key")
+            raise ServiceError("API_KEY_MISSING", f"this needs an API key with the {scope} scope, sent as x-api-key")
         raise ServiceError("NOT_PERMITTED", f"with no API keys, {scope} is only for direct calls over loopback")
+
+    def charge_rematch(self, caller: Caller) -> None:
+        """A rematch is the one way to make a match without the `create` scope."""
+        if "create" not in caller.scopes and (
+            wait := self._rematches.take(caller.peer, REMATCHES_A_MINUTE / 60, REMATCHES_A_MINUTE)
+        ):
+            raise ServiceError("RATE_LIMITED", "too many rematches from this address", retry_after=wait)
 
     def charge_invite(self, caller: Caller, amount: int = 1) -> None:
         """Charge for trying an invite code before it is looked up. An `amount` of -1 refunds a right one."""

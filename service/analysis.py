@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections import Counter
+from functools import partial
 
 from cardtable.ai.bots import advise, check_budget
 from cardtable.ai.search import Stop
@@ -17,6 +19,7 @@ from cardtable.service.wire.positions import read_position
 from cardtable.v1 import analysis_service_pb2 as api
 
 _TIME_TO_REPLY = 0.1
+_HINTS_AT_ONCE = 4
 
 
 class AnalysisCalls:
@@ -24,6 +27,7 @@ class AnalysisCalls:
         self._repository = repository
         self._access = access
         self._lane = lane
+        self._hints: Counter[str] = Counter()
 
     async def suggest_move(self, request: api.SuggestMoveRequest, caller: Caller) -> api.SuggestMoveResponse:
         position = await self._position(request, caller)
@@ -34,14 +38,20 @@ class AnalysisCalls:
         check_budget(iterations, time_ms)
         if self._lane.lagging:
             raise ServiceError("OVERLOADED", "too many suggestions are waiting for a thread", retry_after=1)
+        if request.match_id and self._hints[request.match_id] >= _HINTS_AT_ONCE:
+            message = f"a match may have {_HINTS_AT_ONCE} suggestions under way at once"
+            raise ServiceError("OVERLOADED", message, retry_after=0.2)
 
+        self._hints[request.match_id] += 1
         stop, timer = Stop(), None
         if caller.deadline is not None:  # some advice in time is better than none
             left = caller.deadline - time.monotonic()
             timer = asyncio.get_running_loop().call_later(left - min(_TIME_TO_REPLY, left / 4), stop.request)
         try:
-            advice = await self._lane.run(lambda stop: advise(position, bot, iterations, time_ms, seed, stop), stop)
+            async with self._lane.turn():
+                advice = await self._lane.run(partial(advise, position, bot, iterations, time_ms, seed), stop)
         finally:
+            self._hints -= Counter([request.match_id])
             if timer:
                 timer.cancel()
         suggestions = [

@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import sys
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from cardtable.ai.search import Stop
@@ -26,49 +27,53 @@ def _yield_to_other_threads() -> None:
 
 
 class Lane:
-    def __init__(self, name: str, threads: int, *, queue_per_thread: int, background: bool) -> None:
+    def __init__(self, name: str, threads: int, *, longest_queue: int, background: bool) -> None:
         self._pool = ThreadPoolExecutor(threads, name, _yield_to_other_threads if background else None)
-        self._longest_queue = threads * queue_per_thread
-        self._queued: dict[Stop, float] = {}  # oldest first
-        self._lock = threading.Lock()
+        self._free = asyncio.Semaphore(threads)
+        self._longest_queue = longest_queue
+        self._queued: dict[object, float] = {}  # oldest first
         self._wait_seconds = metrics.SEARCH_WAIT_SECONDS.labels(name)
 
     @property
     def lagging(self) -> bool:
         """Whether the lane should be given no work that can be refused."""
-        with self._lock:
-            oldest = next(iter(self._queued.values()), None)
-            full = len(self._queued) >= self._longest_queue
-        return full or (oldest is not None and time.monotonic() - oldest > _LAG_SECONDS)
+        oldest = next(iter(self._queued.values()), math.inf)
+        return len(self._queued) >= self._longest_queue or time.monotonic() - oldest > _LAG_SECONDS
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait for one of the lane's threads. Holding it through other work keeps that work in step too."""
+        ticket, queued_at = object(), time.monotonic()
+        self._queued[ticket] = queued_at
+        try:
+            await self._free.acquire()
+        finally:
+            del self._queued[ticket]
+        self._wait_seconds.observe(time.monotonic() - queued_at)
+        try:
+            yield
+        finally:
+            self._free.release()
 
     async def run(self, search: Callable[[Stop], _T], stop: Stop) -> _T:
-        """Run a search on one of the lane's threads. If the caller is cancelled, the search stops."""
-
-        def job() -> _T:
-            with self._lock:
-                self._queued.pop(stop, None)
-            self._wait_seconds.observe(time.monotonic() - queued_at)
-            return search(stop)
-
-        with self._lock:
-            queued_at = self._queued[stop] = time.monotonic()
+        """Run a search, within a `turn`. If the caller is cancelled, the search stops."""
         try:
-            return await asyncio.wrap_future(self._pool.submit(job))
+            return await asyncio.wrap_future(self._pool.submit(search, stop))
         finally:
             stop.request()
-            with self._lock:
-                self._queued.pop(stop, None)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Searches:
-    def __init__(self, threads: int) -> None:
-        self.opponents = Lane("opponents", threads, queue_per_thread=1000, background=False)
+    def __init__(self, threads: int, most_calls: int) -> None:
+        self.opponents = Lane("opponents", threads, longest_queue=1000 * threads, background=False)
         """Bots that a person is waiting for."""
-        self.analysis = Lane("analysis", threads, queue_per_thread=64, background=True)
-        self.bots_only = Lane("bots_only", max(1, threads // 2), queue_per_thread=200, background=True)
+        # A search holds a call open, so those running and those queued each get a quarter of the calls at most.
+        share = max(1, most_calls // 4)
+        self.analysis = Lane("analysis", min(threads, share), longest_queue=min(64 * threads, share), background=True)
+        self.bots_only = Lane("bots_only", max(1, threads // 2), longest_queue=200 * threads, background=True)
 
     def close(self) -> None:
         for lane in (self.opponents, self.analysis, self.bots_only):

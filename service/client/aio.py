@@ -8,15 +8,18 @@ from typing import Generic, Self, TypeVar
 
 import grpc
 
+from cardtable import engine
 from cardtable.service.client import requests
 from cardtable.service.client.handle import AsyncMatchHandle
 from cardtable.service.client.requests import AnyRules, AnySeat
 from cardtable.service.client.transport import SEARCH_SECONDS, AsyncTransport, Transport
+from cardtable.service.wire.positions import write_position
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
 from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, STATUS_UNSPECIFIED, MatchSummary, OnTimeout, Status
 from cardtable.v1.move_pb2 import CardList
 from cardtable.v1.position_pb2 import Position
+from cardtable.v1.seat_pb2 import Bot
 
 DEFAULT_TARGET = "localhost:50051"
 
@@ -72,13 +75,15 @@ class AsyncClient:
         *,
         seed: int | None = None,
         decks: Iterable[Iterable[str]] = (),
-        turn_timeout: float | None = None,
+        turn_timeout: float | timedelta | None = None,
         on_timeout: OnTimeout.ValueType = ON_TIMEOUT_UNSPECIFIED,
         disable_hints: bool = False,
-        ttl: float | None = None,
+        ttl: float | timedelta | None = None,
         labels: Mapping[str, str] | None = None,
     ) -> NewMatch[AsyncMatchHandle]:
         """Each seat is a human's name, a `Bot`, a `Seat`, or None for an open one. Times are in seconds."""
+        if isinstance(seats, str):
+            raise TypeError('seats is a list with an entry for each seat, such as ["Me", Bot(name="hard")]')
         request = api.CreateMatchRequest(
             rules=requests.rules_message(rules),
             seats=map(requests.seat_message, seats),
@@ -89,9 +94,9 @@ class AsyncClient:
             disable_hints=disable_hints,
             labels=labels,
         )
-        for duration, seconds in ((request.turn_timeout, turn_timeout), (request.ttl, ttl)):
-            if seconds is not None:
-                duration.FromTimedelta(timedelta(seconds=seconds))
+        for duration, time in ((request.turn_timeout, turn_timeout), (request.ttl, ttl)):
+            if time is not None:
+                duration.FromTimedelta(time if isinstance(time, timedelta) else timedelta(seconds=time))
         reply: api.CreateMatchResponse = await self._transport.call("CreateMatch", request)
         return NewMatch(
             reply.match_id,
@@ -112,13 +117,15 @@ class AsyncClient:
 
     async def suggest(
         self,
-        position: Position,
-        bot: str = "",
+        position: Position | engine.Position,
+        bot: str | Bot = "",
         *,
         iterations: int | None = None,
         time_ms: int | None = None,
         seed: int | None = None,
     ) -> SuggestMoveResponse:
+        if isinstance(position, engine.Position):
+            position = Position(**write_position(position))
         request = requests.suggestion_request(bot, iterations, time_ms, seed, position=position)
         reply: SuggestMoveResponse = await self._transport.call("SuggestMove", request, extra_seconds=SEARCH_SECONDS)
         return reply

@@ -80,6 +80,7 @@ class MatchHandle:
         return repr(self._async)
 
     state = _blocking(AsyncMatchHandle.state)
+    position = _blocking(AsyncMatchHandle.position)
     refresh = _blocking(AsyncMatchHandle.refresh)
     wait_for_turn = _blocking(AsyncMatchHandle.wait_for_turn)
     turns = _iterating(AsyncMatchHandle.turns)

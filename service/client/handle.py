@@ -7,9 +7,11 @@ from typing import Any
 
 import grpc
 
+from cardtable import engine
 from cardtable.service.client import requests
 from cardtable.service.client.requests import AnyMove, AnySeat
-from cardtable.service.client.transport import SEARCH_SECONDS, Resends, Transport
+from cardtable.service.client.transport import SEARCH_SECONDS, CallError, Resends, Transport
+from cardtable.service.wire.positions import read_position
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
 from cardtable.v1.event_pb2 import Event
@@ -44,6 +46,10 @@ class AsyncMatchHandle:
         """The last state that this handle received. It asks the server only if there has been none."""
         return self._state or (await self.refresh()).state
 
+    async def position(self) -> engine.Position:
+        """The position in `state`, as the engine's, which is what `cardtable.ai` takes."""
+        return read_position((await self.state()).position)
+
     async def refresh(self) -> Update:
         """The state now, with the events since the last one received, or since the start if there was none."""
         return await self._get_state(wait=False)
@@ -53,7 +59,9 @@ class AsyncMatchHandle:
         events: list[Event] = []
         resync = False
         while True:
-            update = await self._get_state(wait=True)
+            update = await self._get_state(wait=self._state is not None and self._state.position.HasField("seat"))
+            if not update.state.position.HasField("seat"):
+                raise CallError(grpc.StatusCode.PERMISSION_DENIED, "NOT_PERMITTED", "only a seat has turns: use watch")
             resync |= update.resync
             events = [] if resync else [*events, *update.events]
             if update.state.status == STATUS_FINISHED or _is_turn(update.state):
@@ -64,9 +72,12 @@ class AsyncMatchHandle:
         while (state := (await self.wait_for_turn()).state).status != STATUS_FINISHED:
             yield state
 
-    async def play(self, move: AnyMove) -> Update:
-        """Make a move from the last state received. If another has been made since, the reason is STALE_VERSION."""
-        version = (await self.state()).version
+    async def play(self, move: AnyMove, *, chosen_from: State | None = None) -> Update:
+        """Make a move chosen from a state, by default the last one received, which a `watch` also moves on.
+
+        If another move has been made since that state, the reason is STALE_VERSION.
+        """
+        version = (chosen_from or await self.state()).version
         request = api.MakeMoveRequest(match_id=self.match_id, expected_version=version, **requests.move_fields(move))
         return self._note(await self._call("MakeMove", request))
 
@@ -93,7 +104,7 @@ class AsyncMatchHandle:
                 stream.cancel()
 
     async def suggest(
-        self, bot: str = "", *, iterations: int | None = None, time_ms: int | None = None, seed: int | None = None
+        self, bot: str | Bot = "", *, iterations: int | None = None, time_ms: int | None = None, seed: int | None = None
     ) -> SuggestMoveResponse:
         request = requests.suggestion_request(bot, iterations, time_ms, seed, match_id=self.match_id)
         reply: SuggestMoveResponse = await self._call("SuggestMove", request, SEARCH_SECONDS)
@@ -106,9 +117,11 @@ class AsyncMatchHandle:
     async def resign(self) -> State:
         return self._note(await self._call("Resign", api.ResignRequest(match_id=self.match_id))).state
 
-    async def set_autopilot(self, bot: str | None) -> State:
+    async def set_autopilot(self, bot: str | Bot | None) -> State:
         """Let a bot play this seat, or with None take the seat back."""
-        request = api.SetAutopilotRequest(match_id=self.match_id, bot=None if bot is None else Bot(name=bot))
+        request = api.SetAutopilotRequest(
+            match_id=self.match_id, bot=None if bot is None else requests.bot_message(bot)
+        )
         request.expected_version = (await self.refresh()).state.version
         return self._note(await self._call("SetAutopilot", request)).state
 

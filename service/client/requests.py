@@ -3,7 +3,7 @@
 from typing import Any
 
 from cardtable import engine
-from cardtable.engine.errors import quote
+from cardtable.engine.errors import quote, type_name
 from cardtable.engine.games import NAMED_RULES
 from cardtable.service.wire.positions import write_rules
 from cardtable.v1 import position_pb2
@@ -35,13 +35,21 @@ def seat_message(seat: AnySeat) -> Seat:
 
 
 def move_fields(move: AnyMove) -> dict[str, Any]:
-    return {"move": move} if isinstance(move, Move) else {"notation": str(move)}
+    if isinstance(move, str | engine.Move):
+        return {"notation": str(move)}
+    if isinstance(move, Move):
+        return {"move": move}
+    raise TypeError(f"expected a move or its notation, not a {type_name(move)}")
+
+
+def bot_message(bot: str | Bot) -> Bot:
+    return bot if isinstance(bot, Bot) else Bot(name=bot)
 
 
 def suggestion_request(
-    bot: str, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
+    bot: str | Bot, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
 ) -> SuggestMoveRequest:
     if iterations is not None and time_ms is not None:
         raise ValueError("give iterations or time_ms, not both")
     limits: dict[str, Any] = {"iterations": iterations, "time_ms": time_ms}
-    return SuggestMoveRequest(bot=Bot(name=bot), budget=Budget(**limits), seed=seed, **subject)
+    return SuggestMoveRequest(bot=bot_message(bot), budget=Budget(**limits), seed=seed, **subject)

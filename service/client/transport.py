@@ -10,6 +10,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 from google.protobuf.message import Message
@@ -63,6 +64,7 @@ def _read_error(error: Any) -> tuple[CallError, float | None]:
                 _ = detail.Unpack(info) or detail.Unpack(retry)
     code, message = error.code(), error.details() or error.code().name
     passing = (code in _PASSING and "larger than max" not in message) or (code in _BROKEN and not info.reason)
+    message = message if info.reason else unquote(message)  # gRPC percent-encodes the addresses in its own
     return CallError(code, info.reason, message), retry.retry_delay.ToMilliseconds() / 1000 if passing else None
 
 
@@ -79,14 +81,10 @@ class Transport(ABC):
         targets = [target] if isinstance(target, str) else list(target)
         if not targets:
             raise ValueError("a client needs the address of at least one server")
-        credentials = grpc.ssl_channel_credentials() if tls is True else tls
-        self._channels = [
-            self._library.secure_channel(address, credentials, _CHANNEL_OPTIONS)
-            if credentials
-            else self._library.insecure_channel(address, _CHANNEL_OPTIONS)
-            for address in targets
-        ]
-        self._methods = [vars(MatchServiceStub(c)) | vars(AnalysisServiceStub(c)) for c in self._channels]
+        self._targets = targets
+        self._credentials = grpc.ssl_channel_credentials() if tls is True else tls
+        self._channels: list[Any] = []
+        self._methods: dict[str, dict[str, Any]] = {}
         self._current = 0
         self._api_key = api_key
         self._retry_for = retry_for
@@ -108,7 +106,19 @@ class Transport(ABC):
     def start(self, rpc: str, request: Message, token: str, timeout: float | None) -> Any:
         metadata = [("authorization", f"Bearer {token}")] if token else []
         metadata += [("x-api-key", self._api_key)] if self._api_key else []
-        return self._methods[self._current][rpc](request, metadata=metadata, timeout=timeout)
+        if self._closed:
+            raise ValueError("the client is closed")
+        target = self._targets[self._current]
+        return (self._methods.get(target) or self._connect(target))[rpc](request, metadata=metadata, timeout=timeout)
+
+    def _connect(self, target: str) -> dict[str, Any]:
+        """At the first call, since an asyncio channel belongs to the event loop that is running when it is made."""
+        if self._credentials:
+            channel = self._library.secure_channel(target, self._credentials, _CHANNEL_OPTIONS)
+        else:
+            channel = self._library.insecure_channel(target, _CHANNEL_OPTIONS)
+        self._channels.append(channel)
+        return self._methods.setdefault(target, vars(MatchServiceStub(channel)) | vars(AnalysisServiceStub(channel)))
 
     async def call(self, rpc: str, request: Message, token: str = "", *, extra_seconds: float = 0) -> Any:
         resends = Resends(self)
@@ -141,7 +151,7 @@ class Resends:
             raise error from None
         self.count += 1
         if transport._current == self._server:  # unless another call has moved on from this server already
-            transport._current = (self._server + 1) % len(transport._channels)
+            transport._current = (self._server + 1) % len(transport._targets)
         await transport._sleep(delay)
         self._server = transport._current
 

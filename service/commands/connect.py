@@ -44,6 +44,7 @@ def connect(arguments: argparse.Namespace) -> Iterator[Client]:
             yield stack.enter_context(Client(target, api_key=api_key, tls=tls))
         except CallError as error:
             problem = str(error) if error.reason else f"no answer from {target} ({error})"
+            problem += "; this command reads it from CARDTABLE_API_KEY" * (error.reason == "API_KEY_MISSING")
             raise CommandError(printable(problem)) from None
 
 

@@ -37,5 +37,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"cardtable: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        print(file=sys.stderr)
         return 130
     return 0

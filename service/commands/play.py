@@ -7,6 +7,7 @@ import re
 import sys
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT
+from cardtable.engine.errors import quote
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.client import CallError, MatchHandle, Update
 from cardtable.service.commands.connect import add_server_arguments, connect
@@ -14,10 +15,11 @@ from cardtable.service.commands.rules_flags import add_rules_arguments, read_rul
 from cardtable.service.commands.terminal.screen import Screen, offered
 from cardtable.service.server.settings import whole
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
+from cardtable.v1.move_pb2 import Move
 from cardtable.v1.seat_pb2 import Bot, Seat
 
 _HINTS_SHOWN = 3
-_TRY_AGAIN = ("BAD_NOTATION", "ILLEGAL_MOVE", "OVER_LIMIT")
+_NAMES = {2: ["Bot"], 3: ["West", "East"], 4: ["West", "North", "East"]}
 _CARDS = re.compile(r"(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠]\ufe0f?")
 
 
@@ -32,9 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     rules = read_rules(arguments)
     players = arguments.players or (4 if rules.partnerships else 2)
-    names = ["Bot"] if players == 2 else [f"Bot {seat}" for seat in range(1, players)]
-    if rules.partnerships and players == 4:
-        names[1] = "Partner"
+    names = ["Partner" if name == "North" and rules.partnerships else name for name in _NAMES[players]]
     bots = [Seat(name=name, bot=Bot(name=arguments.bot)) for name in names]
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
@@ -51,7 +51,11 @@ def run(arguments: argparse.Namespace) -> None:
             screen.events(update.state, update.events)
             if update.state.status == STATUS_FINISHED:
                 return
-            update = _take_turn(me, update.state, screen) if update.state.legal_moves else me.wait_for_turn()
+            if update.state.legal_moves:
+                update = _take_turn(me, update.state, screen)
+            else:
+                with screen.waiting():
+                    update = me.wait_for_turn()
 
 
 def _take_turn(me: MatchHandle, state: State, screen: Screen) -> Update | None:
@@ -64,34 +68,45 @@ def _take_turn(me: MatchHandle, state: State, screen: Screen) -> Update | None:
             typed = input("> ").strip().lower()
         except EOFError:
             typed = "quit"
-        match typed:
-            case "":
-                screen.table(state)
-            case "help" | "?":
-                screen.help()
-            case "hint" | "h":
-                screen.hints(me.suggest().suggestions[:_HINTS_SHOWN])
-            case "auto" | "a":
-                return me.play(me.suggest().suggestions[0].move)
-            case "resign" | "quit" | "q" | "exit":
-                if typed == "resign":
-                    me.resign()
-                screen.console.print("You resigned." if typed == "resign" else "You left the match.")
-                return None
-            case _:
-                try:
-                    return me.play(_notation(typed, state))
-                except CallError as error:
-                    if error.reason not in _TRY_AGAIN:
-                        raise
-                    screen.refusal(str(error))
+        with screen.waiting():
+            match typed:
+                case "":
+                    screen.table(state)
+                case "help" | "?" | "rules" | "melds":
+                    screen.help()
+                case "hint" | "h":
+                    screen.hints(me.suggest().suggestions[:_HINTS_SHOWN])
+                case "auto" | "a":
+                    return me.play(me.suggest().suggestions[0].move)
+                case "resign" | "quit" | "q" | "exit":
+                    if typed == "resign":
+                        me.resign()
+                    screen.console.print("You resigned." if typed == "resign" else "You left the match.")
+                    return None
+                case _:
+                    if update := _try_move(me, typed, offered(state), screen):
+                        return update
 
 
-def _notation(typed: str, state: State) -> str:
-    """Takes a move's number, and cards with spaces or commas between them, as well as notation."""
-    moves = offered(state)
+def _try_move(me: MatchHandle, typed: str, moves: list[Move], screen: Screen) -> Update | None:
+    try:
+        return me.play(_notation(typed, moves))
+    except CallError as error:
+        if error.reason == "ILLEGAL_MOVE":
+            screen.refusal(str(error))
+        elif error.reason == "BAD_NOTATION":
+            screen.refusal(f"{quote(typed)} is not a move. Type a number from 1 to {len(moves)}, or help.")
+        else:
+            raise
+    return None
+
+
+def _notation(typed: str, moves: list[Move]) -> str:
+    """Besides notation, this takes a move's number, cards with spaces or commas between, and melds in words."""
     if re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= len(moves):
         return moves[int(typed) - 1].notation
-    if re.fullmatch(r"[\s,:+]*", _CARDS.sub("", typed)) and len(cards := _CARDS.findall(typed)) > 1:
+    if re.fullmatch(r"(?:[\s,:+]|takes?)*", _CARDS.sub("", typed)) and len(cards := _CARDS.findall(typed)) > 1:
         return f"{cards[0]}:{'+'.join(cards[1:])}"
-    return re.sub(r"^(marriage|four|eight)\s+(?=\S$)", r"\1:", typed)
+    typed = re.sub(r"^(?:meld|declare|play)\s+", "", typed)
+    typed = re.sub(r"^(marriage|four|eight)\s+(?:(?:of|in)\s+)?(\S)\S*$", r"\1:\2", typed)
+    return re.sub(r"^(double|grand)\s+", r"\1-", typed)

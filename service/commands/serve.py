@@ -16,4 +16,5 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         serve(from_flags(arguments))
     except START_ERRORS as error:
-        raise CommandError(str(error)) from None
+        unreadable = isinstance(error, OSError) and error.filename and f"cannot read {error.filename}: {error.strerror}"
+        raise CommandError(unreadable or str(error)) from None

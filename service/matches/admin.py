@@ -25,6 +25,8 @@ from cardtable.v1.match_pb2 import STATUS_FINISHED, MatchSummary, Status
 
 _DEFAULT_PAGE_SIZE = 100
 _LOADS_AT_ONCE = 16
+_PAGE_BYTES = 3_000_000
+"""With one more batch of the largest summaries, still under the 4 MiB that clients accept."""
 _PAGE_TOKEN = re.compile("([1-3])-([0-9]{1,15})-([0-9a-f]{24})")
 
 
@@ -72,13 +74,14 @@ class AdminCalls:
                 shelved = await self._repository.store.list_shelf(SHELF_OF[status], after, room)
                 found += [(status, listed) for listed in shelved]
 
-        reply = api.ListMatchesResponse()
-        if len(found) > size:
-            del found[size:]
-            reply.next_page_token = "-".join(map(str, (found[-1][0], *found[-1][1])))
-        for first in range(0, len(found), _LOADS_AT_ONCE):
-            summaries = await asyncio.gather(*(self._summary(*item) for item in found[first : first + _LOADS_AT_ONCE]))
+        reply, done = api.ListMatchesResponse(), 0
+        while (batch := found[done:size][:_LOADS_AT_ONCE]) and reply.ByteSize() < _PAGE_BYTES:
+            summaries = await asyncio.gather(*(self._summary(*item) for item in batch))
             reply.matches.extend(summary for summary in summaries if summary is not None)
+            done += len(batch)
+        if done < len(found):
+            status, last = found[done - 1]
+            reply.next_page_token = f"{status}-{last.since}-{last.match_id}"
         return reply
 
     async def delete_match(self, request: api.DeleteMatchRequest, caller: Caller) -> api.DeleteMatchResponse:

@@ -78,6 +78,7 @@ class CreateCalls:
         if not finished.snapshot.has_rematch:
             if role.seat is None and not role.owner:
                 raise ServiceError("NO_REMATCH", "a spectator can follow a rematch, but nobody has asked for one")
+            self._access.charge_rematch(caller)
             await self._create(match_id, _successor(finished), Match(finished.match.rules, finished.match.players))
         await self._repository.change(finished.id, note_rematch)
 
@@ -89,7 +90,8 @@ class CreateCalls:
             party = party if role.seat is None else draft.snapshot.seats[role.seat].party
             if party.token == tokens.digest(token):
                 return None
-            if party.token or party.request or tokens.digest(token) in live.snapshot.leavers:
+            kept = role.seat is None or live.snapshot.seats[role.seat].state.control == CONTROL_RESERVED
+            if not kept or tokens.digest(token) in live.snapshot.leavers:
                 raise ServiceError("SEAT_TAKEN", "you have left the rematch, or its owner has given your seat away")
             party.token = tokens.digest(token)
             if role.seat is not None:

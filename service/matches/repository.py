@@ -1,7 +1,6 @@
 """Loading and committing matches. An instance owns none: what it caches is only a guess."""
 
 import logging
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 
 from cardtable.service import metrics
@@ -9,14 +8,14 @@ from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_VERSIONS_BEHIND
 from cardtable.service.logs import log
 from cardtable.service.matches import history
+from cardtable.service.matches.cache import MatchCache
 from cardtable.service.matches.draft import RECENT_STEPS
 from cardtable.service.matches.live import SHELF_OF, LiveMatch, Step, corrupt, decode, encode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.tokens import MATCH_ID
-from cardtable.service.stores.base import LEASE_MS, Commit, Store
+from cardtable.service.stores.base import LEASE_MS, Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
 
-CACHED_MATCHES = 10_000
 _COMMIT_ATTEMPTS = 20
 
 
@@ -24,7 +23,7 @@ class Repository:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
-        self._cache: OrderedDict[str, LiveMatch] = OrderedDict()
+        self._cache = MatchCache()
 
     async def load(self, match_id: str) -> LiveMatch:
         live = self._cache.get(match_id)
@@ -35,7 +34,7 @@ class Repository:
         if live is None or live.commit_id != stored.commit_id:
             live = decode(match_id, stored)
         live.expires_at = stored.expires_at
-        self._remember(live)
+        self._cache.put(live, weight_of(stored.snapshot))
         return live
 
     async def renew(self, live: LiveMatch) -> None:
@@ -89,7 +88,7 @@ class Repository:
             metrics.CONFLICTS.inc()
             return False
         after.expires_at = expires_at
-        self._remember(after)
+        self._cache.put(after, weight_of(commit.snapshot))
         if step:
             _report(after, step)
         self.on_commit(after)
@@ -97,7 +96,7 @@ class Repository:
 
     async def delete(self, match_id: str) -> None:
         await self.store.delete(check_id(match_id))
-        self._cache.pop(match_id, None)
+        self._cache.drop(match_id)
         log(logging.INFO, "match deleted", match_id=match_id)
 
     async def read_log(self, live: LiveMatch, start: DealMark) -> list[bytes]:
@@ -121,14 +120,8 @@ class Repository:
         live.recent = tuple(steps[-RECENT_STEPS:])
         return steps
 
-    def _remember(self, live: LiveMatch) -> None:
-        self._cache[live.id] = live
-        self._cache.move_to_end(live.id)
-        if len(self._cache) > CACHED_MATCHES:
-            self._cache.popitem(last=False)
-
     def _gone(self, match_id: str) -> ServiceError:
-        self._cache.pop(match_id, None)
+        self._cache.drop(match_id)
         return ServiceError("MATCH_NOT_FOUND", f"there is no match {match_id}: it may have expired or been deleted")
 
 

@@ -1,5 +1,7 @@
 """The calls that change who sits where: JoinMatch, Resign, SetAutopilot and SetSeat."""
 
+from google.protobuf.message import Message
+
 from cardtable.service.access import Access, Caller
 from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_NAME_LENGTH, check_length
@@ -8,7 +10,7 @@ from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.occupants import read_bot, read_occupant
 from cardtable.service.matches.repository import Repository
-from cardtable.service.matches.stored_pb2 import Party
+from cardtable.service.matches.stored_pb2 import SeatRequest
 from cardtable.service.matches.views import state_for
 from cardtable.service.wire.fields import required_number
 from cardtable.v1 import event_pb2 as events
@@ -23,6 +25,7 @@ from cardtable.v1.seat_pb2 import (
 )
 
 _LEAVERS_KEPT = 8
+_REQUESTS_KEPT = 64
 
 
 class SeatCalls:
@@ -36,10 +39,10 @@ class SeatCalls:
         secret = tokens.read_request_id(request.request_id)
         match_id = await self._find_invite(request.invite_code, caller)
         token = tokens.new_token(secret, match_id, "joined")
-        party = Party(token=tokens.digest(token), request=tokens.request_digest(secret, request, "invite_code"))
+        mark = _mark(secret, request, "invite_code")
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
-            if _is_resend(live, party):
+            if _is_resend(live, mark):
                 return None
             roles.require_unfinished(live)
             free = [stored.state.seat for stored in live.snapshot.seats if stored.state.control == CONTROL_OPEN]
@@ -50,13 +53,14 @@ class SeatCalls:
                 raise ServiceError("SEAT_TAKEN", f"seat {seat} is taken: the open seats are {free}")
             draft = Draft(live)
             stored = draft.snapshot.seats[seat]
-            stored.party.CopyFrom(party)
+            _seat_party(draft, seat, token, mark)
             stored.state.name = request.name or stored.state.name
             draft.set_control(seat, CONTROL_HUMAN, events.SEAT_CHANGE_JOINED)
             return draft.finish(self._store.now())
 
         live = await self._repository.change(match_id, decide)
-        seat = [stored.party.token for stored in live.snapshot.seats].index(party.token)
+        if (seat := _seat_with(live, token)) is None:
+            raise ServiceError("SEAT_TAKEN", "this request took a seat that has since been left or given away")
         state = state_for(live, seat, self._store.now())
         return api.JoinMatchResponse(match_id=match_id, seat=seat, seat_token=token, state=state)
 
@@ -108,11 +112,11 @@ class SeatCalls:
         roles.acts_as_admin(caller)
         secret = tokens.read_request_id(request.request_id)
         token = tokens.new_token(secret, request.match_id, "seated")
-        party = Party(token=tokens.digest(token), request=tokens.request_digest(secret, request))
+        mark = _mark(secret, request)
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
             roles.require_owner(live, caller)
-            if _is_resend(live, party):
+            if _is_resend(live, mark):
                 return None
             seat = _read_seat(live, request)
             state = read_occupant(request.occupant, seat, live.snapshot.seats[seat].state.side)
@@ -121,15 +125,14 @@ class SeatCalls:
                 message = "a seat can be opened only while the invite is out: seat a human and pass on the token"
                 raise ServiceError("MATCH_STARTED", message)
             draft = Draft(live)
-            stored = draft.snapshot.seats[seat]
-            stored.state.CopyFrom(state)
-            stored.party.CopyFrom(party if state.control == CONTROL_HUMAN else Party(request=party.request))
+            draft.snapshot.seats[seat].state.CopyFrom(state)
+            _seat_party(draft, seat, token if state.control == CONTROL_HUMAN else "", mark)
             draft.set_control(seat, state.control, events.SEAT_CHANGE_SET_BY_OWNER, state.bot.name)
             return draft.finish(self._store.now())
 
         live = await self._repository.change(request.match_id, decide)
-        is_human = live.snapshot.seats[request.seat].party.token == party.token
-        return api.SetSeatResponse(state=state_for(live, None, self._store.now()), seat_token=token if is_human else "")
+        works = _seat_with(live, token) is not None
+        return api.SetSeatResponse(state=state_for(live, None, self._store.now()), seat_token=token if works else "")
 
     async def _find_invite(self, code: str, caller: Caller) -> str:
         partition, invite = tokens.read_invite(code)
@@ -152,13 +155,26 @@ def _read_seat(live: LiveMatch, request: api.JoinMatchRequest | api.SetSeatReque
     return seat
 
 
-def _is_resend(live: LiveMatch, party: Party) -> bool:
-    parties = [stored.party for stored in live.snapshot.seats]
-    if any(other.request == party.request for other in parties):
-        return True
-    if party.token in live.snapshot.leavers or any(other.token == party.token for other in parties):
+def _mark(secret: bytes, request: Message, *ignored: str) -> SeatRequest:
+    return SeatRequest(id=tokens.digest(secret.hex())[:8], request=tokens.request_digest(secret, request, *ignored))
+
+
+def _is_resend(live: LiveMatch, mark: SeatRequest) -> bool:
+    earlier = [other for other in live.snapshot.seat_requests if other.id == mark.id]
+    if earlier and earlier != [mark]:
         raise ServiceError("REQUEST_ID_REUSED", "this request_id has been used in this match: use a new UUID")
-    return False
+    return bool(earlier)
+
+
+def _seat_party(draft: Draft, seat: int, token: str, mark: SeatRequest) -> None:
+    draft.snapshot.seats[seat].party.token = tokens.digest(token) if token else b""
+    draft.snapshot.seat_requests.append(mark)
+    del draft.snapshot.seat_requests[:-_REQUESTS_KEPT]
+
+
+def _seat_with(live: LiveMatch, token: str) -> int | None:
+    held = [stored.party.token for stored in live.snapshot.seats]
+    return held.index(tokens.digest(token)) if tokens.digest(token) in held else None
 
 
 def _leave(draft: Draft, seat: int) -> None:

@@ -7,6 +7,7 @@ taken from the store by whichever instance looks first. Two may act together: on
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
 
 from cardtable.ai.bots import DEFAULT_BOT, advise
@@ -87,7 +88,9 @@ class Turns:
                 live = await self._repository.load(match_id)
                 if not live.has_humans and self._searches.bots_only.lagging:
                     return
-            await self._act(live)
+            # Among bots alone the commit too waits its turn, or quick bots would fill the event loop with theirs.
+            async with nullcontext() if live.has_humans else self._searches.bots_only.turn():
+                await self._act(live)
         except ServiceError as error:
             if error.reason != "MATCH_NOT_FOUND":
                 log(logging.WARNING, "a due turn was not played", match_id=match_id, reason=error.reason)
@@ -123,5 +126,6 @@ class Turns:
         lane = self._searches.opponents if live.has_humans else self._searches.bots_only
         # An instant answer would tell a person that the bot had no choice, and so something of its hand.
         think = partial(advise, position, bot, None, None, None, estimate_forced=live.has_humans)
-        advice = await lane.run(think, Stop())
+        async with lane.turn() if live.has_humans else nullcontext():
+            advice = await lane.run(think, Stop())
         return advice.suggestions[0].move

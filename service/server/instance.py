@@ -80,11 +80,11 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
         try:
             warnings = await store.open()
         except ServiceError as error:
-            raise ValueError(f"{str(error).partition(':')[0]}: check --redis") from None
+            raise ValueError(f"{error}: check --redis") from None
         tracing = Tracing(settings.otlp_endpoint) if settings.otlp_endpoint else None
         if tracing:
             stack.callback(tracing.close)
-        searches = Searches(settings.threads)
+        searches = Searches(settings.threads, settings.max_calls)
         stack.callback(searches.close)
 
         repository, ttl = Repository(store), round(settings.ttl * 1000)

@@ -80,7 +80,7 @@ async def _run_instance(settings: Settings, started: Callable[[list[str]], None]
         await stop.wait()
         if parent:
             loop.remove_reader(parent.sentinel)
-        log(logging.INFO, "draining")
+        log(logging.INFO, "draining", pid=os.getpid())
 
 
 def _run_worker(settings: Settings, report: Connection) -> None:

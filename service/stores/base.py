@@ -11,12 +11,17 @@ PARTITIONS = 64
 """Part of the stored format: a match is looked for in one partition only."""
 LEASE_MS = 2000
 """How long an instance has to act on a match before any other may."""
-LONGEST_LEASE_MS = 64_000
+LONGEST_LEASE_MS = 16_000
 SHELVES = ("waiting", "playing", "finished")
 
 
 def partition_of(match_id: str) -> int:
     return zlib.crc32(match_id.encode()) % PARTITIONS
+
+
+def weight_of(snapshot: bytes) -> int:
+    """How many ordinary matches this one counts for in memory. Stacked decks and long labels make it more."""
+    return 1 + len(snapshot) // 2048
 
 
 class Stored(NamedTuple):

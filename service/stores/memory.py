@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from cardtable.service.errors import ServiceError
-from cardtable.service.stores.base import LEASE_MS, LONGEST_LEASE_MS, Commit, Listed, Store, Stored
+from cardtable.service.stores.base import LEASE_MS, LONGEST_LEASE_MS, Commit, Listed, Store, Stored, weight_of
 
 MOST_MATCHES = 200_000
 
@@ -13,6 +13,7 @@ MOST_MATCHES = 200_000
 @dataclass(slots=True)
 class _Kept:
     invite: str
+    weight: int
     commit_id: bytes = b""
     snapshot: bytes = b""
     log: list[bytes] = field(default_factory=list)
@@ -30,6 +31,7 @@ class MemoryStore(Store):
         super().__init__()
         self._most_matches = most_matches
         self._matches: dict[str, _Kept] = {}
+        self._weight = 0
         self._invites: dict[str, str] = {}
         self._alarms: list[tuple[int, str]] = []
 
@@ -57,10 +59,12 @@ class MemoryStore(Store):
         if (kept.commit_id if kept else b"") != commit.parent_id:
             return None
         if kept is None:
-            if len(self._matches) >= self._most_matches:
+            weight = weight_of(commit.snapshot)
+            if self._weight + weight > self._most_matches:
                 message = f"the in-process store holds its limit of {self._most_matches} matches"
                 raise ServiceError("STORE_FULL", message, retry_after=5)
-            kept = self._matches[commit.match_id] = _Kept(commit.invite)
+            kept = self._matches[commit.match_id] = _Kept(commit.invite, weight)
+            self._weight += weight
             if commit.invite:
                 self._invites[commit.invite] = commit.match_id
         kept.commit_id, kept.snapshot, kept.tries = commit.commit_id, commit.snapshot, 0
@@ -123,6 +127,7 @@ class MemoryStore(Store):
 
     def _drop(self, match_id: str) -> None:
         if kept := self._matches.pop(match_id, None):
+            self._weight -= kept.weight
             self._invites.pop(kept.invite, None)
             self.wake(match_id)
 

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 
@@ -8,6 +9,8 @@ from cardtable.engine import (
     IllegalMoveError,
     LoadError,
     Match,
+    NotationError,
+    PositionError,
     RulesError,
     TabinetRules,
 )
@@ -44,8 +47,9 @@ def test_deals_after_the_given_decks_are_shuffled():
         (lambda: Match(TabinetRules(), seed=-1), DeckError),
         (lambda: Match(BinoklisRules(), decks=[deck("tabinet")[:48]]), DeckError),
         (lambda: Match(TabinetRules()).concede(2), IllegalMoveError),
-        (lambda: Match(TabinetRules()).position(-1), ValueError),
-        (lambda: Match(BinoklisRules()).position(2), ValueError),
+        (lambda: Match(TabinetRules()).position(-1), PositionError),
+        (lambda: Match(BinoklisRules()).position(2), PositionError),
+        (lambda: Match(BinoklisRules()).play(["QS"]), NotationError),
     ],
 )
 def test_a_bad_argument_raises_its_own_error(make, error):
@@ -68,6 +72,11 @@ def test_a_damaged_or_newer_save_is_refused_without_naming_a_card():
     saved[5] = "AC KS"
     with pytest.raises(LoadError, match="^the saved match is damaged: its moves break the rules$"):
         Match.load(json.dumps(saved).encode())
+
+
+def test_a_match_can_be_pickled():
+    match = played(Match(TabinetRules(), seed=1), "refuse")
+    assert pickle.loads(pickle.dumps(match)).save() == match.save()
 
 
 def test_the_repr_shows_no_card():

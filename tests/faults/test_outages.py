@@ -1,5 +1,6 @@
 """Redis down or full, and instances restarted one after another."""
 
+import time
 from asyncio import to_thread
 
 import grpc
@@ -58,6 +59,8 @@ def test_with_redis_full_nothing_changes_reading_works_and_play_resumes(redis, s
         api.create()
     assert (table.state().version, api.health()) == (1, "SERVING")
     spare.DeleteMatch("owner")
+    time.sleep(2.6)  # past the bots' lease: a match that is leased now would be backed off
+    assert [redis.client.hget(key, "tries") for key in redis.client.keys(f"*:match:{bots.id}")] == [b"0"]
     redis.client.config_set("maxmemory", 0)
     assert table.move().state.version == 2
     assert bots.state(wait_for_turn=True).HasField("result")

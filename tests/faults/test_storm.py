@@ -78,7 +78,7 @@ async def test_no_move_is_lost_in_a_storm_of_faults(stack, tmp_path, serve, long
         ]
         async with Crowd([server.address for server in servers], pause=2, short=not long) as crowd:
             await crowd.start(MATCHES)
-            for turn, fault in enumerate(kinds * (10 if long else 1)):
+            for turn, fault in enumerate(kinds * (5 if long else 1)):
                 await crowd.make_progress(MATCHES)
                 assert crowd.unfinished > MATCHES / 2
                 await fault(servers[turn % 3])

@@ -81,6 +81,16 @@ def test_scopes_bind_analysis_and_hints(api):
     assert table.SuggestMove(0, key=ANALYST).suggestions and api.SuggestMove(position=position, key=ANALYST).suggestions
 
 
+def test_rematches_without_a_key_are_rationed(api):
+    table = api.create(seats=[{}, {"bot": {}}], key=CREATOR)
+    match_id, token = table.id, table.tokens[0]
+    with refused("RATE_LIMITED", "rematches"):
+        for _ in range(100):
+            api.Resign(token, match_id=match_id)
+            successor = api.Rematch(token, match_id=match_id)
+            match_id, token = successor.match_id, successor.token
+
+
 def test_a_token_sent_as_a_match_id_is_neither_echoed_nor_logged(api):
     token = api.create(key=CREATOR).tokens[0]
     with refused("MATCH_NOT_FOUND") as caught:

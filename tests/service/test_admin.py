@@ -67,3 +67,9 @@ def test_a_deleted_or_expired_match_leaves_nothing_behind(api, redis, prefix):
     time.sleep(1.1)
     assert listed(api) == []
     eventually(lambda: all(key.endswith(b":fence") for key in redis.client.keys(f"{prefix}:*")), "its keys to go")
+
+
+def test_a_page_of_the_largest_summaries_ends_early_so_that_a_client_can_take_it(api):
+    labels = {f"{number}": "\N{PLAYING CARD ACE OF SPADES}" * 256 for number in range(32)}
+    made = [api.create(labels=labels).id for _ in range(140)]
+    assert sorted(ids(listed(api, page_size=500))) == sorted(made)

@@ -1,11 +1,12 @@
 import asyncio
 import pickle
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import grpc
 import pytest
 
-from cardtable.engine import BinoklisRules, Play, RulesError
+from cardtable.ai import choose_move
+from cardtable.engine import BinoklisRules, Play, PositionError, RulesError
 from cardtable.service.client import AsyncClient, AsyncMatchHandle, CallError, Client, MatchHandle
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.v1.seat_pb2 import Bot
@@ -59,6 +60,35 @@ def test_refusals_carry_their_reason_and_a_stale_move_is_not_made(client):
     assert me.play(card).state.version == 3
     with pytest.raises(RulesError, match="choose from"):
         client.create_match("poker", ["A", "B"])
+
+
+def test_the_engine_and_the_client_take_each_others_positions_and_moves(client):
+    me = client.create_match("binoklis", ["A", "B"], ttl=timedelta(minutes=1)).seats[0]
+    assert client.suggest(me.position(), Bot(name="greedy"), seed=1) == me.suggest("greedy", seed=1)
+    first = me.state()
+    assert me.play(choose_move(me.position(), "easy")).state.version == 2
+    with pytest.raises(CallError, match="before the last move"):
+        me.play("claim", chosen_from=first)
+    with pytest.raises(PositionError, match="client's handle, not a cardtable.v1"):
+        choose_move(first.position)
+
+
+def test_plausible_mistakes_are_told_at_once(client):
+    new = client.create_match("tabinet", ["A", "B"])
+    with pytest.raises(CallError, match="only a seat has turns"):
+        next(new.spectator.turns())
+    with pytest.raises(TypeError, match="not a .*Suggestion"):
+        new.seats[0].play(new.seats[0].suggest().suggestions[0])
+    with pytest.raises(TypeError, match="a list"):
+        client.create_match("tabinet", "Me")
+
+
+def test_an_async_client_may_be_made_before_its_event_loop(memory_server):
+    async def use(client):
+        async with client:
+            return await client.list_games()
+
+    assert asyncio.run(use(AsyncClient(memory_server.address))).games
 
 
 def test_it_fails_over_to_the_next_server_and_gives_up_when_there_is_none(memory_server):

@@ -54,7 +54,7 @@ def test_grpcurl_finds_the_service_and_plays_a_move(memory_server):
         (["--ttl", "soon"], "expected a time"),
         (["--tls-cert", __file__], "go together"),
         (["--tls-cert", __file__, "--tls-key", __file__], "not a PEM certificate"),
-        (["--api-keys", "/no/such/file"], "No such file"),
+        (["--api-keys", "/no/such/file"], "cannot read /no/such/file"),
         (["--redis", "localhost"], "must look like"),
     ],
 )
@@ -81,6 +81,7 @@ def test_at_start_it_warns_of_each_way_that_the_store_could_lose_matches(serve, 
     assert "lost when it stops" in memory_server.log
     risky = stack.enter_context(RedisServer(tmp_path, "maxmemory-policy allkeys-lru"))
     assert re.search("may evict live matches.*\n.*does not persist", serve("--redis", risky.url).log)
+    assert "fewer than the 1 replicas" in serve("--redis", risky.url, "--redis-replicas", "1").log
     assert "warning" not in serve("--redis", stack.enter_context(RedisServer(tmp_path, "appendonly yes")).url).log
 
 

@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+from cardtable.service.matches.cache import MatchCache
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import bot, details, outcome, refused
@@ -38,17 +41,34 @@ def test_calls_over_the_limit_are_refused_at_once_while_the_rest_are_stuck(serve
 
 
 def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(serve):
-    api = serve("--search-threads", "1").api
+    api = serve("--search-threads", "1", "--max-calls", "60").api
     table, take_turns = api.create(), person_against_bot(api)
-    hogs = [table.SuggestMove(0, budget={"time_ms": 10_000}, future=True, timeout=600) for _ in range(70)]
-    eventually(lambda: any(hog.done() for hog in hogs), "the queue to fill")
+    position = table.state(0).position
+    hogs = [api.SuggestMove(position=position, budget={"time_ms": 10_000}, future=True, timeout=600) for _ in range(70)]
+    eventually(lambda: sum(hog.done() for hog in hogs) == 54, "the queue to fill")
     assert {outcome(hog.result) for hog in hogs if hog.done()} == {"OVERLOADED"}
     take_turns()
-    assert sum(not hog.done() for hog in hogs) >= 60
+    assert sum(not hog.done() for hog in hogs) == 16
     for hog in hogs:
         hog.cancel()
     quick = {"budget": {"iterations": 100}, "timeout": 3}
     eventually(lambda: outcome(lambda: table.SuggestMove(0, **quick)) == "OK", "the searches to stop", seconds=8)
+
+
+def test_one_match_cannot_take_all_the_analysis(memory_server):
+    table = memory_server.api.create()
+    hogs = [table.SuggestMove(0, budget={"time_ms": 10_000}, future=True) for _ in range(5)]
+    [refusal] = eventually(lambda: [hog.exception() for hog in hogs if hog.done()], "one to be refused")
+    assert "4 suggestions" in refusal.details()
+    for hog in hogs:
+        hog.cancel()
+
+
+def test_large_matches_count_for_more_in_the_cache():
+    cache = MatchCache(capacity=10)
+    for name, weight in (("a", 1), ("b", 4), ("a", 1), ("c", 6)):
+        cache.put(SimpleNamespace(id=name), weight)
+    assert [bool(cache.get(name)) for name in "abc"] == [True, False, True]
 
 
 def test_bot_only_matches_cannot_starve_a_persons_moves_and_are_refused_first(serve):

@@ -146,6 +146,25 @@ def test_the_owner_replaces_a_lost_token(api):
         table.SetSeat("owner")
 
 
+def test_a_late_resend_neither_revives_a_replaced_token_nor_undoes_a_later_change(api):
+    table = api.create(seats=[OPEN, OPEN, OPEN])
+    joining, seating, opening = (str(uuid.uuid4()) for _ in range(3))
+    joined = table.join(request_id=joining).seat_token
+    seated = table.SetSeat("owner", seat=0, request_id=seating).seat_token
+    table.SetSeat("owner", seat=0, occupant=OPEN, request_id=opening)
+    version = table.join().state.version
+    with refused("SEAT_TAKEN", "since been left or given away"):
+        table.join(request_id=joining)
+    assert table.SetSeat("owner", seat=0, request_id=seating).seat_token == ""
+    table.SetSeat("owner", seat=0, occupant=OPEN, request_id=opening)
+    with refused("REQUEST_ID_REUSED"):
+        table.SetSeat("owner", seat=1, occupant=OPEN, request_id=opening)
+    assert table.state(0).version == version
+    for token in (joined, seated):
+        with refused("TOKEN_WRONG"):
+            table.state(token)
+
+
 def test_the_owner_puts_a_bot_in_for_a_no_show_and_the_match_starts(api):
     table = api.create(seats=[OPEN, {}])
     reply = table.SetSeat("owner", seat=0, occupant=bot())

@@ -11,15 +11,26 @@ from cardtable.v1.match_pb2 import State
 
 
 def summary(rules: BinoklisRules) -> Iterator[str]:
-    yield "Win tricks. From high to low, A counts 11, 10 counts 10, K 4, Q 3, J 2, 9 nothing."
-    yield f"After winning one, declare a meld{', then draw' * rules.declare_before_draw}."
+    yield "Win tricks. Cards rank A 10 K Q J 9, and count 11, 10, 4, 3, 2 and 0."
+    yield f"After winning one, you may declare one meld{', and then draw' * rules.declare_before_draw}:"
+    jack = "JS" if rules.spade_double else "JD"
+    for name, made_of, points in (
+        ("marriage", "K and Q of a suit", "20, or in trump 40"),
+        ("run", "A 10 K Q J of trump", "150"),
+        ("binoklis", "QS JD", "40"),
+        ("double binoklis", f"QS QS {jack} {jack}", rules.double_points),
+        ("grand binoklis", "KS QS JD", rules.grand_points),
+        ("four", "A, K, Q or J of each suit", "100, 80, 60 or 40"),
+        ("eight", "all eight of them", "ten times that"),
+    ):
+        yield f"  {name:<17}{made_of:<27}{points}"
     if rules.nine_exchange:
         yield "You may also show a nine of trump, and take the turned card for it."
     yield "Once the stock is gone, you must follow suit, or else trump."
     if rules.must_beat != "never":
         yield f"Then you must also beat {'the trick' if rules.must_beat == 'always' else 'a trump lead'} if you can."
     yield f"Claim the match on your turn once your total reaches {rules.target}."
-    yield "Type a card (qs), a meld (marriage:h) or claim."
+    yield "Type a card (qs), a meld (marriage hearts, four aces) or claim."
 
 
 def table(state: State) -> Iterator[Text]:
@@ -29,11 +40,11 @@ def table(state: State) -> Iterator[Text]:
         if face_up.cards:
             yield row("Melded", f"{player(state, seat)}: ", cards(up.card for up in face_up.cards))
         if known.cards and seat != position.seat:
-            yield row("Known", f"{player(state, seat)}: ", cards(known.cards))
-    yield row(
-        "Trick",
-        cards(binoklis.trick) if binoklis.trick else "won: declare or draw" if binoklis.must_draw else "you lead",
-    )
+            yield row("Seen", f"{player(state, seat)} holds ", cards(known.cards))
+    if not binoklis.trick:
+        yield row("Trick", "yours: declare, or draw" if binoklis.must_draw else "you lead")
+    for seat, card in enumerate(binoklis.trick, position.to_move - len(binoklis.trick)):
+        yield row("Trick", cards([card]), f" from {player(state, seat % position.players)}")
 
 
 def tell(state: State, event: Event) -> Text | None:

@@ -1,6 +1,8 @@
 """Draws the table, and tells what has happened, from the public API alone."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from rich.columns import Columns
 from rich.console import Console, Group
@@ -18,12 +20,13 @@ from cardtable.v1.move_pb2 import Move
 
 _GAMES = {"binoklis": binoklis, "tabinet": tabinet}
 _ENDINGS = {
-    event_pb2.ENDING_CLAIMED: "by claiming the target",
+    event_pb2.ENDING_CLAIMED: "by reaching the target",
     event_pb2.ENDING_HIGHEST_SCORE: "with the highest score",
     event_pb2.ENDING_EXACT_TARGET: "with exactly the target",
     event_pb2.ENDING_LAST_SIDE_LEFT: "as the last side left",
 }
 _MOVES_SHOWN = 24
+_PATIENCE_SECONDS = 2
 
 
 def offered(state: State) -> list[Move]:
@@ -47,7 +50,7 @@ class Screen:
     def table(self, state: State) -> None:
         position = state.position
         totals = (
-            f"{side(state, number)} {total}" + " (out)" * (number in position.out)
+            f"{side(state, number)}: {total}" + " (out)" * (number in position.out)
             for number, total in enumerate(position.totals)
         )
         lines = [row("Totals", " · ".join(totals)), *self._game.table(state), row("Hand", cards(position.hand))]
@@ -64,6 +67,16 @@ class Screen:
         for hint in suggestions:
             outlook = f"  about {hint.win_probability:.0%} to win, {hint.expected_points:.1f} more points this deal"
             self.console.print(Text.assemble("Hint: ", with_cards(hint.move.notation), (outlook, "dim")))
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Says so if the server is slow to answer, as when the client is reconnecting."""
+        notice = threading.Timer(_PATIENCE_SECONDS, self.console.print, ["Waiting for the server..."], {"style": "dim"})
+        notice.start()
+        try:
+            yield
+        finally:
+            notice.cancel()
 
     def refusal(self, message: str) -> None:
         self.console.print(Text.assemble(("No: ", "bold red"), with_cards(message)))

@@ -24,14 +24,12 @@ def summary(rules: TabinetRules) -> Iterator[str]:
 
 def table(state: State) -> Iterator[Text]:
     position = state.position
-    piles = (
-        f"{side(state, number)} {len(pile.cards)} cards" + (f", {tablas} for tablas" if tablas else "")
-        for number, (pile, tablas) in enumerate(zip(position.piles, position.tabinet.tablas, strict=True))
-    )
-    yield row("Taken", " · ".join(piles))
+    yield row("Cards", " · ".join(f"{side(state, n)}: {len(pile.cards)}" for n, pile in enumerate(position.piles)))
+    if tablas := [f"{side(state, n)}: {count}" for n, count in enumerate(position.tabinet.tablas) if count]:
+        yield row("Tablas", " · ".join(tablas))
     for seat, known in enumerate(position.known_cards):
         if known.cards and seat != position.seat:
-            yield row("Known", f"{player(state, seat)}: ", cards(known.cards))
+            yield row("Seen", f"{player(state, seat)} holds ", cards(known.cards))
     yield row("Table", cards(position.tabinet.table))
 
 
@@ -40,13 +38,14 @@ def tell(state: State, event: Event) -> Text | None:
         case "table_dealt":
             return Text.assemble("On the table: ", cards(event.table_dealt.cards))
         case "tabla_made":
-            return Text(f"A tabla for {side(state, event.tabla_made.side)}!", "yellow")
+            return Text(f"{side(state, event.tabla_made.side)} cleared the table: a tabla!", "yellow")
         case "tabla_cancelled":
-            return Text(f"It cancels with one made by {side(state, event.tabla_cancelled.other_side)}.", "yellow")
+            return Text(f"It cancels with one that {side(state, event.tabla_cancelled.other_side)} made.", "yellow")
         case "leftovers_taken":
             left = event.leftovers_taken
             return Text.assemble(
-                f"Leftovers to {side(state, left.side) if left.HasField('side') else 'nobody'}: ", cards(left.cards)
+                f"{side(state, left.side) if left.HasField('side') else 'Nobody'} took the leftovers: ",
+                cards(left.cards),
             )
         case "burnt":
             return Text(f"{side(state, event.burnt.side)} went over the target: burnt!", "bold red")

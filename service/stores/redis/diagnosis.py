@@ -32,11 +32,11 @@ def explain(error: BaseException) -> ServiceError:
         code = text.partition(" ")[0]
         cause = f"refused a command ({code})" if code.isupper() else "refused a command"
     else:
-        cause = "cannot be reached"
-    return ServiceError("STORE_UNAVAILABLE", f"Redis {cause}: it is safe to resend")
+        cause = "did not answer in time" if isinstance(error, TimeoutError) else "cannot be reached"
+    return ServiceError("STORE_UNAVAILABLE", f"Redis {cause}")
 
 
-def risks(report: bytes | Exception) -> list[str]:
+def risks(report: bytes | Exception, replicas: int) -> list[str]:
     """Warnings from one primary's INFO, which managed services allow where they forbid CONFIG."""
     if isinstance(report, Exception):
         return ["Redis refused INFO, so its eviction policy and persistence could not be checked"]
@@ -46,6 +46,8 @@ def risks(report: bytes | Exception) -> list[str]:
         found.append(f"Redis may evict live matches: its maxmemory-policy is {policy}, and should be noeviction")
     if info.get("aof_enabled") != "1":
         found.append("Redis does not persist each write, so its restart loses moves: set appendonly yes")
+    if int(info.get("connected_slaves", replicas)) < replicas:
+        found.append(f"a Redis primary has fewer than the {replicas} replicas asked for, so it will refuse changes")
     if int(info.get("redis_version", str(OLDEST_VERSION)).partition(".")[0]) < OLDEST_VERSION:
         raise ValueError(f"cardtable needs Redis {OLDEST_VERSION}.0 or later, and this is {info['redis_version']}")
     return found

@@ -70,7 +70,7 @@ class RedisStore(Store):
             reports = [await self._shards.run(primary, [("INFO",)]) for primary in self._shards.by_primary()]
         except FAILURES as error:
             raise explain(error) from error
-        warnings = list(dict.fromkeys(risk for [report] in reports for risk in risks(report)))
+        warnings = list(dict.fromkeys(risk for [report] in reports for risk in risks(report, self._replicas)))
         await self.load("")  # shows that scripts may run, and sets the clock
         return warnings
 
@@ -117,7 +117,7 @@ class RedisStore(Store):
 
     async def take_due(self, limit: int) -> list[str]:
         replies = await self._call_everywhere(_TAKE_DUE, -(-limit // PARTITIONS), LEASE_MS, LONGEST_LEASE_MS)
-        if all(isinstance(reply, Exception) for reply in replies):
+        if not any(isinstance(reply, list | redis_errors.OutOfMemoryError) for reply in replies):
             raise explain(replies[0])
         return [match_id.decode() for reply in replies if isinstance(reply, list) for match_id in reply]
 

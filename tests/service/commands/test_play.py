@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from cardtable.engine import Match, TabinetRules
+from cardtable.service.commands.play import _notation
 from cardtable.service.commands.terminal.text import player
 from cardtable.v1.match_pb2 import State
 from tests.support.processes import free_port
@@ -40,7 +41,7 @@ def test_against_a_server_in_colour_with_mistakes_explained(memory_server):
     done = play("tabinet", "--server", memory_server.address, "--seed", "1", typed=typed, FORCE_COLOR="1", TERM="xterm")
     assert "\x1b[1;31;107m" in done.stdout
     plain = re.sub(r"\x1b\[[0-9;]*m", "", done.stdout)
-    for words in ("'[bold]' is not a card", "you do not hold", "You took", "You resigned"):
+    for words in ("'[bold]' is not a move", "number from 1 to", "you do not hold", "You took", "You resigned"):
         assert words in plain
 
 
@@ -56,6 +57,20 @@ def test_against_a_server_in_colour_with_mistakes_explained(memory_server):
 def test_a_mistake_in_the_command_is_told_in_a_line(arguments, words):
     done = play(*arguments)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "notation"),
+    [
+        ("ks takes jd, 2c", "ks:jd+2c"),
+        ("10h10c", "10h:10c"),
+        ("meld grand binoklis", "grand-binoklis"),
+        ("four aces", "four:a"),
+        ("marriage in hearts", "marriage:h"),
+    ],
+)
+def test_a_move_may_be_typed_as_it_is_said(typed, notation):
+    assert _notation(typed, []) == notation
 
 
 def test_a_name_cannot_drive_the_terminal():

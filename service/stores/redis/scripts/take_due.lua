@@ -1,5 +1,6 @@
-#!lua flags=allow-oom
+#!lua
 -- Leases overdue matches, backs off from those that keep failing, and unlists those that have gone.
+-- A full Redis refuses this as it does a commit, so no match is backed off for what is not its fault.
 
 local limit, lease, longest_lease = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local taken = {}
