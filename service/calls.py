@@ -29,6 +29,7 @@ SERVICES = (
 )
 _TIME_TO_REPLY = 0.1
 _LONGEST_DEADLINE = 3600
+_LONGEST_QUEUE_SECONDS = 0.5
 
 
 class Arrival(NamedTuple):
@@ -39,6 +40,8 @@ class Arrival(NamedTuple):
     headers: Mapping[str, str]
     address: str
     timeout: float | None
+    queued: float
+    """How long it has already waited for the event loop, as far as is known."""
 
 
 @dataclass(slots=True)
@@ -90,6 +93,8 @@ class Dispatcher:
             if self._open_calls - self._waits.count > self._most_calls:
                 message = f"this instance is at its limit of {self._most_calls} calls at once"
                 raise ServiceError("OVERLOADED", message, retry_after=0.2)
+            if arrival.queued > _LONGEST_QUEUE_SECONDS:
+                raise ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
             caller = self._caller(arrival)
             try:
                 request = self._routes[arrival.rpc].request_type.FromString(arrival.data)

@@ -42,8 +42,14 @@ class _Formatter(logging.Formatter):
         return " ".join([time, level, json.dumps(message)[1:-1], *pairs])
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """gRPC reports it as an error of its own when a caller goes away just as the reply is sent."""
+    return not (record.exc_info and type(record.exc_info[1]).__name__ == "ExecuteBatchError")
+
+
 def configure_logs(level: str, log_format: str) -> None:
     handler = logging.StreamHandler()
+    handler.addFilter(_is_worth_logging)
     handler.setFormatter(_Formatter(as_json=log_format == "json"))
     # Libraries stay at warnings whatever the level: their debug output has commands and metadata in it.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

@@ -14,10 +14,12 @@ from grpc_reflection.v1alpha import reflection
 
 from cardtable.service.calls import SERVICES, Arrival, Dispatcher
 from cardtable.service.errors import DOMAIN, ServiceError
+from cardtable.service.server.backlog import Backlog
 from cardtable.service.server.settings import Settings
 
 _Context = grpc.aio.ServicerContext[Any, Any]
 _LIVENESS = "liveness"
+_MOST_QUEUED = 10_000
 
 
 class GrpcPort:
@@ -32,11 +34,12 @@ class GrpcPort:
                 ("grpc.http2.min_ping_interval_without_data_ms", 1000),
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.keepalive_time_ms", 60_000),
-                # Calls queue inside gRPC until the event loop takes them. Past this it refuses them itself.
-                ("grpc.server.max_pending_requests", settings.max_calls + 1000),
-                ("grpc.server.max_pending_requests_hard_limit", settings.max_calls + 2000),
+                # Past this many queued calls gRPC cancels them, with no reason given. The dispatcher refuses sooner.
+                ("grpc.server.max_pending_requests", _MOST_QUEUED),
+                ("grpc.server.max_pending_requests_hard_limit", _MOST_QUEUED),
             ]
         )
+        self._backlog = Backlog(self._server)
         for service in SERVICES:
             handlers = {method.name: self._handler(method) for method in service.methods}
             self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
@@ -66,13 +69,14 @@ class GrpcPort:
 
     async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
+        await self._backlog.close()
 
     def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
-        rpc, dispatcher = method.name, self._dispatcher
+        rpc, dispatcher, backlog = method.name, self._dispatcher, self._backlog
 
         async def unary(data: bytes, context: _Context) -> bytes:
             try:
-                return (await dispatcher.call(_arrival(rpc, data, context))).SerializeToString()
+                return (await dispatcher.call(_arrival(rpc, data, context, backlog.waited()))).SerializeToString()
             except ServiceError as error:
                 await _abort(context, error)
 
@@ -84,7 +88,7 @@ class GrpcPort:
                     raise asyncio.CancelledError from None  # the watcher has gone
 
             try:
-                await dispatcher.stream(_arrival(rpc, data, context), send)
+                await dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), send)
             except ServiceError as error:
                 await _abort(context, error)
 
@@ -105,14 +109,14 @@ def read_credentials(settings: Settings) -> grpc.ServerCredentials | None:
     return grpc.ssl_server_credentials([pair])
 
 
-def _arrival(rpc: str, data: bytes, context: _Context) -> Arrival:
+def _arrival(rpc: str, data: bytes, context: _Context, queued: float) -> Arrival:
     headers: dict[str, str] = {}
     for name, value in context.invocation_metadata() or ():
         if isinstance(value, str):
             headers[name] = f"{headers[name]},{value}" if name in headers else value
     # A peer reads "ipv4:127.0.0.1:4000" or "ipv6:%5B::1%5D:4000".
     address = unquote(context.peer().partition(":")[2].rpartition(":")[0]).strip("[]")
-    return Arrival(rpc, data, headers, address, context.time_remaining())
+    return Arrival(rpc, data, headers, address, context.time_remaining(), queued)
 
 
 async def _abort(context: _Context, error: ServiceError) -> NoReturn:

@@ -12,6 +12,8 @@ from tests.support.records import replay
 
 # What a player can be told when a failover has lost moves that it had seen.
 AFTER_A_LOSS = ("STALE_VERSION", "NOT_YOUR_TURN", "ILLEGAL_MOVE", "MATCH_OVER")
+# Tabinet and Binoklis targets.
+SHORT, MIDDLING, FULL = (9, 120), (19, 300), (51, 1000)
 
 
 @dataclass
@@ -26,9 +28,9 @@ class Notes:
 class Crowd:
     """Players think for `pause` seconds a move until `hurry` is called, so the matches outlast the faults."""
 
-    def __init__(self, addresses, *, pause, short, tolerated=()):
-        self._targets = [addresses[first:] + addresses[:first] for first in range(len(addresses))]
-        self._pause, self._short, self._tolerated = pause, short, tolerated
+    def __init__(self, addresses, *, pause, targets, tolerated=()):
+        self._rotations = [addresses[first:] + addresses[:first] for first in range(len(addresses))]
+        self._pause, self._targets, self._tolerated = pause, targets, tolerated
         self._rng = random.Random(1)
         self.clients, self.notes, self.tasks, self._parties = [], [], [], []
 
@@ -44,13 +46,9 @@ class Crowd:
 
     async def start(self, count):
         # A client stays with the server that last worked, so there are many, to keep every server busy.
-        self.clients += [AsyncClient(self._targets[n % len(self._targets)], retry_for=60) for n in range(12)]
+        self.clients += [AsyncClient(self._rotations[n % len(self._rotations)], retry_for=60) for n in range(12)]
         for number in range(count):
-            rules = (
-                [TabinetRules(target=9), BinoklisRules(target=120)]
-                if self._short
-                else [TabinetRules(), BinoklisRules()]
-            )
+            rules = [TabinetRules(target=self._targets[0]), BinoklisRules(target=self._targets[1])]
             seats = [["A", "B"], ["A", Bot(name="medium")], ["A", Bot(name="hard"), "C"]][number % 3]
             new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats)
             notes = Notes(new)

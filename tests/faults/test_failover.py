@@ -5,7 +5,7 @@ from asyncio import to_thread
 
 import pytest
 
-from tests.faults.crowd import AFTER_A_LOSS, Crowd
+from tests.faults.crowd import AFTER_A_LOSS, MIDDLING, SHORT, Crowd
 from tests.support.redis_servers import Cluster, SentinelGroup
 
 
@@ -16,7 +16,9 @@ async def test_a_failover_that_loses_the_last_writes(stack, tmp_path, serve, cer
     servers = [await to_thread(serve, "--redis", group.url, "--redis-replicas", replicas) for _ in range(2)]
     count, addresses = 200 if long else 30, [server.address for server in servers]
     tolerated = () if replicas else AFTER_A_LOSS
-    async with Crowd(addresses, pause=2 if long else 0.7, short=not long, tolerated=tolerated) as crowd:
+    async with Crowd(
+        addresses, pause=2 if long else 0.7, targets=MIDDLING if long else SHORT, tolerated=tolerated
+    ) as crowd:
         await crowd.start(count)
         await crowd.make_progress(count)
         if long:  # first one with replication in good order

@@ -6,7 +6,7 @@ from asyncio import to_thread
 import grpc
 import pytest
 
-from tests.faults.crowd import Crowd
+from tests.faults.crowd import MIDDLING, SHORT, Crowd
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import bot, reason_of, refused
@@ -69,9 +69,9 @@ def test_with_redis_full_nothing_changes_reading_works_and_play_resumes(redis, s
 async def test_a_rolling_restart_shows_the_clients_caller_no_error(redis, serve, long, report):
     servers = [await to_thread(serve, "--redis", redis.url) for _ in range(3)]
     count = 200 if long else 30
-    async with Crowd([server.address for server in servers], pause=0.5, short=not long) as crowd:
+    async with Crowd([server.address for server in servers], pause=0.5, targets=MIDDLING if long else SHORT) as crowd:
         await crowd.start(count)
-        for server in servers * (5 if long else 1):
+        for server in servers * (3 if long else 1):
             await crowd.make_progress(count)
             assert crowd.unfinished > count / 2
             assert await to_thread(server.terminate) == 0

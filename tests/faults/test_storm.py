@@ -7,7 +7,7 @@ from collections import Counter
 
 from cardtable.service.client import AsyncClient
 from cardtable.v1.seat_pb2 import Bot
-from tests.faults.crowd import Crowd
+from tests.faults.crowd import FULL, SHORT, Crowd
 from tests.faults.proxy import LossyProxy
 from tests.support.redis_servers import RedisServer
 
@@ -76,7 +76,7 @@ async def test_no_move_is_lost_in_a_storm_of_faults(stack, tmp_path, serve, long
             storm.flush_scripts,
             storm.freeze_an_instance,
         ]
-        async with Crowd([server.address for server in servers], pause=2, short=not long) as crowd:
+        async with Crowd([server.address for server in servers], pause=2, targets=FULL if long else SHORT) as crowd:
             await crowd.start(MATCHES)
             for turn, fault in enumerate(kinds * (5 if long else 1)):
                 await crowd.make_progress(MATCHES)

@@ -40,6 +40,17 @@ def test_calls_over_the_limit_are_refused_at_once_while_the_rest_are_stuck(serve
     assert sorted(outcome(call.result) for call in calls) == ["OK"] * 10 + ["OVERLOADED"] * 20
 
 
+def test_a_flood_is_refused_with_a_reason_once_calls_queue_for_the_event_loop(serve):
+    server = serve("--log-level", "info")
+    table = server.api.create("binoklis", options={"target": 300})
+    table.play_out()
+    server.freeze()  # so that the calls arrive together, however slowly they are sent
+    calls = [table.GetState(after_version=0, future=True, timeout=60) for _ in range(3000)]
+    server.thaw()
+    assert {outcome(call.result) for call in calls} == {"OK", "OVERLOADED"}
+    assert table.state().HasField("result")
+
+
 def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(serve):
     api = serve("--search-threads", "1", "--max-calls", "60").api
     table, take_turns = api.create(), person_against_bot(api)

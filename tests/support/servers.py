@@ -165,4 +165,4 @@ class Server(Process):
         """Whatever a test has done, the log must show no fault and no secret."""
         self.api.channel.close()
         super().__exit__(*error)
-        assert not re.search(r'Traceback|\btrace"?[=:]|ct_[\w-]{20}|s3cr3t', self.log), self.log[-4000:]
+        assert re.findall(r'.*(?:Traceback|\btrace"?[=:]|ct_[\w-]{20}|s3cr3t).*', self.log) == []
