@@ -2,6 +2,7 @@ import pytest
 from google.protobuf.json_format import ParseDict
 
 from cardtable.service.matches.live import FORMAT
+from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from tests.support.processes import eventually
 from tests.support.records import replay
@@ -37,7 +38,7 @@ def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
     if "invite" in fields:
         redis.client.set(f"{partition}invite:{fields['invite']}", table.id)
     assert contains(whole_view(table), stored["view"])
-    if table.created.invite_code:
+    if table.state().status == STATUS_WAITING:
         table.join()
     if not table.state().HasField("result"):
         table.move()

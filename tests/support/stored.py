@@ -10,7 +10,9 @@ from pathlib import Path
 
 from google.protobuf.json_format import MessageToDict
 
+from cardtable.engine import PRESETS
 from cardtable.service.matches.live import FORMAT
+from cardtable.service.wire.positions import write_rules
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import Server, bot
 
@@ -46,7 +48,15 @@ def _tables(api):
     tabinet.Resign(2 if tabinet.state().position.to_move != 2 else 1)
     finished = api.create("tabinet", [{}, bot(), {}, bot()], {"target": 9, "partnerships": True})
     finished.play_out()
-    return waiting, binoklis, tabinet, finished
+    return waiting, binoklis, tabinet, finished, *_house_rules(api)
+
+
+def _house_rules(api):
+    for rules in PRESETS.values():
+        table = api.create(rules.game, options=getattr(write_rules(rules), rules.game), seed=3)
+        for _ in range(70):
+            table.move()
+        yield table
 
 
 def _write_current_format():
