@@ -49,7 +49,7 @@ def extensions() -> list[Extension]:
     if "-O" not in os.environ.get("CFLAGS", ""):
         flags += ["-O3", "-g0"]
     found = [
-        Extension(f"{package}.{source.stem}", [str(source)], extra_compile_args=flags)
+        Extension(f"{package}.{source.stem}", [str(source)], include_dirs=[str(LINKS)], extra_compile_args=flags)
         for package, folder in PACKAGES.items()
         for source in sorted(Path(folder).glob("*.pyx"))
     ]
@@ -83,7 +83,7 @@ class BuildExt(build_ext):
 setup(
     packages=list(PACKAGES),
     package_dir={f"cardtable.{name}": folder for name, folder in FOLDERS.items()},
-    package_data={"": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua"]},
+    package_data={"": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights"]},
     include_package_data=False,
     ext_modules=extensions(),
     cmdclass={"build_py": BuildPy, "build_ext": BuildExt},

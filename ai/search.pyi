@@ -3,11 +3,8 @@ from typing import Self
 from typing_extensions import disjoint_base
 
 from cardtable.ai.policy import Policy
+from cardtable.ai.stop import Stop
 from cardtable.engine.core import Unseen
-
-@disjoint_base
-class Stop:
-    def request(self) -> None: ...
 
 @disjoint_base
 class Search:

@@ -7,10 +7,9 @@ one node, plays the deal out, and credits each move on the way to the side that 
 from libc.math cimport exp, logf, sqrtf
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
-from posix.time cimport CLOCK_MONOTONIC, CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
-from posix.types cimport clockid_t
 
 from cardtable.ai.policy cimport Policy
+from cardtable.ai.stop cimport Stop, read_clock
 from cardtable.ai.tree cimport LARGEST_BITS, SMALLEST_BITS, Node, Tree, child_key, is_full, resize, slot_for
 from cardtable.engine.core cimport (
     MAX_MOVES,
@@ -59,21 +58,6 @@ cdef inline double reward_for(const Standing* standing, int side, double lead_sc
     return 1 / (1 + exp((best - standing.totals[side]) / lead_scale))
 
 
-cdef inline double read_clock(clockid_t clock) noexcept nogil:
-    cdef timespec now
-    clock_gettime(clock, &now)
-    return now.tv_sec + now.tv_nsec * 1e-9
-
-
-cdef class Stop:
-    """Lets another thread end a search early."""
-
-    cdef volatile bint requested
-
-    def request(self):
-        self.requested = True
-
-
 cdef class Search:
     """A search from one position. One thread at a time may use it."""
 
@@ -110,8 +94,7 @@ cdef class Search:
 
     def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first."""
-        cdef clockid_t clock = CLOCK_THREAD_CPUTIME_ID if cpu_time else CLOCK_MONOTONIC
-        cdef double deadline = read_clock(clock) + seconds
+        cdef double deadline = read_clock(cpu_time) + seconds
         cdef int bits = self.tree.bits
         while 1 << bits < 2 * iterations and bits < LARGEST_BITS and cpu_time:
             bits += 1
@@ -124,7 +107,7 @@ cdef class Search:
                 self.iterate()
                 self.iterations += 1
                 if self.iterations % ITERATIONS_BETWEEN_CHECKS == 0:
-                    if stop.requested or read_clock(clock) >= deadline:
+                    if stop.requested or read_clock(cpu_time) >= deadline:
                         break
         return bool(stop.requested) and self.iterations < iterations
 

@@ -27,7 +27,7 @@ from cardtable.engine.events import (
     ScoreItem,
     SideScore,
 )
-from cardtable.engine.games import PRESETS
+from cardtable.engine.games import PRESETS, legal_moves
 from cardtable.engine.match import Match
 from cardtable.engine.moves import Claim, Declare, Draw, Move, Play, Refuse, parse_move
 from cardtable.engine.position import Position
@@ -81,6 +81,7 @@ __all__ = [
     "TableDealt",
     "TrickWon",
     "TrumpTurned",
+    "legal_moves",
     "parse_card",
     "parse_move",
 ]

@@ -1,9 +1,9 @@
 # The contract between a game and the code that plays it. Nothing declared here
 # allocates or needs the GIL, and nothing checks its arguments: see core.pyx for the checked face.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
-from cardtable.engine.rng cimport Rng
+from cardtable.engine.rng cimport Rng, random_bits, shuffle
 
 # Each game packs its moves its own way. A packed move is never stored or sent.
 ctypedef uint64_t Move
@@ -12,6 +12,7 @@ cdef enum:
     MAX_SEATS = 4
     MAX_MOVES = 256
     NOBODY = -1
+    CARD_CODES = 64  # each game numbers its cards below this
 
 # In the order of `Ending` in events.py.
 cdef enum Ending:
@@ -41,6 +42,11 @@ cdef struct Standing:
     int scores[MAX_SEATS]
     int totals[MAX_SEATS]
 
+# How much likelier each seat is to hold each card than a fair shuffle would make it.
+cdef struct Leaning:
+    bint wanted
+    float odds[MAX_SEATS][CARD_CODES]
+
 
 cdef class State:
     # One deal, with every card known.
@@ -61,12 +67,39 @@ cdef class State:
 cdef class Unseen:
     # The deals that agree with one position.
     cdef readonly State state
+    cdef Leaning leaning
 
-    # Makes `state` one of them, each as likely as any other.
+    # Makes `state` one of them, each as likely as any other unless a leaning is wanted.
     cdef void deal(self, Rng* rng) noexcept nogil
+    # Gives a copy of `state` what the seats remember, which a search does without.
+    cdef void remember(self, State state, position) except *
 
 
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
+
+
+cdef inline void mix(
+    Rng* rng, const Leaning* leaning, uint8_t* cards, int count, const uint8_t* holders, int held
+) noexcept nogil:
+    """Put cards in a new order. The first `held` go to the seats in `holders`, and the rest to the stock."""
+    if not leaning.wanted:
+        shuffle(rng, cards, count)
+        return
+    # Metropolis swaps, going on from the last deal.
+    cdef float kept, swapped
+    cdef uint64_t noise
+    cdef int i, j
+    for _ in range(2):
+        for i in range(held):
+            noise = random_bits(rng)
+            j = (noise >> 32) * <uint64_t>count >> 32
+            kept, swapped = leaning.odds[holders[i]][cards[i]], leaning.odds[holders[i]][cards[j]]
+            if j < held:
+                kept *= leaning.odds[holders[j]][cards[j]]
+                swapped *= leaning.odds[holders[j]][cards[i]]
+            j = j if kept * <int>(noise & 0xFFFF) <= swapped * 0x10000 else i
+            cards[i], cards[j] = cards[j], cards[i]
+    shuffle(rng, cards + held, count - held)
 
 
 cdef inline int side_of(const Standing* standing, int seat) noexcept nogil:

@@ -1,5 +1,6 @@
 """The checked Python face of the contract in core.pxd. Each game subclasses both classes."""
 
+from cardtable.engine.deals import DealStart
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.events import Ending as EndingName, Result
 
@@ -128,6 +129,20 @@ cdef class Unseen:
 
     cdef void deal(self, Rng* rng) noexcept nogil:
         pass
+
+    cdef void remember(self, State state, position) except *:
+        pass
+
+    def resume(self, position, uint64_t seed):
+        """A deal that agrees with `position`, which this was made from, as a state that can be played on."""
+        cdef Rng rng = Rng(seed)
+        self.deal(&rng)
+        cdef State state = self.state.copy()
+        state.rules = position.rules
+        out = getattr(position, "dealt_out", position.out)
+        state.start = DealStart(position.deal_number, position.dealer, position.scores, out, 0, ())
+        self.remember(state, position)
+        return state
 
     def sample(self, uint64_t seed):
         """One deal that agrees with the position: every hand, and the stock from the top."""

@@ -9,6 +9,7 @@ from cardtable.engine.core import State, Unseen
 from cardtable.engine.deals import DealStart
 from cardtable.engine.moves import Move
 from cardtable.engine.rules import Rules
+from cardtable.engine.sketch import Sketch
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class Game:
     """Deals the cards, given the rules and the number of players."""
     unseen: Callable[[Any], Unseen]
     """Checks a position, and prepares to deal out the cards it has not seen."""
+    sketch: type[Sketch]
     pack_move: Callable[[Move], int]
     """Raises NotationError for a move that the game does not have."""
     unpack_move: Callable[[int], Move]

@@ -6,6 +6,8 @@ from types import MappingProxyType
 from cardtable.engine.binoklis.game import BINOKLIS
 from cardtable.engine.errors import RulesError, type_name
 from cardtable.engine.game import Game
+from cardtable.engine.moves import Move
+from cardtable.engine.position import Position
 from cardtable.engine.rules import Rules
 from cardtable.engine.tabinet.game import TABINET
 
@@ -24,3 +26,11 @@ def game_of(rules: Rules) -> Game:
     if (game := _BY_RULES.get(type(rules))) is None:
         raise RulesError(f"expected the rules of a game, such as TabinetRules(), not a {type_name(rules)}")
     return game
+
+
+def legal_moves(position: Position) -> list[Move]:
+    """As `Match.legal_moves`, for a player who has only a position."""
+    game = game_of(position.rules)
+    unseen = game.unseen(position)
+    unseen.sample(0)
+    return list(map(game.unpack_move, unseen.state.moves()[0])) if position.seat == position.to_move else []

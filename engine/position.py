@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cardtable.engine.cards import Cards, listed
 from cardtable.engine.errors import PositionError, quote
+from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.rules import Rules
 
 MAX_SCORE = 1_000_000
@@ -114,6 +116,13 @@ def check_count(position: Position, pack: Cards, in_play: int) -> None:
     )
 
 
-def check_history(played: Iterable[str], gone: Iterable[str]) -> None:
+def check_history(history: Iterable[str], gone: Iterable[str]) -> None:
+    played = filter(None, map(_card_played, history))
     if missing := Counter(played) - Counter(gone):
         raise PositionError(f"history plays {listed(missing)}, which is neither in play nor in a pile")
+
+
+@lru_cache(maxsize=8192)
+def _card_played(notation: str) -> str | None:
+    move = parse_move(notation)
+    return move.card if isinstance(move, Play) else None

@@ -1,76 +1,98 @@
-"""AnalysisService: advice for a position."""
+"""AnalysisService: advice for a position, and the review of a match."""
 
 import asyncio
 import time
 from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
-from cardtable.ai.bots import advise, check_budget
-from cardtable.ai.search import Stop
-from cardtable.engine import Position
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import advise, budget_of
+from cardtable.ai.review import judge
+from cardtable.ai.stop import Stop
+from cardtable.engine.sketch import Completion
 from cardtable.service.access import Access, Caller
 from cardtable.service.errors import ServiceError
-from cardtable.service.matches import roles
+from cardtable.service.matches import history, roles
 from cardtable.service.matches.occupants import read_bot
 from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.stored_pb2 import DealMark
+from cardtable.service.matches.waits import Waits
 from cardtable.service.searches import Lane
 from cardtable.service.wire.moves import write_move
-from cardtable.service.wire.positions import read_position
+from cardtable.service.wire.positions import complete_position, write_position
+from cardtable.service.wire.records import Decision, decisions
 from cardtable.v1 import analysis_service_pb2 as api
+from cardtable.v1.match_pb2 import Record
+from cardtable.v1.position_pb2 import Position
+
+_T = TypeVar("_T")
 
 _TIME_TO_REPLY = 0.1
-_HINTS_AT_ONCE = 4
+_AT_ONCE_FOR_A_MATCH = 4
 
 
 class AnalysisCalls:
-    def __init__(self, repository: Repository, access: Access, lane: Lane) -> None:
+    def __init__(self, repository: Repository, access: Access, lane: Lane, waits: Waits) -> None:
         self._repository = repository
         self._access = access
         self._lane = lane
-        self._hints: Counter[str] = Counter()
+        self._waits = waits
+        self._under_way: Counter[str] = Counter()
 
     async def suggest_move(self, request: api.SuggestMoveRequest, caller: Caller) -> api.SuggestMoveResponse:
         position = await self._position(request, caller)
-        bot, limit = read_bot(request.bot), request.budget.WhichOneof("limit")
-        iterations = request.budget.iterations if limit == "iterations" else None
-        time_ms = request.budget.time_ms if limit == "time_ms" else None
         seed = request.seed if request.HasField("seed") else None
-        check_budget(iterations, time_ms)
-        if self._lane.lagging:
-            raise ServiceError("OVERLOADED", "too many suggestions are waiting for a thread", retry_after=1)
-        if request.match_id and self._hints[request.match_id] >= _HINTS_AT_ONCE:
-            message = f"a match may have {_HINTS_AT_ONCE} suggestions under way at once"
-            raise ServiceError("OVERLOADED", message, retry_after=0.2)
-
-        self._hints[request.match_id] += 1
+        search = partial(_suggest, position, read_bot(request.bot), _read_budget(request.budget), seed)
         stop, timer = Stop(), None
         if caller.deadline is not None:  # some advice in time is better than none
             left = caller.deadline - time.monotonic()
             timer = asyncio.get_running_loop().call_later(left - min(_TIME_TO_REPLY, left / 4), stop.request)
         try:
-            async with self._lane.turn():
-                advice = await self._lane.run(partial(advise, position, bot, iterations, time_ms, seed), stop)
+            with self._admitted(request.match_id):
+                return await self._run(search, stop)
         finally:
-            self._hints -= Counter([request.match_id])
             if timer:
                 timer.cancel()
-        suggestions = [
-            api.Suggestion(
-                move=write_move(suggestion.move),
-                win_probability=suggestion.win_probability,
-                expected_points=suggestion.expected_points,
-                visits=suggestion.visits,
-            )
-            for suggestion in advice.suggestions
-        ]
-        return api.SuggestMoveResponse(
-            suggestions=suggestions, iterations=advice.iterations, truncated=advice.truncated
-        )
 
-    async def _position(self, request: api.SuggestMoveRequest, caller: Caller) -> Position:
+    async def review_match(
+        self, request: api.ReviewMatchRequest, caller: Caller
+    ) -> AsyncGenerator[api.ReviewMatchResponse, None]:
+        """It queues for a thread anew for each decision, so a long review holds up no suggestion."""
+        record, budget = await self._record(request, caller), _read_budget(request.budget)
+        seat = request.seat if request.HasField("seat") else None
+        with self._admitted(request.match_id):
+            rest = await self._run(lambda _: decisions(record, seat), Stop())
+            while reply := await self._run(partial(_review_next, rest, budget), Stop()):
+                reply.move_count = len(record.moves)
+                yield reply
+                if self._waits.draining:
+                    raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
+
+    @contextmanager
+    def _admitted(self, match_id: str) -> Iterator[None]:
+        if self._lane.lagging:
+            raise ServiceError("OVERLOADED", "too many suggestions are waiting for a thread", retry_after=1)
+        if match_id and self._under_way[match_id] >= _AT_ONCE_FOR_A_MATCH:
+            message = f"a match may have {_AT_ONCE_FOR_A_MATCH} suggestions and reviews under way at once"
+            raise ServiceError("OVERLOADED", message, retry_after=0.2)
+        self._under_way[match_id] += 1
+        try:
+            yield
+        finally:
+            self._under_way -= Counter([match_id])
+
+    async def _run(self, work: Callable[[Stop], _T], stop: Stop) -> _T:
+        async with self._lane.turn():
+            return await self._lane.run(work, stop)
+
+    async def _position(self, request: api.SuggestMoveRequest, caller: Caller) -> Callable[[], Completion]:
+        """Filling a position in takes a while, so it is left for the search's thread."""
         if request.HasField("position"):
             self._access.require(caller, "analyse")
-            return read_position(request.position)
+            return partial(complete_position, request.position)
         if not request.match_id:
             raise ServiceError("BAD_REQUEST", "send a match_id or a position")
         roles.require_credentials(caller)
@@ -80,4 +102,62 @@ class AnalysisCalls:
             raise ServiceError("HINTS_DISABLED", "this match was created with hints disabled")
         roles.require_turn(live, seat)
         await self._repository.renew(live)
-        return live.match.position(seat)
+        return partial(Completion, live.match.position(seat))
+
+    async def _record(self, request: api.ReviewMatchRequest, caller: Caller) -> Record:
+        if request.HasField("record"):
+            self._access.require(caller, "analyse")
+            return request.record
+        if not request.match_id:
+            raise ServiceError("BAD_REQUEST", "send a match_id or a record")
+        roles.require_credentials(caller)
+        live = await self._repository.load(request.match_id)
+        roles.identify(live, caller)
+        await self._repository.renew(live)
+        return history.make_record(live, await self._repository.read_log(live, DealMark(version=1)))
+
+
+def _read_budget(budget: api.Budget) -> Budget | None:
+    limit = budget.WhichOneof("limit")
+    return budget_of(budget.iterations if limit == "iterations" else None, budget.time_ms if limit == "time_ms" else None)
+
+
+def _suggest(
+    complete: Callable[[], Completion], bot: str, budget: Budget | None, seed: int | None, stop: Stop
+) -> api.SuggestMoveResponse:
+    completion = complete()
+    advice = advise(completion.position, bot, budget, seed, stop, worlds=completion.worlds)
+    suggestions = [
+        api.Suggestion(
+            move=write_move(suggestion.move),
+            win_probability=suggestion.win_probability,
+            expected_points=suggestion.expected_points,
+            visits=suggestion.visits,
+            uncertainty=suggestion.uncertainty,
+        )
+        for suggestion in advice.suggestions
+    ]
+    return api.SuggestMoveResponse(
+        suggestions=suggestions,
+        iterations=advice.iterations,
+        truncated=advice.truncated,
+        exact=advice.exact,
+        assumptions=completion.assumptions,
+    )
+
+
+def _review_next(rest: Iterator[Decision], budget: Budget | None, stop: Stop) -> api.ReviewMatchResponse | None:
+    if (decision := next(rest, None)) is None:
+        return None
+    verdict = judge(decision.position, decision.move, budget, decision.number, stop)
+    return api.ReviewMatchResponse(
+        move_index=decision.number,
+        position=Position(**write_position(decision.position)),
+        move=write_move(decision.move),
+        best_move=write_move(verdict.best_move),
+        win_probability=verdict.win_probability,
+        loss=verdict.loss,
+        uncertainty=verdict.uncertainty,
+        mistake=verdict.mistake,
+        exact=verdict.exact,
+    )

@@ -14,6 +14,7 @@ MAX_VERSIONS_BEHIND = 1000
 MAX_PAGE_SIZE = 500
 MAX_LIST_LENGTH = 128
 """Of any list of cards or moves. No deal has more moves than this."""
+MAX_RECORD_MOVES = 12_000
 MAX_POSITION_BYTES = 16_384
 MAX_WAIT_SECONDS = 30
 MIN_TTL_MS = 1000

@@ -4,6 +4,7 @@ from collections import Counter
 
 from cardtable.engine.binoklis.position import BinoklisPosition
 from cardtable.engine.binoklis.rules import PACK, PRESETS, RANKS, BinoklisRules, meld_cards
+from cardtable.engine.binoklis.sketch import BinoklisSketch
 from cardtable.engine.binoklis.state import BinoklisState, pack_move, unpack_move
 from cardtable.engine.binoklis.unseen import BinoklisUnseen
 from cardtable.engine.cards import SUIT_NAMES, listed
@@ -64,6 +65,7 @@ BINOKLIS = Game(
     pack=PACK,
     state=BinoklisState,
     unseen=BinoklisUnseen,
+    sketch=BinoklisSketch,
     pack_move=pack_move,
     unpack_move=unpack_move,
     why_illegal=why_illegal,

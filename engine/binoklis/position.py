@@ -6,7 +6,6 @@ from itertools import chain
 from cardtable.engine.binoklis.rules import MELDS, PACK, RANKS, BinoklisRules, meld_cards
 from cardtable.engine.cards import SUIT_NAMES, Cards, listed
 from cardtable.engine.errors import PositionError, quote
-from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.position import (
     Position,
     check_common,
@@ -81,8 +80,7 @@ def check_position(position: BinoklisPosition) -> list[str]:
     _check_turn(position, to_move)
     _check_melds(position, to_move)
     _check_voids(position, [position.hand if holder == seat else cards for holder, cards in enumerate(shown)])
-    plays = (move.card for move in map(parse_move, position.history) if isinstance(move, Play))
-    check_history(plays, chain(position.trick, *position.piles))
+    check_history(position.history, chain(position.trick, *position.piles))
     return unseen
 
 

@@ -10,6 +10,7 @@ from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
 RANKS = "9JQKTA"
 """Low to high."""
 PACK: Cards = tuple(rank + suit for suit in SUITS for rank in RANKS for _ in range(2))
+POINTS = dict(zip(RANKS, (0, 2, 3, 4, 10, 11), strict=True))
 SET_RANKS = "JQKA"
 
 MELDS = (

@@ -12,13 +12,14 @@ from cardtable.engine.binoklis.cards cimport PACK_SIZE, Faces, once, plus, point
 from cardtable.engine.binoklis.deal cimport add_to_trick
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport TRUE_MELDS, TRUMP_NINE, kind_of
-from cardtable.engine.binoklis.state cimport BinoklisState, face_of, set_of, set_rules
+from cardtable.engine.binoklis.state cimport BinoklisState, Memory, face_of, set_of, set_rules
 from cardtable.engine.bits cimport bit
-from cardtable.engine.core cimport Unseen, seat_players
-from cardtable.engine.rng cimport Rng, fraction, shuffle
+from cardtable.engine.core cimport NOBODY, State, Unseen, mix, seat_players
+from cardtable.engine.rng cimport Rng, fraction
 
 from cardtable.engine.binoklis.position import cards_not_held, check_position, is_opening_melds
 from cardtable.engine.binoklis.rules import MELDS
+from cardtable.engine.cards import SUITS
 from cardtable.engine.position import require
 
 cdef enum:
@@ -62,6 +63,8 @@ cdef class BinoklisUnseen(Unseen):
     cdef Deal* dealt
     cdef uint8_t cards[PACK_SIZE]
     cdef int count
+    cdef uint8_t holders[PACK_SIZE]  # the seat of each unseen card in a hand
+    cdef int held
     # The other seats. With fewer than three, the spare entries lack nothing.
     cdef int seats[OTHERS]
     cdef int lacking[OTHERS]
@@ -82,10 +85,23 @@ cdef class BinoklisUnseen(Unseen):
         for i, seat in enumerate([seat for seat in range(position.players) if seat != position.seat]):
             self.seats[i] = seat
             self.lacking[i] = position.hand_sizes[seat] - len(position.face_up[seat]) - len(position.known_cards[seat])
+            for _ in range(self.lacking[i]):
+                self.holders[self.held] = seat
+                self.held += 1
             self.barred[i] = once(set_of(cards_not_held(position, seat)))
             self.constrained |= self.barred[i] != 0
         if self.constrained:
             require(self.count_ways() > 0, "the unseen cards cannot be dealt to agree with void_suits and ruled_out")
+
+    cdef void remember(self, State state, position) except *:
+        cdef Memory* memory = &(<BinoklisState>state).memory
+        memory.trump_card, memory.last_trick_side = face_of(position.trump_card), NOBODY
+        for side, pile in enumerate(position.piles):
+            memory.piles[side] = set_of(pile)
+        for seat in range(position.players):
+            memory.known[seat] = set_of(position.known_cards[seat])
+            memory.void_suits[seat] = sum({1 << SUITS.index(suit) for suit in position.void_suits[seat]})
+            memory.ruled_out[seat] = once(set_of(position.ruled_out[seat])) if position.ruled_out else 0
 
     cdef inline double ways_after(self, int i, int other, int a, int b) noexcept nogil:
         """The ways to deal cards[i:] that give cards[i] to seats[other]."""
@@ -104,8 +120,8 @@ cdef class BinoklisUnseen(Unseen):
                         self.ways[i][a][b] += self.ways_after(i, other, a, b)
         return self.ways[0][self.lacking[0]][self.lacking[1]]
 
-    cdef inline void give(self, int other, int face) noexcept nogil:
-        self.dealt.hands[self.seats[other]] = plus(self.dealt.hands[self.seats[other]], bit(face))
+    cdef inline void give(self, int seat, int face) noexcept nogil:
+        self.dealt.hands[seat] = plus(self.dealt.hands[seat], bit(face))
 
     cdef void deal_by_counting(self, Rng* rng) noexcept nogil:
         cdef int a = self.lacking[0], b = self.lacking[1], i, other, chosen = 0
@@ -118,19 +134,17 @@ cdef class BinoklisUnseen(Unseen):
                 if ways > 0 and left >= 0:
                     chosen = other
                 left -= ways
-            self.give(chosen, self.cards[i])
+            self.give(self.seats[chosen], self.cards[i])
             a -= chosen == 0
             b -= chosen == 1
 
     cdef void deal(self, Rng* rng) noexcept nogil:
-        cdef int other, used = 0
+        cdef int i
         self.dealt[0] = self.known
         if self.constrained:
             self.deal_by_counting(rng)
             return
-        shuffle(rng, self.cards, self.count)
-        for other in range(OTHERS):
-            for _ in range(self.lacking[other]):
-                self.give(other, self.cards[used])
-                used += 1
-        memcpy(&self.dealt.stock[1], &self.cards[used], self.count - used)
+        mix(rng, &self.leaning, self.cards, self.count, self.holders, self.held)
+        for i in range(self.held):
+            self.give(self.holders[i], self.cards[i])
+        memcpy(&self.dealt.stock[1], &self.cards[self.held], self.count - self.held)

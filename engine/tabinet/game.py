@@ -7,6 +7,7 @@ from cardtable.engine.game import Game
 from cardtable.engine.moves import Move, Play
 from cardtable.engine.tabinet.position import TabinetPosition
 from cardtable.engine.tabinet.rules import PACK, PLAYED_VALUES, PRESETS, TabinetRules
+from cardtable.engine.tabinet.sketch import TabinetSketch
 from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
 from cardtable.engine.tabinet.unseen import TabinetUnseen
 
@@ -33,6 +34,7 @@ TABINET = Game(
     pack=PACK,
     state=TabinetState,
     unseen=TabinetUnseen,
+    sketch=TabinetSketch,
     pack_move=pack_move,
     unpack_move=lru_cache(maxsize=4096)(unpack_move),
     why_illegal=why_illegal,

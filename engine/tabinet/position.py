@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 from cardtable.engine.cards import Cards
-from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.position import (
     Position,
     check_common,
@@ -53,9 +52,19 @@ def check_position(position: TabinetPosition) -> list[str]:
     check_count(position, PACK, len(position.table))
     _check_turn(position, to_move)
     _check_standing(position)
-    plays = (move.card for move in map(parse_move, position.history) if isinstance(move, Play))
-    check_history(plays, chain(position.table, *position.piles))
+    check_history(position.history, chain(position.table, *position.piles))
     return unseen
+
+
+def hands_by_stock(seats: int) -> dict[int, int]:
+    """Each stock that dealing can leave, with the size of the hands just dealt from it."""
+    hands_at: dict[int, int] = {}
+    stock = len(PACK) - TABLE_SIZE
+    while stock:
+        each = min(HAND_SIZE, stock // seats)
+        stock -= each * seats
+        hands_at[stock] = each
+    return hands_at
 
 
 def _check_turn(position: TabinetPosition, to_move: int) -> None:
@@ -78,13 +87,7 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
         f"hand_sizes must be {expected}, not {list(position.hand_sizes)}",
     )
 
-    # Each stock that dealing can leave, with the size of the hands just dealt from it.
-    hands_at: dict[int, int] = {}
-    stock = len(PACK) - TABLE_SIZE
-    while stock:
-        each = min(HAND_SIZE, stock // len(order))
-        stock -= each * len(order)
-        hands_at[stock] = each
+    hands_at = hands_by_stock(len(order))
     stock = position.stock_size
     require(stock in hands_at, f"with {len(order)} dealt in, stock_size is one of {list(hands_at)}, not {stock}")
     require(held <= hands_at[stock], f"the last hands have {hands_at[stock]} cards, not {held}")

@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from cardtable.engine.bits cimport bit
-from cardtable.engine.core cimport MAX_SEATS, NOBODY, Unseen, seat_players
-from cardtable.engine.rng cimport Rng, shuffle
+from cardtable.engine.core cimport NOBODY, State, Unseen, mix, seat_players
+from cardtable.engine.rng cimport Rng
 from cardtable.engine.tabinet.cards cimport PACK_SIZE
 from cardtable.engine.tabinet.deal cimport TABLE_SIZE, Deal, deal_in, points
 from cardtable.engine.tabinet.state cimport TabinetState, set_of, set_rules
@@ -20,7 +20,8 @@ cdef class TabinetUnseen(Unseen):
     cdef Deal* dealt
     cdef uint8_t cards[PACK_SIZE]
     cdef int count
-    cdef int lacking[MAX_SEATS]
+    cdef uint8_t holders[PACK_SIZE]  # the seat of each unseen card in a hand
+    cdef int held
 
     def __cinit__(self, position):
         cdef Deal* known = &self.known
@@ -36,7 +37,9 @@ cdef class TabinetUnseen(Unseen):
             cards = position.hand if seat == position.seat else position.known_cards[seat]
             known.hands[seat] = set_of(cards)
             known.cards_in_hands += held
-            self.lacking[seat] = held - len(cards)
+            for _ in range(held - len(cards)):
+                self.holders[self.held] = seat
+                self.held += 1
         for side, tablas in enumerate(position.tablas):
             known.piles[side] = set_of(position.piles[side])
             total = position.scores[side] + points(known, known.piles[side]) + tablas
@@ -53,10 +56,10 @@ cdef class TabinetUnseen(Unseen):
         known.refusals_left = position.refusals_left
         known.scoreless_deals = position.scoreless_deals
 
-        known.top = TABLE_SIZE
-        known.end = TABLE_SIZE + position.stock_size
+        known.end = PACK_SIZE + len(position.stock_bottom)
+        known.top = known.end - position.stock_size
         if known.refusals_left:
-            for i, card in enumerate(position.table):
+            for i, card in enumerate(position.table, known.top - TABLE_SIZE):
                 known.stock[i] = CARD_ORDER[card]
         for i, card in enumerate(position.stock_bottom, known.end - len(position.stock_bottom)):
             known.stock[i] = CARD_ORDER[card]
@@ -64,13 +67,14 @@ cdef class TabinetUnseen(Unseen):
         for i, card in enumerate(unseen):
             self.cards[i] = CARD_ORDER[card]
 
+    cdef void remember(self, State state, position) except *:
+        (<TabinetState>state).refused = set_of(sum(position.known_cards, position.stock_bottom))
+
     cdef void deal(self, Rng* rng) noexcept nogil:
         cdef Deal* dealt = self.dealt
-        cdef int seat, used = 0
+        cdef int i
         dealt[0] = self.known
-        shuffle(rng, self.cards, self.count)
-        for seat in range(dealt.standing.players):
-            for _ in range(self.lacking[seat]):
-                dealt.hands[seat] |= bit(self.cards[used])
-                used += 1
-        memcpy(&dealt.stock[dealt.top], &self.cards[used], self.count - used)
+        mix(rng, &self.leaning, self.cards, self.count, self.holders, self.held)
+        for i in range(self.held):
+            dealt.hands[self.holders[i]] |= bit(self.cards[i])
+        memcpy(&dealt.stock[dealt.top], &self.cards[self.held], self.count - self.held)

@@ -12,11 +12,12 @@ from cardtable import engine
 from cardtable.service.client import requests
 from cardtable.service.client.handle import AsyncMatchHandle
 from cardtable.service.client.requests import AnyRules, AnySeat
+from cardtable.service.client.reviews import read_review
 from cardtable.service.client.transport import SEARCH_SECONDS, AsyncTransport, Transport
 from cardtable.service.wire.positions import write_position
 from cardtable.v1 import match_service_pb2 as api
-from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
-from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, STATUS_UNSPECIFIED, MatchSummary, OnTimeout, Status
+from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
+from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, STATUS_UNSPECIFIED, MatchSummary, OnTimeout, Record, Status
 from cardtable.v1.move_pb2 import CardList
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import Bot
@@ -129,6 +130,13 @@ class AsyncClient:
         request = requests.suggestion_request(bot, iterations, time_ms, seed, position=position)
         reply: SuggestMoveResponse = await self._transport.call("SuggestMove", request, extra_seconds=SEARCH_SECONDS)
         return reply
+
+    def review(
+        self, record: Record, *, seat: int | None = None, iterations: int | None = None, time_ms: int | None = None
+    ) -> AsyncGenerator[ReviewMatchResponse, None]:
+        """Each decision in turn, of one seat or of all."""
+        request = ReviewMatchRequest(record=record, seat=seat, budget=requests.budget_message(iterations, time_ms))
+        return read_review(self._transport, request, "")
 
     async def list_matches(
         self, status: Status.ValueType = STATUS_UNSPECIFIED, *, finished_after: datetime | None = None

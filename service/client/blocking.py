@@ -87,6 +87,7 @@ class MatchHandle:
     play = _blocking(AsyncMatchHandle.play)
     watch = _iterating(AsyncMatchHandle.watch)
     suggest = _blocking(AsyncMatchHandle.suggest)
+    review = _iterating(AsyncMatchHandle.review)
     record = _blocking(AsyncMatchHandle.record)
     resign = _blocking(AsyncMatchHandle.resign)
     set_autopilot = _blocking(AsyncMatchHandle.set_autopilot)
@@ -127,4 +128,5 @@ class Client:
     create_match = _converted(AsyncClient.create_match, _handles)
     join_match = _converted(AsyncClient.join_match, _handle)
     suggest = _blocking(AsyncClient.suggest)
+    review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)

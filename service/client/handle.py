@@ -10,10 +10,11 @@ import grpc
 from cardtable import engine
 from cardtable.service.client import requests
 from cardtable.service.client.requests import AnyMove, AnySeat
+from cardtable.service.client.reviews import read_review
 from cardtable.service.client.transport import SEARCH_SECONDS, CallError, Resends, Transport
 from cardtable.service.wire.positions import read_position
 from cardtable.v1 import match_service_pb2 as api
-from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
+from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import STATUS_FINISHED, Record, State
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
@@ -109,6 +110,13 @@ class AsyncMatchHandle:
         request = requests.suggestion_request(bot, iterations, time_ms, seed, match_id=self.match_id)
         reply: SuggestMoveResponse = await self._call("SuggestMove", request, SEARCH_SECONDS)
         return reply
+
+    def review(
+        self, *, seat: int | None = None, iterations: int | None = None, time_ms: int | None = None
+    ) -> AsyncGenerator[ReviewMatchResponse, None]:
+        """Each decision of the finished deals in turn, of one seat or of all."""
+        budget = requests.budget_message(iterations, time_ms)
+        return read_review(self._transport, ReviewMatchRequest(match_id=self.match_id, seat=seat, budget=budget), self.token)
 
     async def record(self) -> Record:
         reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))

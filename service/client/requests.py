@@ -46,10 +46,14 @@ def bot_message(bot: str | Bot) -> Bot:
     return bot if isinstance(bot, Bot) else Bot(name=bot)
 
 
-def suggestion_request(
-    bot: str | Bot, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
-) -> SuggestMoveRequest:
+def budget_message(iterations: int | None, time_ms: int | None) -> Budget:
     if iterations is not None and time_ms is not None:
         raise ValueError("give iterations or time_ms, not both")
     limits: dict[str, Any] = {"iterations": iterations, "time_ms": time_ms}
-    return SuggestMoveRequest(bot=bot_message(bot), budget=Budget(**limits), seed=seed, **subject)
+    return Budget(**limits)
+
+
+def suggestion_request(
+    bot: str | Bot, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
+) -> SuggestMoveRequest:
+    return SuggestMoveRequest(bot=bot_message(bot), budget=budget_message(iterations, time_ms), seed=seed, **subject)

@@ -10,6 +10,9 @@ from importlib.metadata import version
 COMMANDS = {
     "serve": "run the gRPC service",
     "play": "play a match against the AI in the terminal",
+    "suggest": "rank the moves in a position",
+    "review": "find the mistakes in a recorded match",
+    "arena": "measure one bot against another",
     "bench": "measure the speed of the engine and the search",
 }
 

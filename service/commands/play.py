@@ -3,14 +3,20 @@
 import argparse
 import contextlib
 import io
+import os
 import re
+import shlex
 import sys
+from pathlib import Path
+
+from google.protobuf.json_format import MessageToJson
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT
 from cardtable.engine.errors import quote
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.client import CallError, MatchHandle, Update
 from cardtable.service.commands.connect import add_server_arguments, connect
+from cardtable.service.commands.main import CommandError
 from cardtable.service.commands.rules_flags import add_rules_arguments, read_rules
 from cardtable.service.commands.terminal.screen import Screen, offered
 from cardtable.service.server.settings import whole
@@ -27,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, help="default: %(default)s")
     parser.add_argument("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
     parser.add_argument("--seed", type=whole(0, 2**64 - 1), metavar="N", help="deal the same cards every time")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="write the record here at the end, for review")
     add_rules_arguments(parser)
     add_server_arguments(parser)
 
@@ -36,26 +43,53 @@ def run(arguments: argparse.Namespace) -> None:
     players = arguments.players or (4 if rules.partnerships else 2)
     names = ["Partner" if name == "North" and rules.partnerships else name for name in _NAMES[players]]
     bots = [Seat(name=name, bot=Bot(name=arguments.bot)) for name in names]
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    if arguments.save:
+        _check_writable(arguments.save)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 - gives `input` line editing
 
     screen = Screen(rules)
     with connect(arguments) as client:
         me = client.create_match(rules, ["", *bots], seed=arguments.seed).seats[0]
-        screen.help()
-        update: Update | None = me.wait_for_turn()
-        while update is not None:
-            screen.events(update.state, update.events)
-            if update.state.status == STATUS_FINISHED:
-                return
-            if update.state.legal_moves:
-                update = _take_turn(me, update.state, screen)
-            else:
-                with screen.waiting():
-                    update = me.wait_for_turn()
+        try:
+            _play(me, screen)
+        finally:
+            if arguments.save:
+                _save(me, arguments.save, screen)
+
+
+def _check_writable(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise CommandError(f"{path} is there already: choose another name for --save")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise CommandError(f"cannot write {path}: its folder is missing or closed to you")
+
+
+def _save(me: MatchHandle, path: Path, screen: Screen) -> None:
+    if not (record := me.record()).moves:
+        screen.console.print("No deal was finished, so there is no record to save.")
+        return
+    try:
+        path.write_text(MessageToJson(record, ensure_ascii=False) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror}") from None
+    screen.console.print(f"Saved. To see your mistakes: cardtable review {shlex.quote(str(path))} --seat 0")
+
+
+def _play(me: MatchHandle, screen: Screen) -> None:
+    screen.help()
+    update: Update | None = me.wait_for_turn()
+    while update is not None:
+        screen.events(update.state, update.events)
+        if update.state.status == STATUS_FINISHED:
+            return
+        if update.state.legal_moves:
+            update = _take_turn(me, update.state, screen)
+        else:
+            with screen.waiting():
+                update = me.wait_for_turn()
 
 
 def _take_turn(me: MatchHandle, state: State, screen: Screen) -> Update | None:

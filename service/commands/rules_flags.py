@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import fields, replace
+from typing import Any
 
 from cardtable.engine import Rules, RulesError
 from cardtable.engine.games import GAMES, NAMED_RULES
@@ -14,8 +15,9 @@ def _flag(option: str) -> str:
     return f"--{option.replace('_', '-')}"
 
 
-def add_rules_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", type=str.lower, choices=NAMED_RULES, help="a game, or a preset of its house rules")
+def add_rules_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    about = "a game, or a preset of its house rules"
+    parser.add_argument("game", type=str.lower, choices=NAMED_RULES, nargs=None if required else "?", help=about)
     groups: dict[str, argparse._ArgumentGroup] = {}
     for option, default in _DEFAULTS.items():
         title = " and ".join(name for name, game in GAMES.items() if hasattr(game.rules(), option))
@@ -29,9 +31,13 @@ def add_rules_arguments(parser: argparse.ArgumentParser) -> None:
             groups[title].add_argument(_flag(option), type=lambda text: text.lower().replace("-", "_"), metavar="WHICH")
 
 
+def options_given(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {option: value for option in _DEFAULTS if (value := getattr(arguments, option)) is not None}
+
+
 def read_rules(arguments: argparse.Namespace) -> Rules:
     rules = NAMED_RULES[arguments.game]
-    given = {option: value for option in _DEFAULTS if (value := getattr(arguments, option)) is not None}
+    given = options_given(arguments)
     for option in given:
         if not hasattr(rules, option):
             raise CommandError(f"{arguments.game} has no option {_flag(option)}")

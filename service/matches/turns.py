@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from cardtable.ai.bots import DEFAULT_BOT, advise
-from cardtable.ai.search import Stop
+from cardtable.ai.stop import Stop
 from cardtable.engine import Move
 from cardtable.service import metrics
 from cardtable.service.errors import ServiceError
@@ -125,7 +125,7 @@ class Turns:
         position = live.match.position(seat)
         lane = self._searches.opponents if live.has_humans else self._searches.bots_only
         # An instant answer would tell a person that the bot had no choice, and so something of its hand.
-        think = partial(advise, position, bot, None, None, None, estimate_forced=live.has_humans)
+        think = partial(advise, position, bot, None, None, hurry=not live.has_humans)
         async with lane.turn() if live.has_humans else nullcontext():
             advice = await lane.run(think, Stop())
         return advice.suggestions[0].move

@@ -95,7 +95,7 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
             PlayCalls(repository, waits),
             SeatCalls(repository, access),
             AdminCalls(repository, access, ttl),
-            AnalysisCalls(repository, access, searches.analysis),
+            AnalysisCalls(repository, access, searches.analysis, waits),
         )
         port = GrpcPort(settings, Dispatcher(handlers, access, waits, settings.max_calls, tracing))
         await port.start()

@@ -4,7 +4,7 @@ from typing import Any
 
 from cardtable.engine import BinoklisPosition, Declare, FaceUpCard
 from cardtable.engine.cards import tidy
-from cardtable.service.wire.fields import known, read_cards
+from cardtable.service.wire.fields import read_card_lists, read_cards, set_fields
 from cardtable.v1 import binoklis_pb2
 
 
@@ -21,17 +21,14 @@ def write(position: BinoklisPosition) -> dict[str, Any]:
     }
 
 
-def read(message: binoklis_pb2.BinoklisPosition, **common: Any) -> BinoklisPosition:
-    return BinoklisPosition(
-        **common,
-        trump_card=read_cards("trump_card", [known(message, "trump_card")])[0],
-        trick=read_cards("trick", message.trick),
-        face_up=tuple(tuple(map(_read_face_up, ups.cards)) for ups in message.face_up),
-        void_suits=tuple(tuple(map(tidy, voids.suits)) for voids in message.void_suits),
-        may_declare=known(message, "may_declare"),
-        may_show_nine=message.may_show_nine,
-        must_draw=message.must_draw,
-        ruled_out=tuple(read_cards("ruled_out", lacking.cards) for lacking in message.ruled_out),
+def read(message: binoklis_pb2.BinoklisPosition) -> dict[str, Any]:
+    return set_fields(
+        message,
+        trump_card=lambda card: read_cards("trump_card", [card])[0],
+        trick=lambda cards: read_cards("trick", cards),
+        face_up=lambda seats: tuple(tuple(map(_read_face_up, ups.cards)) for ups in seats),
+        void_suits=lambda seats: tuple(tuple(map(tidy, voids.suits)) for voids in seats),
+        ruled_out=lambda seats: read_card_lists("ruled_out", seats),
     )
 
 

@@ -1,6 +1,6 @@
 """Reading and writing the kinds of field that many messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from cardtable.engine import NotationError, PositionError, parse_card
 from cardtable.engine.cards import Cards
 from cardtable.service.errors import ServiceError
+from cardtable.v1.move_pb2 import CardList
 
 
 def seconds_and_nanos(ms: int) -> dict[str, int]:
@@ -32,11 +33,14 @@ def read_cards(name: str, cards: Iterable[str]) -> Cards:
         raise PositionError(f"{name}: {error}") from None
 
 
-def known(message: Message, name: str) -> Any:
-    """A field of a position that has to be given."""
-    if not message.HasField(name):
-        raise PositionError(f"the position needs {name}: send it as GetState returned it")
-    return getattr(message, name)
+def read_card_lists(name: str, lists: Iterable[CardList]) -> tuple[Cards, ...]:
+    return tuple(read_cards(name, each.cards) for each in lists)
+
+
+def set_fields(message: Message, **readers: Callable[[Any], Any]) -> dict[str, Any]:
+    """The fields that a message sets, each through its reader if it has one."""
+    found = {field.name: value for field, value in message.ListFields()}
+    return {name: readers[name](value) if name in readers else value for name, value in found.items()}
 
 
 def required_number(request: Message, name: str) -> int:

@@ -4,7 +4,7 @@ A game's options have the same names in the engine and in its proto file, and `m
 """
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,18 +12,21 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from cardtable.engine import Position, PositionError, Rules, RulesError
 from cardtable.engine.games import GAMES
+from cardtable.engine.sketch import Completion
 from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_LIST_LENGTH, MAX_POSITION_BYTES, check_length
 from cardtable.service.wire import binoklis, tabinet
-from cardtable.service.wire.fields import known, read_cards
+from cardtable.service.wire.fields import read_card_lists, read_cards, set_fields
 from cardtable.v1 import position_pb2
 
 
 class _Mapping(NamedTuple):
-    read: Callable[..., Position]
+    read: Callable[[Any], dict[str, Any]]
     write: Callable[[Any], dict[str, Any]]
 
 
+_MAY_BE_NONE = ("seat", "to_move", "last_capturer")
+_ALWAYS_SENT = {"players", "seat", "dealer", "deal_number", "hand_sizes", "stock_size", "scores", "totals", "piles"}
 _MAPPINGS = {"binoklis": _Mapping(binoklis.read, binoklis.write), "tabinet": _Mapping(tabinet.read, tabinet.write)}
 
 
@@ -78,28 +81,40 @@ def write_position(position: Position) -> dict[str, Any]:
 
 
 def read_position(message: position_pb2.Position) -> Position:
-    """Whether a match could be in the position is checked when a bot is given it."""
+    """For a whole position, as a server sends it. It may be a spectator's, or from a finished match."""
+    rules, given = _read_given(message)
+    kind = GAMES[rules.game].sketch.position_type
+    unset = {field.name: () if field.name not in _MAY_BE_NONE else None for field in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{**unset, **given, "rules": rules})
+
+
+def complete_position(message: position_pb2.Position) -> Completion:
+    """For a position to be advised on, which may leave out whatever its writer does not know."""
+    rules, given = _read_given(message)
+    if "hand" not in given and "to_move" in given and "seat" not in given:
+        raise PositionError("the position has no seat and no hand: a spectator holds no cards")
+    if "to_move" not in given and given.keys() >= _ALWAYS_SENT:
+        raise PositionError("nobody is to move: the match is over, or the position needs to_move")
+    game = GAMES[rules.game]
+    return game.sketch(rules, given, game.unseen).complete()
+
+
+def _read_given(message: position_pb2.Position) -> tuple[Rules, dict[str, Any]]:
     if (size := message.ByteSize()) > MAX_POSITION_BYTES:
         raise ServiceError("OVER_LIMIT", f"the position has {size} bytes, and the limit is {MAX_POSITION_BYTES}")
     check_length("history", message.history, MAX_LIST_LENGTH)
-    rules = read_rules(message.rules)
-    if message.WhichOneof("game") != rules.game:
-        raise PositionError(f"the rules are for {rules.game}, so the position needs its {rules.game} field")
-    return _MAPPINGS[rules.game].read(
-        getattr(message, rules.game),
-        rules=rules,
-        players=known(message, "players"),
-        seat=message.seat if message.HasField("seat") else None,
-        to_move=message.to_move if message.HasField("to_move") else None,
-        dealer=known(message, "dealer"),
-        deal_number=known(message, "deal_number"),
-        hand=read_cards("hand", message.hand),
-        hand_sizes=tuple(message.hand_sizes),
-        stock_size=known(message, "stock_size"),
-        scores=tuple(message.scores),
-        totals=tuple(message.totals),
-        out=tuple(message.out),
-        history=tuple(message.history),
-        piles=tuple(read_cards("piles", pile.cards) for pile in message.piles),
-        known_cards=tuple(read_cards("known_cards", held.cards) for held in message.known_cards),
+    game = message.WhichOneof("game")
+    rules = GAMES[game].rules() if game and not message.rules.WhichOneof("game") else read_rules(message.rules)
+    if game not in (None, rules.game):
+        raise PositionError(f"the rules are for {rules.game}, but the position has the field {game}")
+    given = set_fields(
+        message,
+        hand=lambda cards: read_cards("hand", cards),
+        seen=lambda cards: read_cards("seen", cards),
+        piles=lambda lists: read_card_lists("piles", lists),
+        known_cards=lambda lists: read_card_lists("known_cards", lists),
+        **dict.fromkeys(("hand_sizes", "scores", "totals", "out", "history"), tuple),
     )
+    for name in ("rules", rules.game):
+        given.pop(name, None)
+    return rules, given | _MAPPINGS[rules.game].read(getattr(message, rules.game))

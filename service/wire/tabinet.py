@@ -3,7 +3,7 @@
 from typing import Any
 
 from cardtable.engine import TabinetPosition
-from cardtable.service.wire.fields import known, read_cards
+from cardtable.service.wire.fields import read_cards, set_fields
 from cardtable.v1 import tabinet_pb2
 
 
@@ -19,14 +19,11 @@ def write(position: TabinetPosition) -> dict[str, Any]:
     }
 
 
-def read(message: tabinet_pb2.TabinetPosition, **common: Any) -> TabinetPosition:
-    return TabinetPosition(
-        **common,
-        table=read_cards("table", message.table),
-        tablas=tuple(message.tablas),
-        last_capturer=message.last_capturer if message.HasField("last_capturer") else None,
-        refusals_left=known(message, "refusals_left"),
-        stock_bottom=read_cards("stock_bottom", message.stock_bottom),
-        dealt_out=tuple(message.dealt_out),
-        scoreless_deals=known(message, "scoreless_deals"),
+def read(message: tabinet_pb2.TabinetPosition) -> dict[str, Any]:
+    return set_fields(
+        message,
+        table=lambda cards: read_cards("table", cards),
+        stock_bottom=lambda cards: read_cards("stock_bottom", cards),
+        tablas=tuple,
+        dealt_out=tuple,
     )

@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from cardtable.ai import BOTS, BotError, choose_move, suggest
-from cardtable.ai.bots import advise
+from cardtable.ai.bots import advise, budget_of
 from cardtable.ai.games import KNOWLEDGE
-from cardtable.ai.search import Search, Stop
+from cardtable.ai.search import Search
+from cardtable.ai.stop import Stop
 from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
 from cardtable.engine.games import game_of
 from cardtable.service.commands.bench import signature
@@ -79,10 +80,11 @@ def test_hard_moves_legally_on_a_big_table(cards):
     assert match.play(choose_move(match.position(match.to_move), seed=1))
 
 
-def test_another_thread_runs_during_a_search_and_can_stop_it():
+@pytest.mark.parametrize("bot", ["plain", "hard"])
+def test_another_thread_runs_during_a_search_and_can_stop_it(bot):
     stop = Stop()
     threading.Timer(0.05, stop.request).start()
-    advice = advise(Match(TabinetRules()).position(0), "plain", 1_000_000, None, 1, stop)
+    advice = advise(Match(TabinetRules()).position(0), bot, budget_of(1_000_000, None), 1, stop)
     assert advice.truncated and sum(found.visits for found in advice.suggestions) == advice.iterations < 1_000_000
 
 

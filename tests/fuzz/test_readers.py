@@ -11,6 +11,11 @@ import pytest
 from google.protobuf.message import DecodeError
 
 from cardtable.ai import BOTS, suggest
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import advise
+from cardtable.ai.stop import Stop
+from cardtable.engine.games import GAMES
+from contextlib import suppress
 from cardtable.engine import EngineError, FaceUpCard, LoadError, Match, NotationError, parse_card, parse_move
 from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import ALL_CARDS
@@ -20,7 +25,7 @@ from cardtable.service.matches.live import decode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.views import events_for, state_for
 from cardtable.service.stores.base import Stored
-from cardtable.service.wire.positions import read_position, write_position
+from cardtable.service.wire.positions import complete_position, write_position
 from cardtable.v1.position_pb2 import Position
 from tests.support.matches import SETUPS, big_table, random_play
 from tests.support.stored import stored_matches
@@ -127,20 +132,50 @@ def test_packed_moves(rng, rounds, matches):
         assert more or (state.play(packed) is not None) == (packed in listed)
 
 
+def altered(position, rng):
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        name = rng.choice(fields(position)).name
+        filler = FaceUpCard("KS", ("marriage:S",)) if name == "face_up" else None
+        position = replace(position, **{name: mutate_value(getattr(position, name), rng, filler)})
+    return position
+
+
+def test_positions_with_fields_dropped_or_altered(rng, rounds, matches):
+    outcomes = Counter()
+    for number in rounds[: len(rounds) // 4]:
+        match = rng.choice(matches)
+        position = match.position(match.to_move)
+        message = Position(**write_position(position))
+        if number % 2:
+            with suppress(TypeError, ValueError, AttributeError):  # some values do not fit the wire at all
+                message = Position(**write_position(altered(position, rng)))
+        share = rng.choice([0, 0.1, 0.3, 0.6])
+        for part in (getattr(message, position.rules.game), message):
+            for field, _ in part.ListFields():
+                if rng.random() < share / (5 if field.name in ("hand", "trump_card", "binoklis") else 1):
+                    part.ClearField(field.name)
+        data = message.SerializeToString()
+        try:
+            found = complete_position(Position.FromString(data if number % 5 else mutate_bytes(data, rng)))
+            advice = advise(found.position, rng.choice(BOTS), Budget(40, 10), number, Stop(), worlds=found.worlds)
+        except (EngineError, ServiceError, DecodeError):
+            outcomes["refused"] += 1
+        else:
+            outcomes["advised"] += 1
+            for position in (found.position, *found.worlds[:2]):
+                game = GAMES[position.rules.game]
+                for suggestion in advice.suggestions:
+                    assert game.unseen(position).resume(position, 1).play(game.pack_move(suggestion.move)) is not None
+    assert min(outcomes["refused"], outcomes["advised"]) > outcomes.total() // 10
+
+
 def test_positions(rng, rounds, matches):
     outcomes = Counter()
     for number in rounds:
         match = rng.choice(matches)
         position = match.position(match.to_move)
         try:
-            if number % 3:
-                for _ in range(rng.choice([1, 1, 2, 3])):
-                    name = rng.choice(fields(position)).name
-                    filler = FaceUpCard("KS", ("marriage:S",)) if name == "face_up" else None
-                    position = replace(position, **{name: mutate_value(getattr(position, name), rng, filler)})
-            else:
-                data = Position(**write_position(position)).SerializeToString()
-                position = read_position(Position.FromString(mutate_bytes(data, rng)))
+            position = altered(position, rng)
             advice = suggest(position, rng.choice(BOTS), iterations=20, seed=number)
         except (EngineError, ServiceError, DecodeError):
             outcomes["refused"] += 1

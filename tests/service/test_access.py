@@ -20,6 +20,7 @@ EXPECTED = {
     "GetState": ({}, ANYONE),
     "WatchMatch": ({}, ANYONE),
     "GetRecord": ({}, ANYONE),
+    "ReviewMatch": ({}, ANYONE),
     "MakeMove": ({"expected_version": 1, "notation": "refuse"}, MOVER),
     "SuggestMove": ({}, MOVER),
     "JoinMatch": ({"invite_code": "0000-0000-0000"}, ("INVITE_NOT_FOUND",) * 7),
@@ -55,7 +56,7 @@ def test_every_rpc_with_every_kind_of_caller(api, rpc):
         before = table.state().version
         try:
             reply = getattr(api, rpc)(token, key=ADMIN * (caller == "admin key"), **fields)
-            reply = next(reply) if rpc == "WatchMatch" else reply
+            reply = next(reply, None) if METHODS[rpc].server_streaming else reply
         except grpc.RpcError as error:
             outcomes.append(reason_of(error))
             assert table.state().version == before

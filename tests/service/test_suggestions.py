@@ -24,8 +24,9 @@ def test_every_bot_suggests_legal_moves_best_first(memory_server, bot):
     reply = table.SuggestMove(0, bot={"name": bot})
     assert all(suggestion.move in table.state(0).legal_moves for suggestion in reply.suggestions)
     visits = [suggestion.visits for suggestion in reply.suggestions]
-    assert (visits, sum(visits)) == (sorted(visits, reverse=True), reply.iterations)
-    assert reply.suggestions[0].HasField("win_probability") == (bot not in ("random", "greedy"))
+    ranked = visits if bot == "plain" else [suggestion.win_probability for suggestion in reply.suggestions]
+    assert (ranked, sum(visits)) == (sorted(ranked, reverse=True), reply.iterations)
+    assert reply.suggestions[0].HasField("win_probability") == (bot in ("plain", "hard", "expert"))
 
 
 def test_a_budget_is_spent_and_a_deadline_cuts_it_short(memory_server):

@@ -102,3 +102,10 @@ def big_table(cards, seed=0, rules=None):
     while len((position := match.position(match.to_move)).table) < cards:
         match.play(position.hand[0])
     return match
+
+
+def sketched(rules, **given):
+    """A position written by hand. A string is a list of cards, unless it is the one `trump_card`."""
+    game = GAMES[rules.game]
+    lists = {name: tuple(v.split()) for name, v in given.items() if isinstance(v, str) and name != "trump_card"}
+    return game.sketch(rules, given | lists, game.unseen).complete()

@@ -1,5 +1,6 @@
 from cardtable.engine import Match
-from cardtable.service.wire.positions import read_rules
+from cardtable.service.wire.positions import read_rules, write_rules
+from cardtable.v1.match_pb2 import Record
 
 
 def replay(record):
@@ -15,3 +16,13 @@ def replay(record):
     assert (list(match.result.winners) if match.result else []) == list(record.result.winners)
     assert bool(match.result) == record.HasField("result")
     return match
+
+
+def record_of(match, player):
+    """Plays a new match to its end, with the moves that `player(match)` gives."""
+    record = Record(rules=write_rules(match.rules), seats=[{"seat": seat} for seat in range(match.players)])
+    while (seat := match.to_move) is not None:
+        if len(record.decks) < match.deal_number:
+            record.decks.add(cards=match.deck)
+        match.play(record.moves.add(seat=seat, notation=str(player(match))).notation)
+    return record

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.columns import Columns
-from rich.console import Console, Group
+from rich.console import Group
 from rich.panel import Panel
 from rich.text import Text
 
 from cardtable.engine import Rules
 from cardtable.service.commands.terminal import binoklis, tabinet
-from cardtable.service.commands.terminal.text import cards, player, printable, row, side, with_cards
+from cardtable.service.commands.terminal.text import cards, plain_console, player, printable, row, side, with_cards
 from cardtable.v1 import event_pb2
 from cardtable.v1.analysis_service_pb2 import Suggestion
 from cardtable.v1.event_pb2 import Event
@@ -38,7 +38,7 @@ def offered(state: State) -> list[Move]:
 
 class Screen:
     def __init__(self, rules: Rules) -> None:
-        self.console = Console(highlight=False, markup=False, emoji=False)
+        self.console = plain_console()
         self._rules = rules
         self._game = _GAMES[rules.game]
 

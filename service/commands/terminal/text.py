@@ -1,14 +1,24 @@
 """Cards, moves and names as coloured text. Nothing from a user or a server is ever read as markup."""
 
+import io
 import re
+import sys
 from collections.abc import Iterable
 
+from rich.console import Console
 from rich.text import Text
 
 from cardtable.v1.match_pb2 import State
 
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _CARD = re.compile(r"\b([2-9TJQKA])([CDHS])\b")
+
+
+def plain_console() -> Console:
+    """It reads nothing as markup, and prints what it can where the encoding has no suit symbols."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    return Console(highlight=False, markup=False, emoji=False)
 
 
 def printable(text: str) -> str:
@@ -32,7 +42,7 @@ def cards(held: Iterable[str]) -> Text:
 
 
 def row(label: str, *parts: str | Text) -> Text:
-    return Text.assemble((f"{label:<7} ", "dim"), *parts)
+    return Text.assemble((f"{label:<8} ", "dim"), *parts)
 
 
 def player(state: State, seat: int) -> str:

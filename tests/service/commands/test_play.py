@@ -7,7 +7,9 @@ import pytest
 from cardtable.engine import Match, TabinetRules
 from cardtable.service.commands.play import _notation
 from cardtable.service.commands.terminal.text import player
-from cardtable.v1.match_pb2 import State
+from cardtable.v1.match_pb2 import Record, State
+from tests.support.records import replay
+from google.protobuf.json_format import Parse
 from tests.support.processes import free_port
 from tests.support.servers import CARDTABLE
 
@@ -32,6 +34,13 @@ def test_a_whole_match_with_nothing_else_running(arguments):
     assert (done.returncode, done.stderr) == (0, "")
     assert re.search(r"Hint: .*% to win", done.stdout) and "Deal 1 scored" in done.stdout
     assert "Match over." in done.stdout.splitlines()[-1] and "\x1b" not in done.stdout
+
+
+def test_a_record_is_saved_for_review_and_never_over_another_file(tmp_path):
+    arguments = ("tabinet", "--target", "9", "--bot", "easy", "--save", tmp_path / "match.json")
+    assert "cardtable review" in play(*arguments, typed=["auto"] * 200).stdout
+    assert replay(Parse((tmp_path / "match.json").read_text(), Record())).result
+    assert "is there already" in play(*arguments).stderr
 
 
 def test_against_a_server_in_colour_with_mistakes_explained(memory_server):

@@ -1,0 +1,83 @@
+"""Who can enter the arena, by the way that they are written on the command line."""
+
+import importlib
+import re
+import runpy
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import BOTS, BUDGETS, BotError, advise, budget_of
+from cardtable.ai.games import KNOWLEDGE
+from cardtable.ai.stop import Stop
+from cardtable.ai.thinking import Turn
+from cardtable.engine import Move, Position
+from cardtable.engine.errors import quote
+
+Player = Callable[[Position, int], Move | str]
+"""Takes a position and a seed."""
+
+_YARDSTICKS = {"greedy-ismcts": BUDGETS["hard"], "openspiel": Budget(100, 10)}
+NAMES = (*BOTS, *_YARDSTICKS)
+
+
+@cache
+def player_for(entrant: str) -> Player:
+    """`hard`, `hard@5000` (iterations), `hard@10ms` (CPU time), `my_bot.py:choose` or `package.module:choose`."""
+    if ":" in entrant:
+        function = _users_function(entrant)
+        return lambda position, _: function(position)
+    name, at, amount = entrant.lower().partition("@")
+    if name not in NAMES:
+        raise BotError(f"there is no bot called {quote(name)}: choose from {', '.join(NAMES)}, or give FILE:FUNCTION")
+    budget = (BUDGETS | _YARDSTICKS).get(name)
+    if at:
+        if budget is None:
+            raise BotError(f"{name} does not search, so it takes no budget")
+        budget = _read_budget(amount)
+    if budget and name == "openspiel":
+        return _open_spiel(budget)
+    if budget and name == "greedy-ismcts":
+        return _greedy_ismcts(budget)
+    return lambda position, seed: advise(position, name, budget, seed, Stop(), hurry=True).suggestions[0].move
+
+
+def _read_budget(amount: str) -> Budget:
+    if not (found := re.fullmatch("([0-9]{1,9})(ms)?", amount)):
+        raise BotError(f"{quote(amount)} is not a budget: write iterations, as in hard@5000, or time, as in hard@10ms")
+    budget = budget_of(None, int(found[1])) if found[2] else budget_of(int(found[1]), None)
+    assert budget
+    return replace(budget, cpu_time=True)  # so that a busy machine is fair to both
+
+
+def _greedy_ismcts(budget: Budget) -> Player:
+    def choose(position: Position, seed: int) -> Move:
+        playouts = KNOWLEDGE[position.rules.game].greedy
+        return Turn(position, seed, Stop()).by_textbook(playouts, budget, hurry=True).suggestions[0].move
+
+    return choose
+
+
+def _open_spiel(budget: Budget) -> Player:
+    try:
+        from cardtable.ai.arena.openspiel_bot import choose
+    except ImportError:
+        raise BotError("openspiel needs OpenSpiel: pip install open-spiel") from None
+    return lambda position, seed: choose(position, budget, seed)
+
+
+def _users_function(entrant: str) -> Callable[[Position], Move | str]:
+    where, _, name = entrant.rpartition(":")
+    is_file = where.endswith(".py")
+    sys.path.insert(0, str(Path(where).resolve().parent if is_file else Path.cwd()))
+    try:
+        found = runpy.run_path(where) if is_file else vars(importlib.import_module(where))
+    except Exception as error:
+        raise BotError(f"cannot load {quote(where)}: {type(error).__name__}: {error}") from None
+    if not callable(function := found.get(name)):
+        raise BotError(f"{quote(where)} has no function {quote(name)}")
+    chooser: Callable[[Position], Move | str] = function
+    return chooser

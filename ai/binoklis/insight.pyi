@@ -1,0 +1,3 @@
+from cardtable.ai.insight import Insight
+
+class BinoklisInsight(Insight): ...

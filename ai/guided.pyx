@@ -1,0 +1,340 @@
+"""Information-set Monte Carlo tree search, guided by a learned model.
+
+At the root, every move still in the running is tried on the same sampled deals, and the worst are dropped as
+the budget is spent. Below the root the tree holds the seat's own later decisions. The other seats play by the
+policy, each from its own cards. A playout is cut short and judged by the value.
+"""
+
+from libc.math cimport logf, powf, sqrt, sqrtf
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from cardtable.ai.inputs cimport Sheet
+from cardtable.ai.insight cimport MOST_MOVES_IN_A_DEAL, Insight, Past, Snapshot
+from cardtable.ai.model cimport Model, Outlook, noisy_best
+from cardtable.ai.stop cimport Stop, read_clock
+from cardtable.ai.tree cimport LARGEST_BITS, SMALLEST_BITS, Node, Tree, child_key, is_full, resize, slot_for
+from cardtable.engine.core cimport MAX_MOVES, NOBODY, Move, Moves, Standing, State, Unseen, is_out, side_of
+from cardtable.engine.rng cimport Rng, random_bits
+
+cdef enum:
+    MOST_ARMS = 32
+    TREE_DEPTH = 4
+    ITERATIONS_BETWEEN_CHECKS = 32
+
+cdef struct Tuning:
+    float trust
+    float temperature
+    float prior_rounds
+    float prior_weight
+    float narrowed_by
+    float tree_prior
+    float exploration
+    int horizon
+    int depth
+
+DEFAULTS = dict(trust=1, temperature=0.05, prior_rounds=8, prior_weight=0.2, narrowed_by=0.6, tree_prior=30,
+                exploration=1.0, horizon=4, depth=4)
+
+# One move at the root. The sums are over its iterations.
+cdef struct Arm:
+    Move move
+    float merit
+    bint wins_now
+    bint loses_now
+    int visits
+    double utility
+    double wins
+    double wins_squared
+    double points
+    # Against each other arm, over the deals that they shared.
+    double ahead[MOST_ARMS]
+    double ahead_squared[MOST_ARMS]
+
+cdef struct Visit:
+    Node* node
+    float expected
+
+
+cdef double standard_error(double total, double squares, int count):
+    return sqrt(max(0., squares - total * total / count) / count / (count - 1)) if count > 1 else 0.5
+
+
+cdef class GuidedSearch:
+    """A search from one position. One thread at a time may use it."""
+
+    cdef list worlds
+    cdef Unseen unseen
+    cdef State state
+    cdef Standing* deal
+    cdef Model model
+    cdef Insight insight
+    cdef Rng rng
+    cdef Tree tree
+    cdef Sheet sheet
+    cdef Snapshot root
+    cdef int seat, side
+    cdef Arm arms[MOST_ARMS]
+    cdef int order[MOST_ARMS]  # best first
+    cdef int running
+    cdef int kept  # an arm that is never dropped, or -1
+    cdef float scale  # merits in a unit of utility
+    cdef readonly int move_count
+    cdef readonly int iterations
+    cdef Tuning t
+
+    def __cinit__(self, worlds, Model model not None, history, uint64_t seed, also, tuning={}):
+        """`worlds` are one or more `Unseen` with the same legal moves, which are dealt from in turn.
+
+        `history` is the deal's packed moves. `also` is None, or a legal one to be searched however bad it looks.
+        """
+        cdef Past past
+        cdef Unseen unseen
+        self.t = DEFAULTS | tuning
+        self.worlds, self.rng = list(worlds), Rng(seed)
+        self.model, self.insight = model, model.insight
+        resize(&self.tree, SMALLEST_BITS)
+        if not self.tree.nodes:
+            raise MemoryError
+        past.count = 0
+        for move in history[-<int>MOST_MOVES_IN_A_DEAL:]:
+            past.moves[past.count] = move
+            past.count += 1
+        for unseen in self.worlds:
+            model.insight.check(unseen.state)
+            unseen.deal(&self.rng)
+            model.infer(unseen, &past, &self.sheet, self.t.trust)
+        self.enter(self.worlds[0])
+        self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
+        self.choose_arms(also)
+
+    def __dealloc__(self):
+        free(self.tree.nodes)
+
+    cdef void enter(self, Unseen unseen):
+        self.unseen, self.state, self.deal = unseen, unseen.state, unseen.state.standing
+
+    cdef choose_arms(self, also):
+        cdef Moves moves
+        cdef float merits[MAX_MOVES]
+        cdef Arm* arm
+        cdef int i
+        self.insight.list_choices(self.deal, True, &moves)
+        if also is not None and also not in [moves.items[i] for i in range(moves.count)]:
+            if not self.state.allows(also):
+                raise ValueError("the move is not legal")
+            moves.items[moves.count] = also
+            moves.count += 1
+        self.model.rank(self.deal, &moves, &self.sheet, merits)
+        memcpy(&self.root, self.deal, self.insight.deal_size)
+        ranked = []
+        for i in range(moves.count):
+            self.state.apply(moves.items[i])
+            wins, loses = (self.deal.winners >> self.side) & 1, is_out(self.deal, self.side)
+            ranked.append((wins, not loses, merits[i], moves.items[i]))
+            memcpy(self.deal, &self.root, self.insight.deal_size)
+        ranked.sort(reverse=True)
+        ranked[MOST_ARMS - 1:] = [row for row in ranked[MOST_ARMS - 1:] if row[3] == also]
+        self.move_count = self.running = len(ranked)
+        self.kept = -1
+        for i, (wins, survives, merit, move) in enumerate(ranked):
+            arm = &self.arms[i]
+            arm.wins_now, arm.loses_now, arm.merit, arm.move = wins, not survives, merit, move
+            self.order[i] = i
+            self.kept = i if move == also else self.kept
+
+    def instinct(self, float temperature):
+        """The packed move that the policy makes with no search. It never misses a win, or burns by choice."""
+        cdef float merits[MOST_ARMS]
+        cdef int count = 0
+        while count < self.move_count and self.class_of(count) == self.class_of(0):
+            merits[count] = self.arms[count].merit
+            count += 1
+        return self.arms[noisy_best(merits, count, temperature, &self.rng)].move
+
+    def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
+        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first.
+
+        With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
+        """
+        cdef double began = read_clock(cpu_time), spent = 0
+        cdef int checked = 0, rounds = 0, worlds = len(self.worlds)
+        with nogil:
+            while self.iterations < iterations or not iterations:
+                if iterations:
+                    self.narrow(self.iterations / <float>iterations, iterations - self.iterations)
+                else:
+                    self.narrow(spent / seconds if spent else 0, MOST_ARMS)
+                self.play_round()
+                rounds += 1
+                if worlds > 1 and rounds % 4 == 0:
+                    with gil:
+                        self.enter(self.worlds[rounds // 4 % worlds])
+                if self.iterations - checked >= ITERATIONS_BETWEEN_CHECKS:
+                    checked, spent = self.iterations, read_clock(cpu_time) - began
+                    if stop.requested or spent >= seconds:
+                        break
+            self.narrow(0, MOST_ARMS)
+        return bool(stop.requested) and (self.iterations < iterations or not iterations)
+
+    @property
+    def error(self):
+        """The standard error of the best move's chance of winning."""
+        cdef Arm* best = &self.arms[self.order[0]]
+        return 0. if best.wins_now else standard_error(best.wins, best.wins_squared, best.visits)
+
+    def results(self):
+        """(packed move, visits, chance of winning, points gained, standard error of its gap to the best), best first.
+
+        A move's chance is the best move's, less the gap between them on the deals that they shared and by the policy.
+        """
+        cdef int first = self.order[0], i
+        cdef Arm* arm
+        cdef Arm* best = &self.arms[first]
+        cdef double gap, prior, chance, top = best.wins / max(1, best.visits)
+        rows = []
+        for i in range(self.move_count):
+            arm = &self.arms[self.order[i]]
+            shared = min(arm.visits, best.visits)
+            if not shared:
+                continue
+            prior = self.t.prior_weight * shared + self.t.prior_rounds
+            gap = (arm.ahead[first] + prior * (arm.merit - best.merit) / self.scale) / (shared + prior)
+            if best.wins_now or arm.loses_now:
+                chance = arm.wins / arm.visits
+            else:
+                chance = max(0., top + min(gap, 0.))
+            points = arm.points / arm.visits - (<Standing*>&self.root).totals[self.side]
+            error = standard_error(arm.ahead[first], arm.ahead_squared[first], shared) if i else 0.
+            rows.append((self.class_of(self.order[i]), chance, -i, (arm.move, arm.visits, chance, points, error)))
+        return [row[-1] for row in sorted(rows, reverse=True)]
+
+    cdef inline int class_of(self, int arm) noexcept nogil:
+        return self.arms[arm].wins_now - self.arms[arm].loses_now
+
+    cdef void narrow(self, float progress, int room) noexcept nogil:
+        """Put the running arms in order, and drop the worst: from all of them at the start, to two."""
+        cdef float scores[MOST_ARMS]
+        cdef Arm* arm = &self.arms[self.order[0]]
+        cdef int rounds = arm.visits, i, j, wanted
+        if rounds:
+            self.scale = self.model.merits_per_utility(<Standing*>&self.root, arm.wins / rounds)
+            for i in range(self.running):
+                arm = &self.arms[self.order[i]]
+                scores[i] = 1000 * self.class_of(self.order[i]) + self.scale * (arm.utility / rounds - 0.5)
+                scores[i] += (self.t.prior_weight + self.t.prior_rounds / rounds) * arm.merit
+                for j in range(i, 0, -1):
+                    if scores[j] <= scores[j - 1]:
+                        break
+                    scores[j], scores[j - 1] = scores[j - 1], scores[j]
+                    self.order[j], self.order[j - 1] = self.order[j - 1], self.order[j]
+        progress = min(<float>1, sqrtf(progress / self.t.narrowed_by))
+        wanted = <int>(self.move_count * powf(<float>2 / self.move_count, progress) + <float>0.9)
+        wanted = min(min(max(wanted, 2), room), self.running)
+        for i in range(self.running - 1, wanted - 1, -1):
+            if self.order[i] == self.kept and wanted < room:
+                self.order[i], self.order[wanted] = self.order[wanted], self.order[i]
+                wanted += 1
+                break
+        self.running = wanted
+
+    cdef void play_round(self) noexcept nogil:
+        """One iteration for each running arm, with the same cards and the same luck."""
+        cdef float wins[MOST_ARMS]
+        cdef uint64_t luck = random_bits(&self.rng)
+        cdef Outlook outlook
+        cdef Arm* arm
+        cdef int i, j
+        cdef float gap
+        self.unseen.deal(&self.rng)
+        memcpy(&self.root, self.deal, self.insight.deal_size)
+        for i in range(self.running):
+            if is_full(&self.tree) and self.tree.bits < LARGEST_BITS:
+                resize(&self.tree, self.tree.bits + 1)
+            arm = &self.arms[self.order[i]]
+            arm.utility += self.iterate(arm.move, Rng(luck), &outlook)
+            wins[i] = outlook.wins[self.side]
+            arm.visits += 1
+            arm.wins += wins[i]
+            arm.wins_squared += wins[i] * wins[i]
+            arm.points += outlook.totals[self.side]
+            memcpy(self.deal, &self.root, self.insight.deal_size)
+        self.iterations += self.running
+        for i in range(self.running):
+            arm = &self.arms[self.order[i]]
+            for j in range(self.running):
+                gap = wins[i] - wins[j]
+                arm.ahead[self.order[j]] += gap
+                arm.ahead_squared[self.order[j]] += gap * gap
+
+    cdef float iterate(self, Move move, Rng luck, Outlook* outlook) noexcept nogil:
+        cdef Standing* deal = self.deal
+        cdef Visit visits[TREE_DEPTH]
+        cdef float merits[MAX_MOVES]
+        cdef Moves moves
+        cdef uint64_t key = 0
+        cdef int made = 0, depth = 0, chosen, i
+        cdef bint in_tree = True
+        cdef float utility
+        while True:
+            self.state.apply(move)
+            key, made = child_key(key, move), made + 1
+            if deal.to_move == NOBODY or self.insight.is_far_enough(deal, made - self.t.horizon + 4):
+                break
+            self.insight.list_choices(deal, False, &moves)
+            if moves.count > 1:
+                self.model.rank(deal, &moves, &self.sheet, merits)
+            else:
+                merits[0] = 0
+            chosen = noisy_best(merits, moves.count, self.t.temperature, &luck)
+            if in_tree and deal.to_move == self.seat and moves.count > 1 and depth < self.t.depth:
+                key = child_key(key, self.insight.hand_to_move(deal))
+                in_tree = self.select(key, &moves, merits, &chosen, &visits[depth])
+                depth += in_tree
+            move = moves.items[chosen]
+        self.model.foresee(deal, &self.sheet, outlook, NULL)
+        utility = self.model.utility(deal, outlook, self.side)
+        for i in range(depth):
+            visits[i].node.visits += 1
+            visits[i].node.reward += self.scale * (utility - visits[i].expected)
+        return utility
+
+    cdef Node* node_for(self, uint64_t key) noexcept nogil:
+        """Adds it if it is new. NULL if there is no room."""
+        cdef Node* node = slot_for(&self.tree, key)
+        if not node.key:
+            if is_full(&self.tree):
+                return NULL
+            node.key = key
+            self.tree.count += 1
+        return node
+
+    cdef bint select(self, uint64_t key, const Moves* moves, const float* merits, int* chosen, Visit* visit) noexcept nogil:
+        """Choose at one of the seat's information sets. Returns false, and leaves the choice, while it is seldom reached.
+
+        A move's worth starts at the policy's figure, and moves towards how much better than the value it has done.
+        """
+        cdef Node* parent = self.node_for(key)
+        cdef Node* node
+        cdef Outlook outlook
+        cdef float top = merits[0], best = -1e30, weight, bound
+        cdef int i
+        if not parent:
+            return False
+        parent.visits += 1
+        if parent.visits <= 8:
+            return False
+        for i in range(moves.count):
+            top = max(top, merits[i])
+        cdef float bonus = self.t.exploration * sqrtf(logf(parent.visits))
+        for i in range(moves.count):
+            node = slot_for(&self.tree, child_key(~key, moves.items[i]))
+            weight = self.t.tree_prior + node.visits
+            bound = (self.t.tree_prior * (merits[i] - top) + node.reward) / weight + bonus / sqrtf(weight)
+            if bound > best:
+                best, chosen[0] = bound, i
+        self.model.foresee(self.deal, &self.sheet, &outlook, NULL)
+        visit.node = self.node_for(child_key(~key, moves.items[chosen[0]]))
+        visit.expected = self.model.utility(self.deal, &outlook, self.side)
+        return visit.node != NULL

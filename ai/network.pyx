@@ -1,0 +1,73 @@
+"""Networks with sparse inputs and one hidden layer."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport int16_t, uintptr_t
+
+from cardtable.ai.inputs cimport ROWS
+
+import sys
+from array import array
+
+
+cdef extern from "cardtable/ai/kernels.h" nogil:
+    bint kernels_wide
+    bint kernels_can_be_wide()
+    void rank_kernel(const float*, const float*, const void*, const int*, int, float*, float*)
+    void judge_kernel(const float*, const float*, const void*, int, float*, float*)
+
+cdef enum:
+    CACHE_LINE = 64
+    STEPS = 1024  # a stored weight is a whole number of 1 / STEPS
+
+kernels_wide = kernels_can_be_wide()
+
+
+def use_wide_vectors(bint wanted):
+    """Choose between the kernels, which give the same results. Returns whether the wide ones are now in use."""
+    global kernels_wide
+    kernels_wide = wanted and kernels_can_be_wide()
+    return kernels_wide
+
+
+cdef class Network:
+    def __cinit__(self):
+        if not isinstance(self, (Ranker, Judge)):
+            raise TypeError("Network is abstract")
+        self.width = <int>RANKER_WIDTH if isinstance(self, Ranker) else <int>JUDGE_WIDTH
+        self.rows = ROWS + (1 if isinstance(self, Ranker) else <int>JUDGE_OUTPUTS)
+        self.memory = bytearray(self.rows * self.width * sizeof(float) + CACHE_LINE)
+        self.weights = <float*>(<uintptr_t><char*>self.memory + CACHE_LINE & ~<uintptr_t>(CACHE_LINE - 1))
+
+    def save(self):
+        """The weights, as little-endian 16-bit numbers."""
+        cdef int count = self.rows * self.width, i
+        cdef bytes data = PyBytes_FromStringAndSize(NULL, 2 * count)
+        for i in range(count):
+            (<int16_t*><char*>data)[i] = max(-32767, min(round(self.weights[i] * STEPS), 32767))
+        return _little_endian(data)
+
+    def load(self, bytes data not None):
+        cdef int count = self.rows * self.width, i
+        if len(data) != 2 * count:
+            raise ValueError(f"expected {2 * count} bytes of weights, not {len(data)}")
+        data = _little_endian(data)
+        for i in range(count):
+            self.weights[i] = (<int16_t*><char*>data)[i] / <float>STEPS
+
+
+def _little_endian(data):
+    numbers = array("h", data)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers.tobytes()
+
+
+cdef class Ranker(Network):
+    cdef void score(self, const Sheet* sheet, float* scores, float* hidden) noexcept nogil:
+        cdef float* head = self.weights + ROWS * RANKER_WIDTH
+        rank_kernel(self.weights, head, sheet.inputs, sheet.ends, sheet.options, scores, hidden)
+
+
+cdef class Judge(Network):
+    cdef void assess(self, const Sheet* sheet, float* outputs, float* hidden) noexcept nogil:
+        judge_kernel(self.weights, self.weights + ROWS * JUDGE_WIDTH, sheet.inputs, sheet.ends[0], outputs, hidden)

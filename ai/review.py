@@ -1,0 +1,42 @@
+"""Judging a decision that was made, on what its seat knew at the time."""
+
+import math
+from dataclasses import dataclass
+
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import BUDGETS
+from cardtable.ai.stop import Stop
+from cardtable.ai.thinking import Turn
+from cardtable.engine import Move, Position
+
+_STANDARD_ERRORS = 3
+_SMALLEST_MISTAKE = 0.02  # a smaller loss may be the model's own error, which more sampling does not shrink
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    best_move: Move
+    win_probability: float
+    """After the move that was made."""
+    loss: float
+    uncertainty: float
+    """The standard error of the loss."""
+    exact: bool
+
+    @property
+    def mistake(self) -> bool:
+        return self.loss >= max(_SMALLEST_MISTAKE, _STANDARD_ERRORS * self.uncertainty)
+
+
+def judge(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
+    """`move` must be legal. It is searched on every deal that the best move is."""
+    budget = budget or BUDGETS["hard"]
+    advice = Turn(position, seed, stop).by_model(budget, hurry=False, also=move)
+    best = advice.suggestions[0]
+    made = next((found for found in advice.suggestions if found.move == move), None)
+    if made is None:  # the budget was too small to reach it
+        return Verdict(best.move, best.win_probability or 0, 0, 0.5, exact=False)
+    chance = made.win_probability or 0
+    loss = max(0.0, (best.win_probability or 0) - chance)
+    uncertainty = math.sqrt(max(0.0, (made.uncertainty or 0) ** 2 - (best.uncertainty or 0) ** 2))
+    return Verdict(best.move if loss else move, chance, loss, uncertainty, advice.exact)

@@ -1,0 +1,138 @@
+"""Players judge a bot by its worst move."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from cardtable.ai import choose_move, suggest
+from cardtable.ai.bots import BUDGETS, advise
+from cardtable.ai.stop import Stop
+from cardtable.engine import BinoklisRules, Match, Play, TabinetRules, legal_moves
+from cardtable.engine.games import GAMES
+from cardtable.ai.games import model_for
+from cardtable.ai.guided import GuidedSearch
+from tests.support.matches import big_table, deck, played, sketched
+
+TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
+BUDGET = replace(BUDGETS["hard"], seconds=10)  # so that a slow machine does not change the answer
+
+
+def choices(rules, bot="hard", **given):
+    found = sketched(rules, **given)
+    advice = (advise(found.position, bot, BUDGET, seed, Stop(), worlds=found.worlds) for seed in range(3))
+    return {str(each.suggestions[0].move) for each in advice}
+
+
+@pytest.mark.parametrize("bot", ["easy", "medium", "hard"])
+def test_it_takes_exactly_51(bot):
+    given = {"hand": "KS 7H 4S 9D 8C 6C", "table": "KC TD 4H 3D"}
+    assert choices(TABINET, bot, **given, totals=(48, 50)) == {"KS:4H+TD+KC"}
+    assert choices(TABINET, bot, **given, totals=(49, 50)) <= {"KS:KC", "KS:4H+TD"}
+
+
+def wins_at_once(position, move):
+    game = GAMES["tabinet"]
+    state = game.unseen(position).resume(position, 0)
+    state.play(game.pack_move(move))
+    return state.result is not None and state.result.winners == (position.seat,)
+
+
+def test_it_finds_an_exact_51_that_is_not_among_the_listed_moves():
+    unlisted = 0
+    for score in range(36, 46):
+        position = replace(big_table(40).position(0), scores=(score, 0), totals=(score, 0))
+        if not any(wins_at_once(position, move) for move in legal_moves(position)):
+            assert wins_at_once(position, suggest(position, iterations=50).suggestions[0].move)
+            unlisted += 1
+    assert unlisted >= 3
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_on_a_crowded_table_it_wins_at_once_whenever_any_capture_does(seed):
+    rng = random.Random(seed)
+    rules = TabinetRules(target=rng.randint(2, 7))
+    match = big_table(12, seed, rules)
+    position = match.position(match.to_move)
+    state = match._state
+    subsets = [[c for i, c in enumerate(position.table) if n >> i & 1] for n in range(1, 2**12)]
+    masks = [match._game.pack_move(Play("AC", cards)) for cards in subsets]
+
+    def wins(packed):
+        after = state.copy()
+        return after.play(packed) is not None and after.result and after.result.winners == (position.seat,)
+
+    possible = any(wins(match._game.pack_move(Play(card)) | mask) for card in position.hand for mask in masks)
+    assert bool(wins(match._game.pack_move(choose_move(position, "easy", seed=1)))) == possible
+
+
+@pytest.mark.parametrize("bot", ["easy", "medium", "hard"])
+@pytest.mark.parametrize("theirs", [10, 50])
+def test_it_does_not_burn_while_it_has_a_safe_move(bot, theirs):
+    made = choices(TABINET, bot, hand="KS QS JS", table="KC QC JC", totals=(50, theirs))
+    assert made <= {"KS", "QS", "JS"}
+
+
+def test_it_claims_even_with_a_meld_to_declare():
+    hand = "KS QS JD AC AD TC TD TS TH AS KH KC"
+    assert choices(BINOKLIS, hand=hand, trump_card="9H", stock_size=12, totals=(1005, 990)) == {"claim"}
+
+
+@pytest.mark.parametrize("trick", ["", "AC", "9H"])
+@pytest.mark.parametrize(
+    ("hand", "meld"),
+    [
+        ("KS QS JD 9C JC TD 9S TS AD 9D TC JH", "KS QS JD"),
+        ("AH TH KH QH JH 9C JC TD 9S TS 9D JS", "AH TH KH QH JH"),
+    ],
+)
+def test_it_keeps_a_big_meld_that_it_has_yet_to_declare(hand, meld, trick):
+    assert choices(BINOKLIS, hand=hand, trump_card="9H", trick=trick).isdisjoint(meld.split())
+
+
+def test_it_declares_a_big_meld_before_the_stock_runs_out():
+    hand = "KS QS JD 9C JC TD 9S TS AD 9D TC JH"
+    assert choices(BINOKLIS, hand=hand, trump_card="9H", stock_size=0) == {"grand-binoklis"}
+
+
+def test_it_does_not_waste_a_high_trump():
+    hand = "AH TH 9H 9C JC TD 9S TS 9D JS KD QC"
+    assert choices(BINOKLIS, hand=hand, trump_card="JH", trick="9D").isdisjoint({"AH", "TH"})
+    assert choices(BINOKLIS, hand=hand, trump_card="JH", trick="AS").isdisjoint({"AH", "TH"})
+    assert choices(BINOKLIS, hand="AH 9H JC", trump_card="JH", trick="KS", void_suits=((), ("H",))) == {"9H"}
+
+
+def test_it_gives_points_to_a_trick_that_its_partner_has_won():
+    rules = BinoklisRules(partnerships=True)
+    given = {"hand": "TS 9S JD 9D", "trump_card": "JH"}
+    assert choices(rules, **given, trick="JS AS QS") == {"TS"}
+    assert choices(rules, **given, trick="AS JS QS") == {"9S"}
+
+
+@pytest.mark.parametrize("scores", [(0, 900), (900, 0)])
+def test_it_plays_binoklis_naturally_when_the_match_is_as_good_as_over(scores):
+    hand = "KS QS JD 9C JC TD 9S TS AD 9D AC JH"
+    assert choices(BINOKLIS, hand=hand, trump_card="9H", trick="TC", scores=scores) <= {"AC", "JH"}
+    assert choices(BINOKLIS, hand=hand, trump_card="9H", stock_size=2, scores=scores) & {"grand-binoklis", "binoklis"}
+
+
+@pytest.mark.parametrize("scores", [(0, 900), (900, 0)])
+def test_it_plays_tabinet_naturally_when_the_match_is_as_good_as_over(scores):
+    made = choices(TabinetRules(target=1000), hand="KS 5C 6D 9H 8S 7S", table="KC TH 4D KD", scores=scores)
+    assert made == {"KS:4D+TH+KC+KD"}
+
+
+def test_it_refuses_a_rich_table_that_it_cannot_take_from_and_keeps_one_that_it_can():
+    assert choices(TABINET, hand="2S 3C 3D 5H 6S 7S", table="KC TH QD JD", refusals_left=2) == {"refuse"}
+    assert choices(TABINET, hand="KS 3C 3D 5H 6S 7S", table="KC TH 4D KD", refusals_left=2) == {"KS:4D+TH+KC+KD"}
+
+
+def test_it_infers_from_a_capture_that_was_passed_up():
+    """A king would have cleared the table, so the seat that left it there has none."""
+    match = played(Match(TABINET, decks=[deck("tabinet", "2S 3C 3D 5H 6S 7C  9S 9C 8D 6H 7S 5C  TH 4D TD 4C")]), "2S")
+    game, kings = GAMES["tabinet"], []
+    for history in ([], [game.pack_move(Play("2S"))]):
+        unseen = game.unseen(match.position(1))
+        GuidedSearch([unseen], model_for("tabinet", 2), history, 1, None)
+        kings.append(sum(card[0] == "K" for seed in range(1000) for card in unseen.sample(seed)[0][0]))
+    assert kings[1] < kings[0] / 4

@@ -1,0 +1,48 @@
+import pytest
+
+from cardtable.ai import suggest
+from cardtable.ai.games import KNOWLEDGE, model_for, weights_path
+from cardtable.ai.guided import GuidedSearch
+from cardtable.ai.model import Model
+from cardtable.ai.network import use_wide_vectors
+from cardtable.ai.training.selfplay import train
+from cardtable.engine import Match
+from cardtable.engine.games import GAMES
+
+BOTH = pytest.mark.parametrize("game", GAMES)
+
+
+@BOTH
+def test_a_short_training_beats_random_play(game):
+    weights, _ = train(game, (1200, 32), 1, lambda _: None)
+    model, wins = Model(KNOWLEDGE[game].insight), 0
+    model.load(weights)
+    for seed in range(10):
+        match = Match(GAMES[game].rules(), seed=seed)
+        while (seat := match.to_move) is not None:
+            search = GuidedSearch([GAMES[game].unseen(match.position(seat))], model, (), seed, None)
+            match.play(GAMES[game].unpack_move(search.instinct(1000 if seat else 0)))
+        wins += match.result.winners == (0,)
+    assert wins >= 8
+
+
+@BOTH
+def test_the_weights_are_small_and_load_without_loss(game):
+    for players in (2, 3):
+        assert weights_path(game, players).stat().st_size < 600_000
+    again = Model(KNOWLEDGE[game].insight)
+    again.load(weights_path(game, 2).read_bytes())
+    assert again.policy.save() == model_for(game, 2).policy.save() != model_for(game, 3).policy.save()
+    with pytest.raises(ValueError, match="bytes of weights"):
+        again.policy.load(b"short")
+
+
+@BOTH
+def test_every_kernel_gives_the_same_advice(game):
+    position = Match(GAMES[game].rules(), seed=1).position(0)
+    try:
+        assert not use_wide_vectors(False)
+        narrow = suggest(position, iterations=500, seed=1)
+    finally:
+        use_wide_vectors(True)
+    assert suggest(position, iterations=500, seed=1) == narrow

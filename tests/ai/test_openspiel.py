@@ -1,0 +1,50 @@
+import random
+
+import pytest
+
+from cardtable.ai.arena.entrants import player_for
+from cardtable.engine import Match, legal_moves
+from cardtable.engine.games import GAMES
+
+
+@pytest.fixture
+def pyspiel():
+    import pyspiel
+
+    import cardtable.ai.openspiel  # noqa: F401
+
+    return pyspiel
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cardtable_binoklis",
+        "cardtable_binoklis(players=3,nine_exchange=True,must_beat=always)",
+        "cardtable_tabinet",
+        "cardtable_tabinet(players=4,partnerships=True,target=9)",
+    ],
+)
+def test_the_games_pass_random_sim_test(pyspiel, name):
+    game = pyspiel.load_game(name)
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+    assert game.new_initial_state().is_chance_node()
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_resampled_state_looks_the_same_to_its_seat_and_hides_other_cards(pyspiel, game):
+    state, rng, varied = pyspiel.load_game(f"cardtable_{game}").new_initial_state(), random.Random(1), 0
+    while not state.is_terminal():
+        if (seat := state.current_player()) >= 0:
+            other = state.resample_from_infostate(seat, rng.random)
+            assert other.information_state_string(seat) == state.information_state_string(seat)
+            assert other.legal_actions() == state.legal_actions()
+            varied += str(other) != str(state)
+        state.apply_action(rng.choice(state.legal_actions()))
+    assert varied > 10 and sum(state.returns()) == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_its_ismcts_can_enter_the_arena(game):
+    position = Match(GAMES[game].rules(), seed=1).position(0)
+    assert player_for("openspiel@20")(position, 1) in legal_moves(position)
