@@ -83,7 +83,7 @@ class BuildExt(build_ext):
 setup(
     packages=list(PACKAGES),
     package_dir={f"cardtable.{name}": folder for name, folder in FOLDERS.items()},
-    package_data={"": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights"]},
+    package_data={"": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights", "static/*", "static/*/*"]},
     include_package_data=False,
     ext_modules=extensions(),
     cmdclass={"build_py": BuildPy, "build_ext": BuildExt},

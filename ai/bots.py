@@ -20,9 +20,13 @@ class BotError(ValueError):
 
 
 # Strength is set in iterations, so that it is the same on every machine.
-BUDGETS = {"plain": Budget(3_000, 1.0), "hard": Budget(2_000, 0.04), "expert": Budget(20_000, 0.5)}
+BUDGETS = {
+    "plain": {"binoklis": Budget(3_000, 1.0), "tabinet": Budget(3_000, 1.0)},
+    "hard": {"binoklis": Budget(2_000, 0.04), "tabinet": Budget(1_000, 0.04)},
+    "expert": {"binoklis": Budget(15_000, 0.5), "tabinet": Budget(8_000, 0.5)},
+}
 # In merits. These two play the learned policy, and take a move the more often the less it loses.
-_TEMPERATURES = {"easy": {"binoklis": 0.9, "tabinet": 0.9}, "medium": {"binoklis": 0.3, "tabinet": 0.3}}
+_TEMPERATURES = {"easy": {"binoklis": 1.4, "tabinet": 1.1}, "medium": {"binoklis": 0.55, "tabinet": 0.3}}
 BOTS = ("random", "greedy", "plain", "easy", "medium", "hard", "expert")
 
 
@@ -84,10 +88,10 @@ def advise(
         case "greedy":
             return turn.by_rules_of_thumb()
         case "plain":
-            return turn.by_textbook(KNOWLEDGE[game].plain, budget or BUDGETS[bot], hurry=hurry)
+            return turn.by_textbook(KNOWLEDGE[game].plain, budget or BUDGETS[bot][game], hurry=hurry)
         case "easy" | "medium":
             return turn.by_instinct(_TEMPERATURES[bot][game])
-    return turn.by_model(budget or BUDGETS[bot], hurry=hurry)
+    return turn.by_model(budget or BUDGETS[bot][game], hurry=hurry)
 
 
 def _check_number(name: str, value: int | None, low: int, high: int) -> None:

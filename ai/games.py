@@ -25,6 +25,8 @@ class Knowledge:
     lead_scale: float
     """For `plain`: the lead, in points, that multiplies the odds of winning by e."""
     insight: Insight
+    horizons: tuple[tuple[int, int], ...]
+    """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
     practice_rules: Callable[[int, random.Random], Rules]
     training_deals: tuple[int, int]
     """With two players, and then with more."""
@@ -36,6 +38,7 @@ KNOWLEDGE = {
         binoklis.Greedy(),
         lead_scale=150,
         insight=BinoklisInsight(),
+        horizons=((0, 4), (10_000, 8)),
         practice_rules=binoklis_practice.practice_rules,
         training_deals=(1_500_000, 400_000),
     ),
@@ -44,6 +47,7 @@ KNOWLEDGE = {
         tabinet.Greedy(),
         lead_scale=8,
         insight=TabinetInsight(),
+        horizons=((0, 4), (150, 12), (5_000, 16)),
         practice_rules=tabinet_practice.practice_rules,
         training_deals=(1_500_000, 400_000),
     ),

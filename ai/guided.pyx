@@ -21,21 +21,17 @@ from cardtable.engine.rng cimport Rng, random_bits
 cdef enum:
     MOST_ARMS = 32
     TREE_DEPTH = 4
-    ITERATIONS_BETWEEN_CHECKS = 32
+    VISITS_BEFORE_CHOOSING = 8
+    ITERATIONS_BETWEEN_CHECKS = 6
 
-cdef struct Tuning:
-    float trust
-    float temperature
-    float prior_rounds
-    float prior_weight
-    float narrowed_by
-    float tree_prior
-    float exploration
-    int horizon
-    int depth
-
-DEFAULTS = dict(trust=1, temperature=0.05, prior_rounds=8, prior_weight=0.2, narrowed_by=0.6, tree_prior=30,
-                exploration=1.0, horizon=4, depth=4)
+cdef float TEMPERATURE = 0.05  # of the policy in playouts, in merits
+# At the root, the policy's figure for a move counts as this many deals, and this share of those played.
+cdef float PRIOR_ROUNDS = 6
+cdef float PRIOR_SHARE = 0.1
+cdef float NARROWED_BY = 0.6  # the share of the budget after which two moves are left
+# In the tree, it counts as this many visits.
+cdef float PRIOR_VISITS = 30
+cdef float EXPLORATION = 1
 
 # One move at the root. The sums are over its iterations.
 cdef struct Arm:
@@ -82,16 +78,15 @@ cdef class GuidedSearch:
     cdef float scale  # merits in a unit of utility
     cdef readonly int move_count
     cdef readonly int iterations
-    cdef Tuning t
+    cdef int horizon
 
-    def __cinit__(self, worlds, Model model not None, history, uint64_t seed, also, tuning={}):
+    def __cinit__(self, worlds, Model model not None, history, uint64_t seed, also):
         """`worlds` are one or more `Unseen` with the same legal moves, which are dealt from in turn.
 
         `history` is the deal's packed moves. `also` is None, or a legal one to be searched however bad it looks.
         """
         cdef Past past
         cdef Unseen unseen
-        self.t = DEFAULTS | tuning
         self.worlds, self.rng = list(worlds), Rng(seed)
         self.model, self.insight = model, model.insight
         resize(&self.tree, SMALLEST_BITS)
@@ -104,7 +99,7 @@ cdef class GuidedSearch:
         for unseen in self.worlds:
             model.insight.check(unseen.state)
             unseen.deal(&self.rng)
-            model.infer(unseen, &past, &self.sheet, self.t.trust)
+            model.infer(unseen, &past, &self.sheet)
         self.enter(self.worlds[0])
         self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
         self.choose_arms(also)
@@ -153,13 +148,15 @@ cdef class GuidedSearch:
             count += 1
         return self.arms[noisy_best(merits, count, temperature, &self.rng)].move
 
-    def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
+    def run(self, int horizon, int iterations, double seconds, bint cpu_time, Stop stop not None):
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first.
 
         With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
+        A playout is judged after about `horizon` moves.
         """
         cdef double began = read_clock(cpu_time), spent = 0
         cdef int checked = 0, rounds = 0, worlds = len(self.worlds)
+        self.horizon = horizon
         with nogil:
             while self.iterations < iterations or not iterations:
                 if iterations:
@@ -199,7 +196,7 @@ cdef class GuidedSearch:
             shared = min(arm.visits, best.visits)
             if not shared:
                 continue
-            prior = self.t.prior_weight * shared + self.t.prior_rounds
+            prior = PRIOR_SHARE * shared + PRIOR_ROUNDS
             gap = (arm.ahead[first] + prior * (arm.merit - best.merit) / self.scale) / (shared + prior)
             if best.wins_now or arm.loses_now:
                 chance = arm.wins / arm.visits
@@ -223,13 +220,13 @@ cdef class GuidedSearch:
             for i in range(self.running):
                 arm = &self.arms[self.order[i]]
                 scores[i] = 1000 * self.class_of(self.order[i]) + self.scale * (arm.utility / rounds - 0.5)
-                scores[i] += (self.t.prior_weight + self.t.prior_rounds / rounds) * arm.merit
+                scores[i] += (PRIOR_SHARE + PRIOR_ROUNDS / rounds) * arm.merit
                 for j in range(i, 0, -1):
                     if scores[j] <= scores[j - 1]:
                         break
                     scores[j], scores[j - 1] = scores[j - 1], scores[j]
                     self.order[j], self.order[j - 1] = self.order[j - 1], self.order[j]
-        progress = min(<float>1, sqrtf(progress / self.t.narrowed_by))
+        progress = min(<float>1, sqrtf(progress / NARROWED_BY))
         wanted = <int>(self.move_count * powf(<float>2 / self.move_count, progress) + <float>0.9)
         wanted = min(min(max(wanted, 2), room), self.running)
         for i in range(self.running - 1, wanted - 1, -1):
@@ -280,15 +277,15 @@ cdef class GuidedSearch:
         while True:
             self.state.apply(move)
             key, made = child_key(key, move), made + 1
-            if deal.to_move == NOBODY or self.insight.is_far_enough(deal, made - self.t.horizon + 4):
+            if deal.to_move == NOBODY or self.insight.is_far_enough(deal, made, self.horizon):
                 break
             self.insight.list_choices(deal, False, &moves)
             if moves.count > 1:
                 self.model.rank(deal, &moves, &self.sheet, merits)
             else:
                 merits[0] = 0
-            chosen = noisy_best(merits, moves.count, self.t.temperature, &luck)
-            if in_tree and deal.to_move == self.seat and moves.count > 1 and depth < self.t.depth:
+            chosen = noisy_best(merits, moves.count, TEMPERATURE, &luck)
+            if in_tree and deal.to_move == self.seat and moves.count > 1 and depth < TREE_DEPTH:
                 key = child_key(key, self.insight.hand_to_move(deal))
                 in_tree = self.select(key, &moves, merits, &chosen, &visits[depth])
                 depth += in_tree
@@ -323,15 +320,15 @@ cdef class GuidedSearch:
         if not parent:
             return False
         parent.visits += 1
-        if parent.visits <= 8:
+        if parent.visits <= VISITS_BEFORE_CHOOSING:
             return False
         for i in range(moves.count):
             top = max(top, merits[i])
-        cdef float bonus = self.t.exploration * sqrtf(logf(parent.visits))
+        cdef float bonus = EXPLORATION * sqrtf(logf(parent.visits))
         for i in range(moves.count):
             node = slot_for(&self.tree, child_key(~key, moves.items[i]))
-            weight = self.t.tree_prior + node.visits
-            bound = (self.t.tree_prior * (merits[i] - top) + node.reward) / weight + bonus / sqrtf(weight)
+            weight = PRIOR_VISITS + node.visits
+            bound = (PRIOR_VISITS * (merits[i] - top) + node.reward) / weight + bonus / sqrtf(weight)
             if bound > best:
                 best, chosen[0] = bound, i
         self.model.foresee(self.deal, &self.sheet, &outlook, NULL)

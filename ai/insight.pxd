@@ -45,7 +45,7 @@ cdef class Insight:
         self, const Standing* deal, const Past* past, int seat, Sheet* sheet, Suspects* suspects
     ) noexcept nogil
     # Whether a playout that has made this many moves should stop and be judged.
-    cdef bint is_far_enough(self, const Standing* deal, int moves_made) noexcept nogil
+    cdef bint is_far_enough(self, const Standing* deal, int moves_made, int horizon) noexcept nogil
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil
     # How many cards are still to be played, if there are two players and no card is hidden. Otherwise 0.
     cdef int open_cards(self, const Standing* deal) noexcept nogil

@@ -20,7 +20,7 @@ cdef class Insight:
     ) noexcept nogil:
         pass
 
-    cdef bint is_far_enough(self, const Standing* deal, int moves_made) noexcept nogil:
+    cdef bint is_far_enough(self, const Standing* deal, int moves_made, int horizon) noexcept nogil:
         return True
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:

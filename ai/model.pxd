@@ -24,7 +24,7 @@ cdef class Model:
     # `hidden` may be NULL.
     cdef void foresee(self, const Standing* deal, Sheet* sheet, Outlook* outlook, float* hidden) noexcept nogil
     # Makes `unseen` deal as the other seats' play suggests.
-    cdef void infer(self, Unseen unseen, const Past* past, Sheet* sheet, float trust) noexcept nogil
+    cdef void infer(self, Unseen unseen, const Past* past, Sheet* sheet) noexcept nogil
     # What a side maximises: its chance of winning, and a little of its lead, so that it never stops trying.
     cdef float utility(self, const Standing* deal, const Outlook* outlook, int side) noexcept nogil
     # The merits in a unit of utility, for a side with this chance of winning.

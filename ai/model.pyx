@@ -78,7 +78,7 @@ cdef class Model:
         for side in range(deal.sides):
             outlook.wins[side] /= total
 
-    cdef void infer(self, Unseen unseen, const Past* past, Sheet* sheet, float trust) noexcept nogil:
+    cdef void infer(self, Unseen unseen, const Past* past, Sheet* sheet) noexcept nogil:
         cdef const Standing* deal = unseen.state.standing
         cdef Suspects suspects
         cdef float scores[CARD_CODES]
@@ -92,7 +92,7 @@ cdef class Model:
                 self.belief.score(sheet, scores, NULL)
                 for i in range(sheet.options):
                     score = max(-STRONGEST_BELIEF, min(scores[i], STRONGEST_BELIEF))
-                    unseen.leaning.odds[seat][suspects.card[i]] = expf(trust * score)
+                    unseen.leaning.odds[seat][suspects.card[i]] = expf(score)
         unseen.leaning.wanted = True
 
     cdef float utility(self, const Standing* deal, const Outlook* outlook, int side) noexcept nogil:

@@ -30,7 +30,7 @@ class Verdict:
 
 def judge(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
     """`move` must be legal. It is searched on every deal that the best move is."""
-    budget = budget or BUDGETS["hard"]
+    budget = budget or BUDGETS["hard"][position.rules.game]
     advice = Turn(position, seed, stop).by_model(budget, hurry=False, also=move)
     best = advice.suggestions[0]
     made = next((found for found in advice.suggestions if found.move == move), None)

@@ -3,6 +3,7 @@
 A deal that ends the match is worth its result. Any other is worth the model's equity for its scores.
 """
 
+from libc.math cimport nextafterf
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
@@ -21,12 +22,7 @@ cdef enum:
 
 cdef float UNBOUNDED = 9
 cdef int ORDERED_FROM = 9  # cards left. With fewer, asking the policy costs more than it saves.
-
-
-def tune(int o):
-    global ORDERED_FROM
-    ORDERED_FROM = o
-
+cdef double GROWTH = 1.65  # of the positions in a usual ending, for each card
 
 cdef struct Known:
     uint64_t key
@@ -40,7 +36,7 @@ cdef struct End:
 
 
 cdef class Solver:
-    """For one position, which must be `open`. One thread at a time may use it."""
+    """For one position. One thread at a time may use it."""
 
     cdef Model model
     cdef Insight insight
@@ -72,10 +68,6 @@ cdef class Solver:
     def __dealloc__(self):
         free(self.table)
 
-    @property
-    def open(self):
-        return self.insight.open_cards(self.deal) > 0
-
     def solve(self, also, bint best_only, long most_positions, double seconds, bint cpu_time, Stop stop not None):
         """(packed move, chance of winning, points gained) best first, or None if the limits do not allow an answer.
 
@@ -86,7 +78,8 @@ cdef class Solver:
         cdef float values[MAX_MOVES]
         cdef float best = -UNBOUNDED
         cdef int i
-        if not self.open:
+        cdef int cards = self.insight.open_cards(self.deal)
+        if not cards or most_positions < GROWTH ** cards:
             return None
         self.most_positions, self.stop, self.cpu_time = most_positions, stop, cpu_time
         self.deadline = read_clock(cpu_time) + seconds
@@ -181,9 +174,14 @@ cdef class Solver:
         slot[0] = known
         return best
 
+    cdef bint holds(self, Move move, float value) noexcept nogil:
+        """Whether a move keeps the value that the position is known to have."""
+        if side_of(self.deal, self.deal.to_move) == self.side:
+            return self.value_after(move, nextafterf(value, -UNBOUNDED), value) >= value
+        return self.value_after(move, value, nextafterf(value, UNBOUNDED)) <= value
+
     cdef void follow(self, Move move, float value, Outlook* outlook) noexcept nogil:
         """Play a line of best play to the end, to see where a value comes from."""
-        cdef float margin = 1e-6
         cdef Snapshot start
         cdef Moves moves
         cdef int i
@@ -193,7 +191,7 @@ cdef class Solver:
             self.list_in_order(&moves, True)
             for i in range(moves.count):
                 move = moves.items[i]
-                if self.value_after(move, value - margin, value + margin) == value:
+                if self.holds(move, value):
                     break
             self.state.apply(move)
         self.model.foresee(self.deal, &self.sheet, outlook, NULL)

@@ -18,7 +18,10 @@ from cardtable.engine.errors import type_name
 from cardtable.engine.games import GAMES, game_of
 
 _ENDLESS = 2**31 - 1
-_SOLVED_FOR_AN_ITERATION = 60  # positions
+_SOLVED_FOR_AN_ITERATION = 70  # positions
+# These turn a time into a size of search, which then sets its shape.
+_ITERATIONS_IN_A_SECOND = 150_000
+_SOLVED_IN_A_SECOND = 5_000_000
 _SOLVER_SHARE_OF_TIME = 0.7
 
 
@@ -65,7 +68,7 @@ class Turn:
         clock = time.thread_time if budget.cpu_time else time.monotonic
         began, late = clock(), False
         if not self._worlds and not self._position.stock_size:
-            most = budget.iterations * _SOLVED_FOR_AN_ITERATION or _ENDLESS
+            most = budget.iterations * _SOLVED_FOR_AN_ITERATION or round(budget.seconds * _SOLVED_IN_A_SECOND)
             seconds = budget.seconds * _SOLVER_SHARE_OF_TIME
             solver = Solver(self._unseen, model)
             if solved := solver.solve(packed, hurry, most, seconds, budget.cpu_time, self._stop):
@@ -76,7 +79,9 @@ class Turn:
         history = [_packed(self._name, move) for move in self._position.history]
         search = GuidedSearch(worlds, model, history, self._seed, packed)
         iterations = 1 if hurry and search.move_count == 1 else budget.iterations
-        stopped = search.run(iterations, budget.seconds - (clock() - began), budget.cpu_time, self._stop)
+        size = budget.iterations or budget.seconds * _ITERATIONS_IN_A_SECOND
+        horizon = max(moves for least, moves in KNOWLEDGE[self._name].horizons if size >= least)
+        stopped = search.run(horizon, iterations, budget.seconds - (clock() - began), budget.cpu_time, self._stop)
         rows = search.results()
         suggestions = tuple(
             Suggestion(unpack(move), visits, chance, points, min(0.5, math.hypot(search.error, gap_error)))

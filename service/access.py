@@ -114,7 +114,7 @@ class Access:
         self._invites = Buckets()
         self._rematches = Buckets()
 
-    def admit(self, address: str, forwarded_for: str, api_key: str, token: str, deadline: float | None) -> Caller:
+    def admit(self, address: str, forwarded_for: str, api_key: str, token: str, deadline: float | None, *, from_a_page: bool = False) -> Caller:
         # A client can write the start of x-forwarded-for, so only what the proxies added is believed.
         hops = forwarded_for.split(",")
         peer = _network(hops[-self._proxies].strip() if forwarded_for and 0 < self._proxies <= len(hops) else address)
@@ -125,9 +125,9 @@ class Access:
             raise ServiceError("RATE_LIMITED", f"this {whose} is over its {rate:g} calls a second", retry_after=wait)
         if api_key and self._keys and key is None:
             raise ServiceError("API_KEY_WRONG", "the x-api-key is not one of this server's")
-        return Caller(
-            peer, key, key.scopes if key else self._keyless if forwarded_for else self._local, token, deadline
-        )
+        # Any web page can make a browser call loopback, so that is not taken for the operator.
+        keyless = self._keyless if forwarded_for or from_a_page else self._local
+        return Caller(peer, key, key.scopes if key else keyless, token, deadline)
 
     def require(self, caller: Caller, scope: str) -> None:
         if scope in caller.scopes:

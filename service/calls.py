@@ -76,13 +76,13 @@ class Dispatcher:
             metrics.CALL_SECONDS.labels(arrival.rpc).observe(time.monotonic() - began)
         return reply
 
-    async def stream(self, arrival: Arrival, send: Callable[[Message], Any]) -> None:
-        """`send` is awaited for each message. Raises nothing but ServiceError."""
+    async def stream(self, arrival: Arrival) -> AsyncGenerator[Message, None]:
+        """Raises nothing but ServiceError."""
         with self._admitted(arrival) as (request, caller):
             replies: AsyncGenerator[Message, None] = self._routes[arrival.rpc].handler(request, caller)
             async with contextlib.aclosing(replies):
                 async for reply in replies:
-                    await send(reply)
+                    yield reply
 
     @contextmanager
     def _admitted(self, arrival: Arrival) -> Iterator[tuple[Message, Caller]]:
@@ -129,6 +129,7 @@ class Dispatcher:
             headers.get("x-api-key", "").strip(),
             token.strip() if scheme.lower() == "bearer" else "",
             deadline,
+            from_a_page="origin" in headers,
         )
 
 

@@ -1,5 +1,8 @@
 """The errors that callers see. A reason is part of the contract: it is never renamed or given another status."""
 
+from google.protobuf import any_pb2
+from google.rpc import error_details_pb2
+
 from cardtable.ai import BotError
 from cardtable.engine import (
     DeckError,
@@ -52,6 +55,16 @@ class ServiceError(Exception):
         self.reason = reason
         self.status = STATUS_OF[reason]
         self.retry_after = retry_after
+
+    def details(self) -> list[any_pb2.Any]:
+        info, retry = any_pb2.Any(), any_pb2.Any()
+        info.Pack(error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN))
+        if self.retry_after is None:
+            return [info]
+        delay = error_details_pb2.RetryInfo()
+        delay.retry_delay.FromMilliseconds(max(1, round(self.retry_after * 1000)))
+        retry.Pack(delay)
+        return [info, retry]
 
 
 def for_caller(error: Exception) -> ServiceError | None:

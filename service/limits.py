@@ -4,6 +4,7 @@ from collections.abc import Sized
 
 from cardtable.service.errors import ServiceError
 
+MAX_MESSAGE_BYTES = 4 * 2**20
 MAX_DECKS = 200
 MAX_NAME_LENGTH = 100
 MAX_PLAYER_ID_LENGTH = 256

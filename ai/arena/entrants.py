@@ -20,7 +20,7 @@ from cardtable.engine.errors import quote
 Player = Callable[[Position, int], Move | str]
 """Takes a position and a seed."""
 
-_YARDSTICKS = {"greedy-ismcts": BUDGETS["hard"], "openspiel": Budget(100, 10)}
+_YARDSTICKS = {"greedy-ismcts": Budget(2000, 1), "openspiel": Budget(100, 10)}
 NAMES = (*BOTS, *_YARDSTICKS)
 
 
@@ -33,9 +33,9 @@ def player_for(entrant: str) -> Player:
     name, at, amount = entrant.lower().partition("@")
     if name not in NAMES:
         raise BotError(f"there is no bot called {quote(name)}: choose from {', '.join(NAMES)}, or give FILE:FUNCTION")
-    budget = (BUDGETS | _YARDSTICKS).get(name)
+    budget = _YARDSTICKS.get(name)
     if at:
-        if budget is None:
+        if name not in BUDGETS and name not in _YARDSTICKS:
             raise BotError(f"{name} does not search, so it takes no budget")
         budget = _read_budget(amount)
     if budget and name == "openspiel":

@@ -36,13 +36,6 @@ from cardtable.engine.rng cimport scramble
 cdef enum:
     BETWEEN_DEALS = 5600  # the first of the rows that describe a finished deal
 
-cdef int HORIZON = 4
-
-
-def tune(int horizon):
-    global HORIZON
-    HORIZON = horizon
-
 
 cdef inline void describe_need(Pen* pen, const Standing* standing, int side) noexcept nogil:
     """How far a side is from the target: finely while it could get there in this deal."""
@@ -343,8 +336,8 @@ cdef class BinoklisInsight(Insight):
     ) noexcept nogil:
         describe_unseen(<const Deal*>deal, past, seat, sheet, suspects)
 
-    cdef bint is_far_enough(self, const Standing* deal, int moves_made) noexcept nogil:
-        return moves_made >= HORIZON and not (<const Deal*>deal).trick_size
+    cdef bint is_far_enough(self, const Standing* deal, int moves_made, int horizon) noexcept nogil:
+        return moves_made >= horizon and not (<const Deal*>deal).trick_size
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         return (<const Deal*>deal).hands[deal.to_move]

@@ -53,13 +53,6 @@ for n in range(1, LARGEST_TABLA + ACE_EXTRA + 1):
     for m in range(2, HIGHEST_VALUE + 1):
         DIVISORS[n] |= (n % m == 0) << m
 
-cdef int HORIZON = 4
-
-
-def tune(int horizon):
-    global HORIZON
-    HORIZON = horizon
-
 
 cdef inline Cards played_for(uint32_t values) noexcept nogil:
     return PLAYED_FOR[0][values & 255] | PLAYED_FOR[1][(values >> 8) & 255]
@@ -401,9 +394,9 @@ cdef class TabinetInsight(Insight):
     ) noexcept nogil:
         describe_unseen(<const Deal*>deal, past, seat, sheet, suspects)
 
-    cdef bint is_far_enough(self, const Standing* head, int moves_made) noexcept nogil:
+    cdef bint is_far_enough(self, const Standing* head, int moves_made, int horizon) noexcept nogil:
         cdef const Deal* deal = <const Deal*>head
-        return moves_made >= HORIZON or (moves_made > 1 and deal.cards_in_hands == HAND_SIZE * deal.seats_dealt_in)
+        return moves_made >= horizon - 2 * (deal.cards_in_hands == HAND_SIZE * deal.seats_dealt_in)
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         return (<const Deal*>deal).hands[deal.to_move]

@@ -44,7 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m cardtable.ai.training.calibration", description=__doc__)
     parser.add_argument("plot", type=Path, help="the picture to write")
     parser.add_argument("--matches", type=int, default=1000, help="of each game (default: %(default)s)")
-    parser.add_argument("--iterations", type=int, default=200, help="for each move (default: %(default)s)")
+    parser.add_argument("--iterations", type=int, default=100, help="for each move (default: %(default)s)")
     arguments = parser.parse_args()
     figure = Figure(figsize=(8, 4), layout="constrained")
     for game, axes in zip(GAMES, figure.subplots(1, len(GAMES), sharey=True), strict=True):

@@ -55,7 +55,7 @@ def _own_server() -> Iterator[str]:
 
     async def serve() -> None:
         try:
-            async with serving(Settings(port=0)) as (bound, _):
+            async with serving(Settings(port=0, http_port=None)) as (bound, _):
                 port.set_result(bound)
                 await asyncio.wrap_future(finished)
         except Exception as error:

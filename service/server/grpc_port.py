@@ -2,18 +2,19 @@
 
 import asyncio
 import ssl
+from contextlib import aclosing
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import Message
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from cardtable.service.calls import SERVICES, Arrival, Dispatcher
-from cardtable.service.errors import DOMAIN, ServiceError
+from cardtable.service.errors import ServiceError
+from cardtable.service.limits import MAX_MESSAGE_BYTES
 from cardtable.service.server.backlog import Backlog
 from cardtable.service.server.settings import Settings
 
@@ -34,6 +35,7 @@ class GrpcPort:
                 ("grpc.http2.min_ping_interval_without_data_ms", 1000),
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.keepalive_time_ms", 60_000),
+                ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
                 # Past this many queued calls gRPC cancels them, with no reason given. The dispatcher refuses sooner.
                 ("grpc.server.max_pending_requests", _MOST_QUEUED),
                 ("grpc.server.max_pending_requests_hard_limit", _MOST_QUEUED),
@@ -81,14 +83,12 @@ class GrpcPort:
                 await _abort(context, error)
 
         async def stream(data: bytes, context: _Context) -> None:
-            async def send(reply: Message) -> None:
-                try:
-                    await context.write(reply.SerializeToString())
-                except (grpc.aio.BaseError, asyncio.InvalidStateError):
-                    raise asyncio.CancelledError from None  # the watcher has gone
-
             try:
-                await dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), send)
+                async with aclosing(dispatcher.stream(_arrival(rpc, data, context, backlog.waited()))) as replies:
+                    async for reply in replies:
+                        await context.write(reply.SerializeToString())
+            except (grpc.aio.BaseError, asyncio.InvalidStateError):
+                raise asyncio.CancelledError from None  # the caller has gone
             except ServiceError as error:
                 await _abort(context, error)
 
@@ -121,10 +121,5 @@ def _arrival(rpc: str, data: bytes, context: _Context, queued: float) -> Arrival
 
 async def _abort(context: _Context, error: ServiceError) -> NoReturn:
     code = grpc.StatusCode[error.status]
-    status = status_pb2.Status(code=code.value[0], message=str(error))
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN))
-    if error.retry_after is not None:
-        retry = error_details_pb2.RetryInfo()
-        retry.retry_delay.FromMilliseconds(max(1, round(error.retry_after * 1000)))
-        status.details.add().Pack(retry)
+    status = status_pb2.Status(code=code.value[0], message=str(error), details=error.details())
     await context.abort(code, str(error), (("grpc-status-details-bin", status.SerializeToString()),))

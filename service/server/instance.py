@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from typing import Protocol
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, read_keys
@@ -52,13 +53,19 @@ def make_access(settings: Settings) -> Access:
     )
 
 
-class _Health:
-    """Tells the port when the store goes and comes back, and when the instance drains."""
+class _Port(Protocol):
+    async def start(self) -> None: ...
+    async def set_healthy(self, healthy: bool) -> None: ...
+    async def stop(self, grace: float) -> None: ...
 
-    def __init__(self, port: GrpcPort) -> None:
-        self._port = port
+
+class _Health:
+    """Tells the ports when the store goes and comes back, and when the instance drains."""
+
+    def __init__(self, ports: Sequence[_Port]) -> None:
+        self._ports = ports
         self._store_up = True
-        self.draining = False
+        self._draining = False
 
     async def store_answered(self, error: ServiceError | None) -> None:
         metrics.STORE_UP.set(error is None)
@@ -68,7 +75,15 @@ class _Health:
                 log(logging.ERROR, "the store is down", cause=str(error))
             else:
                 log(logging.INFO, "the store is back")
-            await self._port.set_healthy(self._store_up and not self.draining)
+            await self._tell()
+
+    async def drain(self) -> None:
+        self._draining = True
+        await self._tell()
+
+    async def _tell(self) -> None:
+        for port in self._ports:
+            await port.set_healthy(self._store_up and not self._draining)
 
 
 @asynccontextmanager
@@ -97,19 +112,25 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
             AdminCalls(repository, access, ttl),
             AnalysisCalls(repository, access, searches.analysis, waits),
         )
-        port = GrpcPort(settings, Dispatcher(handlers, access, waits, settings.max_calls, tracing))
-        await port.start()
-        health = _Health(port)
+        dispatcher = Dispatcher(handlers, access, waits, settings.max_calls, tracing)
+        grpc_port = GrpcPort(settings, dispatcher)
+        ports: list[_Port] = [grpc_port]
+        if settings.http_port is not None:
+            from cardtable.service.server.http_port import HttpPort  # it takes a while to import
+
+            ports.append(HttpPort(settings, settings.http_port, dispatcher))
+        for port in ports:
+            await port.start()
+        health = _Health(ports)
         sweeping = asyncio.create_task(turns.sweep_forever(health.store_answered))
         try:
-            yield port.port, warnings
+            yield grpc_port.port, warnings
         finally:
-            health.draining = True
-            await port.set_healthy(False)
+            await health.drain()
             await asyncio.sleep(settings.drain_delay)
             sweeping.cancel()
-            # gRPC waits out open calls, so those that would wait for long are ended first.
-            stopping = asyncio.create_task(port.stop(GRACE_SECONDS))
+            # The ports wait out open calls, so those that would wait for long are ended first.
+            stopping = [asyncio.create_task(port.stop(GRACE_SECONDS)) for port in ports]
             waits.drain()
-            await asyncio.wait([sweeping, stopping])
+            await asyncio.wait([sweeping, *stopping])
             await turns.stop(_TURN_GRACE_SECONDS)

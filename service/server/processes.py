@@ -30,7 +30,10 @@ _RESTART_SECONDS = 1
 def serve(settings: Settings) -> None:
     """Returns after a signal, once drained. Raises one of START_ERRORS if it cannot start."""
     configure_logs(settings.log_level, settings.log_format)
-    settings = replace(settings, port=_check_port(settings))
+    with contextlib.ExitStack() as probes:  # both are held at once, so that two free ports are not the same one
+        port = _check_port(settings, settings.port, "--port", probes)
+        http_port = None if settings.http_port is None else _check_port(settings, settings.http_port, "--http-port", probes)
+    settings = replace(settings, port=port, http_port=http_port)
     if settings.workers > 1:
         _supervise(settings)
     else:
@@ -39,16 +42,16 @@ def serve(settings: Settings) -> None:
     log(logging.INFO, "stopped")
 
 
-def _check_port(settings: Settings) -> int:
+def _check_port(settings: Settings, port: int, flag: str, probes: contextlib.ExitStack) -> int:
     """Workers share the port, so they would share it with another server too. This bind will not."""
     try:
-        family, kind, _, _, address = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)[0]
-        with socket.socket(family, kind) as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            probe.bind(address)
-            return int(probe.getsockname()[1])
+        family, kind, _, _, address = socket.getaddrinfo(settings.host, port, type=socket.SOCK_STREAM)[0]
+        probe = probes.enter_context(socket.socket(family, kind))
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind(address)
+        return int(probe.getsockname()[1])
     except OSError as error:
-        raise ValueError(f"cannot listen on {settings.address(settings.port)}: {error.strerror}") from None
+        raise ValueError(f"cannot listen on {settings.address(port)}: {error.strerror}; choose another {flag}") from None
 
 
 def _announce(settings: Settings, warnings: list[str]) -> None:
@@ -57,7 +60,9 @@ def _announce(settings: Settings, warnings: list[str]) -> None:
     for warning in warnings:
         log(logging.WARNING, warning)
     address, store = settings.address(settings.port), "redis" if settings.redis else "in-process"
-    log(logging.INFO, "serving", address=address, store=store, workers=settings.workers, tls=bool(settings.tls_cert))
+    tls = bool(settings.tls_cert)
+    web = None if settings.http_port is None else f"http{'s' * tls}://{settings.address(settings.http_port)}/"
+    log(logging.INFO, "serving", address=address, web=web, store=store, workers=settings.workers, tls=tls)
 
 
 def _serve_metrics(settings: Settings, registry: prometheus_client.CollectorRegistry) -> None:

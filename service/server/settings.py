@@ -47,6 +47,17 @@ def _matching(pattern: str, expected: str) -> Callable[[str], str]:
     return read
 
 
+def _port_or_off(text: str) -> int | None:
+    return None if text.strip().lower() == "off" else whole(0, 65535)(text)
+
+
+def _origins(text: str) -> tuple[str, ...]:
+    """Each is put as a browser would send it."""
+    origin = _matching(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9._:\[\]-]+", "an origin such as https://app.example.com")
+    found = (origin(word.removesuffix("/")) for word in re.findall(r"[^\s,]+", text.lower()))
+    return tuple(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", each) for each in found)
+
+
 def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str) -> Any:
     return field(default=default, metadata={"type": read, "metavar": metavar, "help": text}, repr=metavar != "URL")
 
@@ -55,6 +66,12 @@ def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str) -> 
 class Settings:
     host: str = _flag("127.0.0.1", str, "HOST", "the address to listen on")
     port: int = _flag(50051, whole(0, 65535), "PORT", "the gRPC port, or 0 for any free one")
+    http_port: int | None = _flag(
+        8080, _port_or_off, "PORT", "for the web table, Connect and gRPC-Web: 0 for any free one, or off"
+    )
+    cors_origins: tuple[str, ...] = _flag(
+        (), _origins, "ORIGINS", "other sites whose pages may call the HTTP port, with commas between, or *"
+    )
     redis: str | None = _flag(None, str, "URL", "keep matches in Redis: redis://, redis+sentinel://, redis+cluster://")
     redis_prefix: str = _flag(
         "cardtable", _matching(r"[A-Za-z0-9_.:-]{1,64}", "letters, digits or _.:-"), "TEXT", "the start of every key"
@@ -92,6 +109,7 @@ class Settings:
     def __post_init__(self) -> None:
         for problem, found in {
             "more than one worker needs --redis, since workers share no memory": self.workers > 1 and not self.redis,
+            "--port and --http-port must differ": self.port and self.port == self.http_port,
             "--redis-replicas needs --redis": self.redis_replicas and not self.redis,
             "--tls-cert and --tls-key go together": bool(self.tls_cert) != bool(self.tls_key),
         }.items():
@@ -115,7 +133,7 @@ class Settings:
 def add_flags(parser: argparse.ArgumentParser) -> None:
     for setting in fields(Settings):
         options = dict(setting.metadata)
-        if setting.default is not None:
+        if setting.default not in (None, ()):
             options["help"] += (
                 f" (default: {setting.default:g}s)"
                 if type(setting.default) is float

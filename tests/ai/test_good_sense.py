@@ -15,12 +15,12 @@ from cardtable.ai.guided import GuidedSearch
 from tests.support.matches import big_table, deck, played, sketched
 
 TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
-BUDGET = replace(BUDGETS["hard"], seconds=10)  # so that a slow machine does not change the answer
 
 
 def choices(rules, bot="hard", **given):
     found = sketched(rules, **given)
-    advice = (advise(found.position, bot, BUDGET, seed, Stop(), worlds=found.worlds) for seed in range(3))
+    budget = replace(BUDGETS["hard"][rules.game], seconds=10)  # so that a slow machine does not change the answer
+    advice = (advise(found.position, bot, budget, seed, Stop(), worlds=found.worlds) for seed in range(3))
     return {str(each.suggestions[0].move) for each in advice}
 
 

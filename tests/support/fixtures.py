@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.redis_servers import RedisServer, make_certificate
 from tests.support.servers import Server
+from tests.support.web_api import PROTOCOLS, WebApi
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +44,7 @@ def serve(stack, tmp_path):
 
 @pytest.fixture(scope="session")
 def memory_server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server"), "--heartbeat", "300ms") as server:
+    with Server(tmp_path_factory.mktemp("server"), "--heartbeat", "300ms", web=True) as server:
         yield server
 
 
@@ -51,7 +52,7 @@ def memory_server(tmp_path_factory):
 def redis_pair(tmp_path_factory, redis):
     """Two instances on one Redis. Their heartbeat is too slow to stand in for a lost wake-up."""
     folder, flags = tmp_path_factory.mktemp("pair"), ("--redis", redis.url, "--heartbeat", "1h")
-    with Server(folder, *flags) as first, Server(folder, *flags) as second:
+    with Server(folder, *flags, web=True) as first, Server(folder, *flags, web=True) as second:
         yield first, second
 
 
@@ -62,6 +63,10 @@ def server(request):
     return request.getfixturevalue("memory_server")
 
 
-@pytest.fixture
-def api(server):
-    return server.api
+@pytest.fixture(params=["grpc", "grpc-redis", *PROTOCOLS])
+def api(request):
+    """A test that takes this runs over every protocol, and on both stores."""
+    if request.param.endswith("redis"):
+        return request.getfixturevalue("redis_pair")[0].api
+    server = request.getfixturevalue("memory_server")
+    return server.api if request.param == "grpc" else WebApi(server.url, request.param)

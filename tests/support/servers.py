@@ -66,13 +66,16 @@ class Api:
             else grpc.insecure_channel(address, options)
         )
 
-    def __getattr__(self, rpc):
-        method = METHODS[rpc]
-        send = (self.channel.unary_stream if method.server_streaming else self.channel.unary_unary)(
-            f"/{method.containing_service.full_name}/{rpc}",
+    def sender(self, method):
+        return (self.channel.unary_stream if method.server_streaming else self.channel.unary_unary)(
+            f"/{method.containing_service.full_name}/{method.name}",
             lambda request: request.SerializeToString(),
             GetMessageClass(method.output_type).FromString,
         )
+
+    def __getattr__(self, rpc):
+        method = METHODS[rpc]
+        send = self.sender(method)
 
         def call(token="", *, key="", headers=(), timeout=20, future=False, **fields):
             metadata = [
@@ -143,10 +146,11 @@ def kinds(events):
 
 
 class Server(Process):
-    def __init__(self, folder, *flags, env=None, program=(CARDTABLE,), **options):
-        self.port = free_port()
-        self.address = f"127.0.0.1:{self.port}"
-        command = [*program, "serve", "--port", self.port, "--log-level", "debug", *flags]
+    def __init__(self, folder, *flags, web=False, env=None, program=(CARDTABLE,), **options):
+        self.port, self.http_port = free_port(), free_port()
+        self.address, self.url = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.http_port}"
+        ports = ("--port", self.port, "--http-port", self.http_port if web else "off")
+        command = [*program, "serve", *ports, "--log-level", "debug", *flags]
         super().__init__(command, folder / f"server-{self.port}.log", env=os.environ | (env or {}), **options)
         self.api = Api(self.address)
         self._starts = 0

@@ -1,0 +1,1 @@
+"""The port for browsers: Connect, gRPC-Web and the web table."""
