@@ -40,7 +40,7 @@ KNOWLEDGE = {
         insight=BinoklisInsight(),
         horizons=((0, 4), (10_000, 8)),
         practice_rules=binoklis_practice.practice_rules,
-        training_deals=(1_500_000, 400_000),
+        training_deals=(1_000_000, 200_000),
     ),
     "tabinet": Knowledge(
         tabinet.Plain(),
@@ -49,7 +49,7 @@ KNOWLEDGE = {
         insight=TabinetInsight(),
         horizons=((0, 4), (150, 12), (5_000, 16)),
         practice_rules=tabinet_practice.practice_rules,
-        training_deals=(1_500_000, 400_000),
+        training_deals=(1_300_000, 300_000),
     ),
 }
 

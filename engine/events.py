@@ -1,6 +1,6 @@
 """What happens in a match, in enough detail to animate it. Each game adds events of its own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
@@ -60,7 +60,7 @@ class CardsDealt(Event):
     shown: Cards
 
     def seen_by(self, seat: int | None) -> Self:
-        return self if seat == self.seat else replace(self, cards=())
+        return self if seat == self.seat else type(self)(self.seat, self.count, (), self.shown)
 
 
 @dataclass(frozen=True, slots=True)

@@ -152,7 +152,7 @@ def _review_next(rest: Iterator[Decision], budget: Budget | None, stop: Stop) ->
     verdict = judge(decision.position, decision.move, budget, decision.number, stop)
     return api.ReviewMatchResponse(
         move_index=decision.number,
-        position=Position(**write_position(decision.position)),
+        position=write_position(decision.position),
         move=write_move(decision.move),
         best_move=write_move(verdict.best_move),
         win_probability=verdict.win_probability,

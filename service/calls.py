@@ -4,14 +4,14 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
+from prometheus_client import Counter
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, Caller
@@ -19,6 +19,7 @@ from cardtable.service.errors import ServiceError, for_caller
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.matches.waits import Waits
+from cardtable.service.move_streams import MoveStream
 from cardtable.service.tracing import Tracing
 from cardtable.service.wire.events import field_name
 from cardtable.v1 import analysis_service_pb2, match_service_pb2
@@ -44,82 +45,97 @@ class Arrival(NamedTuple):
     """How long it has already waited for the event loop, as far as is known."""
 
 
-@dataclass(slots=True)
 class _Route:
-    request_type: type[Message]
-    handler: Callable[[Any, Caller], Any]
+    """A handler answers with a message, or with one that it has encoded."""
+
+    def __init__(self, method: MethodDescriptor, handlers: Iterable[object]) -> None:
+        name = field_name(method.name)
+        self.handler: Callable[[Any, Caller], Any] = next(getattr(owner, name) for owner in handlers if hasattr(owner, name))
+        self.request_type = GetMessageClass(method.input_type)
+        self.may_wait = [name for name in ("wait_for_turn", "wait_for_change") if name in method.input_type.fields_by_name]
+        self.seconds = metrics.CALL_SECONDS.labels(method.name)
 
 
 class Dispatcher:
+    """Its methods raise nothing but ServiceError, and give replies encoded."""
+
     def __init__(
         self, handlers: Iterable[object], access: Access, waits: Waits, most_calls: int, tracing: Tracing | None
     ) -> None:
         """The RPC `MakeMove` goes to the one handler that has a method `make_move`."""
-        self._routes = {method.name: _route(method, handlers) for service in SERVICES for method in service.methods}
+        methods = [method for service in SERVICES for method in service.methods if not method.client_streaming]
+        self._routes = {method.name: _Route(method, handlers) for method in methods}
         self._access = access
         self._waits = waits
         self._most_calls = most_calls
         self._tracing = tracing
         self._open_calls = 0
 
-    async def call(self, arrival: Arrival) -> Message:
-        """Raises nothing but ServiceError."""
-        began = time.monotonic()
-        with self._admitted(arrival) as (request, caller):
-            try:
-                async with asyncio.timeout_at(caller.deadline):
-                    reply: Message = await self._routes[arrival.rpc].handler(request, caller)
-            except TimeoutError:
-                message = "the store or a search did not answer within the call's deadline: it is safe to resend"
-                raise ServiceError("TIMED_OUT", message) from None
-        if not getattr(request, "wait_for_turn", False) and not getattr(request, "wait_for_change", False):
-            metrics.CALL_SECONDS.labels(arrival.rpc).observe(time.monotonic() - began)
-        return reply
-
-    async def stream(self, arrival: Arrival) -> AsyncGenerator[Message, None]:
-        """Raises nothing but ServiceError."""
-        with self._admitted(arrival) as (request, caller):
-            replies: AsyncGenerator[Message, None] = self._routes[arrival.rpc].handler(request, caller)
-            async with contextlib.aclosing(replies):
-                async for reply in replies:
-                    yield reply
-
-    @contextmanager
-    def _admitted(self, arrival: Arrival) -> Iterator[tuple[Message, Caller]]:
-        reason, request = "CANCELLED", None
-        span = self._tracing.start(arrival.rpc, arrival.headers) if self._tracing else None
-        self._open_calls += 1
+    async def call(self, arrival: Arrival, request: Message | None = None, token: str | None = None) -> bytes:
+        """A call from a stream comes with its `request` already read, and a `token` of its own."""
+        route, began, reason = self._routes[arrival.rpc], time.monotonic(), "CANCELLED"
+        span = self._open(arrival)
         try:
-            if self._open_calls - self._waits.count > self._most_calls:
-                message = f"this instance is at its limit of {self._most_calls} calls at once"
-                raise ServiceError("OVERLOADED", message, retry_after=0.2)
-            if arrival.queued > _LONGEST_QUEUE_SECONDS:
-                raise ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
-            caller = self._caller(arrival)
-            try:
-                request = self._routes[arrival.rpc].request_type.FromString(arrival.data)
-            except DecodeError:
-                raise ServiceError("BAD_REQUEST", f"the message is not a valid {arrival.rpc}Request") from None
-            yield request, caller
+            caller = self._admit(arrival, token)
+            if request is None:
+                request = _read(route, arrival)
+            if caller.deadline is None:
+                reply = await route.handler(request, caller)
+            else:
+                reply = await _by_deadline(route.handler(request, caller), caller.deadline)
             reason = "OK"
         except Exception as error:
-            refusal = for_caller(error)
-            if refusal is None:
-                log_fault("a call failed", error, rpc=arrival.rpc, match_id=_match_id(request))
-                refusal = ServiceError("INTERNAL", "the server made a mistake, and has logged it")
+            refusal = _refusal(error, arrival.rpc, request)
             reason = refusal.reason
-            level = logging.ERROR if reason in ("MATCH_CORRUPT", "NEWER_FORMAT") else logging.DEBUG
-            log(level, "a call was refused", rpc=arrival.rpc, match_id=_match_id(request), reason=reason)
             raise refusal from None
         finally:
-            self._open_calls -= 1
-            metrics.CALLS.labels(arrival.rpc, reason).inc()
-            if self._tracing and span:
-                self._tracing.end(span, _match_id(request), reason)
+            self._close(arrival, span, request, reason)
+        if not any([getattr(request, name) for name in route.may_wait]):  # noqa: C419 - a generator is slower
+            route.seconds.observe(time.monotonic() - began)
+        return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
-    def _caller(self, arrival: Arrival) -> Caller:
+    async def stream(self, arrival: Arrival, requests: AsyncIterator[bytes] | None = None) -> AsyncGenerator[bytes, None]:
+        """`requests` are those of StreamMoves."""
+        request, reason, span = None, "CANCELLED", self._open(arrival)
+        try:
+            caller = self._admit(arrival, None)
+            if requests is None:
+                request = _read(self._routes[arrival.rpc], arrival)
+                replies = self._routes[arrival.rpc].handler(request, caller)
+            else:
+                each = arrival._replace(rpc="MakeMove", timeout=None, queued=0)
+                replies = MoveStream(requests, partial(self.call, each), self._waits).replies()
+            async with contextlib.aclosing(replies):
+                async for reply in replies:
+                    yield reply if isinstance(reply, bytes) else reply.SerializeToString()
+            reason = "OK"
+        except Exception as error:
+            refusal = _refusal(error, arrival.rpc, request)
+            reason = refusal.reason
+            raise refusal from None
+        finally:
+            self._close(arrival, span, request, reason)
+
+    def _open(self, arrival: Arrival) -> Any:
+        self._open_calls += 1
+        return self._tracing.start(arrival.rpc, arrival.headers) if self._tracing else None
+
+    def _close(self, arrival: Arrival, span: Any, request: Message | None, reason: str) -> None:
+        self._open_calls -= 1
+        _calls(arrival.rpc, reason).inc()
+        if self._tracing:
+            self._tracing.end(span, _match_id(request), reason)
+
+    def _admit(self, arrival: Arrival, token: str | None) -> Caller:
+        if self._open_calls - self._waits.count > self._most_calls:
+            message = f"this instance is at its limit of {self._most_calls} calls at once"
+            raise ServiceError("OVERLOADED", message, retry_after=0.2)
+        if arrival.queued > _LONGEST_QUEUE_SECONDS:
+            raise ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
         headers, timeout = arrival.headers, arrival.timeout
-        scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+        if token is None:
+            scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+            token = token if scheme.lower() == "bearer" else ""
         deadline = None
         if timeout is not None and timeout < _LONGEST_DEADLINE:
             deadline = time.monotonic() + timeout - min(_TIME_TO_REPLY, timeout / 10)
@@ -127,16 +143,41 @@ class Dispatcher:
             arrival.address,
             headers.get("x-forwarded-for", ""),
             headers.get("x-api-key", "").strip(),
-            token.strip() if scheme.lower() == "bearer" else "",
+            token.strip(),
             deadline,
             from_a_page="origin" in headers,
         )
 
 
-def _route(method: MethodDescriptor, handlers: Iterable[object]) -> _Route:
-    name = field_name(method.name)
-    [handler] = [getattr(owner, name) for owner in handlers if hasattr(owner, name)]
-    return _Route(GetMessageClass(method.input_type), handler)
+@cache
+def _calls(rpc: str, reason: str) -> Counter:
+    return metrics.CALLS.labels(rpc, reason)
+
+
+def _read(route: _Route, arrival: Arrival) -> Message:
+    try:
+        return route.request_type.FromString(arrival.data)
+    except DecodeError:
+        raise ServiceError("BAD_REQUEST", f"the message is not a valid {arrival.rpc}Request") from None
+
+
+async def _by_deadline(answer: Awaitable[Any], deadline: float) -> Any:
+    try:
+        async with asyncio.timeout(deadline - time.monotonic()):
+            return await answer
+    except TimeoutError:
+        message = "the store or a search did not answer within the call's deadline: it is safe to resend"
+        raise ServiceError("TIMED_OUT", message) from None
+
+
+def _refusal(error: Exception, rpc: str, request: Message | None) -> ServiceError:
+    refusal = for_caller(error)
+    if refusal is None:
+        log_fault("a call failed", error, rpc=rpc, match_id=_match_id(request))
+        refusal = ServiceError("INTERNAL", "the server made a mistake, and has logged it")
+    level = logging.ERROR if refusal.reason in ("MATCH_CORRUPT", "NEWER_FORMAT") else logging.DEBUG
+    log(level, "a call was refused", rpc=rpc, match_id=_match_id(request), reason=refusal.reason)
+    return refusal
 
 
 def _match_id(request: Message | None) -> str | None:

@@ -17,6 +17,7 @@ cdef float BLUNDERS = 0.02  # the share of moves made at random, so that the val
 cdef float TRACE = 0.7
 cdef float BROAD_TEMPERATURE = 1.5  # the policy is fitted most closely to the moves that it thinks about this good
 cdef float LARGEST_ERROR = 25
+cdef float ANCHOR = 0.01
 cdef float POINTS_WEIGHT = 0.1
 cdef int MOVES_FOR_EACH_BELIEF = 8
 
@@ -122,14 +123,19 @@ cdef class Learner:
         cdef int count = self.choices.options, i
         cdef float weights[MAX_MOVES]
         cdef float errors[MAX_MOVES]
-        cdef float mean = 0
+        cdef float mean = 0, clipped = 0, level = 0
         softmax(merits, count, BROAD_TEMPERATURE, weights)
         for i in range(count):
             weights[i] = <float>0.95 * weights[i] + <float>0.05 / count
             errors[i] = merits[i] - scale * utilities[i]
             mean += weights[i] * errors[i]
         for i in range(count):
-            errors[i] = weights[i] * max(-LARGEST_ERROR, min(errors[i] - mean, LARGEST_ERROR))
+            errors[i] = max(-LARGEST_ERROR, min(errors[i] - mean, LARGEST_ERROR))
+            clipped += weights[i] * errors[i]
+            level += weights[i] * merits[i]
+        # Nothing else holds the merits' common level, and if clipping is left to push on it, it runs away.
+        for i in range(count):
+            errors[i] = weights[i] * (errors[i] - clipped + ANCHOR * level)
         self.policy.blame_scores(&self.choices, self.hidden, errors)
 
     cdef void fit_value(self, const Standing* deal, const Outlook* target) noexcept nogil:

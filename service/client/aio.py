@@ -42,6 +42,7 @@ class AsyncClient:
     """`target` is a server's address, or several to fail over between.
 
     `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.
+    With `stream_moves`, every match's moves share one stream, which is cheaper when there are many.
     """
 
     _transport_type: type[Transport] = AsyncTransport
@@ -53,8 +54,10 @@ class AsyncClient:
         api_key: str | None = None,
         tls: bool | grpc.ChannelCredentials = False,
         retry_for: float = 30,
+        stream_moves: bool = False,
     ) -> None:
         self._transport = self._transport_type(target, api_key, tls, retry_for)
+        self._transport.stream_moves = stream_moves
 
     async def __aenter__(self) -> Self:
         return self
@@ -126,7 +129,7 @@ class AsyncClient:
         seed: int | None = None,
     ) -> SuggestMoveResponse:
         if isinstance(position, engine.Position):
-            position = Position(**write_position(position))
+            position = write_position(position)
         request = requests.suggestion_request(bot, iterations, time_ms, seed, position=position)
         reply: SuggestMoveResponse = await self._transport.call("SuggestMove", request, extra_seconds=SEARCH_SECONDS)
         return reply

@@ -101,7 +101,7 @@ class _NeverSuspending(AsyncClient):
 
 
 class Client:
-    """Takes the same arguments as AsyncClient. Threads may share a client."""
+    """Takes the arguments of AsyncClient, but for `stream_moves`. Threads may share a client."""
 
     def __init__(
         self,

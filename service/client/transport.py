@@ -16,6 +16,7 @@ import grpc
 from google.protobuf.message import Message
 from google.rpc import error_details_pb2, status_pb2
 
+from cardtable.service.client.moves import MoveRefused, MoveSender
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 
@@ -55,14 +56,18 @@ class CallError(Exception):
         return CallError, (self.status, self.reason, str(self))
 
 
-def _read_error(error: Any) -> tuple[CallError, float | None]:
+def read_error(error: Any) -> tuple[CallError, float | None]:
     """The error, and how long to wait before a resend, or None if one would not help."""
     info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
-    for name, value in error.trailing_metadata() or ():
-        if name == "grpc-status-details-bin":
-            for detail in status_pb2.Status.FromString(value).details:
-                _ = detail.Unpack(info) or detail.Unpack(retry)
-    code, message = error.code(), error.details() or error.code().name
+    if isinstance(error, MoveRefused):
+        code, message, info.reason = grpc.StatusCode[error.error.status], error.error.message, error.error.reason
+        retry.retry_delay.CopyFrom(error.error.retry_delay)
+    else:
+        code, message = error.code(), error.details() or error.code().name
+        for name, value in error.trailing_metadata() or ():
+            if name == "grpc-status-details-bin":
+                for detail in status_pb2.Status.FromString(value).details:
+                    _ = detail.Unpack(info) or detail.Unpack(retry)
     passing = (code in _PASSING and "larger than max" not in message) or (code in _BROKEN and not info.reason)
     message = message if info.reason else unquote(message)  # gRPC percent-encodes the addresses in its own
     return CallError(code, info.reason, message), retry.retry_delay.ToMilliseconds() / 1000 if passing else None
@@ -89,6 +94,7 @@ class Transport(ABC):
         self._api_key = api_key
         self._retry_for = retry_for
         self._closed = False
+        self.stream_moves = False
 
     @abstractmethod
     async def close(self) -> None: ...
@@ -98,12 +104,13 @@ class Transport(ABC):
         """The next message, or None at the end."""
 
     @abstractmethod
-    async def _result(self, started: Any) -> Any: ...
+    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+        """One try at a unary call. Raises grpc.RpcError."""
 
     @abstractmethod
     async def _sleep(self, seconds: float) -> None: ...
 
-    def start(self, rpc: str, request: Message, token: str, timeout: float | None) -> Any:
+    def start(self, rpc: str, request: Message | None, token: str, timeout: float | None) -> Any:
         metadata = [("authorization", f"Bearer {token}")] if token else []
         metadata += [("x-api-key", self._api_key)] if self._api_key else []
         if self._closed:
@@ -124,9 +131,9 @@ class Transport(ABC):
         resends = Resends(self)
         while True:
             try:
-                return await self._result(self.start(rpc, request, token, ATTEMPT_SECONDS + extra_seconds))
+                return await self.attempt(rpc, request, token, ATTEMPT_SECONDS + extra_seconds)
             except grpc.RpcError as error:
-                if resends.count and rpc == "DeleteMatch" and _read_error(error)[0].reason == "MATCH_NOT_FOUND":
+                if resends.count and rpc == "DeleteMatch" and read_error(error)[0].reason == "MATCH_NOT_FOUND":
                     return None  # an earlier try deleted it
                 await resends.after(error)
 
@@ -143,7 +150,7 @@ class Resends:
     async def after(self, failure: grpc.RpcError) -> None:
         """Returns when it is time for another try, or raises CallError."""
         transport = self._transport
-        error, asked = _read_error(failure)
+        error, asked = read_error(failure)
         if not self.count:
             self._give_up_at = time.monotonic() + transport._retry_for
         delay = max(asked or 0, min(0.02 * 2 ** min(self.count, 6), 1)) * random.uniform(1, 1.5)
@@ -158,9 +165,12 @@ class Resends:
 
 class AsyncTransport(Transport):
     _library = grpc.aio
+    _sender: MoveSender | None = None
 
     async def close(self) -> None:
         self._closed = True
+        if self._sender:
+            self._sender.close()
         for channel in self._channels:
             await channel.close()
 
@@ -168,8 +178,12 @@ class AsyncTransport(Transport):
         message = await stream.read()
         return None if message is grpc.aio.EOF else message
 
-    async def _result(self, started: Any) -> Any:
-        return await started
+    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+        if not self.stream_moves or rpc != "MakeMove":
+            return await self.start(rpc, request, token, timeout)
+        if not self._sender or not self._sender.open:
+            self._sender = MoveSender(lambda: self.start("StreamMoves", None, "", None), timeout)
+        return await self._sender.send(request, token)
 
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -186,8 +200,8 @@ class BlockingTransport(Transport):
     async def read(self, stream: Any) -> Any:
         return next(stream, None)
 
-    async def _result(self, started: Any) -> Any:
-        return started
+    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+        return self.start(rpc, request, token, timeout)
 
     async def _sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251

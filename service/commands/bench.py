@@ -1,180 +1,40 @@
-"""`cardtable bench`: the speed and memory of the engine and the search. docs/speed.md has the method."""
+"""`cardtable bench`: speed and memory, each as a ratio within one run."""
 
 import argparse
-import hashlib
-import multiprocessing
-import random
-import resource
-import statistics
 import sys
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
 
-from cardtable.ai import suggest
-from cardtable.ai.games import KNOWLEDGE
-from cardtable.engine import IllegalMoveError, Match, Play, Position, TabinetRules
-from cardtable.engine.cards import ALL_CARDS
-from cardtable.engine.games import GAMES
-from cardtable.engine.tabinet.rules import PLAYED_VALUES
-from cardtable.service.server.settings import whole
+from cardtable.service.commands.main import CommandError
+from cardtable.service.server.settings import seconds, whole
 
-ITERATIONS = 10_000
-OPENINGS = 8
-BIG_TABLE = 40
-MEMORY_ITERATIONS = 100_000
-# The rule book's hard case: a king cannot take these.
-HARD_CAPTURE = [*(rank + suit for rank in "A23489T" for suit in "CDHS"), "5C", "5D", "5H", "KC", "KD", "KH", "7C", "QC"]
+_ROUNDS = {"search": 15, "moves": 6, "latency": 3, "watchers": 3, "matches": 1, "overload": 1}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--rounds", type=whole(1, 100), default=15, help="figures are medians over this many (default: 15)"
-    )
+    add = parser.add_argument
+    add("part", nargs="?", choices=_ROUNDS, default="search", help="what to measure (default: %(default)s)")
+    add("--rounds", type=whole(1, 100), metavar="N", help="figures are medians over this many")
+    add("--redis", metavar="URL", help="for moves and matches: a standalone Redis, in which it uses keys of its own")
+    add("--duration", type=seconds(5, 86_400), default=600, metavar="TIME", help="for overload (default: 10m)")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rounds: int = arguments.rounds
-    jobs = {f"{game} {bot}": partial(_search, game, bot) for game in GAMES for bot in ("plain", "hard")}
-    jobs |= {f"{game} playouts": partial(_play_out, game) for game in GAMES}
-    jobs |= {f"{game} threads": partial(_search, game, "plain", 2) for game in GAMES}
-    with suppress(ImportError):
-        import pyspiel  # noqa: F401
+    part, rounds = arguments.part, arguments.rounds or _ROUNDS[arguments.part]
+    if arguments.redis and part not in ("moves", "matches"):
+        raise CommandError("--redis is for moves and matches")
+    if part == "search":
+        from cardtable.service.benchmarks import search
 
-        jobs["OpenSpiel"] = partial(_open_spiel)
-    # Every job runs once in each round, so that a slow spell of the machine falls on them all alike.
-    samples = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
+        search.measure(rounds)
+        return
+    if sys.platform != "linux":
+        raise CommandError(f"{part} can be measured only on Linux")
+    from cardtable.service.benchmarks import serving
+    from cardtable.service.load.runs import LoadError
 
-    def median(name: str, per: str | None = None) -> float:
-        return statistics.median(sample[name] / (sample[per] if per else 1) for sample in samples)
-
-    print(f"{'From opening positions':<42}" + "".join(f"{game:>12}" for game in GAMES))
-    _row("plain playouts/s", lambda game: f"{median(f'{game} playouts'):,.0f}")
-    _row("plain ISMCTS iterations/s", lambda game: f"{median(f'{game} plain'):,.0f}")
-    if "OpenSpiel" in jobs:
-        _row(
-            f"  times OpenSpiel on hearts ({median('OpenSpiel'):,.0f}/s)",
-            lambda g: f"{median(f'{g} plain', 'OpenSpiel'):.1f}",
-        )
-    _row("  two threads, times one", lambda game: f"{median(f'{game} threads', f'{game} plain'):.2f}")
-    _row(f"  MB for {MEMORY_ITERATIONS:,} iterations", lambda game: f"{_memory(game):.1f}")
-    _row("hard ISMCTS iterations/s", lambda game: f"{median(f'{game} hard'):,.0f}")
-    _row("signature of seeded searches", signature)
-    if "OpenSpiel" not in jobs:
-        print("OpenSpiel is not installed, so there is no comparison: pip install open-spiel")
-    print(f"\nTabinet with {BIG_TABLE} cards on the table, slowest case, ms")
-    for name, seconds in _big_table(rounds).items():
-        print(f"{name:<42}{1000 * seconds:>12.2f}")
-
-
-def _row(label: str, figure: Callable[[str], str]) -> None:
-    print(f"{label:<42}" + "".join(f"{figure(game):>12}" for game in GAMES), flush=True)
-
-
-def _openings(game: str) -> list[Position]:
-    return [Match(GAMES[game].rules(), seed=seed).position(0) for seed in range(OPENINGS)]
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    with suppress(IllegalMoveError):
-        work()
-    return time.perf_counter() - began
-
-
-def _search(game: str, bot: str, threads: int = 1) -> float:
-    openings = _openings(game)
-
-    def search_all(_: int) -> None:
-        for position in openings:
-            suggest(position, bot, iterations=ITERATIONS, seed=1)
-
-    with ThreadPoolExecutor(threads) as pool:
-        return threads * OPENINGS * ITERATIONS / _seconds(lambda: list(pool.map(search_all, range(threads))))
-
-
-def _play_out(game: str) -> float:
-    run_playouts = KNOWLEDGE[game].plain.run_playouts
-    times = [_seconds(partial(run_playouts, GAMES[game].unseen(p), ITERATIONS, 1)) for p in _openings(game)]
-    return OPENINGS * ITERATIONS / sum(times)
-
-
-def _open_spiel() -> float:
-    """Its C++ ISMCTS with one random playout an iteration, from the first lead of a deal of hearts."""
-    import pyspiel
-
-    rng, game = random.Random(1), pyspiel.load_game("hearts", {"pass_cards": False})
-    state = game.new_initial_state()
-    while state.is_chance_node():
-        state.apply_action(rng.choice(state.chance_outcomes())[0])
-    state.apply_action(state.legal_actions()[0])  # the two of clubs is forced, and would not be searched
-    most_visited = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
-    bot = pyspiel.ISMCTSBot(1, pyspiel.RandomRolloutEvaluator(1, 1), 1.4, ITERATIONS, -1, most_visited, False, False)
-    if len(state.legal_actions()) < 2:
-        raise AssertionError("OpenSpiel has a forced move here, and would not search")
-    return ITERATIONS / _seconds(lambda: bot.step(state))
-
-
-def signature(game: str) -> str:
-    """It changes if the search does, so a speed-up must leave it as it is."""
-    advice = [suggest(position, "plain", iterations=2000, seed=1) for position in _openings(game)]
-    visits = [(str(found.move), found.visits) for each in advice for found in each.suggestions]
-    return hashlib.sha256(repr(visits).encode()).hexdigest()[:8]
-
-
-def _memory(game: str) -> float:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        return fresh.submit(_peak_growth, game).result()
-
-
-def _peak_growth(game: str) -> float:
-    position = _openings(game)[0]
-    before = _peak_bytes()
-    suggest(position, "plain", iterations=MEMORY_ITERATIONS, seed=1)
-    return (_peak_bytes() - before) / 1e6
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "linux":  # where getrusage would carry over the parent's peak
-        return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def _big_tables(count: int) -> Iterator[Match]:
-    """The first has the hard case on the table, with the king in hand."""
-    rest = [card for card in ALL_CARDS if card not in (*HARD_CAPTURE, "KS")]
-    decks = [[*HARD_CAPTURE, *rest[:4], "KS", *rest[4:]]]
-    for seed in range(count):
-        match = Match(TabinetRules(), seed=seed, decks=() if seed else decks)
-        while len((position := match.position(match.to_move)).history) < BIG_TABLE - 4:
-            match.play(position.hand[0])
-        yield match
-
-
-def _awkward_capture(card: str, table: list[str], rng: random.Random) -> Play:
-    """A large set that cannot be refused on sight: no card is too high, and the sum divides by the played value."""
-    value = PLAYED_VALUES[card[0]]
-    worth = {other: 1 if other[0] == "A" else PLAYED_VALUES[other[0]] for other in table}
-    cards = [other for other in table if worth[other] <= value and rng.random() < 0.8]
-    rng.shuffle(cards)
-    while sum(map(worth.__getitem__, cards)) % value:
-        cards.pop()
-    return Play(card, cards)
-
-
-def _big_table(rounds: int) -> dict[str, float]:
-    rng = random.Random(1)
-    times: dict[str, list[float]] = {"list the moves": [], "accept or refuse a capture": [], "a hard move": []}
-    listing, checking, searching = times.values()
-    for match in _big_tables(2 * rounds):
-        position = match.position(0)
-        table = sorted(set(ALL_CARDS) - set(position.hand) - set(match.position(1).hand))
-        captures = [_awkward_capture(rng.choice(position.hand), table, rng) for _ in range(200)]
-        captures += [Play("KS", HARD_CAPTURE)] if {*table} >= {*HARD_CAPTURE} else []
-        listing.append(_seconds(match.legal_moves))
-        checking += [_seconds(partial(match.copy().play, capture)) for capture in captures]
-        searching.append(_seconds(partial(suggest, position, "hard")))
-    return {name: max(seconds) for name, seconds in times.items()}
+    try:
+        if part == "overload":
+            serving.overload(arguments.duration / 60)
+        else:
+            getattr(serving, part)(rounds, arguments.redis)
+    except LoadError as error:
+        raise CommandError(str(error)) from None

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 COMMANDS = {
-    "serve": "run the gRPC service",
+    "serve": "run the service and the web table",
     "play": "play a match against the AI in the terminal",
     "suggest": "rank the moves in a position",
     "review": "find the mistakes in a recorded match",
     "arena": "measure one bot against another",
-    "bench": "measure the speed of the engine and the search",
+    "bench": "measure the speed of the search and of the service",
+    "load": "put a deployment under load with whole matches",
 }
 
 

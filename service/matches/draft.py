@@ -6,30 +6,36 @@ from cardtable.ai.bots import DEFAULT_BOT
 from cardtable.engine import Move
 from cardtable.service.matches.history import enact, extend_chain
 from cardtable.service.matches.live import LiveMatch, Step
+from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
 from cardtable.v1.event_pb2 import MovedBy, SeatChange
+from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import (
     CONTROL_AUTOPILOT,
     CONTROL_HUMAN,
-    CONTROL_OPEN,
-    CONTROL_RESERVED,
     CONTROL_RESIGNED,
     Control,
 )
 
-RECENT_STEPS = 16
+RECENT_STEPS = 8
 
 
 class Draft:
     """Change `snapshot`, say what happened with the methods, and then `finish`."""
 
-    __slots__ = ("_before", "change", "snapshot")
+    __slots__ = ("_before", "_reseated", "_snapshot", "change")
 
     def __init__(self, before: LiveMatch) -> None:
         self._before = before
-        self.snapshot = Snapshot()
-        self.snapshot.CopyFrom(before.snapshot)
+        self._snapshot = Snapshot()
+        self._snapshot.CopyFrom(before.snapshot)
+        self._reseated = False
         self.change = Change()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        self._reseated = True
+        return self._snapshot
 
     def move(self, seat: int, move: Move, by: MovedBy.ValueType) -> None:
         self.change.move, self.change.seat, self.change.by = str(move), seat, by
@@ -54,32 +60,28 @@ class Draft:
 
     def finish(self, now: int) -> LiveMatch:
         """Raises the engine's error if the move is not legal. With nothing to announce, the version stays."""
-        before, snapshot, change = self._before, self.snapshot, self.change
-        after = LiveMatch(before.id, os.urandom(12), snapshot, before.match.copy(), before.expires_at, before.recent)
-        if not change.ListFields():
-            return after
-
-        match = after.match
-        events = enact(change, match)
-        snapshot.version += 1
-        starts = not snapshot.deals and not any(
-            seat.state.control in (CONTROL_OPEN, CONTROL_RESERVED) for seat in snapshot.seats
-        )
-        if starts:
-            events = match.opening_events()
-        if starts or match.deal_number != before.match.deal_number:
-            change.new_deal = match.save(later_deals=False)
-            snapshot.deals.add(version=snapshot.version, chain=snapshot.chain)
-        if change.move:
-            snapshot.last_move_version = snapshot.version
-        if timeout := snapshot.settings.turn_timeout:
-            # A turn that ran out while the match was paused begins again when it resumes.
-            lapsed = snapshot.turn_deadline <= now and before.paused and not after.paused
-            if starts or change.move or lapsed:
-                snapshot.turn_deadline = now + timeout
-
-        entry = change.SerializeToString()
-        snapshot.chain = extend_chain(snapshot.chain, [entry])
-        snapshot.game = match.save()
-        after.recent = (*before.recent[1 - RECENT_STEPS :], Step(snapshot.version, entry, change, events))
-        return after
+        before, snapshot, change = self._before, self._snapshot, self.change
+        seating = Seating(before.id, snapshot) if self._reseated else before.seating
+        match, recent = before.match, before.recent
+        if change.ByteSize():
+            match = match.copy()
+            events = enact(change, match)
+            snapshot.version = version = before.version + 1
+            starts = before.status == STATUS_WAITING and seating.filled
+            if starts:
+                events = match.opening_events()
+            if starts or match.deal_number != before.match.deal_number:
+                change.new_deal = match.save(later_deals=False)
+                snapshot.deals.add(version=version, chain=snapshot.chain)
+            if moved := bool(change.move):
+                snapshot.last_move_version = version
+            if timeout := seating.turn_timeout:
+                # A turn that ran out while the match was paused begins again when it resumes.
+                lapsed = snapshot.turn_deadline <= now and before.paused and not seating.all_away
+                if starts or moved or lapsed:
+                    snapshot.turn_deadline = now + timeout
+            entry = change.SerializeToString()
+            snapshot.chain = extend_chain(snapshot.chain, [entry])
+            snapshot.game = match.save()
+            recent = (*recent[1 - RECENT_STEPS :], Step(version, entry, events))
+        return LiveMatch(before.id, os.urandom(12), snapshot, match, before.expires_at, recent, seating)

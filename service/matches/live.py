@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -10,10 +9,11 @@ from google.protobuf.message import DecodeError
 from cardtable.engine import Event, LoadError, Match
 from cardtable.engine.errors import NewerFormatError
 from cardtable.service.errors import ServiceError
-from cardtable.service.matches.stored_pb2 import Change, Snapshot
+from cardtable.service.matches.seating import Seating
+from cardtable.service.matches.stored_pb2 import Snapshot
 from cardtable.service.stores.base import Stored
-from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING, Status
-from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, SeatState
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
+from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
 
 FORMAT = 1
 SHELF_OF = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
@@ -24,58 +24,60 @@ class Step(NamedTuple):
 
     version: int
     entry: bytes
-    change: Change
     events: Sequence[Event]
 
 
-@dataclass(slots=True)
 class LiveMatch:
     """Calls share these, so the snapshot and the match are never changed: a Draft makes the next."""
 
-    id: str
-    commit_id: bytes
-    snapshot: Snapshot
-    match: Match
-    expires_at: int = 0
-    recent: tuple[Step, ...] = ()
-    """The last few steps, if this instance has them."""
+    __slots__ = ("commit_id", "expires_at", "id", "match", "recent", "seating", "snapshot", "status", "to_move", "version")
 
-    @property
-    def version(self) -> int:
-        return self.snapshot.version
-
-    @property
-    def status(self) -> Status.ValueType:
-        if self.match.to_move is None:
-            return STATUS_FINISHED
-        return STATUS_PLAYING if self.snapshot.deals else STATUS_WAITING
+    def __init__(
+        self,
+        match_id: str,
+        commit_id: bytes,
+        snapshot: Snapshot,
+        match: Match,
+        expires_at: int = 0,
+        recent: tuple[Step, ...] = (),
+        seating: Seating | None = None,
+    ) -> None:
+        self.id, self.commit_id, self.snapshot, self.match = match_id, commit_id, snapshot, match
+        self.expires_at = expires_at
+        self.recent = recent
+        """The last few steps, if this instance has them."""
+        self.seating = seating or Seating(match_id, snapshot)
+        self.version = snapshot.version
+        seat, started = match.to_move, bool(snapshot.deals)
+        self.status = STATUS_FINISHED if seat is None else STATUS_PLAYING if started else STATUS_WAITING
+        self.to_move = seat if started else None
 
     @property
     def mover(self) -> SeatState | None:
         """The seat to move, if the match is being played."""
-        seat = self.match.to_move
-        return self.snapshot.seats[seat].state if seat is not None and self.snapshot.deals else None
+        return None if self.to_move is None else self.snapshot.seats[self.to_move].state
 
     @property
     def has_humans(self) -> bool:
         """Whether a person is making a seat's moves."""
-        return any(seat.state.control == CONTROL_HUMAN for seat in self.snapshot.seats)
+        return self.seating.has_humans
 
     @property
     def paused(self) -> bool:
-        controls = [seat.state.control for seat in self.snapshot.seats]
-        return CONTROL_AUTOPILOT in controls and CONTROL_HUMAN not in controls and self.status == STATUS_PLAYING
+        return self.seating.all_away and self.status == STATUS_PLAYING
+
+    @property
+    def human_to_move(self) -> bool:
+        return self.to_move is not None and self.seating.controls[self.to_move] == CONTROL_HUMAN
 
     @property
     def bot_to_move(self) -> bool:
-        mover = self.mover
-        return mover is not None and mover.control != CONTROL_HUMAN and not self.paused
+        return self.to_move is not None and not self.human_to_move and not self.seating.all_away
 
     @property
     def turn_deadline(self) -> int:
         """0 unless a person is moving against the clock."""
-        deadline = self.snapshot.turn_deadline
-        return deadline if deadline and (mover := self.mover) and mover.control == CONTROL_HUMAN else 0
+        return self.snapshot.turn_deadline if self.seating.turn_timeout and self.human_to_move else 0
 
 
 def corrupt(match_id: str) -> ServiceError:

@@ -2,8 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import AsyncGenerator, Callable, Iterable
-from typing import Any
+from collections.abc import AsyncGenerator, Callable
+from functools import lru_cache
 
 from cardtable.engine import Move, NotationError, parse_move
 from cardtable.service.access import Caller
@@ -14,14 +14,15 @@ from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import Change, DealMark
-from cardtable.service.matches.views import events_for, state_for
+from cardtable.service.matches.views import encode_update
 from cardtable.service.matches.waits import Waits
 from cardtable.service.wire.fields import required_number
 from cardtable.service.wire.moves import read_move
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
 from cardtable.v1.match_pb2 import STATUS_FINISHED
-from cardtable.v1.seat_pb2 import CONTROL_HUMAN
+
+_parse_move = lru_cache(maxsize=16_384)(parse_move)
 
 
 class PlayCalls:
@@ -30,10 +31,12 @@ class PlayCalls:
         self._store = repository.store
         self._waits = waits
 
-    async def make_move(self, request: api.MakeMoveRequest, caller: Caller) -> api.MakeMoveResponse:
+    async def make_move(self, request: api.MakeMoveRequest, caller: Caller) -> bytes:
         roles.require_credentials(caller)
+        seat = 0
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
+            nonlocal seat
             seat = roles.require_seat(live, caller)
             expected = required_number(request, "expected_version")
             if not live.snapshot.last_move_version <= expected <= live.version:
@@ -43,8 +46,8 @@ class PlayCalls:
                 message = f"expected_version {expected} {problem} the match, which is at {live.version}: get its state"
                 raise ServiceError("STALE_VERSION", message)
             roles.require_turn(live, seat)
-            roles.require_not_resigned(live, seat)
-            if live.snapshot.seats[seat].state.control != CONTROL_HUMAN:
+            if not live.human_to_move:
+                roles.require_not_resigned(live, seat)
                 raise ServiceError("NOT_IN_CONTROL", "this seat is on autopilot: take it back with SetAutopilot")
             draft = Draft(live)
             draft.move(seat, _move_in(request), MOVED_BY_HUMAN)
@@ -52,13 +55,12 @@ class PlayCalls:
             return None if request.validate_only else after
 
         live = await self._repository.change(request.match_id, decide)
-        seat = roles.require_seat(live, caller)
         if request.wait_for_turn:
             with contextlib.suppress(ServiceError):  # the move is made, and that is what the caller must learn
                 live = await self._wait(live, caller, lambda now: _is_turn(now, seat))
-        return api.MakeMoveResponse(**await self._update(live, seat, request.expected_version))
+        return await self._update(live, seat, request.expected_version)
 
-    async def get_state(self, request: api.GetStateRequest, caller: Caller) -> api.GetStateResponse:
+    async def get_state(self, request: api.GetStateRequest, caller: Caller) -> bytes:
         live, seat = await self._open(request.match_id, caller)
         after = _after_version(request)
         known = live.version if after is None else after
@@ -69,16 +71,16 @@ class PlayCalls:
 
         if request.wait_for_turn or request.wait_for_change:
             live = await self._wait(live, caller, is_ready)
-        return api.GetStateResponse(**await self._update(live, seat, after))
+        return await self._update(live, seat, after)
 
     async def watch_match(
         self, request: api.WatchMatchRequest, caller: Caller
-    ) -> AsyncGenerator[api.WatchMatchResponse, None]:
+    ) -> AsyncGenerator[bytes, None]:
         """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
         live, seat = await self._open(request.match_id, caller)
         with self._waits.watch(live.id) as changed:
             changed.set()  # for whatever was committed between the load and the watch
-            yield api.WatchMatchResponse(**await self._update(live, seat, _after_version(request)))
+            yield await self._update(live, seat, _after_version(request))
             version, chain, sent_at = live.version, live.snapshot.chain, time.monotonic()
             while live.status != STATUS_FINISHED:
                 await self._waits.sleep(changed, live, sent_at + self._waits.heartbeat - time.monotonic())
@@ -87,10 +89,10 @@ class PlayCalls:
                 live = await self._repository.load(live.id)
                 roles.identify(live, caller)
                 if (live.version, live.snapshot.chain) != (version, chain):
-                    yield api.WatchMatchResponse(**await self._update(live, seat, version, chain))
+                    yield await self._update(live, seat, version, chain)
                     version, chain, sent_at = live.version, live.snapshot.chain, time.monotonic()
                 elif time.monotonic() >= sent_at + self._waits.heartbeat:
-                    yield api.WatchMatchResponse()
+                    yield b""
                     sent_at = time.monotonic()
 
     async def get_record(self, request: api.GetRecordRequest, caller: Caller) -> api.GetRecordResponse:
@@ -105,13 +107,12 @@ class PlayCalls:
         await self._repository.renew(live)
         return live, seat
 
-    async def _update(self, live: LiveMatch, seat: int | None, after: int | None, chain: int | None = None) -> Any:
+    async def _update(self, live: LiveMatch, seat: int | None, after: int | None, chain: int | None = None) -> bytes:
         """The state, and the events that lead to it from version `after`, whose chain the caller may know."""
         steps = [] if after is None else await self._repository.steps_after(live, after)
         if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
             steps = None  # a failover has lost versions that the caller has seen
-        state = state_for(live, seat, self._store.now())
-        return {"state": state, "events": events_for(steps or (), seat), "resync": steps is None}
+        return encode_update(live, seat, self._store.now(), steps)
 
     async def _wait(self, live: LiveMatch, caller: Caller, is_ready: Callable[[LiveMatch], bool]) -> LiveMatch:
         if live.status == STATUS_FINISHED or is_ready(live):
@@ -138,11 +139,11 @@ class PlayCalls:
         if expected > live.version:
             return False
         if live.version - expected <= len(live.recent):
-            changes: Iterable[Change] = (step.change for step in live.recent if step.version > expected)
+            entries = [step.entry for step in live.recent if step.version > expected]
         else:
             start = history.replay_point(live, expected)
-            entries = await self._repository.read_log(live, start)
-            changes = map(Change.FromString, entries[expected + 1 - start.version :])
+            entries = (await self._repository.read_log(live, start))[expected + 1 - start.version :]
+        changes = map(Change.FromString, entries)
         return next(((change.seat, change.move) for change in changes if change.move), None) == (seat, move)
 
 
@@ -151,7 +152,7 @@ def _move_in(request: api.MakeMoveRequest) -> Move:
         case "move":
             return read_move(request.move)
         case "notation":
-            return parse_move(request.notation)
+            return _parse_move(request.notation)
     raise ServiceError("BAD_REQUEST", "send a move or its notation")
 
 
@@ -160,5 +161,4 @@ def _after_version(request: api.GetStateRequest | api.WatchMatchRequest) -> int 
 
 
 def _is_turn(live: LiveMatch, seat: int | None) -> bool:
-    mover = live.mover
-    return mover is not None and mover.seat == seat and mover.control == CONTROL_HUMAN
+    return live.human_to_move and live.to_move == seat

@@ -2,6 +2,9 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import cache
+
+from prometheus_client import Counter
 
 from cardtable.service import metrics
 from cardtable.service.errors import ServiceError
@@ -11,7 +14,7 @@ from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
 from cardtable.service.matches.draft import RECENT_STEPS
 from cardtable.service.matches.live import SHELF_OF, LiveMatch, Step, corrupt, decode, encode
-from cardtable.service.matches.stored_pb2 import DealMark
+from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.stores.base import LEASE_MS, Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
@@ -20,10 +23,10 @@ _COMMIT_ATTEMPTS = 20
 
 
 class Repository:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, cached_matches: int) -> None:
         self.store = store
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
-        self._cache = MatchCache()
+        self._cache = MatchCache(cached_matches)
 
     async def load(self, match_id: str) -> LiveMatch:
         live = self._cache.get(match_id)
@@ -39,7 +42,7 @@ class Repository:
 
     async def renew(self, live: LiveMatch) -> None:
         """For a client's call that commits nothing. A renewal that would gain next to nothing is skipped."""
-        ttl = live.snapshot.settings.ttl
+        ttl = live.seating.ttl
         if self.store.now() + ttl - live.expires_at > min(ttl // 100, 1000):
             if (expires_at := await self.store.renew(live.id, ttl)) is None:
                 raise self._gone(live.id)
@@ -81,7 +84,7 @@ class Repository:
             step.entry if step else None,
             SHELF_OF[after.status],
             LEASE_MS if after.bot_to_move else max(deadline - self.store.now(), 0) if deadline else None,
-            after.snapshot.settings.ttl if renew else None,
+            after.seating.ttl if renew else None,
             invite,
         )
         if (expires_at := await self.store.commit(commit)) is None:
@@ -134,13 +137,18 @@ def check_id(match_id: str) -> str:
     return match_id
 
 
+@cache
+def _moves_by(by: MovedBy.ValueType) -> Counter:
+    return metrics.MOVES.labels(MovedBy.Name(by).removeprefix("MOVED_BY_").lower())
+
+
 def _report(live: LiveMatch, step: Step) -> None:
-    game, change = live.match.rules.game, step.change
+    game, change = live.match.rules.game, Change.FromString(step.entry)
     if change.created:
         metrics.MATCHES.labels(game, "created").inc()
         log(logging.INFO, "match created", match_id=live.id, game=game, players=live.match.players)
     if change.move:
-        metrics.MOVES.labels(MovedBy.Name(change.by).removeprefix("MOVED_BY_").lower()).inc()
-    if result := live.match.result:
+        _moves_by(change.by).inc()
+    if live.to_move is None and (result := live.match.result):
         metrics.MATCHES.labels(game, "finished").inc()
         log(logging.INFO, "match finished", match_id=live.id, winners=result.winners, ending=result.reason)

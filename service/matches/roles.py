@@ -3,19 +3,13 @@
 Tokens are compared by their digests, so the time that a comparison takes gives nothing away.
 """
 
-from typing import NamedTuple
-
 from cardtable.service.access import Caller
 from cardtable.service.errors import ServiceError
 from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.seating import Role
 from cardtable.service.matches.tokens import digest
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_RESIGNED
-
-
-class Role(NamedTuple):
-    seat: int | None = None
-    owner: bool = False
 
 
 def require_credentials(caller: Caller) -> None:
@@ -28,12 +22,8 @@ def identify(live: LiveMatch, caller: Caller) -> Role:
     if not caller.token:
         require_credentials(caller)
         return Role(owner=True)
-    token, snapshot = digest(caller.token), live.snapshot
-    for seat, stored in enumerate(snapshot.seats):
-        if stored.party.token == token:
-            return Role(seat)
-    if token in (snapshot.owner.token, snapshot.spectator.token):
-        return Role(owner=token == snapshot.owner.token)
+    if role := live.seating.roles.get(digest(caller.token)):
+        return role
     raise ServiceError("TOKEN_WRONG", "this token is not one of this match's, or it has been replaced")
 
 
@@ -68,11 +58,11 @@ def require_playing(live: LiveMatch) -> None:
 
 
 def require_turn(live: LiveMatch, seat: int) -> None:
-    require_playing(live)
-    if live.match.to_move != seat:
+    if live.to_move != seat:
+        require_playing(live)
         raise ServiceError("NOT_YOUR_TURN", f"seat {live.match.to_move} is to move, and you have seat {seat}")
 
 
 def require_not_resigned(live: LiveMatch, seat: int) -> None:
-    if live.snapshot.seats[seat].state.control == CONTROL_RESIGNED:
+    if live.seating.controls[seat] == CONTROL_RESIGNED:
         raise ServiceError("NOT_IN_CONTROL", "you have resigned, so a bot is playing this seat out")

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from cardtable.service.matches.live import LiveMatch, Step
-from cardtable.service.wire.events import write_event, write_result
+from cardtable.service.matches.stored_pb2 import Change
+from cardtable.service.wire.encoder import message_field, number_field, time_field
+from cardtable.service.wire.events import encode_event, encode_result, write_result
 from cardtable.service.wire.fields import seconds_and_nanos
-from cardtable.service.wire.moves import write_move
-from cardtable.service.wire.positions import write_position, write_rules
+from cardtable.service.wire.moves import encode_move
+from cardtable.service.wire.positions import encode_position, write_rules
 from cardtable.v1.event_pb2 import Event, MatchCreated
 from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
+from cardtable.v1.match_service_pb2 import GetStateResponse as Update
+from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import SeatState
 
 
@@ -17,50 +21,53 @@ def seat_states(live: LiveMatch) -> list[SeatState]:
     return [seat.state for seat in live.snapshot.seats]
 
 
-def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
-    match, settings, status = live.match, live.snapshot.settings, live.status
-    fields: dict[str, Any] = {
-        "server_time": seconds_and_nanos(now),
-        "expires_at": seconds_and_nanos(live.expires_at),
-        "ttl": seconds_and_nanos(settings.ttl),
-    }
+def encode_state(live: LiveMatch, seat: int | None, now: int) -> bytes:
+    """Encoded messages merge when they are joined, so it is put together from pieces."""
+    match, status = live.match, live.status
+    pieces = [
+        live.seating.state,
+        number_field(State.VERSION_FIELD_NUMBER, live.version),
+        number_field(State.STATUS_FIELD_NUMBER, status),
+        time_field(State.SERVER_TIME_FIELD_NUMBER, now),
+        time_field(State.EXPIRES_AT_FIELD_NUMBER, live.expires_at),
+    ]
     if status == STATUS_WAITING:
         # No cards yet, or someone could join, look at a hand, and leave the seat to another.
-        fields["position"] = {"rules": write_rules(match.rules), "players": match.players, "seat": seat}
-    else:
-        fields["position"] = write_position(match.position(seat))
-        if result := match.result:
-            fields["result"] = write_result(result)
-        elif seat == match.to_move:
-            moves = match.legal_moves()
-            fields["legal_moves"] = map(write_move, moves)
-            fields["more_legal_moves"] = match.more_legal_moves
-    if settings.turn_timeout:
-        fields["turn_timeout"] = seconds_and_nanos(settings.turn_timeout)
-        if deadline := live.turn_deadline:
-            fields["turn_deadline"] = seconds_and_nanos(deadline)
-    return State(
-        match_id=live.id,
-        version=live.version,
-        status=status,
-        seats=seat_states(live),
-        stacked=live.snapshot.stacked,
-        paused=live.paused,
-        on_timeout=settings.on_timeout,
-        disable_hints=settings.disable_hints,
-        labels=settings.labels,
-        **fields,
-    )
+        empty = Position(rules=write_rules(match.rules), players=match.players, seat=seat)
+        return b"".join([*pieces, State(position=empty).SerializeToString()])
+    pieces.append(message_field(State.POSITION_FIELD_NUMBER, encode_position(match.position(seat))))
+    if live.to_move is None and match.result:
+        pieces.append(message_field(State.RESULT_FIELD_NUMBER, encode_result(match.result)))
+    elif seat == live.to_move:
+        moves = match.legal_moves()
+        pieces += [message_field(State.LEGAL_MOVES_FIELD_NUMBER, encode_move(move)) for move in moves]
+        if match.more_legal_moves:
+            pieces.append(number_field(State.MORE_LEGAL_MOVES_FIELD_NUMBER, True))
+    if deadline := live.turn_deadline:
+        pieces.append(time_field(State.TURN_DEADLINE_FIELD_NUMBER, deadline))
+    if live.paused:
+        pieces.append(number_field(State.PAUSED_FIELD_NUMBER, True))
+    return b"".join(pieces)
 
 
-def events_for(steps: Iterable[Step], seat: int | None) -> list[Event]:
-    events: list[Event] = []
-    for version, _, change, happened in steps:
-        if change.created:
-            events.append(Event(version=version, match_created=MatchCreated()))
-        events += (Event(version=version, seat_changed=changed) for changed in change.seats)
-        events += (write_event(event.seen_by(seat), version, change.by) for event in happened)
-    return events
+def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
+    return State.FromString(encode_state(live, seat, now))
+
+
+def encode_update(live: LiveMatch, seat: int | None, now: int, steps: Iterable[Step] | None) -> bytes:
+    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `steps` it asks for a resync."""
+    pieces = [message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now))]
+    if steps is None:
+        pieces.append(number_field(Update.RESYNC_FIELD_NUMBER, True))
+    for version, entry, happened in steps or ():
+        change = Change.FromString(entry)
+        if change.created or change.seats:
+            events = [Event(version=version, match_created=MatchCreated())] * change.created
+            events += (Event(version=version, seat_changed=changed) for changed in change.seats)
+            pieces.append(Update(events=events).SerializeToString())
+        for event in happened:
+            pieces.append(message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, change.by)))
+    return b"".join(pieces)
 
 
 def summary_of(live: LiveMatch, since: int) -> MatchSummary:

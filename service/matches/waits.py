@@ -19,18 +19,33 @@ class Waits:
         self._most = most
         self.heartbeat = heartbeat
         self.count = 0
+        self._held: set[asyncio.Event] = set()
         self.draining = False
 
     @contextmanager
     def watch(self, match_id: str) -> Iterator[asyncio.Event]:
+        with self._counted(), self._store.watch(match_id) as changed:
+            yield changed
+
+    @contextmanager
+    def hold(self) -> Iterator[asyncio.Event]:
+        """For a call that stays open and follows no one match. The event is set when the instance drains."""
+        with self._counted():
+            self._held.add(event := asyncio.Event())
+            try:
+                yield event
+            finally:
+                self._held.discard(event)
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
         if self.count >= self._most:
             message = f"this instance has its limit of {self._most} watches and waiting calls"
             raise ServiceError("OVERLOADED", message, retry_after=1)
         self.count += 1
         metrics.WAITING.inc()
         try:
-            with self._store.watch(match_id) as changed:
-                yield changed
+            yield
         finally:
             self.count -= 1
             metrics.WAITING.dec()
@@ -46,3 +61,5 @@ class Waits:
     def drain(self) -> None:
         self.draining = True
         self._store.wake_all()
+        for event in self._held:
+            event.set()

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from contextlib import aclosing
+from functools import lru_cache
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
@@ -78,20 +79,23 @@ class GrpcPort:
 
         async def unary(data: bytes, context: _Context) -> bytes:
             try:
-                return (await dispatcher.call(_arrival(rpc, data, context, backlog.waited()))).SerializeToString()
+                return await dispatcher.call(_arrival(rpc, data, context, backlog.waited()))
             except ServiceError as error:
                 await _abort(context, error)
 
-        async def stream(data: bytes, context: _Context) -> None:
+        async def stream(sent: Any, context: _Context) -> None:
+            data, requests = (b"", sent) if method.client_streaming else (sent, None)
             try:
-                async with aclosing(dispatcher.stream(_arrival(rpc, data, context, backlog.waited()))) as replies:
+                async with aclosing(dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), requests)) as replies:
                     async for reply in replies:
-                        await context.write(reply.SerializeToString())
+                        await context.write(reply)
             except (grpc.aio.BaseError, asyncio.InvalidStateError):
                 raise asyncio.CancelledError from None  # the caller has gone
             except ServiceError as error:
                 await _abort(context, error)
 
+        if method.client_streaming:
+            return grpc.stream_stream_rpc_method_handler(stream)
         if method.server_streaming:
             return grpc.unary_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(unary)
@@ -114,9 +118,13 @@ def _arrival(rpc: str, data: bytes, context: _Context, queued: float) -> Arrival
     for name, value in context.invocation_metadata() or ():
         if isinstance(value, str):
             headers[name] = f"{headers[name]},{value}" if name in headers else value
-    # A peer reads "ipv4:127.0.0.1:4000" or "ipv6:%5B::1%5D:4000".
-    address = unquote(context.peer().partition(":")[2].rpartition(":")[0]).strip("[]")
-    return Arrival(rpc, data, headers, address, context.time_remaining(), queued)
+    return Arrival(rpc, data, headers, _address(context.peer()), context.time_remaining(), queued)
+
+
+@lru_cache(maxsize=4096)
+def _address(peer: str) -> str:
+    """A peer reads "ipv4:127.0.0.1:4000" or "ipv6:%5B::1%5D:4000"."""
+    return unquote(peer.partition(":")[2].rpartition(":")[0]).strip("[]")
 
 
 async def _abort(context: _Context, error: ServiceError) -> NoReturn:

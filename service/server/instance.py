@@ -102,7 +102,7 @@ async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
         searches = Searches(settings.threads, settings.max_calls)
         stack.callback(searches.close)
 
-        repository, ttl = Repository(store), round(settings.ttl * 1000)
+        repository, ttl = Repository(store, settings.cached_matches), round(settings.ttl * 1000)
         waits = Waits(store, settings.max_watchers, settings.heartbeat)
         turns = Turns(repository, searches)
         handlers = (

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import multiprocessing
 import os
@@ -16,6 +17,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 import prometheus_client
+import uvloop
 from prometheus_client import multiprocess
 
 from cardtable.service.logs import configure_logs, log
@@ -25,6 +27,7 @@ from cardtable.service.server.settings import Settings
 START_ERRORS = (ValueError, OSError)
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _RESTART_SECONDS = 1
+_GC_THRESHOLDS = (20_000, 10, 100)
 
 
 def serve(settings: Settings) -> None:
@@ -38,7 +41,7 @@ def serve(settings: Settings) -> None:
         _supervise(settings)
     else:
         _serve_metrics(settings, prometheus_client.REGISTRY)
-        asyncio.run(_run_instance(settings, lambda warnings: _announce(settings, warnings)))
+        uvloop.run(_run_instance(settings, lambda warnings: _announce(settings, warnings)))
     log(logging.INFO, "stopped")
 
 
@@ -81,6 +84,9 @@ async def _run_instance(settings: Settings, started: Callable[[list[str]], None]
     if parent:  # a worker does not outlive its supervisor
         loop.add_reader(parent.sentinel, stop.set)
     async with serving(settings) as (_, warnings):
+        # Calls leave few cycles, and a full collection over every cached match would stall them all.
+        gc.freeze()
+        gc.set_threshold(*_GC_THRESHOLDS)
         started(warnings)
         await stop.wait()
         if parent:
@@ -97,7 +103,7 @@ def _run_worker(settings: Settings, report: Connection) -> None:
         report.send(warnings)
 
     try:
-        asyncio.run(_run_instance(settings, started))
+        uvloop.run(_run_instance(settings, started))
     except START_ERRORS as error:
         report.send(str(error))
         sys.exit(1)

@@ -94,6 +94,7 @@ class Settings:
     trusted_proxies: int = _flag(0, whole(0, 16), "N", "how many proxies in front add to x-forwarded-for")
     max_calls: int = _flag(1000, whole(1, 10**6), "N", "calls at once in each worker, not counting those that wait")
     max_watchers: int = _flag(20_000, whole(1, 10**7), "N", "watches and waiting calls at once in each worker")
+    cached_matches: int = _flag(120_000, whole(1, 10**8), "N", "matches that each worker keeps ready to play on")
     search_threads: int | None = _flag(
         None, whole(1, 1024), "N", "threads for bots in each worker, and as many for analysis (default: its cores)"
     )

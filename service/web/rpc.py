@@ -20,16 +20,17 @@ from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_MESSAGE_BYTES
 
 _Context = RequestContext[Any, Any]
+_Reply = tuple[type[Message], bytes]
 
 
 class _Binary:
-    """The dispatcher reads requests itself, so a codec's job is to give it their bytes."""
+    """The dispatcher takes and gives protobuf's bytes, so a codec's job is to go to and from those."""
 
     def name(self) -> str:
         return "proto"
 
-    def encode(self, message: Message) -> bytes:
-        return message.SerializeToString()
+    def encode(self, message: _Reply) -> bytes:
+        return message[1]
 
     def decode(self, data: bytes | bytearray, message_class: type[Any]) -> Any:
         return bytes(data)
@@ -39,8 +40,8 @@ class _Json:
     def name(self) -> str:
         return "json"
 
-    def encode(self, message: Message) -> bytes:
-        return json_format.MessageToJson(message, indent=None).encode()
+    def encode(self, message: _Reply) -> bytes:
+        return json_format.MessageToJson(message[0].FromString(message[1]), indent=None).encode()
 
     def decode(self, data: bytes | bytearray, message_class: type[Any]) -> Any:
         """A field that is not known is an error, since it is most often a misspelt one."""
@@ -70,29 +71,23 @@ class RpcApplication(ConnectASGIApplication[Dispatcher]):
         return "/cardtable.v1."
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
-        async def unary(data: bytes, context: _Context) -> Message:
+        kind = GetMessageClass(method.output_type)
+
+        async def unary(data: bytes, context: _Context) -> _Reply:
             try:
-                return await self._dispatcher.call(self._arrival(method.name, data, context))
+                return kind, await self._dispatcher.call(self._arrival(method.name, data, context))
             except ServiceError as error:
                 raise _for_connect(error) from None
 
-        async def stream(data: bytes, context: _Context) -> AsyncIterator[Message]:
+        async def stream(data: bytes, context: _Context) -> AsyncIterator[_Reply]:
             try:
                 async with contextlib.aclosing(self._dispatcher.stream(self._arrival(method.name, data, context))) as replies:
                     async for reply in replies:
-                        yield reply
+                        yield kind, reply
             except ServiceError as error:
                 raise _for_connect(error) from None
 
-        harmless = method.GetOptions().idempotency_level == method.GetOptions().NO_SIDE_EFFECTS
-        info: MethodInfo[Any, Any] = MethodInfo(
-            name=method.name,
-            service_name=method.containing_service.full_name,
-            input=GetMessageClass(method.input_type),
-            output=GetMessageClass(method.output_type),
-            idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS if harmless else IdempotencyLevel.UNKNOWN,
-            stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
-        )
+        info = method_info(method)
         return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
 
     def _arrival(self, rpc: str, data: bytes, context: _Context) -> Arrival:
@@ -100,6 +95,18 @@ class RpcApplication(ConnectASGIApplication[Dispatcher]):
         address = (context.client_address or "").rpartition(":")[0].strip("[]")
         timeout = context.timeout_ms
         return Arrival(rpc, data, headers, address, None if timeout is None else timeout / 1000, self._lag())
+
+
+def method_info(method: MethodDescriptor) -> MethodInfo[Any, Any]:
+    harmless = method.GetOptions().idempotency_level == method.GetOptions().NO_SIDE_EFFECTS
+    return MethodInfo(
+        name=method.name,
+        service_name=method.containing_service.full_name,
+        input=GetMessageClass(method.input_type),
+        output=GetMessageClass(method.output_type),
+        idempotency_level=IdempotencyLevel.NO_SIDE_EFFECTS if harmless else IdempotencyLevel.UNKNOWN,
+        stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
+    )
 
 
 def _for_connect(error: ServiceError) -> ConnectError:

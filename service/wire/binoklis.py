@@ -2,23 +2,10 @@
 
 from typing import Any
 
-from cardtable.engine import BinoklisPosition, Declare, FaceUpCard
+from cardtable.engine import Declare, FaceUpCard
 from cardtable.engine.cards import tidy
 from cardtable.service.wire.fields import read_card_lists, read_cards, set_fields
 from cardtable.v1 import binoklis_pb2
-
-
-def write(position: BinoklisPosition) -> dict[str, Any]:
-    return {
-        "trump_card": position.trump_card,
-        "trick": position.trick,
-        "face_up": [{"cards": [{"card": up.card, "melds": up.melds} for up in ups]} for ups in position.face_up],
-        "void_suits": [{"suits": suits} for suits in position.void_suits],
-        "may_declare": position.may_declare,
-        "may_show_nine": position.may_show_nine,
-        "must_draw": position.must_draw,
-        "ruled_out": [{"cards": cards} for cards in position.ruled_out],
-    }
 
 
 def read(message: binoklis_pb2.BinoklisPosition) -> dict[str, Any]:

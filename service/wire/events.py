@@ -1,12 +1,11 @@
 """Events. `TrickWon` in the engine is the field `trick_won` in the contract, with fields of the same names."""
 
 import re
-from dataclasses import is_dataclass
 from functools import cache
-from typing import Any
 
 from cardtable.engine import Event, Moved, Result
-from cardtable.service.wire.moves import write_move
+from cardtable.service.wire.encoder import Encoder, message_field, number_field
+from cardtable.service.wire.moves import encode_move
 from cardtable.v1 import event_pb2
 
 
@@ -16,13 +15,17 @@ def write_result(result: Result | None) -> event_pb2.Result | None:
     return event_pb2.Result(winners=result.winners, reason=event_pb2.Ending.Value(f"ENDING_{result.reason.name}"))
 
 
-def write_event(event: Event, version: int, by: event_pb2.MovedBy.ValueType) -> event_pb2.Event:
+def encode_result(result: Result) -> bytes:
+    return (write_result(result) or event_pb2.Result()).SerializeToString()
+
+
+def encode_event(event: Event, version: int, by: event_pb2.MovedBy.ValueType) -> bytes:
     """`event` must already be as its viewer may see it."""
-    if isinstance(event, Moved):
-        return event_pb2.Event(
-            version=version, moved=event_pb2.Moved(seat=event.seat, move=write_move(event.move), by=by)
-        )
-    return event_pb2.Event(version=version, **{field_name(type(event).__name__): _plain(event)})
+    number, encoder = _encoder_for(type(event))
+    body = encoder.encode(event)
+    if type(event) is Moved:
+        body += number_field(event_pb2.Moved.BY_FIELD_NUMBER, by)
+    return number_field(event_pb2.Event.VERSION_FIELD_NUMBER, version) + message_field(number, body)
 
 
 @cache
@@ -30,11 +33,7 @@ def field_name(class_name: str) -> str:
     return re.sub("(?<!^)(?=[A-Z])", "_", class_name).lower()
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return list(map(_plain, value))
-    if isinstance(value, Result):
-        return write_result(value)
-    if is_dataclass(value):
-        return {name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}
-    return value
+@cache
+def _encoder_for(kind: type) -> tuple[int, Encoder]:
+    field = event_pb2.Event.DESCRIPTOR.fields_by_name[field_name(kind.__name__)]
+    return field.number, Encoder(field.message_type, {"Move": encode_move, "Result": encode_result}, skipped=["by"])

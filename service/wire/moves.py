@@ -7,9 +7,7 @@ from cardtable.service.limits import MAX_LIST_LENGTH, check_length
 from cardtable.v1 import move_pb2
 
 
-@lru_cache(maxsize=4096)
 def write_move(move: Move) -> move_pb2.Move:
-    """The result is shared: copy it, do not change it."""
     match move:
         case Play():
             return move_pb2.Move(notation=str(move), play=move_pb2.Play(card=move.card, capture=move.capture))
@@ -21,6 +19,11 @@ def write_move(move: Move) -> move_pb2.Move:
             return move_pb2.Move(notation=str(move), claim=move_pb2.Claim())
         case Draw():
             return move_pb2.Move(notation=str(move), draw=move_pb2.Draw())
+
+
+@lru_cache(maxsize=16_384)
+def encode_move(move: Move) -> bytes:
+    return write_move(move).SerializeToString()
 
 
 def read_move(message: move_pb2.Move) -> Move:

@@ -6,7 +6,7 @@ A game's options have the same names in the engine and in its proto file, and `m
 from collections.abc import Callable
 from dataclasses import asdict, fields
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
@@ -16,18 +16,14 @@ from cardtable.engine.sketch import Completion
 from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_LIST_LENGTH, MAX_POSITION_BYTES, check_length
 from cardtable.service.wire import binoklis, tabinet
+from cardtable.service.wire.encoder import Encoder
 from cardtable.service.wire.fields import read_card_lists, read_cards, set_fields
 from cardtable.v1 import position_pb2
 
 
-class _Mapping(NamedTuple):
-    read: Callable[[Any], dict[str, Any]]
-    write: Callable[[Any], dict[str, Any]]
-
-
 _MAY_BE_NONE = ("seat", "to_move", "last_capturer")
 _ALWAYS_SENT = {"players", "seat", "dealer", "deal_number", "hand_sizes", "stock_size", "scores", "totals", "piles"}
-_MAPPINGS = {"binoklis": _Mapping(binoklis.read, binoklis.write), "tabinet": _Mapping(tabinet.read, tabinet.write)}
+_READERS: dict[str, Callable[[Any], dict[str, Any]]] = {"binoklis": binoklis.read, "tabinet": tabinet.read}
 
 
 @lru_cache(maxsize=256)
@@ -58,26 +54,23 @@ def read_rules(message: position_pb2.Rules) -> Rules:
     return GAMES[name].rules(**given)
 
 
-def write_position(position: Position) -> dict[str, Any]:
-    game = position.rules.game
-    return {
-        "rules": write_rules(position.rules),
-        "players": position.players,
-        "seat": position.seat,
-        "to_move": position.to_move,
-        "dealer": position.dealer,
-        "deal_number": position.deal_number,
-        "hand": position.hand,
-        "hand_sizes": position.hand_sizes,
-        "stock_size": position.stock_size,
-        "scores": position.scores,
-        "totals": position.totals,
-        "out": position.out,
-        "history": position.history,
-        "piles": [{"cards": cards} for cards in position.piles],
-        "known_cards": [{"cards": cards} for cards in position.known_cards],
-        game: _MAPPINGS[game].write(position),
-    }
+@lru_cache(maxsize=256)
+def _encode_rules(rules: Rules) -> bytes:
+    return write_rules(rules).SerializeToString()
+
+
+_ENCODERS = {
+    game: Encoder(position_pb2.Position.DESCRIPTOR, {"Rules": _encode_rules}, [game], {"seen", *GAMES} - {game})
+    for game in GAMES
+}
+
+
+def encode_position(position: Position) -> bytes:
+    return _ENCODERS[position.rules.game].encode(position)
+
+
+def write_position(position: Position) -> position_pb2.Position:
+    return position_pb2.Position.FromString(encode_position(position))
 
 
 def read_position(message: position_pb2.Position) -> Position:
@@ -117,4 +110,4 @@ def _read_given(message: position_pb2.Position) -> tuple[Rules, dict[str, Any]]:
     )
     for name in ("rules", rules.game):
         given.pop(name, None)
-    return rules, given | _MAPPINGS[rules.game].read(getattr(message, rules.game))
+    return rules, given | _READERS[rules.game](getattr(message, rules.game))

@@ -2,21 +2,8 @@
 
 from typing import Any
 
-from cardtable.engine import TabinetPosition
 from cardtable.service.wire.fields import read_cards, set_fields
 from cardtable.v1 import tabinet_pb2
-
-
-def write(position: TabinetPosition) -> dict[str, Any]:
-    return {
-        "table": position.table,
-        "tablas": position.tablas,
-        "last_capturer": position.last_capturer,
-        "refusals_left": position.refusals_left,
-        "stock_bottom": position.stock_bottom,
-        "dealt_out": position.dealt_out,
-        "scoreless_deals": position.scoreless_deals,
-    }
 
 
 def read(message: tabinet_pb2.TabinetPosition) -> dict[str, Any]:

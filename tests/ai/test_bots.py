@@ -10,7 +10,7 @@ from cardtable.ai.search import Search
 from cardtable.ai.stop import Stop
 from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
 from cardtable.engine.games import game_of
-from cardtable.service.commands.bench import signature
+from cardtable.service.benchmarks.search import signature
 from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name
 
 BOTH = pytest.mark.parametrize("rules", [TabinetRules(), BinoklisRules()], ids=lambda rules: rules.game)

@@ -23,7 +23,7 @@ from cardtable.service.errors import ServiceError
 from cardtable.service.matches import history
 from cardtable.service.matches.live import decode
 from cardtable.service.matches.stored_pb2 import DealMark
-from cardtable.service.matches.views import events_for, state_for
+from cardtable.service.matches.views import encode_update
 from cardtable.service.stores.base import Stored
 from cardtable.service.wire.positions import complete_position, write_position
 from cardtable.v1.position_pb2 import Position
@@ -145,10 +145,10 @@ def test_positions_with_fields_dropped_or_altered(rng, rounds, matches):
     for number in rounds[: len(rounds) // 4]:
         match = rng.choice(matches)
         position = match.position(match.to_move)
-        message = Position(**write_position(position))
+        message = write_position(position)
         if number % 2:
-            with suppress(TypeError, ValueError, AttributeError):  # some values do not fit the wire at all
-                message = Position(**write_position(altered(position, rng)))
+            with suppress(TypeError, ValueError, AttributeError, OverflowError):  # some values do not fit the wire at all
+                message = write_position(altered(position, rng))
         share = rng.choice([0, 0.1, 0.3, 0.6])
         for part in (getattr(message, position.rules.game), message):
             for field, _ in part.ListFields():
@@ -215,8 +215,7 @@ def test_stored_matches(rng, rounds):
             log[at] = mutate_bytes(log[at], rng)
         try:
             live = decode("0" * 24, Stored(b"", snapshot, 0))
-            state_for(live, 0, 0)
-            events_for(history.replay(live, DealMark(version=1), log, len(log) - 5), 0)
+            encode_update(live, 0, 0, history.replay(live, DealMark(version=1), log, len(log) - 5))
         except ServiceError as error:
             assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017
         else:

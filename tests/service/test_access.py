@@ -41,7 +41,7 @@ def api(tmp_path_factory):
         yield server.api
 
 
-@pytest.mark.parametrize("rpc", METHODS)
+@pytest.mark.parametrize("rpc", sorted(METHODS.keys() - {"StreamMoves"}))  # test_move_streams.py has that
 def test_every_rpc_with_every_kind_of_caller(api, rpc):
     fields, expected = EXPECTED[rpc]
     outcomes = []

@@ -19,7 +19,7 @@ def test_rules_and_positions_cross_the_wire_whole(rules, players):
     match, rng = Match(rules, players, seed=1), random.Random(1)
     while match.result is None and match.deal_number == 1:
         position = match.position(match.to_move)
-        assert read_position(position_pb2.Position(**write_position(position))) == position
+        assert read_position(write_position(position)) == position
         match.play(lively_move(match, rng))
 
 

@@ -21,7 +21,7 @@ from tests.support.tools import tool
 
 
 def refusal_to_start(*flags, **env):
-    command = [CARDTABLE, "serve", "--port", str(free_port()), *map(str, flags)]
+    command = [CARDTABLE, "serve", "--port", str(free_port()), "--http-port", "0", *map(str, flags)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=30, env=os.environ | env)
     assert done.returncode and "Traceback" not in done.stderr
     return done.stderr.splitlines()[-1]

@@ -7,11 +7,10 @@ import grpc
 from connectrpc.client import ConnectClientSync
 from connectrpc.compat import google_protobuf_binary_codec, google_protobuf_json_codec
 from connectrpc.errors import ConnectError
-from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.protocol import ProtocolType
-from google.protobuf.message_factory import GetMessageClass
 from google.rpc import status_pb2
 
+from cardtable.service.web.rpc import method_info
 from tests.support.servers import Api
 
 PROTOCOLS = {
@@ -72,14 +71,7 @@ class WebApi(Api):
         self._client = ConnectClientSync(url, protocol=kind, codec=codec)
 
     def sender(self, method):
-        info = MethodInfo(
-            name=method.name,
-            service_name=method.containing_service.full_name,
-            input=GetMessageClass(method.input_type),
-            output=GetMessageClass(method.output_type),
-            idempotency_level=IdempotencyLevel.UNKNOWN,
-            stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
-        )
+        info = method_info(method)
 
         def send(request, metadata, timeout):
             call = {"request": request, "method": info, "headers": dict(metadata), "timeout_ms": round(1000 * timeout)}

@@ -30,7 +30,7 @@ def check_nothing_hidden(player, api):
     seen = {}
     for version, move in [(0, None), *((move.version, move.notation) for move in record.moves)]:
         events = match.play(move) if move else []
-        shown = str(Position(**write_position(match.position(seat)))) + str([e.seen_by(seat) for e in events])
+        shown = str(write_position(match.position(seat))) + str([e.seen_by(seat) for e in events])
         seen[version] = set(cards_in(shown)), match.position(seat).hand
     checked = 0
     for reply in (reply for reply in replies if reply["state"]["status"] != "STATUS_WAITING"):

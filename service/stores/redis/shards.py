@@ -9,6 +9,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from hiredis import pack_command
 from redis.asyncio import BlockingConnectionPool, Connection, SSLConnection
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
@@ -24,6 +25,11 @@ FAILURES = (RedisError, OSError)
 """OSError includes TimeoutError."""
 _CONNECTIONS_PER_SHARD = 32
 _LOCATE_SECONDS = 0.5
+
+
+def _pack(command: Command) -> bytes:
+    """redis-py's asyncio connections pack in Python, at ten times the cost."""
+    return pack_command(tuple(command))
 
 
 class Shards:
@@ -59,7 +65,7 @@ class Shards:
             connection = await pool.get_connection()  # type: ignore[no-untyped-call]
             replies: list[Any] = []
             try:
-                await connection.send_packed_command(connection.pack_commands(commands), check_health=False)
+                await connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
                 for _ in commands:
                     try:
                         replies.append(await connection.read_response())

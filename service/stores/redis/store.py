@@ -22,6 +22,7 @@ from cardtable.service.stores.base import (
     Stored,
     partition_of,
 )
+from cardtable.service.stores.redis.batches import Batches
 from cardtable.service.stores.redis.diagnosis import explain, risks
 from cardtable.service.stores.redis.shards import FAILURES, Command, Shards
 from cardtable.service.stores.redis.subscriber import Subscriber
@@ -56,7 +57,8 @@ class RedisStore(Store):
         super().__init__()
         self._partitions = [f"{prefix}:{{{number}}}:due".encode() for number in range(PARTITIONS)]
         self._shards = Shards(parse_url(url), self._partitions, self._resubscribe)
-        self._wait: list[Command] = [("WAIT", replicas, _REPLICA_WAIT_MS)] if replicas else []
+        self._batches = Batches(self._shards)
+        self._confirmed = Batches(self._shards, [("WAIT", replicas, _REPLICA_WAIT_MS)]) if replicas else self._batches
         self._replicas = replicas
         self._subscribers: dict[Address, Subscriber] = {}
         self._last_commits: dict[str, bytes] = {}
@@ -80,14 +82,15 @@ class RedisStore(Store):
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._shards.close()
+        for closing in (self._batches, self._confirmed, self._shards):
+            await closing.close()
 
     def now(self) -> int:
         return int((time.monotonic() + self._clock_offset) * 1000)
 
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         found = await self._call(_LOAD, partition_of(match_id), match_id, 0)
-        if self._wait and found and found[0] != known:
+        if self._replicas and found and found[0] != known:
             # Were this commit shown and then lost, a card that it dealt could go to someone else.
             found = await self._call(_LOAD, partition_of(match_id), match_id, 1, durable=True)
         return None if found is None else Stored(*found)
@@ -147,15 +150,15 @@ class RedisStore(Store):
             raise explain(error) from error
 
     async def _try(self, script: _Script, key: bytes, arguments: Sequence[Any], durable: bool) -> Any:
-        wait = self._wait if durable else []
+        batches = self._confirmed if durable else self._batches
         address = self._shards.primary(key)
-        reply, *confirmed = await self._shards.run(address, [("EVALSHA", script.sha, 1, key, *arguments), *wait])
+        reply, *confirmed = await batches.run(address, ("EVALSHA", script.sha, 1, key, *arguments))
         if isinstance(reply, redis_errors.NoScriptError):
-            reply, *confirmed = await self._shards.run(address, [("EVAL", script.text, 1, key, *arguments), *wait])
+            reply, *confirmed = await batches.run(address, ("EVAL", script.text, 1, key, *arguments))
         # While a partition's slot is being moved its keys are on two nodes, so there is no following an ASK.
         if isinstance(reply, Exception):
             raise reply
-        if wait and reply[1] and (isinstance(confirmed[0], Exception) or confirmed[0] < self._replicas):
+        if confirmed and reply[1] and (isinstance(confirmed[0], Exception) or confirmed[0] < self._replicas):
             raise ServiceError("STORE_UNAVAILABLE", "too few Redis replicas confirmed the write in time: resend")
         return self._unwrap(reply)
 

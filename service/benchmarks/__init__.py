@@ -1,0 +1,1 @@
+"""The measures of `cardtable bench`. docs/speed.md has their methods."""

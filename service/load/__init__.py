@@ -1,0 +1,1 @@
+"""The load generator behind `cardtable load`. It uses nothing but the public API."""

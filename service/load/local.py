@@ -1,0 +1,44 @@
+"""A server in a process of its own, for a run that is given no target."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from cardtable.service.load.runs import LoadError
+
+SERVE = ("-c", "from cardtable.service.commands.main import main; raise SystemExit(main())", "serve")
+_START_SECONDS = 60
+
+
+class Local(NamedTuple):
+    pid: int
+    address: str
+    url: str
+
+
+@contextmanager
+def local_server(*arguments: str) -> Iterator[Local]:
+    """`arguments` are Python's. The program must take `serve`'s flags, and log as it does once it is serving."""
+    command = [sys.executable, *arguments, "--port", "0", "--http-port", "0", "--log-format", "json"]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("CARDTABLE_")}
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as sink:
+        # In a session of its own, so that Ctrl-C leaves it up while the matches are cleared away.
+        server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, env=env, start_new_session=True)
+        try:
+            give_up_at = time.monotonic() + _START_SECONDS
+            while not (lines := [line for line in log.read_text().split("\n")[:-1] if '"message": "serving"' in line]):
+                if server.poll() is not None or time.monotonic() > give_up_at:
+                    raise LoadError(f"the local server did not start: {log.read_text()[-500:].strip()}")
+                time.sleep(0.02)
+            said = json.loads(lines[0])
+            yield Local(server.pid, said["address"], said.get("web", ""))
+        finally:
+            server.kill()
+            server.wait()

@@ -1,0 +1,50 @@
+"""What one run is to do."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from cardtable.engine import Rules
+
+SCENARIOS = {
+    "humans": ("humans",),
+    "bots": ("bots",),
+    "suggestions": ("suggestions",),
+    "watchers": (),
+    "mix": ("humans", "watched", "humans", "bots", "humans", "watched", "humans", "suggestions", "humans", "humans"),
+}
+"""The kinds of table, which are dealt out in turn."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    targets: tuple[str, ...]
+    rules: Rules
+    scenario: str = "humans"
+    protocol: str = "grpc"
+    seconds: float = 10
+    rate: float | None = None
+    """Operations a second. With none, each of `concurrency` starts its next as soon as its last ends."""
+    concurrency: int = 32
+    matches: int = 0
+    """How many to keep going, if more than `concurrency`. They take turns."""
+    watchers: int = 0
+    bot: str = "hard"
+    connections: int = 1
+    """To each target, from each process."""
+    processes: int = 1
+    timeout: float = 5
+    tls: bool = False
+    tls_ca: bytes | None = field(default=None, repr=False)
+    api_key: str = field(default="", repr=False)
+
+    def share(self, process: int) -> Self:
+        def part(count: int) -> int:
+            return len(range(process, count, self.processes))
+
+        return replace(
+            self,
+            rate=self.rate and self.rate / self.processes,
+            concurrency=max(1, part(self.concurrency)),
+            matches=part(self.matches),
+            watchers=part(self.watchers),
+        )
