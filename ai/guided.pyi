@@ -9,7 +9,9 @@ from cardtable.engine.core import Unseen
 
 @disjoint_base
 class GuidedSearch:
-    def __new__(cls, worlds: Sequence[Unseen], model: Model, history: Sequence[int], seed: int, also: int | None) -> Self: ...
+    def __new__(
+        cls, worlds: Sequence[Unseen], model: Model, history: Sequence[int], seed: int, also: int | None
+    ) -> Self: ...
     @property
     def iterations(self) -> int: ...
     @property

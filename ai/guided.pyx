@@ -307,8 +307,10 @@ cdef class GuidedSearch:
             self.tree.count += 1
         return node
 
-    cdef bint select(self, uint64_t key, const Moves* moves, const float* merits, int* chosen, Visit* visit) noexcept nogil:
-        """Choose at one of the seat's information sets. Returns false, and leaves the choice, while it is seldom reached.
+    cdef bint select(
+        self, uint64_t key, const Moves* moves, const float* merits, int* chosen, Visit* visit
+    ) noexcept nogil:
+        """Choose at one of the seat's information sets. While it is seldom reached, leave the choice and say false.
 
         A move's worth starts at the policy's figure, and moves towards how much better than the value it has done.
         """

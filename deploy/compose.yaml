@@ -1,4 +1,5 @@
-# Two instances behind a balancer on localhost:50051: docker compose -f deploy/compose.yaml up --build
+# Two instances behind a balancer on localhost:50051 and :8080:
+# docker compose -f deploy/compose.yaml up --build
 name: cardtable
 
 x-instance: &instance
@@ -27,6 +28,7 @@ services:
     ports:
       # Give the instances --api-keys, and the balancer TLS, before you publish this more widely.
       - 127.0.0.1:50051:50051
+      - 127.0.0.1:8080:8080
     volumes:
       - ./traefik.yaml:/etc/traefik/traefik.yaml:ro
       - ./traefik-routes.yaml:/etc/traefik/routes.yaml:ro

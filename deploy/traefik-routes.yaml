@@ -3,7 +3,12 @@ http:
   routers:
     cardtable:
       rule: PathPrefix(`/`)
+      entryPoints: [grpc]
       service: cardtable
+    web:
+      rule: PathPrefix(`/`)
+      entryPoints: [web]
+      service: web
   services:
     cardtable:
       loadBalancer:
@@ -12,5 +17,14 @@ http:
           - url: h2c://cardtable-2:50051
         healthCheck:
           mode: grpc
+          interval: 1s
+          timeout: 900ms
+    web:
+      loadBalancer:
+        servers:
+          - url: http://cardtable-1:8080
+          - url: http://cardtable-2:8080
+        healthCheck:
+          path: /healthz
           interval: 1s
           timeout: 900ms

@@ -6,6 +6,8 @@ entryPoints:
       respondingTimeouts:
         # The default of a minute would cut every watch.
         readTimeout: 0
+  web:
+    address: ":8080"
 providers:
   file:
     filename: /etc/traefik/routes.yaml

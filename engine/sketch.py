@@ -155,7 +155,9 @@ class Sketch:
         )
 
     def _likely_players(self) -> int:
-        by_seat = next((self.given[name] for name in ("hand_sizes", "known_cards", "face_up") if name in self.given), ())
+        by_seat = next(
+            (self.given[name] for name in ("hand_sizes", "known_cards", "face_up") if name in self.given), ()
+        )
         by_side = next((self.given[name] for name in ("scores", "totals", "piles") if name in self.given), ())
         seats = [self.given.get(name, 0) + 1 for name in ("seat", "to_move", "dealer")]
         return len(by_seat) or (4 if self.rules.partnerships else len(by_side) or min(4, max(2, *seats)))
@@ -227,7 +229,9 @@ class Sketch:
         highest = self.highest_total(side)
         return 0, sum(map(self.points, self.pack)) if highest is None else highest - score - bonus
 
-    def _likely_points(self, sizes: list[int], loose: list[str], pool: list[str], unnamed: int) -> list[tuple[int, int]]:
+    def _likely_points(
+        self, sizes: list[int], loose: list[str], pool: list[str], unnamed: int
+    ) -> list[tuple[int, int]]:
         """For each pile: about its share of the points, as far as the scores allow."""
         total = sum(map(self.points, loose)) + unnamed * sum(map(self.points, pool)) / max(1, len(pool))
         ranges = []

@@ -114,7 +114,16 @@ class Access:
         self._invites = Buckets()
         self._rematches = Buckets()
 
-    def admit(self, address: str, forwarded_for: str, api_key: str, token: str, deadline: float | None, *, from_a_page: bool = False) -> Caller:
+    def admit(
+        self,
+        address: str,
+        forwarded_for: str,
+        api_key: str,
+        token: str,
+        deadline: float | None,
+        *,
+        from_a_page: bool = False,
+    ) -> Caller:
         # A client can write the start of x-forwarded-for, so only what the proxies added is believed.
         hops = forwarded_for.split(",")
         peer = _network(hops[-self._proxies].strip() if forwarded_for and 0 < self._proxies <= len(hops) else address)

@@ -26,7 +26,6 @@ from cardtable.service.wire.positions import complete_position, write_position
 from cardtable.service.wire.records import Decision, decisions
 from cardtable.v1 import analysis_service_pb2 as api
 from cardtable.v1.match_pb2 import Record
-from cardtable.v1.position_pb2 import Position
 
 _T = TypeVar("_T")
 
@@ -119,7 +118,9 @@ class AnalysisCalls:
 
 def _read_budget(budget: api.Budget) -> Budget | None:
     limit = budget.WhichOneof("limit")
-    return budget_of(budget.iterations if limit == "iterations" else None, budget.time_ms if limit == "time_ms" else None)
+    return budget_of(
+        budget.iterations if limit == "iterations" else None, budget.time_ms if limit == "time_ms" else None
+    )
 
 
 def _suggest(

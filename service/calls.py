@@ -50,9 +50,13 @@ class _Route:
 
     def __init__(self, method: MethodDescriptor, handlers: Iterable[object]) -> None:
         name = field_name(method.name)
-        self.handler: Callable[[Any, Caller], Any] = next(getattr(owner, name) for owner in handlers if hasattr(owner, name))
+        self.handler: Callable[[Any, Caller], Any] = next(
+            getattr(owner, name) for owner in handlers if hasattr(owner, name)
+        )
         self.request_type = GetMessageClass(method.input_type)
-        self.may_wait = [name for name in ("wait_for_turn", "wait_for_change") if name in method.input_type.fields_by_name]
+        self.may_wait = [
+            name for name in ("wait_for_turn", "wait_for_change") if name in method.input_type.fields_by_name
+        ]
         self.seconds = metrics.CALL_SECONDS.labels(method.name)
 
 
@@ -94,7 +98,9 @@ class Dispatcher:
             route.seconds.observe(time.monotonic() - began)
         return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
-    async def stream(self, arrival: Arrival, requests: AsyncIterator[bytes] | None = None) -> AsyncGenerator[bytes, None]:
+    async def stream(
+        self, arrival: Arrival, requests: AsyncIterator[bytes] | None = None
+    ) -> AsyncGenerator[bytes, None]:
         """`requests` are those of StreamMoves."""
         request, reason, span = None, "CANCELLED", self._open(arrival)
         try:

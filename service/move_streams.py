@@ -87,5 +87,5 @@ class MoveStream:
             outcome = MoveResult(error=refusal).SerializeToString()
         result = number_field(MoveResult.ID_FIELD_NUMBER, call.id) + outcome
         self._results.append(message_field(StreamMovesResponse.RESULTS_FIELD_NUMBER, result))
-        self._moves.discard(asyncio.current_task())  # type: ignore[arg-type]
+        self._moves.discard(asyncio.current_task())
         self._news.set()

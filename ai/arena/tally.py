@@ -33,7 +33,9 @@ class Tally:
         self._squares += pair.score**2
         if (mark := self._mark) is not None:
             for way, gain in (("above", (pair.score - mark) / mark), ("below", (mark - pair.score) / (1 - mark))):
-                self._capital[way] = [c * (1 + stake * gain) for c, stake in zip(self._capital[way], _STAKES, strict=True)]
+                self._capital[way] = [
+                    c * (1 + stake * gain) for c, stake in zip(self._capital[way], _STAKES, strict=True)
+                ]
 
     @property
     def verdict(self) -> str | None:

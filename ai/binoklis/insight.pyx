@@ -129,7 +129,7 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
     cdef int stage = upto((draws + 1) >> 1, 3), base, i, face, suit, meld, trump, wins, against
     cdef Cards hand = deal.hands[seat], shown = other_melds(deal, seat)
     cdef Cards live = plus(other_hands(deal, seat), stock_cards(deal)), pool = minus(live, shown)
-    cdef Faces trumps = whole_suit(deal.trump), faces, higher
+    cdef Faces faces, higher
     cdef Faces winning = beating(deal, deal.winning_face) if following else 0
     cdef bint friendly = following and side_of(standing, deal.winner) == side
     cdef bint last = deal.trick_size + 1 == standing.players

@@ -100,8 +100,8 @@ cdef inline void add_if_new(const Deal* deal, int card, Cards capture, int first
     moves.count += 1
 
 
-cdef inline void list_choices(const Deal* deal, bint thorough, Moves* moves) noexcept nogil:
-    cdef Cards hand = deal.hands[deal.standing.to_move]
+cdef inline void list_distinct(const Deal* deal, bint thorough, Moves* moves) noexcept nogil:
+    cdef Cards hand = deal.hands[deal.standing.to_move], winning
     cdef Cards captures[MAX_MOVES]
     cdef int room = MAX_MOVES if thorough else LIKELY_CAPTURES, card, value, count, first, i
     moves.count = 0
@@ -121,7 +121,8 @@ cdef inline void list_choices(const Deal* deal, bint thorough, Moves* moves) noe
         if count > room:
             moves.more = True
             add_if_new(deal, card, sweep(deal.table, value), first, moves)
-            add_if_new(deal, card, winning_capture(deal, card, THOROUGH_STEPS if thorough else QUICK_STEPS), first, moves)
+            winning = winning_capture(deal, card, THOROUGH_STEPS if thorough else QUICK_STEPS)
+            add_if_new(deal, card, winning, first, moves)
             if thorough and is_capture(deal.table, value):
                 add_if_new(deal, card, deal.table, first, moves)
     if deal.refusals_left:

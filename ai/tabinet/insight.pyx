@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, put, slide, upto
 from cardtable.ai.insight cimport Insight, Past, Suspects
 from cardtable.ai.model cimport side_after
-from cardtable.ai.tabinet.choices cimport KINDS, QUICK_STEPS, kind_of, list_choices, same_kind, winning_capture
+from cardtable.ai.tabinet.choices cimport KINDS, QUICK_STEPS, kind_of, list_distinct, same_kind, winning_capture
 from cardtable.engine.bits cimport bit, highest, lowest, size
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, is_out, side_of
 from cardtable.engine.rng cimport scramble
@@ -103,7 +103,8 @@ cdef inline Cards clearing(Cards table, const Sums* sums) noexcept nogil:
 
 cdef inline Cards still_out(const Deal* deal, int seat) noexcept nogil:
     """The cards in the other hands and the stock."""
-    return whole_pack() ^ (deal.hands[seat] | deal.table | deal.piles[0] | deal.piles[1] | deal.piles[2] | deal.piles[3])
+    cdef Cards taken = deal.piles[0] | deal.piles[1] | deal.piles[2] | deal.piles[3]
+    return whole_pack() ^ (deal.hands[seat] | deal.table | taken)
 
 
 cdef inline bint must_be_exact(const Deal* deal) noexcept nogil:
@@ -225,7 +226,7 @@ cdef inline void describe_whole(Pen* pen, const Deal* deal) noexcept nogil:
         mark(pen, (((rank >> 2) * 3 + upto(size(mine >> rank & 15), 2)) * 3 + upto(size(theirs >> rank & 15), 2)) * 2
              + (deal.table >> rank & 15 != 0), 234)
     pen.base = base + 234
-    for steps in range(min(deal.seats_dealt_in, 3)):
+    for _ in range(min(deal.seats_dealt_in, 3)):
         describe_hand(pen, deal, seat, &sums)
         seat = deal.next_seat[seat]
     if deal.seats_dealt_in == 4:
@@ -372,7 +373,7 @@ cdef class TabinetInsight(Insight):
         self.state_type, self.deal_size, self.unit, self.points_a_deal = TabinetState, sizeof(Deal), 8, 13
 
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
-        list_choices(<const Deal*>deal, thorough, moves)
+        list_distinct(<const Deal*>deal, thorough, moves)
 
     cdef void describe_choices(self, const Standing* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
         describe_options(<const Deal*>deal, moves, sheet)
@@ -383,7 +384,8 @@ cdef class TabinetInsight(Insight):
         if deal.to_move == NOBODY:
             pen.base = BETWEEN_DEALS
             describe_standing(&pen, <const Deal*>deal)
-            own, other = need_of(<const Deal*>deal, side_after(deal, 0)), need_of(<const Deal*>deal, side_after(deal, 1))
+            own = need_of(<const Deal*>deal, side_after(deal, 0))
+            other = need_of(<const Deal*>deal, side_after(deal, 1))
             put(&pen, 11 * upto(own, 10) + upto(other, 10), 121, min(own, other) < 10)
         else:
             describe_whole(&pen, <const Deal*>deal)

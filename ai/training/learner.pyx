@@ -141,7 +141,7 @@ cdef class Learner:
     cdef void fit_value(self, const Standing* deal, const Outlook* target) noexcept nogil:
         cdef float hidden[JUDGE_WIDTH]
         cdef float errors[JUDGE_OUTPUTS]
-        cdef float total = 0
+        cdef float total = 0, miss
         cdef Outlook guess
         cdef int steps, side
         self.model.foresee(deal, &self.sheet, &guess, hidden)
@@ -152,7 +152,8 @@ cdef class Learner:
             side = side_after(deal, steps)
             errors[steps] = total * guess.wins[side] - target.wins[side]
             if deal.to_move != NOBODY:
-                errors[MAX_SEATS + steps] = POINTS_WEIGHT * (guess.totals[side] - target.totals[side]) / self.insight.unit
+                miss = guess.totals[side] - target.totals[side]
+                errors[MAX_SEATS + steps] = POINTS_WEIGHT * miss / self.insight.unit
         self.value.blame_outputs(&self.sheet, hidden, errors)
 
     cdef void fit_belief(self, const Standing* deal) noexcept nogil:

@@ -54,6 +54,8 @@ spec:
           ports:
             - name: grpc
               containerPort: 50051
+            - name: http
+              containerPort: 8080
             - name: metrics
               containerPort: 9100
           # Liveness does not follow the store: restarting every pod would not bring Redis back.

@@ -11,3 +11,6 @@ spec:
       port: 50051
       targetPort: grpc
       appProtocol: kubernetes.io/h2c
+    - name: http
+      port: 8080
+      targetPort: http

@@ -15,8 +15,12 @@ async def _serve() -> None:
     async def nothing(_: MakeMoveRequest, __: Any) -> MakeMoveResponse:
         return MakeMoveResponse()
 
-    handler = grpc.unary_unary_rpc_method_handler(nothing, MakeMoveRequest.FromString, MakeMoveResponse.SerializeToString)
-    server = grpc.aio.server(handlers=[grpc.method_handlers_generic_handler("cardtable.v1.MatchService", {"MakeMove": handler})])
+    handler = grpc.unary_unary_rpc_method_handler(
+        nothing, MakeMoveRequest.FromString, MakeMoveResponse.SerializeToString
+    )
+    server = grpc.aio.server(
+        handlers=[grpc.method_handlers_generic_handler("cardtable.v1.MatchService", {"MakeMove": handler})]
+    )
     port = server.add_insecure_port("127.0.0.1:0")
     await server.start()
     print(json.dumps({"message": "serving", "address": f"127.0.0.1:{port}"}), flush=True)

@@ -18,7 +18,7 @@ from cardtable.ai.bots import BUDGETS
 from cardtable.ai.games import KNOWLEDGE
 from cardtable.ai.review import judge
 from cardtable.ai.stop import Stop
-from cardtable.engine import IllegalMoveError, Match, Play, Position, TabinetRules
+from cardtable.engine import IllegalMoveError, Match, Move, Play, Position, TabinetRules
 from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import GAMES
 from cardtable.engine.tabinet.rules import PLAYED_VALUES
@@ -122,7 +122,8 @@ def signature(game: str) -> str:
 
 def _review(game: str) -> float:
     """The decisions are those of `medium` on both sides."""
-    match, made = Match(GAMES[game].rules(), seed=1), []
+    match = Match(GAMES[game].rules(), seed=1)
+    made: list[tuple[Position, Move]] = []
     while (seat := match.to_move) is not None:
         move = choose_move(match.position(seat), "medium", seed=len(made))
         made += [(match.position(seat), move)] * (len(match.legal_moves()) > 1)

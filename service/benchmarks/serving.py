@@ -141,15 +141,21 @@ def _searching(server: Local) -> Iterator[None]:
 
 def latency(rounds: int, _: str | None) -> None:
     with local_server(*SERVE, "--search-threads", "1") as server:
-        half = {"rate": _Run(server).results.rate("moves") / 2, "seconds": 2 * _SECONDS}
+        half: dict[str, Any] = {"rate": _Run(server).results.rate("moves") / 2, "seconds": 2 * _SECONDS}
         pairs = []
         for _round in range(rounds):
             quiet = _Run(server, **half).results.latencies["MakeMove"].ms(99)
             with _searching(server):
                 pairs.append((quiet, _Run(server, **half).results.latencies["MakeMove"].ms(99)))
-    _row(f"MakeMove p99 in ms at half the top rate, {half['rate']:,.0f}/s", f"{statistics.median(p[0] for p in pairs):>8.1f}")
+    _row(
+        f"MakeMove p99 in ms at half the top rate, {half['rate']:,.0f}/s",
+        f"{statistics.median(p[0] for p in pairs):>8.1f}",
+    )
     ratio = statistics.median(busy / quiet for quiet, busy in pairs)
-    _row("  with a hard search always running, and times that", f"{statistics.median(p[1] for p in pairs):>8.1f}{ratio:>7.2f}")
+    _row(
+        "  with a hard search always running, and times that",
+        f"{statistics.median(p[1] for p in pairs):>8.1f}{ratio:>7.2f}",
+    )
 
 
 def watchers(rounds: int, _: str | None) -> None:
@@ -157,7 +163,10 @@ def watchers(rounds: int, _: str | None) -> None:
     with local_server(*SERVE) as server:
         pairs = [(_Run(server, seconds=15), _Run(server, seconds=15, watchers=_WATCHERS)) for _round in range(rounds)]
     alone, watched = pairs[0]
-    _row(f"KB for each of {_WATCHERS:,} idle watchers", f"{1000 * (max(watched.megabytes) - max(alone.megabytes)) / _WATCHERS:>8.1f}")
+    _row(
+        f"KB for each of {_WATCHERS:,} idle watchers",
+        f"{1000 * (max(watched.megabytes) - max(alone.megabytes)) / _WATCHERS:>8.1f}",
+    )
     ratio = statistics.median(alone.moves_a_cpu_second / watched.moves_a_cpu_second for alone, watched in pairs)
     _row("  cost of a move, times that with none", f"{ratio:>8.2f}")
 
@@ -167,10 +176,18 @@ def matches(_: int, redis_url: str | None) -> None:
     found = {}
     for count in (10_000, 100_000):
         with ExitStack() as stack:
-            server = stack.enter_context(_on_redis(redis_url))[0] if redis_url else stack.enter_context(local_server(*SERVE))
+            server = (
+                stack.enter_context(_on_redis(redis_url))[0] if redis_url else stack.enter_context(local_server(*SERVE))
+            )
             found[count] = run = _Run(server, protocol="stream", matches=count, seconds=count / 3000)
-        _row(f"{count:,} live matches: moves a CPU-second, MB", f"{run.moves_a_cpu_second:>8,.0f}{max(run.megabytes):>7,.0f}")
-    _row("  cost of a move, times that with 10,000", f"{found[10_000].moves_a_cpu_second / found[100_000].moves_a_cpu_second:>8.2f}")
+        _row(
+            f"{count:,} live matches: moves a CPU-second, MB",
+            f"{run.moves_a_cpu_second:>8,.0f}{max(run.megabytes):>7,.0f}",
+        )
+    _row(
+        "  cost of a move, times that with 10,000",
+        f"{found[10_000].moves_a_cpu_second / found[100_000].moves_a_cpu_second:>8.2f}",
+    )
 
 
 def overload(minutes: float) -> None:
@@ -188,7 +205,13 @@ def overload(minutes: float) -> None:
         top = _Run(server, seconds=10).results.rate("moves")
         run = _Run(server, rate=2 * top, concurrency=round(4 * top), seconds=60 * minutes)
     results, tenth = run.results, len(run.megabytes) // 10
-    _row(f"{minutes:g} minutes at twice the top rate of {top:,.0f}/s: moves/s", f"{results.rate('moves'):>8,.0f}{results.rate('moves') / top:>7.0%}")
+    _row(
+        f"{minutes:g} minutes at twice the top rate of {top:,.0f}/s: moves/s",
+        f"{results.rate('moves'):>8,.0f}{results.rate('moves') / top:>7.0%}",
+    )
     _row("  ms to a refusal: p50, p99", f"{results.failures.ms(50):>8,.0f}{results.failures.ms(99):>7,.0f}")
-    _row("  MB: most in the second tenth, and in the last", f"{max(run.megabytes[tenth : 2 * tenth]):>8,.0f}{max(run.megabytes[-tenth:]):>7,.0f}")
+    _row(
+        "  MB: most in the second tenth, and in the last",
+        f"{max(run.megabytes[tenth : 2 * tenth]):>8,.0f}{max(run.megabytes[-tenth:]):>7,.0f}",
+    )
     print(f"  errors: {', '.join(f'{reason} {count:,}' for reason, count in results.errors.most_common()) or 'none'}")

@@ -116,7 +116,9 @@ class AsyncMatchHandle:
     ) -> AsyncGenerator[ReviewMatchResponse, None]:
         """Each decision of the finished deals in turn, of one seat or of all."""
         budget = requests.budget_message(iterations, time_ms)
-        return read_review(self._transport, ReviewMatchRequest(match_id=self.match_id, seat=seat, budget=budget), self.token)
+        return read_review(
+            self._transport, ReviewMatchRequest(match_id=self.match_id, seat=seat, budget=budget), self.token
+        )
 
     async def record(self) -> Record:
         reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))

@@ -47,7 +47,10 @@ def run(arguments: argparse.Namespace) -> None:
     count, tally = (arguments.matches + 1) // 2, Tally(arguments.until)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     try:
-        with progress_bar() as bar, closing(play_pairs(contest, count, min(arguments.workers or cores, count))) as pairs:
+        with (
+            progress_bar() as bar,
+            closing(play_pairs(contest, count, min(arguments.workers or cores, count))) as pairs,
+        ):
             task = bar.add_task("", total=2 * count)
             for pair in pairs:
                 tally.add(pair)

@@ -99,7 +99,7 @@ def _parsed(tidied: dict[str, Any], message: _M, where: str) -> _M:
         raise ValueError(f"{where}: {str(error)[:300]}") from None
 
 
-def _tidied(value: Any, kind: Descriptor, where: str) -> dict[str, Any]:
+def _tidied(value: Any, kind: Any, where: str) -> dict[str, Any]:
     """A message in the spelling that protobuf's own JSON reader takes."""
     if kind.name == "Rules" and isinstance(value, str):
         if value.strip().lower() not in NAMED_RULES:
@@ -143,7 +143,7 @@ def _field(value: Any, field: FieldDescriptor, where: str) -> Any:
 
 def _single(value: Any, field: FieldDescriptor, where: str) -> Any:
     if value is not None and field.message_type:
-        return _tidied(value, field.message_type, where)  # type: ignore[arg-type]
+        return _tidied(value, field.message_type, where)
     if isinstance(value, list):
         raise ValueError(f"{where} must be a single value")
     if field.enum_type and isinstance(value, str):

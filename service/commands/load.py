@@ -34,7 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("targets", nargs="*", metavar="HOST:PORT", help="the servers to drive (default: one that it starts)")
     add("--scenario", choices=SCENARIOS, default="humans", help="default: %(default)s")
     add("--game", type=str.lower, choices=NAMED_RULES, default="tabinet", help="default: %(default)s")
-    add("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, help="the opponent or adviser (default: %(default)s)")
+    add(
+        "--bot",
+        type=str.lower,
+        choices=BOTS,
+        default=DEFAULT_BOT,
+        help="the opponent or adviser (default: %(default)s)",
+    )
     add("--protocol", choices=("grpc", "stream", "connect"), default="grpc", help="stream is gRPC with StreamMoves")
     add("--duration", type=seconds(0.5, 86_400), default=10, metavar="TIME", help="or of a ramp's step (default: 10s)")
     add("--rate", type=whole(1, 10**6), metavar="N", help="start this many operations a second, come what may")
@@ -70,7 +76,9 @@ class _Bar(runs.Observer):
         self._bar.reset(self._task, total=math.ceil(plan.seconds), description="")
 
     def progress(self, seconds: float, moves: int, errors: int) -> None:
-        self._bar.update(self._task, completed=seconds, description=f"{moves / seconds:,.0f} moves/s, {errors:,} errors")
+        self._bar.update(
+            self._task, completed=seconds, description=f"{moves / seconds:,.0f} moves/s, {errors:,} errors"
+        )
 
     def ended(self) -> None:
         self._bar.update(self._task, description="checking and clearing away")
@@ -79,7 +87,9 @@ class _Bar(runs.Observer):
 def _plan(arguments: argparse.Namespace) -> Plan:
     if not arguments.targets and (arguments.tls or arguments.tls_ca):
         raise CommandError("--tls and --tls-ca need a target")
-    if arguments.protocol != "connect" and any(target.startswith(("http://", "https://")) for target in arguments.targets):
+    if arguments.protocol != "connect" and any(
+        target.startswith(("http://", "https://")) for target in arguments.targets
+    ):
         raise CommandError("a URL is a target for --protocol connect: for gRPC, give HOST:PORT")
     if arguments.scenario == "watchers" and (arguments.rate or arguments.ramp is not None):
         raise CommandError("idle watchers have no rate: add --watchers to another scenario")
@@ -101,7 +111,10 @@ def _plan(arguments: argparse.Namespace) -> Plan:
         tls=arguments.tls or bool(certificate),
         tls_ca=certificate,
         api_key=os.environ.get("CARDTABLE_API_KEY", "").strip(),
-        **{name: getattr(arguments, name) for name in ("scenario", "protocol", "matches", "bot", "connections", "processes", "timeout")},
+        **{
+            name: getattr(arguments, name)
+            for name in ("scenario", "protocol", "matches", "bot", "connections", "processes", "timeout")
+        },
     )
 
 
@@ -145,12 +158,23 @@ def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str,
     steps, notes = [], []
     for rate, results in runs.ramp(plan, p99_ms, observer):
         held, p99, limited = runs.holds(results, p99_ms), results.operations.ms(99), results.generator_limited
-        print(f"{rate:>8,.0f} a second: p99 {p99:,.1f} ms, {results.error_share:.1%} errors, {'holds' if held else 'fails'}")
+        print(f"{rate:>8,.0f}/s: p99 {p99:,.1f} ms, {results.error_share:.1%} errors, {'holds' if held else 'fails'}")
         steps.append((rate, held, results))
-        notes.append({"rate": rate, "p99_ms": p99, "error_share": results.error_share, "holds": held, "generator_limited": limited})
+        notes.append(
+            {
+                "rate": rate,
+                "p99_ms": p99,
+                "error_share": results.error_share,
+                "holds": held,
+                "generator_limited": limited,
+            }
+        )
     rate, held, best = max(steps, key=lambda step: (step[1], step[0] if step[1] else -step[0]))
     print(f"The highest rate that holds a p99 of {p99_ms:g} ms is {rate:,.0f} a second.\n" if held else "")
-    found = report.figures(replace(plan, rate=rate), best) | {"ramp": notes, "highest_rate": rate if held else None}
+    found: dict[str, Any] = report.figures(replace(plan, rate=rate), best) | {
+        "ramp": notes,
+        "highest_rate": rate if held else None,
+    }
     found["moves_lost"] = sum(results.counts["lost"] for *_, results in steps)
     failing = [(rate, results.generator_limited) for rate, held, results in steps if not held]
     found["generator_limited"] |= min(failing, default=(0, False))[1]

@@ -15,8 +15,19 @@ from cardtable.service.server.settings import whole
 from cardtable.service.wire.positions import write_rules
 from cardtable.v1.position_pb2 import Position
 
-_OF_ONE_GAME = {"tabinet": ("table", "refusals_left"), "binoklis": ("trump", "trick", "melds", "their_melds", "declared", "must_draw")}
-POSITION_FLAGS = ("hand", "seen", "scores", "totals", "stock", "players", *(f for fs in _OF_ONE_GAME.values() for f in fs))
+_OF_ONE_GAME = {
+    "tabinet": ("table", "refusals_left"),
+    "binoklis": ("trump", "trick", "melds", "their_melds", "declared", "must_draw"),
+}
+POSITION_FLAGS = (
+    "hand",
+    "seen",
+    "scores",
+    "totals",
+    "stock",
+    "players",
+    *(f for fs in _OF_ONE_GAME.values() for f in fs),
+)
 
 
 def add_position_arguments(parser: argparse.ArgumentParser) -> None:

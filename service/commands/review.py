@@ -39,7 +39,9 @@ def run(arguments: argparse.Namespace) -> None:
     decisions = []
     with connect(arguments) as client, progress_bar() as bar:
         task = bar.add_task("moves", total=len(record.moves))
-        for found in client.review(record, seat=arguments.seat, iterations=arguments.iterations, time_ms=arguments.time_ms):
+        for found in client.review(
+            record, seat=arguments.seat, iterations=arguments.iterations, time_ms=arguments.time_ms
+        ):
             decisions.append(found)
             bar.update(task, completed=found.move_index + 1)
     worst = sorted(decisions, key=lambda found: (found.mistake, found.loss), reverse=True)
@@ -58,7 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
     for seat in sorted({found.position.seat for found in decisions}):
         own = [found for found in decisions if found.position.seat == seat]
         mistakes = sum(found.mistake for found in own)
-        console.print(f"{_name(record, seat)}: {mistakes or 'no'} mistake{'s' * (mistakes != 1)} in {len(own)} decisions")
+        console.print(
+            f"{_name(record, seat)}: {mistakes or 'no'} mistake{'s' * (mistakes != 1)} in {len(own)} decisions"
+        )
 
 
 def _name(record: Record, seat: int) -> str:

@@ -30,7 +30,9 @@ def local_server(*arguments: str) -> Iterator[Local]:
     env = {name: value for name, value in os.environ.items() if not name.startswith("CARDTABLE_")}
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as sink:
         # In a session of its own, so that Ctrl-C leaves it up while the matches are cleared away.
-        server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, env=env, start_new_session=True)
+        server = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, env=env, start_new_session=True
+        )
         try:
             give_up_at = time.monotonic() + _START_SECONDS
             while not (lines := [line for line in log.read_text().split("\n")[:-1] if '"message": "serving"' in line]):

@@ -44,20 +44,26 @@ def _plot(title: str, lines: Mapping[str, _Points], ticks: Mapping[float, str] |
         shapes.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
         legend.append(f'<span style="color:{colour}">━ {escape(name)}</span>')
     box = f"0 0 {_LEFT + _WIDTH + 26} {_TOP + _HEIGHT + 26}"
-    return f'<h2>{title}</h2><svg viewBox="{box}" role="img" aria-label="{title}">{"".join(shapes)}</svg>{" ".join(legend)}'
+    picture = f'<svg viewBox="{box}" role="img" aria-label="{title}">{"".join(shapes)}</svg>'
+    return f"<h2>{title}</h2>{picture}{' '.join(legend)}"
 
 
 def page(found: dict[str, Any], results: Results) -> str:
     rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in latency_rows(found))
     nines = [step / 20 for step in range(1, 61)]
-    curves = {rpc: [(x, spread.ms(100 - 100 / 10**x)) for x in nines] for rpc, spread in sorted(results.latencies.items())}
+    curves = {
+        rpc: [(x, spread.ms(100 - 100 / 10**x)) for x in nines] for rpc, spread in sorted(results.latencies.items())
+    }
     steps = sorted((step["rate"], step["p99_ms"]) for step in found.get("ramp", ()))
     parts = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>cardtable load</title><style>{_STYLE}</style>',
         f"<h1>cardtable load</h1><p>{escape(', '.join(found['targets']))}</p>",
         f"<p>{'<br>'.join(map(escape, [*summary(found), *found['failed']]))}</p>",
         f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>",
-        _plot("Operations in each second", {n: list(enumerate(found[f"{n}_each_second"], 1)) for n in ("succeeded", "failed")}),
+        _plot(
+            "Operations in each second",
+            {n: list(enumerate(found[f"{n}_each_second"], 1)) for n in ("succeeded", "failed")},
+        ),
         _plot("Latency in ms, by percentile", curves, {math.log10(2): "50", 1: "90", 2: "99", 3: "99.9"}),
         _plot("p99 in ms, by operations a second", {"p99": steps}),
     ]

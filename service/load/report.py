@@ -53,7 +53,7 @@ def summary(found: dict[str, Any]) -> Iterator[str]:
     yield f"Acknowledged moves: {found['moves_checked']:,} checked, {found['moves_lost']:,} lost"
     if found["moves_unchecked"] or found["matches_left_behind"]:
         left, unchecked = found["matches_left_behind"], found["moves_unchecked"]
-        yield f"The server did not answer at the end: {unchecked:,} moves are unchecked, and {left:,} matches will expire."
+        yield f"No answer came at the end: {unchecked:,} moves are unchecked, and {left:,} matches will expire."
     if found["generator_limited"]:
         yield LIMITED
 

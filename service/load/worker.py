@@ -162,8 +162,12 @@ class _Worker:
             await asyncio.sleep(min(left, 1))
 
     def _count_unsent(self) -> None:
-        """An operation that was due and never started has waited all this time, and a slow server must answer for it."""
+        """An operation that was due and never started has waited all this time, which a slow server answers for."""
         rate, now = self._plan.rate, time.monotonic()
-        while rate and SCENARIOS[self._plan.scenario] and (due := self._start + next(self._slots) / rate) < self._end - 0.1:
+        while (
+            rate
+            and SCENARIOS[self._plan.scenario]
+            and (due := self._start + next(self._slots) / rate) < self._end - 0.1
+        ):
             self._results.errors["NOT_SENT"] += 1
             self._results.operations.record(now - due)

@@ -57,8 +57,8 @@ class AdminCalls:
                 max_time_ms=MAX_TIME_MS,
                 max_versions_behind=limits.MAX_VERSIONS_BEHIND,
                 max_moves_in_a_message=limits.MAX_MOVES_IN_A_MESSAGE,
-            max_record_moves=limits.MAX_RECORD_MOVES,
-            max_page_size=limits.MAX_PAGE_SIZE,
+                max_record_moves=limits.MAX_RECORD_MOVES,
+                max_page_size=limits.MAX_PAGE_SIZE,
                 **durations,
             ),
         )

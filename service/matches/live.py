@@ -30,7 +30,18 @@ class Step(NamedTuple):
 class LiveMatch:
     """Calls share these, so the snapshot and the match are never changed: a Draft makes the next."""
 
-    __slots__ = ("commit_id", "expires_at", "id", "match", "recent", "seating", "snapshot", "status", "to_move", "version")
+    __slots__ = (
+        "commit_id",
+        "expires_at",
+        "id",
+        "match",
+        "recent",
+        "seating",
+        "snapshot",
+        "status",
+        "to_move",
+        "version",
+    )
 
     def __init__(
         self,

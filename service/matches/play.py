@@ -73,9 +73,7 @@ class PlayCalls:
             live = await self._wait(live, caller, is_ready)
         return await self._update(live, seat, after)
 
-    async def watch_match(
-        self, request: api.WatchMatchRequest, caller: Caller
-    ) -> AsyncGenerator[bytes, None]:
+    async def watch_match(self, request: api.WatchMatchRequest, caller: Caller) -> AsyncGenerator[bytes, None]:
         """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
         live, seat = await self._open(request.match_id, caller)
         with self._waits.watch(live.id) as changed:

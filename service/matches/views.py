@@ -55,7 +55,7 @@ def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
 
 
 def encode_update(live: LiveMatch, seat: int | None, now: int, steps: Iterable[Step] | None) -> bytes:
-    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `steps` it asks for a resync."""
+    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `steps`, a resync."""
     pieces = [message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now))]
     if steps is None:
         pieces.append(number_field(Update.RESYNC_FIELD_NUMBER, True))
@@ -66,7 +66,9 @@ def encode_update(live: LiveMatch, seat: int | None, now: int, steps: Iterable[S
             events += (Event(version=version, seat_changed=changed) for changed in change.seats)
             pieces.append(Update(events=events).SerializeToString())
         for event in happened:
-            pieces.append(message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, change.by)))
+            pieces.append(
+                message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, change.by))
+            )
     return b"".join(pieces)
 
 

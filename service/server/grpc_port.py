@@ -86,7 +86,9 @@ class GrpcPort:
         async def stream(sent: Any, context: _Context) -> None:
             data, requests = (b"", sent) if method.client_streaming else (sent, None)
             try:
-                async with aclosing(dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), requests)) as replies:
+                async with aclosing(
+                    dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), requests)
+                ) as replies:
                     async for reply in replies:
                         await context.write(reply)
             except (grpc.aio.BaseError, asyncio.InvalidStateError):

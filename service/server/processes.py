@@ -35,7 +35,9 @@ def serve(settings: Settings) -> None:
     configure_logs(settings.log_level, settings.log_format)
     with contextlib.ExitStack() as probes:  # both are held at once, so that two free ports are not the same one
         port = _check_port(settings, settings.port, "--port", probes)
-        http_port = None if settings.http_port is None else _check_port(settings, settings.http_port, "--http-port", probes)
+        http_port = (
+            None if settings.http_port is None else _check_port(settings, settings.http_port, "--http-port", probes)
+        )
     settings = replace(settings, port=port, http_port=http_port)
     if settings.workers > 1:
         _supervise(settings)
@@ -54,7 +56,9 @@ def _check_port(settings: Settings, port: int, flag: str, probes: contextlib.Exi
         probe.bind(address)
         return int(probe.getsockname()[1])
     except OSError as error:
-        raise ValueError(f"cannot listen on {settings.address(port)}: {error.strerror}; choose another {flag}") from None
+        raise ValueError(
+            f"cannot listen on {settings.address(port)}: {error.strerror}; choose another {flag}"
+        ) from None
 
 
 def _announce(settings: Settings, warnings: list[str]) -> None:

@@ -46,7 +46,7 @@ def make_app(rpc: RpcApplication, origins: Sequence[str], is_healthy: Callable[[
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         handler: ASGIApp = pages
         if scope["path"].startswith(rpc.path):
-            handler = _refusal(scope) or rpc  # type: ignore[assignment]
+            handler = _refusal(scope) or rpc
         elif scope["path"] == "/healthz":
             handler = PlainTextResponse("serving\n") if is_healthy() else PlainTextResponse("not serving\n", 503)
         await handler(scope, receive, send)

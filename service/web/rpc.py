@@ -81,7 +81,9 @@ class RpcApplication(ConnectASGIApplication[Dispatcher]):
 
         async def stream(data: bytes, context: _Context) -> AsyncIterator[_Reply]:
             try:
-                async with contextlib.aclosing(self._dispatcher.stream(self._arrival(method.name, data, context))) as replies:
+                async with contextlib.aclosing(
+                    self._dispatcher.stream(self._arrival(method.name, data, context))
+                ) as replies:
                     async for reply in replies:
                         yield kind, reply
             except ServiceError as error:

@@ -21,7 +21,7 @@ def encode_result(result: Result) -> bytes:
 
 def encode_event(event: Event, version: int, by: event_pb2.MovedBy.ValueType) -> bytes:
     """`event` must already be as its viewer may see it."""
-    number, encoder = _encoder_for(type(event))
+    number, encoder = _encoder_for(type(event).__name__)
     body = encoder.encode(event)
     if type(event) is Moved:
         body += number_field(event_pb2.Moved.BY_FIELD_NUMBER, by)
@@ -34,6 +34,6 @@ def field_name(class_name: str) -> str:
 
 
 @cache
-def _encoder_for(kind: type) -> tuple[int, Encoder]:
-    field = event_pb2.Event.DESCRIPTOR.fields_by_name[field_name(kind.__name__)]
+def _encoder_for(class_name: str) -> tuple[int, Encoder]:
+    field = event_pb2.Event.DESCRIPTOR.fields_by_name[field_name(class_name)]
     return field.number, Encoder(field.message_type, {"Move": encode_move, "Result": encode_result}, skipped=["by"])

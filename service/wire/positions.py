@@ -20,7 +20,6 @@ from cardtable.service.wire.encoder import Encoder
 from cardtable.service.wire.fields import read_card_lists, read_cards, set_fields
 from cardtable.v1 import position_pb2
 
-
 _MAY_BE_NONE = ("seat", "to_move", "last_capturer")
 _ALWAYS_SENT = {"players", "seat", "dealer", "deal_number", "hand_sizes", "stock_size", "scores", "totals", "piles"}
 _READERS: dict[str, Callable[[Any], dict[str, Any]]] = {"binoklis": binoklis.read, "tabinet": tabinet.read}

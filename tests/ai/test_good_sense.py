@@ -7,11 +7,11 @@ import pytest
 
 from cardtable.ai import choose_move, suggest
 from cardtable.ai.bots import BUDGETS, advise
+from cardtable.ai.games import model_for
+from cardtable.ai.guided import GuidedSearch
 from cardtable.ai.stop import Stop
 from cardtable.engine import BinoklisRules, Match, Play, TabinetRules, legal_moves
 from cardtable.engine.games import GAMES
-from cardtable.ai.games import model_for
-from cardtable.ai.guided import GuidedSearch
 from tests.support.matches import big_table, deck, played, sketched
 
 TABINET, BINOKLIS = TabinetRules(), BinoklisRules()

@@ -25,7 +25,9 @@ def test_a_whole_position_is_left_alone_and_the_least_of_one_is_enough(rules, pl
         whole = sketched(rules, **given)
         assert (whole.position, whole.worlds, whole.assumptions) == (position, (), ())
         if number % 9 == 0 and number < 100 and not position.out and rules.target > 20:
-            least = {n: given[n] for n in ("players", "hand", "table", "trump_card", "trick", "must_draw") if n in given}
+            least = {
+                n: given[n] for n in ("players", "hand", "table", "trump_card", "trick", "must_draw") if n in given
+            }
             found = sketched(rules, **least)
             assert found.assumptions and found.position.hand == position.hand
             assert legal_moves(found.position)
@@ -35,7 +37,7 @@ def test_what_is_given_is_used():
     found = sketched(TABINET, hand="QS TD AH", table="TC AS 3D", seen="KC KD KH KS 2C 2D 2H 2S", totals=(30, 47))
     for position in (found.position, *found.worlds):
         assert position.totals == (30, 47) and position.stock_size == 36
-        assert Counter(sum(position.piles, ())) >= Counter("KC KD KH KS 2C 2D 2H 2S".split())
+        assert Counter(sum(position.piles, ())) >= Counter(["KC", "KD", "KH", "KS", "2C", "2D", "2H", "2S"])
     melded = ((), (FaceUpCard("KD", ("marriage:D",)), FaceUpCard("QD", ("marriage:D",))))
     found = sketched(BINOKLIS, hand=HAND, trump_card="9H", face_up=melded, scores=(0, 20), trick="9C")
     assert found.position.face_up == melded and len(found.position.piles[1]) == 2

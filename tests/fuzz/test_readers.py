@@ -5,6 +5,7 @@ import os
 import random
 import zlib
 from collections import Counter
+from contextlib import suppress
 from dataclasses import fields, replace
 
 import pytest
@@ -14,11 +15,10 @@ from cardtable.ai import BOTS, suggest
 from cardtable.ai.advice import Budget
 from cardtable.ai.bots import advise
 from cardtable.ai.stop import Stop
-from cardtable.engine.games import GAMES
-from contextlib import suppress
 from cardtable.engine import EngineError, FaceUpCard, LoadError, Match, NotationError, parse_card, parse_move
 from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import ALL_CARDS
+from cardtable.engine.games import GAMES
 from cardtable.service.errors import ServiceError
 from cardtable.service.matches import history
 from cardtable.service.matches.live import decode
@@ -147,7 +147,9 @@ def test_positions_with_fields_dropped_or_altered(rng, rounds, matches):
         position = match.position(match.to_move)
         message = write_position(position)
         if number % 2:
-            with suppress(TypeError, ValueError, AttributeError, OverflowError):  # some values do not fit the wire at all
+            with suppress(
+                TypeError, ValueError, AttributeError, OverflowError
+            ):  # some values do not fit the wire at all
                 message = write_position(altered(position, rng))
         share = rng.choice([0, 0.1, 0.3, 0.6])
         for part in (getattr(message, position.rules.game), message):

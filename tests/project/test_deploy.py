@@ -18,6 +18,7 @@ from tests.support.records import replay
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import Api
 from tests.support.tools import ROOT, tool
+from tests.support.web_api import WebApi
 
 DEPLOY = ROOT / "deploy"
 
@@ -49,13 +50,14 @@ class Balancer(Process):
     """Traefik with the shipped configuration. Only the addresses are changed."""
 
     def __init__(self, folder, servers):
-        self.address = f"127.0.0.1:{free_port()}"
+        self.address, self.web = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
         routes = (DEPLOY / "traefik-routes.yaml").read_text()
         for number, server in enumerate(servers, 1):
             routes = routes.replace(f"cardtable-{number}:50051", server.address)
+            routes = routes.replace(f"http://cardtable-{number}:8080", server.url)
         assert "cardtable-" not in routes
         (folder / "routes.yaml").write_text(routes)
-        static = (DEPLOY / "traefik.yaml").read_text().replace(":50051", self.address)
+        static = (DEPLOY / "traefik.yaml").read_text().replace(":50051", self.address).replace(":8080", self.web)
         (folder / "traefik.yaml").write_text(static.replace("/etc/traefik", str(folder)))
         super().__init__([tool("traefik"), "--configFile", folder / "traefik.yaml"], folder / "traefik.log")
 
@@ -69,7 +71,7 @@ class Balancer(Process):
 def test_the_balancer_spreads_one_connections_calls_and_hides_a_restart_and_a_crash(stack, tmp_path, serve):
     redis = stack.enter_context(RedisServer(tmp_path, f"include {DEPLOY / 'redis.conf'}"))
     env = compose()["cardtable-1"]["environment"] | {"CARDTABLE_REDIS": redis.url}
-    servers = [serve(env=env) for _ in range(2)]
+    servers = [serve(env=env, web=True) for _ in range(2)]
     assert "warning" not in servers[0].log
     balancer = stack.enter_context(Balancer(tmp_path, servers))
     bare = Api(balancer.address)
@@ -79,6 +81,7 @@ def test_the_balancer_spreads_one_connections_calls_and_hides_a_restart_and_a_cr
         return all(any(match_id in server.log for match_id in made) for server in servers)
 
     eventually(both_are_used, "calls to reach both instances")
+    assert next(WebApi(f"http://{balancer.web}", "connect-json").create().WatchMatch(0)).state.legal_moves
     with Client(balancer.address) as client:
         me = client.create_match("binoklis", ["A", Bot(name="easy")]).seats[0]
         updates = client.open_match(me.match_id, me.token).watch(0)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from urllib.request import urlopen
 
 import pytest
 
@@ -56,7 +57,10 @@ def test_an_installed_package_serves_and_plays(tmp_path, source, serve, redis, p
     run(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-compile", package(source))
     shutil.rmtree(source)
 
-    server = serve("--redis", redis.url, "--redis-prefix", prefix, program=[programs / "cardtable"], cwd=tmp_path)
+    server = serve(
+        "--redis", redis.url, "--redis-prefix", prefix, program=[programs / "cardtable"], cwd=tmp_path, web=True
+    )
+    assert b"export default" in urlopen(f"{server.url}/words/lt.js").read()
     assert server.api.create("binoklis", [{}, bot()], {"target": 200}).play_out().HasField("result")
     for flags in ([], ["--server", server.address]):
         command = [programs / "cardtable", "play", "tabinet", "--target", "11", "--bot", "easy", *flags]

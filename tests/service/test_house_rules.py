@@ -6,7 +6,7 @@ from cardtable.engine import PRESETS, Event, Match
 from cardtable.service.client import Client
 from cardtable.service.wire.events import field_name
 from cardtable.service.wire.positions import read_position, read_rules, write_position, write_rules
-from cardtable.v1 import event_pb2, position_pb2
+from cardtable.v1 import event_pb2
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.matches import HOUSE_SETUPS, NINES, deck, lively_move, setup_name
 from tests.support.records import replay

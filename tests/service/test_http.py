@@ -21,7 +21,10 @@ def request(server, method, path, body=None, headers=None, context=None):
 def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(memory_server):
     status, headers, body = request(memory_server, "GET", "/")
     assert status == 200 and "<main" in body and headers["x-content-type-options"] == "nosniff"
-    assert "default-src 'none'" in headers["content-security-policy"] and "unsafe" not in headers["content-security-policy"]
+    assert (
+        "default-src 'none'" in headers["content-security-policy"]
+        and "unsafe" not in headers["content-security-policy"]
+    )
     assert request(memory_server, "GET", "/main.js")[1]["content-type"].startswith("text/javascript")
     for path in ("/../app.py", "/%2e%2e/app.py", "/nothing", "/a%00b"):
         assert request(memory_server, "GET", path)[0] == 404

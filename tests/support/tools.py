@@ -20,17 +20,17 @@ def _is_fit(name, path):
 
 
 @cache
-def tool(name):
+def tool(name, package=None):
     """The path of a program. A test that needs one fails if it cannot be had: none is skipped."""
     if (found := shutil.which(name)) and _is_fit(name, found):
         return found
     prefix = ROOT / "build" / "tools" / name
     if not (prefix / "installed").exists():
         # In a process of its own, since the installer wants an event loop.
-        done = subprocess.run([sys.executable, __file__, name, prefix], capture_output=True, text=True)
+        done = subprocess.run([sys.executable, __file__, package or name, prefix], capture_output=True, text=True)
         if not (prefix / "installed").exists():
             raise RuntimeError(f"{name} is not on PATH, and could not be installed from conda-forge:\n{done.stderr}")
-    return str(next(path for path in prefix.rglob(name) if path.is_file()))
+    return str(next(path for path in (*prefix.glob(f"bin/{name}"), *prefix.rglob(name)) if path.is_file()))
 
 
 async def _install(package, prefix):

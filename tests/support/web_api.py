@@ -1,4 +1,4 @@
-"""The bare caller of servers.py, over the HTTP port. It goes through connectrpc's client, and raises what gRPC would."""
+"""The bare caller of servers.py, over the HTTP port. It uses connectrpc's client, and raises what gRPC would."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -32,7 +32,9 @@ class _Error(grpc.RpcError):
         return self._error.message
 
     def trailing_metadata(self):
-        details = [{"type_url": f"type.googleapis.com/{d.type_name}", "value": d.message_bytes} for d in self._error.details]
+        details = [
+            {"type_url": f"type.googleapis.com/{d.type_name}", "value": d.message_bytes} for d in self._error.details
+        ]
         return [("grpc-status-details-bin", status_pb2.Status(details=details).SerializeToString())]
 
 

@@ -35,7 +35,9 @@ def visit(browser, stack):
         context = browser.new_context(viewport=size, has_touch=phone, **options)
         stack.callback(context.close)
         stored = {"pace": pace} | ({f"match {ticket['matchId']}": ticket} if ticket else {})
-        context.add_init_script("".join(f"localStorage[{k!r}] ??= {json.dumps(json.dumps(v))};" for k, v in stored.items()))
+        context.add_init_script(
+            "".join(f"localStorage[{k!r}] ??= {json.dumps(json.dumps(v))};" for k, v in stored.items())
+        )
         players.append(Player(context.new_page(), touch=phone))
         players[-1].page.goto(url + (f"/#match={ticket['matchId']}" if ticket else ""))
         return players[-1]

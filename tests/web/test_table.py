@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from cardtable.engine import IllegalMoveError, Match, Play
 from cardtable.service.wire.positions import read_rules, write_position
-from cardtable.v1.position_pb2 import Position
 from tests.support.matches import big_table, deck
 from tests.web.player import cards_in
 
@@ -157,7 +156,9 @@ def test_any_capture_can_be_made_on_a_big_table(visit, memory_server):
             cases.append([card, taken, bool(match.copy().play(Play(card, taken)))])
         except IllegalMoveError:
             cases.append([card, taken, False])
-    script = "async (cases) => { const m = await import('./captures.js'); return cases.map((c) => m.canTake(c[0], c[1])); }"
+    script = (
+        "async (cases) => { const m = await import('./captures.js'); return cases.map((c) => m.canTake(c[0], c[1])); }"
+    )
     assert player.page.evaluate(script, cases) == [legal for *_, legal in cases]
     assert sum(legal for *_, legal in cases) > 15
 
@@ -173,5 +174,7 @@ def test_the_bots_can_be_watched_under_house_rules(visit, memory_server):
 
 def test_every_language_has_every_phrase_with_the_same_blanks(visit, memory_server):
     words = visit(memory_server.url).page.evaluate("import('./language.js').then((m) => JSON.stringify(m.LANGUAGES))")
-    blanks = [{key: set(re.findall(r"{\w+}", text)) for key, text in each.items()} for each in json.loads(words).values()]
+    blanks = [
+        {key: set(re.findall(r"{\w+}", text)) for key, text in each.items()} for each in json.loads(words).values()
+    ]
     assert len(blanks) == 3 and blanks[0] == blanks[1] == blanks[2]

@@ -14,7 +14,9 @@ def chart(chances: Sequence[float], deals: Sequence[int], marks: Sequence[str], 
     """The three lists run in step. A mark is one character, or empty."""
     count = len(chances)
     columns = max(1, min(width - _MARGIN - 1, 3 * count))
-    spans = [range(c * count // columns, max(c * count // columns + 1, (c + 1) * count // columns)) for c in range(columns)]
+    spans = [
+        range(c * count // columns, max(c * count // columns + 1, (c + 1) * count // columns)) for c in range(columns)
+    ]
     for level in reversed(range(_ROWS)):
         line = Text(f"{_LABELS.get(level, ''):>4} │", "dim")
         for span in spans:

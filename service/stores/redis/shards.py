@@ -29,7 +29,8 @@ _LOCATE_SECONDS = 0.5
 
 def _pack(command: Command) -> bytes:
     """redis-py's asyncio connections pack in Python, at ten times the cost."""
-    return pack_command(tuple(command))
+    packed: bytes = pack_command(tuple(command))  # type: ignore[arg-type]
+    return packed
 
 
 class Shards:

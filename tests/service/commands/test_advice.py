@@ -49,7 +49,9 @@ def test_a_position_from_a_match_and_the_same_by_hand_get_the_same_answer(comman
         by_hand["rules"], by_hand["hand"] = game, ", ".join(reversed(by_hand["hand"])).lower().replace("t", "10")
         by_hand["piles"] = [" ".join(reversed(pile.get("cards", []))) for pile in by_hand["piles"]]
         (tmp_path / "written.json").write_text(json.dumps(by_hand))
-        sent, written = (command("suggest", "--file", tmp_path / f"{n}.json", "--json", *QUICK) for n in ("sent", "written"))
+        sent, written = (
+            command("suggest", "--file", tmp_path / f"{n}.json", "--json", *QUICK) for n in ("sent", "written")
+        )
         hint = table.SuggestMove(seat, seed=1, budget={"iterations": 100}).suggestions[0]
         assert sent == written and json.loads(sent)["assumptions"] == []
         assert json.loads(sent)["suggestions"][0]["winProbability"] == hint.win_probability
@@ -108,7 +110,9 @@ def test_review_puts_the_worst_first_and_shows_names_as_text(command, tmp_path):
     (tmp_path / "match.json").write_text(MessageToJson(record), encoding="utf-16")
     out = command("review", tmp_path / "match.json", "--iterations", 200)
     assert out.startswith("1. ") and "100% │" in out and r"[bold]Ona\x1b[2J" in out
-    found = list(map(json.loads, command("review", tmp_path / "match.json", "--iterations", 200, "--json").splitlines()))
+    found = list(
+        map(json.loads, command("review", tmp_path / "match.json", "--iterations", 200, "--json").splitlines())
+    )
     losses = [each["loss"] for each in found if each["mistake"]]
     assert losses == sorted(losses, reverse=True) == [each["loss"] for each in found[: len(losses)]]
 

@@ -3,14 +3,14 @@ import re
 import subprocess
 
 import pytest
+from google.protobuf.json_format import Parse
 
 from cardtable.engine import Match, TabinetRules
 from cardtable.service.commands.play import _notation
 from cardtable.service.commands.terminal.text import player
 from cardtable.v1.match_pb2 import Record, State
-from tests.support.records import replay
-from google.protobuf.json_format import Parse
 from tests.support.processes import free_port
+from tests.support.records import replay
 from tests.support.servers import CARDTABLE
 
 

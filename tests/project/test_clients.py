@@ -1,0 +1,26 @@
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.support.tools import ROOT, tool
+
+
+def test_the_typescript_example_is_generated_checked_and_plays_a_match(memory_server, tmp_path):
+    folder = tmp_path / "clients" / "typescript"
+    shutil.copytree(ROOT / "clients/typescript", folder, ignore=shutil.ignore_patterns("node_modules", "gen", "build"))
+    shutil.copytree(ROOT / "proto", tmp_path / "proto")
+    npm = Path(tool("npm", "nodejs"))
+    env = os.environ | {"PATH": f"{npm.parent}{os.pathsep}{os.environ['PATH']}"}
+    for words in (["ci", "--no-audit", "--no-fund"], ["start", "--", memory_server.url]):
+        done = subprocess.run([npm, *words], cwd=folder, env=env, capture_output=True, text=True, timeout=240)
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert "Winning seats:" in done.stdout and "seat 1: " in done.stdout
+
+
+def test_the_manual_plays_a_whole_match_with_curl(memory_server):
+    [script] = re.findall(r"```sh\n(call\(\).*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
+    path = os.pathsep.join([*(str(Path(tool(name)).parent) for name in ("curl", "jq")), os.environ["PATH"]])
+    command = ["bash", "-eu", "-c", script.replace("http://localhost:8080", memory_server.url)]
+    assert "winners" in subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True, timeout=120)
