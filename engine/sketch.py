@@ -95,6 +95,10 @@ class Sketch:
         """What a side's total has gained in this deal besides its pile."""
         return 0
 
+    def least_score(self, side: int) -> int:
+        """What it is seen to have scored, which is assumed if no score is given."""
+        return 0
+
     def highest_total(self, side: int) -> int | None:
         return None
 
@@ -179,7 +183,7 @@ class Sketch:
         def world(points: Sequence[tuple[int, int]]) -> dict[str, Any]:
             piles = self._draw_piles(sizes, loose, pool, unnamed, points, rng)
             gains = [sum(map(self.points, pile)) + self.bonus(side) for side, pile in enumerate(piles)]
-            scores = given.get("scores") or (0,) * self.sides
+            scores = given.get("scores") or tuple(map(self.least_score, range(self.sides)))
             totals = given.get("totals") or tuple(score + gain for score, gain in zip(scores, gains, strict=True))
             scores = given.get("scores") or tuple(total - gain for total, gain in zip(totals, gains, strict=True))
             return {**fields, "piles": piles, "scores": scores, "totals": totals}
@@ -193,6 +197,8 @@ class Sketch:
                 break
             except PositionError:
                 if not left:
+                    if guessed:
+                        self._check_points(first["piles"])
                     raise
         if "totals" not in given and (guessed or "scores" not in given):
             notes.append(f"the totals are {_listed(position.totals)}")
@@ -206,6 +212,16 @@ class Sketch:
         if unnamed and not worlds:
             worlds.append(position)  # so that the cards are still not taken for known
         return Completion(position, tuple(worlds), (*notes, *last_notes))
+
+    def _check_points(self, piles: tuple[Cards, ...]) -> None:
+        """For piles that were drawn at random, whose own figures would mean nothing to the caller."""
+        for side, pile in enumerate(piles):
+            low, high = self._allowed_points(side)
+            require(
+                high < 0 or low <= sum(map(self.points, pile)) <= high,
+                f"{sum(map(len, piles))} cards have been taken in this deal, and no sharing of their points fits the "
+                "scores, the totals and the target: check those and stock_size, or give the piles",
+            )
 
     def _pile_sizes(self, moment: Moment, gone: int) -> list[int]:
         """As even as they can be."""
@@ -222,7 +238,10 @@ class Sketch:
         return size * sum(map(self.points, self.pack)) >= self._allowed_points(side)[1] * len(self.pack)
 
     def _allowed_points(self, side: int) -> tuple[int, int]:
-        score, bonus = self.given["scores"][side] if "scores" in self.given else 0, self.bonus(side)
+        score, bonus = (
+            self.given["scores"][side] if "scores" in self.given else self.least_score(side),
+            self.bonus(side),
+        )
         if "totals" in self.given:
             most = self.given["totals"][side] - score - bonus
             return (most if "scores" in self.given else 0), most

@@ -87,3 +87,18 @@ def meld_cards(meld: str, trump: str, rules: BinoklisRules) -> Cards:
         "four": four,
         "eight": tuple(sorted(four * 2)),
     }[name]
+
+
+def meld_points(meld: str, trump: str, rules: BinoklisRules) -> int:
+    name, _, which = meld.partition(":")
+    four = 40 + 20 * SET_RANKS.find(which)
+    return {
+        "marriage": 40 if which == trump else 20,
+        "run": 150,
+        "binoklis": 40,
+        "double-binoklis": rules.double_points,
+        "grand-binoklis": rules.grand_points,
+        "nine": 10,
+        "four": four,
+        "eight": 10 * four,
+    }[name]

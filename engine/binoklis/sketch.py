@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cardtable.engine.binoklis.position import BinoklisPosition
-from cardtable.engine.binoklis.rules import PACK, POINTS, BinoklisRules
+from cardtable.engine.binoklis.rules import MELDS, PACK, POINTS, BinoklisRules, meld_points
 from cardtable.engine.cards import Cards
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.position import Position, require
@@ -68,6 +68,11 @@ class BinoklisSketch(Sketch):
 
     def points(self, card: str) -> int:
         return POINTS[card[0]]
+
+    def least_score(self, side: int) -> int:
+        melds = ({meld for up in ups for meld in up.melds if meld in MELDS} for ups in self.given["face_up"])
+        ours = [meld for seat, own in enumerate(melds) if seat % self.sides == side for meld in own]
+        return sum(meld_points(meld, self.given["trump_card"][1], self.rules) for meld in ours)
 
     def must_be_gone(self) -> set[str]:
         voids = [set(suits) for seat, suits in enumerate(self.given["void_suits"]) if seat != self.seat]

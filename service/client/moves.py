@@ -1,7 +1,6 @@
 """Sends the asyncio client's moves over one stream, all that are waiting in each message."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Any
 
 import grpc
@@ -20,20 +19,20 @@ class MoveRefused(grpc.RpcError):
 class MoveSender:
     """One stream. When it ends, so do its moves, with its error. They can be sent again on another."""
 
-    def __init__(self, start: Callable[[], Any], patience: float) -> None:
-        self._stream, self._patience = start(), patience
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
         self._loop = asyncio.get_running_loop()
         self._outbox: list[MoveCall] = []
-        self._pending: dict[int, tuple[asyncio.Future[Any], float]] = {}  # oldest first
+        self._pending: dict[int, tuple[asyncio.Future[Any], float]] = {}
         self._count = 0
         self._ready = asyncio.Event()
         self._tasks = [self._loop.create_task(work()) for work in (self._write, self._read, self._watch)]
         self.open = True
 
-    def send(self, request: MakeMoveRequest, token: str) -> asyncio.Future[Any]:
+    def send(self, request: MakeMoveRequest, token: str, patience: float) -> asyncio.Future[Any]:
         self._count = (self._count + 1) % 2**32
         future = self._loop.create_future()
-        self._pending[self._count] = future, self._loop.time() + self._patience
+        self._pending[self._count] = future, self._loop.time() + patience
         self._outbox.append(MoveCall(id=self._count, token=token, request=request))
         self._ready.set()
         return future
@@ -77,6 +76,6 @@ class MoveSender:
 
     async def _watch(self) -> None:
         """A stream has no deadline for each move, so one that is not answered in time ends it."""
-        while not self._pending or next(iter(self._pending.values()))[1] > self._loop.time():  # noqa: ASYNC110
+        while all(due > self._loop.time() for _, due in self._pending.values()):  # noqa: ASYNC110
             await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
         self.close(MoveRefused(MoveError(status="DEADLINE_EXCEEDED", message="a move was not answered in time")))

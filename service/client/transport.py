@@ -9,6 +9,7 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,6 +18,7 @@ from google.protobuf.message import Message
 from google.rpc import error_details_pb2, status_pb2
 
 from cardtable.service.client.moves import MoveRefused, MoveSender
+from cardtable.service.limits import MAX_WAIT_SECONDS
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 
@@ -165,12 +167,16 @@ class Resends:
 
 class AsyncTransport(Transport):
     _library = grpc.aio
-    _sender: MoveSender | None = None
+
+    @cached_property
+    def _senders(self) -> dict[int, MoveSender]:
+        """By server."""
+        return {}
 
     async def close(self) -> None:
         self._closed = True
-        if self._sender:
-            self._sender.close()
+        for sender in self._senders.values():
+            sender.close()
         for channel in self._channels:
             await channel.close()
 
@@ -181,9 +187,9 @@ class AsyncTransport(Transport):
     async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
         if not self.stream_moves or rpc != "MakeMove":
             return await self.start(rpc, request, token, timeout)
-        if not self._sender or not self._sender.open:
-            self._sender = MoveSender(lambda: self.start("StreamMoves", None, "", None), timeout)
-        return await self._sender.send(request, token)
+        if not (sender := self._senders.get(self._current)) or not sender.open:
+            sender = self._senders[self._current] = MoveSender(self.start("StreamMoves", None, "", None))
+        return await sender.send(request, token, timeout + MAX_WAIT_SECONDS * request.wait_for_turn)
 
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)

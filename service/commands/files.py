@@ -95,7 +95,7 @@ def _unwrapped(value: Any, wrapper: str) -> Any:
 def _parsed(tidied: dict[str, Any], message: _M, where: str) -> _M:
     try:
         return json_format.ParseDict(tidied, message)
-    except json_format.ParseError as error:
+    except (json_format.ParseError, OverflowError) as error:
         raise ValueError(f"{where}: {str(error)[:300]}") from None
 
 

@@ -49,6 +49,8 @@ def run(plan: Plan, observer: Observer) -> Results:
         for link in links:
             with contextlib.suppress(OSError, EOFError):
                 link.send(None)
+        for link in links:
+            with contextlib.suppress(OSError, EOFError):
                 while link.recv()[0] not in ("done", "failed"):
                     pass
         for process in processes:

@@ -23,6 +23,7 @@ from cardtable.v1.seat_pb2 import Bot, Seat
 SCRIPTS = 48
 _KEPT_SECONDS = 1800  # beyond the run, in case it cannot delete them
 _ASTRAY = ("STALE_VERSION", "ILLEGAL_MOVE", "NOT_YOUR_TURN", "MATCH_NOT_FOUND", "MATCH_OVER", "TOKEN_WRONG")
+_MAY_HAVE_HAPPENED = ("DEADLINE_EXCEEDED", "TIMED_OUT", "STORE_UNAVAILABLE", "CANCELLED")
 _TRIES = 6
 
 
@@ -76,6 +77,7 @@ class Table:
         self._state: State | None = None  # against a bot
         self._chosen = ""
         self._over = False
+        self._in_doubt = False  # whether a CreateMatch with no answer made a match
         self._watching: asyncio.Task[None] | None = None
 
     async def prepare(self) -> None:
@@ -121,13 +123,15 @@ class Table:
     async def close(self) -> None:
         for tries in range(_TRIES):
             with contextlib.suppress(Failure):
+                if self._in_doubt:
+                    await self._create()
                 return await self._put_away()
             await asyncio.sleep(0.05 * 2**tries)
         return None
 
     @property
     def is_open(self) -> bool:
-        return bool(self._id)
+        return bool(self._id) or self._in_doubt
 
     @property
     def unchecked(self) -> int:
@@ -146,7 +150,13 @@ class Table:
             labels={"cardtable": "load"},
         )
         request.ttl.seconds = round(plan.seconds) + _KEPT_SECONDS
-        made = await self._call("CreateMatch", request, "")
+        doubted, self._in_doubt = self._in_doubt, True
+        try:
+            made = await self._call("CreateMatch", request, "")
+        except Failure as failure:
+            self._in_doubt = doubted or failure.reason in _MAY_HAVE_HAPPENED
+            raise
+        self._in_doubt = False
         self._id, self._owner, self._spectator = made.match_id, made.owner_token, made.spectator_token
         self._tokens = tuple(made.seat_tokens)
         if self._kind == "watched":

@@ -24,13 +24,16 @@ class Waits:
 
     @contextmanager
     def watch(self, match_id: str) -> Iterator[asyncio.Event]:
-        with self._counted(), self._store.watch(match_id) as changed:
+        with (
+            self._counted(self.count - len(self._held), "watches and waiting calls"),
+            self._store.watch(match_id) as changed,
+        ):
             yield changed
 
     @contextmanager
     def hold(self) -> Iterator[asyncio.Event]:
         """For a call that stays open and follows no one match. The event is set when the instance drains."""
-        with self._counted():
+        with self._counted(len(self._held), "streams of moves"):
             self._held.add(event := asyncio.Event())
             try:
                 yield event
@@ -38,9 +41,9 @@ class Waits:
                 self._held.discard(event)
 
     @contextmanager
-    def _counted(self) -> Iterator[None]:
-        if self.count >= self._most:
-            message = f"this instance has its limit of {self._most} watches and waiting calls"
+    def _counted(self, open_already: int, kind: str) -> Iterator[None]:
+        if open_already >= self._most:
+            message = f"this instance has its limit of {self._most} {kind}"
             raise ServiceError("OVERLOADED", message, retry_after=1)
         self.count += 1
         metrics.WAITING.inc()

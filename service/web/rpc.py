@@ -47,7 +47,7 @@ class _Json:
         """A field that is not known is an error, since it is most often a misspelt one."""
         try:
             return json_format.Parse(bytes(data).decode("utf-8-sig") or "{}", message_class()).SerializeToString()
-        except (json_format.ParseError, ValueError) as error:
+        except (json_format.ParseError, ValueError, OverflowError) as error:
             problem = f"the JSON is not a valid {message_class.__name__}: {' '.join(str(error)[:400].split())}"
             raise _for_connect(ServiceError("BAD_REQUEST", problem)) from None
 

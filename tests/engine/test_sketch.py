@@ -40,6 +40,7 @@ def test_what_is_given_is_used():
         assert Counter(sum(position.piles, ())) >= Counter(["KC", "KD", "KH", "KS", "2C", "2D", "2H", "2S"])
     melded = ((), (FaceUpCard("KD", ("marriage:D",)), FaceUpCard("QD", ("marriage:D",))))
     found = sketched(BINOKLIS, hand=HAND, trump_card="9H", face_up=melded, scores=(0, 20), trick="9C")
+    assert sketched(BINOKLIS, hand=HAND, trump_card="9D", face_up=melded).position.scores == (0, 40)
     assert found.position.face_up == melded and len(found.position.piles[1]) == 2
 
 
@@ -71,7 +72,7 @@ def test_a_suit_shown_out_is_respected_in_every_world():
         (BINOKLIS, {"hand": "2C", "trump_card": "9H"}, "not in this game's pack"),
         (BINOKLIS, {"hand": HAND, "trump_card": "9H", "trick": "9C 9D"}, "it is over"),
         (BINOKLIS, {"hand": "KS", "trump_card": "9H", "stock_size": 4}, "while the stock lasts"),
-        (BINOKLIS, {"hand": "KS", "trump_card": "9H", "totals": (0, 0)}, "scores|total"),
+        (BINOKLIS, {"hand": "KS", "trump_card": "9H", "totals": (0, 0)}, "no sharing of their points"),
     ],
 )
 def test_a_contradiction_is_named(rules, given, words):

@@ -71,8 +71,10 @@ def test_a_move_that_waits_holds_up_no_other(memory_server):
 
 
 def test_every_move_counts_against_the_rate_limit_and_a_drain_ends_the_stream(serve):
-    server = serve("--rate-limit", 5)
-    table, stream = server.api.create(), Stream(server.api)
+    server = serve("--rate-limit", 5, "--max-watchers", 1)
+    table = server.api.create()
+    assert next(watch := table.WatchMatch()) and watch  # which does not lock the stream out
+    stream = Stream(server.api)
     stream.send(*[(table.tokens[0], refusal(table))] * 40)
     limited = [result.error for result in stream.results(40) if result.HasField("error")]
     assert len(limited) >= 30 and {(e.status, e.reason) for e in limited} == {("RESOURCE_EXHAUSTED", "RATE_LIMITED")}

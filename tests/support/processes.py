@@ -8,7 +8,10 @@ import subprocess
 import time
 
 # Below the range that outgoing connections draw from, so that none takes a port while its server restarts.
-_PORTS = itertools.cycle(range(10_000 + os.getpid() % 200 * 100, 32_000))
+# Each of pytest-xdist's workers has ports of its own.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_PORTS = itertools.cycle(port for port in range(10_000 + os.getpid() % 150 * 100, 32_000) if port % _WORKERS == _WORKER)
 
 
 def free_port():

@@ -1,6 +1,7 @@
 """Finds the real programs that the tests drive, or installs them from conda-forge into build/tools."""
 
 import asyncio
+import fcntl
 import re
 import shutil
 import subprocess
@@ -25,11 +26,14 @@ def tool(name, package=None):
     if (found := shutil.which(name)) and _is_fit(name, found):
         return found
     prefix = ROOT / "build" / "tools" / name
-    if not (prefix / "installed").exists():
-        # In a process of its own, since the installer wants an event loop.
-        done = subprocess.run([sys.executable, __file__, package or name, prefix], capture_output=True, text=True)
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with Path(__file__).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # against another test process
         if not (prefix / "installed").exists():
-            raise RuntimeError(f"{name} is not on PATH, and could not be installed from conda-forge:\n{done.stderr}")
+            # In a process of its own, since the installer wants an event loop.
+            done = subprocess.run([sys.executable, __file__, package or name, prefix], capture_output=True, text=True)
+            if not (prefix / "installed").exists():
+                raise RuntimeError(f"{name} is not on PATH, and conda-forge's could not be installed:\n{done.stderr}")
     return str(next(path for path in (*prefix.glob(f"bin/{name}"), *prefix.rglob(name)) if path.is_file()))
 
 

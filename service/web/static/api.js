@@ -38,11 +38,21 @@ async function backOff(error, tries, signal) {
   await new Promise((resolve) => setTimeout(resolve, Math.min(200 * 2 ** tries, 3000) * (1 + Math.random() / 2)));
 }
 
-/** Runs `work` with a signal that also fires after a silence, or when the page comes back to the front. */
-async function guarded(outer, patience, work) {
+/** An answer that is not the service's own is a proxy's, and only some of those pass. */
+async function refusalOf(response) {
+  const error = await response.json().catch(() => ({}));
+  const final = response.status < 500 && ![408, 429].includes(response.status);
+  return new Refusal(error.code ? error : { code: final ? "unknown" : "unavailable", message: `HTTP ${response.status}` });
+}
+
+/**
+ * Runs `work` with a signal that also fires after a silence. With `inFront`, it runs only while the page is shown:
+ * a hidden page's connection may die unnoticed, and takes one of the six that a browser allows.
+ */
+async function guarded(outer, patience, inFront, work) {
+  while (inFront && document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
   const attempt = new AbortController();
   const abort = () => attempt.abort();
-  const wake = () => document.hidden || abort();
   let timer;
   const heard = () => {
     clearTimeout(timer);
@@ -51,7 +61,7 @@ async function guarded(outer, patience, work) {
   const done = new AbortController();
   outer?.throwIfAborted();
   outer?.addEventListener("abort", abort, { signal: done.signal });
-  document.addEventListener("visibilitychange", wake, { signal: done.signal });
+  if (inFront) document.addEventListener("visibilitychange", abort, { signal: done.signal });
   addEventListener("online", abort, { signal: done.signal });
   heard();
   try {
@@ -65,10 +75,10 @@ async function guarded(outer, patience, work) {
 export async function call(rpc, request, token, outer) {
   for (let tries = 0; ; tries++) {
     try {
-      return await guarded(outer, CALL_MS, async (signal) => {
+      return await guarded(outer, CALL_MS, false, async (signal) => {
         const response = await post(rpc, "application/json", JSON.stringify(request), token, signal);
+        if (!response.ok) throw await refusalOf(response);
         const reply = await response.json();
-        if (!response.ok) throw new Refusal(reply);
         connection.onChange(true);
         return reply;
       });
@@ -82,9 +92,9 @@ export async function call(rpc, request, token, outer) {
 export async function stream(rpc, request, token, outer, onMessage) {
   for (let tries = 0; ; tries++) {
     try {
-      return await guarded(outer, SILENCE_MS, async (signal, heard) => {
+      return await guarded(outer, SILENCE_MS, rpc === "WatchMatch", async (signal, heard) => {
         const response = await post(rpc, "application/connect+json", framed(request()), token, signal);
-        if (!response.ok) throw new Refusal();
+        if (!response.ok) throw await refusalOf(response);
         for await (const [flags, message] of frames(response.body)) {
           if (flags & END_OF_STREAM && message.error) throw new Refusal(message.error);
           if (flags & END_OF_STREAM) return;

@@ -23,7 +23,7 @@ function drawBar() {
     drawBar();
     page?.draw();
   };
-  document.title = view ? `${view.moves.length ? "● " : ""}${titleOf(view.game)} · cardtable` : "cardtable";
+  document.title = view ? `${titleOf(view.game)} · cardtable` : "cardtable";
   show(
     document.getElementById("bar"),
     el("a", { href: "#", class: "home", "data-key": "home", "aria-label": t("new match") }, view ? `‹ ${titleOf(view.game)}` : "cardtable"),

@@ -3,9 +3,9 @@
 const MATCHES_KEPT = 20;
 const unstored = new Map(); // for a browser that refuses storage
 
-export function recall(name) {
+export function recall(name, shared = false) {
   try {
-    return JSON.parse(sessionStorage.getItem(name) ?? localStorage.getItem(name)) ?? unstored.get(name);
+    return JSON.parse((shared ? null : sessionStorage.getItem(name)) ?? localStorage.getItem(name)) ?? unstored.get(name);
   } catch {
     return unstored.get(name);
   }
@@ -32,11 +32,11 @@ function forget(name) {
 export const ticketFor = (matchId) => recall(`match ${matchId}`);
 
 export function keepTicket(ticket) {
-  const ids = [ticket.matchId, ...(recall("matches") ?? []).filter((id) => id !== ticket.matchId)];
+  const ids = [ticket.matchId, ...(recall("matches", true) ?? []).filter((id) => id !== ticket.matchId)];
   ids.splice(MATCHES_KEPT).forEach((id) => forget(`match ${id}`));
   keep(`match ${ticket.matchId}`, ticket);
   keep("matches", ids);
 }
 
 export const forgetTicket = (matchId) => forget(`match ${matchId}`);
-export const unfinishedTicket = () => (recall("matches") ?? []).map(ticketFor).find((ticket) => ticket?.seated && !ticket.over);
+export const unfinishedTicket = () => (recall("matches", true) ?? []).map(ticketFor).find((ticket) => ticket?.seated && !ticket.over);
