@@ -65,6 +65,8 @@ class TabinetSketch(Sketch):
     def finish(self, fields: dict[str, Any], notes: list[str]) -> None:
         if "refusals_left" not in fields:
             fields["refusals_left"] = 0
+            if not fields["table"]:  # on the wire, an empty table and one that was left out are the same
+                notes.append("the table is empty")
             if self.rules.refusals and not any(fields["piles"]) and min(fields["hand_sizes"]) == HAND_SIZE:
                 notes.append("the table cannot be refused")
         if "last_capturer" not in fields:

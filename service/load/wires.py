@@ -1,5 +1,6 @@
 """One connection to one target. It resends nothing, so that every failure is counted."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from functools import cache
 from typing import Any, Protocol
@@ -103,7 +104,9 @@ def _method(rpc: str) -> MethodInfo[Any, Any]:
     return method_info(next(method for service in SERVICES for method in service.methods if method.name == rpc))
 
 
-def _connect_failure(error: ConnectError) -> Failure:
+def _connect_failure(error: ConnectError) -> BaseException:
+    if (task := asyncio.current_task()) and task.cancelling():  # connectrpc makes an error of that
+        return asyncio.CancelledError()
     infos = (detail.message_bytes for detail in error.details if detail.type_name == "google.rpc.ErrorInfo")
     return Failure(error_details_pb2.ErrorInfo.FromString(next(infos, b"")).reason or error.code.name, error.message)
 

@@ -1,6 +1,7 @@
 """Players judge a bot by its worst move."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -10,9 +11,9 @@ from cardtable.ai.bots import BUDGETS, advise
 from cardtable.ai.games import model_for
 from cardtable.ai.guided import GuidedSearch
 from cardtable.ai.stop import Stop
-from cardtable.engine import BinoklisRules, Match, Play, TabinetRules, legal_moves
+from cardtable.engine import BinoklisRules, Match, Play, TabinetRules, legal_moves, parse_move
 from cardtable.engine.games import GAMES
-from tests.support.matches import big_table, deck, played, sketched
+from tests.support.matches import big_table, sketched
 
 TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
 
@@ -99,7 +100,7 @@ def test_it_does_not_waste_a_high_trump():
     hand = "AH TH 9H 9C JC TD 9S TS 9D JS KD QC"
     assert choices(BINOKLIS, hand=hand, trump_card="JH", trick="9D").isdisjoint({"AH", "TH"})
     assert choices(BINOKLIS, hand=hand, trump_card="JH", trick="AS").isdisjoint({"AH", "TH"})
-    assert choices(BINOKLIS, hand="AH 9H JC", trump_card="JH", trick="KS", void_suits=((), ("H",))) == {"9H"}
+    assert choices(BINOKLIS, hand="AH 9H JC QC 9D JD QD", trump_card="JH", trick="KS") == {"9H"}
 
 
 def test_it_gives_points_to_a_trick_that_its_partner_has_won():
@@ -127,12 +128,20 @@ def test_it_refuses_a_rich_table_that_it_cannot_take_from_and_keeps_one_that_it_
     assert choices(TABINET, hand="KS 3C 3D 5H 6S 7S", table="KC TH 4D KD", refusals_left=2) == {"KS:4D+TH+KC+KD"}
 
 
-def test_it_infers_from_a_capture_that_was_passed_up():
-    """A king would have cleared the table, so the seat that left it there has none."""
-    match = played(Match(TABINET, decks=[deck("tabinet", "2S 3C 3D 5H 6S 7C  9S 9C 8D 6H 7S 5C  TH 4D TD 4C")]), "2S")
-    game, kings = GAMES["tabinet"], []
-    for history in ([], [game.pack_move(Play("2S"))]):
-        unseen = game.unseen(match.position(1))
-        GuidedSearch([unseen], model_for("tabinet", 2), history, 1, None)
-        kings.append(sum(card[0] == "K" for seed in range(1000) for card in unseen.sample(seed)[0][0]))
-    assert kings[1] < kings[0] / 4
+def test_it_infers_from_the_captures_that_were_passed_up():
+    """A seat that leaves a ten or a court card on the table seldom holds its like."""
+    game, held = GAMES["tabinet"], Counter()
+    for seed in range(12):
+        match = Match(TABINET, seed=seed)
+        while (before := match.position(seat := match.to_move)).stock_size:
+            match.play(move := choose_move(before, "medium", seed=seed))
+            if getattr(move, "capture", True) or len(before.hand) == 1:
+                continue
+            ranks, after = {card[0] for card in before.table} & set("TJQK"), match.position(1 - seat)
+            for name, history in (("told", after.history), ("not told", ())):
+                unseen = game.unseen(after)
+                GuidedSearch(
+                    [unseen], model_for("tabinet", 2), [game.pack_move(parse_move(m)) for m in history], 1, None
+                )
+                held[name] += sum(card[0] in ranks for n in range(20) for card in unseen.sample(n)[0][seat])
+    assert held["told"] < 0.6 * held["not told"]

@@ -25,7 +25,17 @@ def make_certificate(folder):
     made = Certificate(str(folder / "cert.pem"), str(folder / "key.pem"))
     options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost -addext"
     names = "subjectAltName=DNS:localhost,IP:127.0.0.1"
-    command = [tool("openssl"), *options.split(), names, "-out", made.cert, "-keyout", made.key]
+    command = [
+        tool("openssl"),
+        *options.split(),
+        names,
+        "-addext",
+        "basicConstraints=CA:FALSE",
+        "-out",
+        made.cert,
+        "-keyout",
+        made.key,
+    ]
     subprocess.run(command, check=True, capture_output=True)
     return made
 
