@@ -72,7 +72,10 @@ class Turn:
             seconds = budget.seconds * _SOLVER_SHARE_OF_TIME
             solver = Solver(self._unseen, model)
             if solved := solver.solve(packed, hurry, most, seconds, budget.cpu_time, self._stop):
-                return Advice(tuple(Suggestion(unpack(row[0]), 0, *row[1:], 0.0) for row in solved), exact=True)
+                moves = (
+                    Suggestion(unpack(move), 0, self._reported(chance), points, 0.0) for move, chance, points in solved
+                )
+                return Advice(tuple(moves), exact=True)
             late = budget.iterations > 0 and clock() - began >= seconds
 
         worlds = [self._unseen, *map(self._game.unseen, self._worlds)]
@@ -83,11 +86,24 @@ class Turn:
         horizon = max(moves for least, moves in KNOWLEDGE[self._name].horizons if size >= least)
         stopped = search.run(horizon, iterations, budget.seconds - (clock() - began), budget.cpu_time, self._stop)
         rows = search.results()
+        middle = min(max(rows[0][2], 0.001), 0.999)
+        slope = (self._reported(middle + 0.001) - self._reported(middle - 0.001)) / 0.002
         suggestions = tuple(
-            Suggestion(unpack(move), visits, chance, points, min(0.5, math.hypot(search.error, gap_error)))
+            Suggestion(
+                unpack(move),
+                visits,
+                self._reported(chance),
+                points,
+                min(0.5, slope * math.hypot(search.error, gap_error)),
+            )
             for move, visits, chance, points, gap_error in rows
         )
         return Advice(suggestions, search.iterations, stopped or late or search.iterations < iterations)
+
+    def _reported(self, chance: float) -> float:
+        power = KNOWLEDGE[self._name].sharpness if self._position.players == 2 else 1
+        won, lost = math.pow(max(chance, 0), power), math.pow(max(1 - chance, 0), power)
+        return won / (won + lost)
 
     def _just(self, packed: int) -> Advice:
         return Advice((Suggestion(self._game.unpack_move(packed)),))

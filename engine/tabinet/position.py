@@ -89,7 +89,9 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
 
     hands_at = hands_by_stock(len(order))
     stock = position.stock_size
-    require(stock in hands_at, f"with {len(order)} dealt in, stock_size is one of {list(hands_at)}, not {stock}")
+    require(
+        stock in hands_at, f"with {len(order)} players dealt in, stock_size is one of {list(hands_at)}, not {stock}"
+    )
     require(held <= hands_at[stock], f"the last hands have {hands_at[stock]} cards, not {held}")
     require_number("refusals_left", position.refusals_left, 0, position.rules.refusals)
     bottom = len(position.stock_bottom)

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
 COMMANDS = {
     "serve": "run the service and the web table",
@@ -22,10 +23,16 @@ class CommandError(Exception):
     """A command cannot go on, for a reason that the user can mend."""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, which is long enough to hide the message."""
+        self.exit(2, f"{self.prog}: {message}\nSee {self.prog} --help.\n")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-    parser = argparse.ArgumentParser(prog="cardtable", description="Binoklis and Tabinet, with AI opponents.")
+    parser = _Parser(prog="cardtable", description="Binoklis and Tabinet, with AI opponents.")
     parser.add_argument("--version", action="version", version=f"cardtable {version('cardtable')}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():

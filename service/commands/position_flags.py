@@ -62,7 +62,7 @@ def _trump(text: str) -> str:
 
 
 def _melds(text: str) -> list[str]:
-    melds = [Declare(word[:100]).meld for word in re.findall(r"[^\s,]+", text)]
+    melds = [Declare(re.sub(r"(:[a-zA-Z])[a-zA-Z]+$", r"\1", word[:100])).meld for word in re.findall(r"[^\s,]+", text)]
     if unknown := [meld for meld in melds if meld not in MELDS]:
         raise argparse.ArgumentTypeError(f"{quote(unknown[0])} is not a meld: choose from {', '.join(MELDS)}")
     return melds

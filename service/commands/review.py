@@ -71,10 +71,12 @@ def _name(record: Record, seat: int) -> str:
 
 def _print_mistake(console: Console, record: Record, rank: int, found: ReviewMatchResponse) -> None:
     position = found.position
-    doubt = "" if found.exact else f" ± {196 * found.uncertainty:.1f}"
+    doubt = " (solved)" if found.exact else f" ± {max(0.1, 196 * found.uncertainty):.1f}"
     where = f"{_name(record, position.seat)}, deal {position.deal_number}, move {len(position.history) + 1}"
-    console.print(Text(f"{rank}. {where}: lost {100 * found.loss:.1f}{doubt} points of the chance of winning", "bold"))
-    console.print(row("  Totals", " to ".join(map(str, position.totals))))
+    console.print(Text(f"{rank}. {where}: lost {found.loss:.1%}{doubt} of the chance of winning", "bold"))
+    totals, known = list(position.totals), read_position(position)
+    own = totals.pop(position.seat % len(totals))
+    console.print(row("  Totals", f"{own} against {' and '.join(map(str, totals))}, playing to {known.rules.target}"))
     console.print(row("  Hand", cards(position.hand)))
     if position.HasField("tabinet"):
         console.print(row("  Table", cards(position.tabinet.table)))
@@ -82,7 +84,7 @@ def _print_mistake(console: Console, record: Record, rank: int, found: ReviewMat
         console.print(row("  Trick", cards(position.binoklis.trick), "; trump ", cards([position.binoklis.trump_card])))
     chance = found.win_probability
     for label, move, after in (("  Played", found.move, chance), ("  Better", found.best_move, chance + found.loss)):
-        note = effects(read_position(position), parse_move(move.notation))
+        note = effects(known, parse_move(move.notation))
         console.print(row(label, with_cards(move.notation), f"  {after:.0%} to win: {note}"))
     console.print()
 
@@ -101,3 +103,5 @@ def _print_chart(
         console.print(f"The chance of winning for {_name(record, seat)}, as each player saw it", style="bold")
         for line in chart(chances, [found.position.deal_number for found in drawn], marks, console.width):
             console.print(line, no_wrap=True)
+        if any(marks):
+            console.print("Each digit under the chart is one of the mistakes above.", style="dim")

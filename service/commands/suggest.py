@@ -98,6 +98,7 @@ def _print_table(console: Console, reply: SuggestMoveResponse, notes: list[str])
     for found, note in zip(reply.suggestions, notes, strict=False):
         chance = f"{found.win_probability:6.1%}" if found.HasField("win_probability") else ""
         doubt = f" ± {196 * found.uncertainty:.1f}" if found.HasField("uncertainty") and not reply.exact else ""
+        doubt = " (one try)" if found.visits == 1 else doubt
         table.add_row(with_cards(found.move.notation), Text.assemble(chance, (doubt, "dim")), note)
     console.print(table)
     if left := len(reply.suggestions) - len(notes):

@@ -2,7 +2,7 @@
 
 from cardtable.engine import BinoklisPosition, Declare, Move, Play, Position, TabinetPosition, legal_moves
 from cardtable.engine.binoklis.events import Melded, TrickWon
-from cardtable.engine.binoklis.rules import MELDS, RANKS, meld_cards
+from cardtable.engine.binoklis.rules import MELDS, RANKS, meld_cards, meld_points
 from cardtable.engine.games import game_of
 from cardtable.engine.tabinet.events import Burnt, TablaCancelled, TablaMade
 
@@ -18,9 +18,15 @@ def effects(position: Position, move: Move) -> str:
     side = (position.seat or 0) % len(position.totals)
     gained = state.totals[side] - position.totals[side]
     words = [f"scores {event.points}" for event in events if isinstance(event, Melded)]
+    if isinstance(position, BinoklisPosition) and isinstance(move, Declare):
+        worth = {meld: meld_points(meld, position.trump_card[1], position.rules) for meld in _declarable(position)}
+        if worth[largest := max(worth, key=worth.__getitem__)] > worth[move.meld]:
+            words.append(f"keeps {largest} for later")
     if isinstance(position, TabinetPosition) and isinstance(move, Play):
         kinds = set(map(type, events))
-        words.append(f"takes {len(move.capture) + 1} cards for {_points(gained)}" if move.capture else "takes nothing")
+        words.append(
+            f"takes {len(move.capture) + 1} cards for {_points(gained)}" if move.capture else _left(position, move)
+        )
         words += ["cancels a tabla"] if TablaCancelled in kinds else ["tabla"] * (TablaMade in kinds)
         words += ["burns"] * (Burnt(side) in events)
     elif isinstance(position, BinoklisPosition) and isinstance(move, Play):
@@ -32,8 +38,17 @@ def effects(position: Position, move: Move) -> str:
     return ", ".join(words)
 
 
+def _declarable(position: Position) -> list[str]:
+    return [move.meld for move in legal_moves(position) if isinstance(move, Declare)]
+
+
 def _points(count: int) -> str:
     return f"{count} point{'s' * (count != 1)}"
+
+
+def _left(position: TabinetPosition, move: Play) -> str:
+    able = any(isinstance(other, Play) and other.card == move.card and other.capture for other in legal_moves(position))
+    return "takes nothing, though it could" if able else "takes nothing"
 
 
 def _trick(position: BinoklisPosition, card: str, won: TrickWon | None) -> str:
@@ -53,8 +68,7 @@ def _trick(position: BinoklisPosition, card: str, won: TrickWon | None) -> str:
 def _broken(position: BinoklisPosition, card: str) -> list[str]:
     """The melds, not yet declared, that the hand has with the card and lacks without it."""
     if not position.stock_size:
-        still = legal_moves(position)
-        melds = [move.meld for move in still if isinstance(move, Declare)]
+        melds = _declarable(position)
     else:
         made = {meld for up in position.face_up[position.seat or 0] for meld in up.melds}
         melds = [meld for meld in MELDS[:-1] if meld not in made]
