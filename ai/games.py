@@ -27,9 +27,9 @@ class Knowledge:
     insight: Insight
     horizons: tuple[tuple[int, int], ...]
     """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
-    sharpness: float
+    boldness: float
     """With two players, a search turns an advantage into a win more surely than the policy that the value learned
-    from. The odds that are reported are raised to this power, which is fitted by training/calibration.py."""
+    from. The log odds that are reported move up to this far from even, as fitted to training/calibration.py."""
     practice_rules: Callable[[int, random.Random], Rules]
     training_deals: tuple[int, int]
     """With two players, and then with more."""
@@ -42,7 +42,7 @@ KNOWLEDGE = {
         lead_scale=150,
         insight=BinoklisInsight(),
         horizons=((0, 4), (10_000, 8)),
-        sharpness=1,
+        boldness=0,
         practice_rules=binoklis_practice.practice_rules,
         training_deals=(1_000_000, 200_000),
     ),
@@ -52,7 +52,7 @@ KNOWLEDGE = {
         lead_scale=8,
         insight=TabinetInsight(),
         horizons=((0, 4), (150, 12), (5_000, 16)),
-        sharpness=1.25,
+        boldness=0.38,
         practice_rules=tabinet_practice.practice_rules,
         training_deals=(1_300_000, 300_000),
     ),

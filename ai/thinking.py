@@ -101,9 +101,10 @@ class Turn:
         return Advice(suggestions, search.iterations, stopped or late or search.iterations < iterations)
 
     def _reported(self, chance: float) -> float:
-        power = KNOWLEDGE[self._name].sharpness if self._position.players == 2 else 1
-        won, lost = math.pow(max(chance, 0), power), math.pow(max(1 - chance, 0), power)
-        return won / (won + lost)
+        if self._position.players > 2 or not 0 < chance < 1:
+            return chance
+        log_odds = math.log(chance / (1 - chance))
+        return 1 / (1 + math.exp(-log_odds - KNOWLEDGE[self._name].boldness * math.tanh(2 * log_odds)))
 
     def _just(self, packed: int) -> Advice:
         return Advice((Suggestion(self._game.unpack_move(packed)),))

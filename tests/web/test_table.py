@@ -143,8 +143,9 @@ def test_any_capture_can_be_made_on_a_big_table(visit, memory_server):
     listed = {move.notation for move in table.state(0).legal_moves}
     player.wait()
     player.press(player.page.locator(".hand .card").last)
-    while player.page.locator(".spread .picked").count() < 10 or player["play"].is_disabled():
-        player.press(player.page.locator(".spread .open:not(.picked)").last)
+    while (offered := player.page.locator(".spread .open:not(.picked)")).count():
+        player.press(offered.last)
+    player.press("table-JH")  # a group by itself. With it, this is the largest capture, which is listed.
     player.press("play")
     made = table.state(after_version=27, wait_for_change=True).position.history[-1]
     assert made.count("+") > 8 and made not in listed
