@@ -75,7 +75,7 @@ async function route() {
 }
 
 connection.onChange = (up) => {
-  if (up !== online) notice(up ? "" : t("reconnecting"));
+  if (!up || !online) notice(up ? "" : t("reconnecting"));
   online = up;
 };
 addEventListener("hashchange", route);
