@@ -45,7 +45,7 @@ def generate_protobuf_code() -> None:
 
 def extensions() -> list[Extension]:
     # Without fused multiply-adds, a seeded search takes the same path on every processor.
-    flags = ["-ffp-contract=off", "-fno-math-errno"]
+    flags = ["-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"]
     if "-O" not in os.environ.get("CFLAGS", ""):
         flags += ["-O3", "-g0"]
     found = [

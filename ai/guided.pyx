@@ -202,7 +202,7 @@ cdef class GuidedSearch:
                 chance = arm.wins / arm.visits
             else:
                 chance = max(0., top + min(gap, 0.))
-            points = arm.points / arm.visits - (<Standing*>&self.root).totals[self.side]
+            points = arm.points / arm.visits - self.deal.totals[self.side]
             error = standard_error(arm.ahead[first], arm.ahead_squared[first], shared) if i else 0.
             rows.append((self.class_of(self.order[i]), chance, -i, (arm.move, arm.visits, chance, points, error)))
         return [row[-1] for row in sorted(rows, reverse=True)]

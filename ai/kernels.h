@@ -1,6 +1,6 @@
 /* The arithmetic of the networks, in the compiler's portable vector types, which Cython cannot spell.
  *
- * Each kernel is compiled for the baseline processor and, on x86-64, for AVX2 as well. Both do the same
+ * Each kernel is compiled for the baseline processor and as WIDE, from processor.pxd. Both do the same
  * operations in the same order, so they give the same bits.
  */
 
@@ -53,26 +53,15 @@ INLINE void judge_body(const float *rows, const float *head, const KernelInput *
     if (hidden) EACH(v, JUDGE_WIDTH) ((Lanes *)hidden)[v] = sums[v];
 }
 
-static int kernels_wide;
-
-#if defined(__x86_64__)
-#define WIDE __attribute__((target("avx2")))
-static int kernels_can_be_wide(void) { return __builtin_cpu_supports("avx2") != 0; }
-#else
-#define WIDE
-static int kernels_can_be_wide(void) { return 0; }
-#endif
-
-#define KERNEL(name, parameters, arguments)                    \
-    WIDE static void name##_wide parameters { name##_body arguments; } \
-    static void name##_kernel parameters {                     \
-        if (kernels_wide) name##_wide arguments;               \
-        else name##_body arguments;                            \
+#define KERNEL(name, arguments, ...)                                     \
+    WIDE static void name##_wide(__VA_ARGS__) { name##_body arguments; } \
+    static void name##_kernel(int wide, __VA_ARGS__) {                   \
+        if (wide) name##_wide arguments;                                 \
+        else name##_body arguments;                                      \
     }
 
-KERNEL(rank,
-       (const float *rows, const float *head, const void *inputs, const int *ends, int options, float *scores,
-        float *hidden),
-       (rows, head, inputs, ends, options, scores, hidden))
-KERNEL(judge, (const float *rows, const float *head, const void *inputs, int count, float *outputs, float *hidden),
-       (rows, head, inputs, count, outputs, hidden))
+KERNEL(rank, (rows, head, inputs, ends, options, scores, hidden),
+       const float *rows, const float *head, const void *inputs, const int *ends, int options, float *scores,
+       float *hidden)
+KERNEL(judge, (rows, head, inputs, count, outputs, hidden),
+       const float *rows, const float *head, const void *inputs, int count, float *outputs, float *hidden)

@@ -1,7 +1,5 @@
 from typing_extensions import disjoint_base
 
-def use_wide_vectors(wanted: bool) -> bool: ...
-
 @disjoint_base
 class Network:
     @property

@@ -4,29 +4,19 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int16_t, uintptr_t
 
 from cardtable.ai.inputs cimport ROWS
+from cardtable.ai.processor cimport wide
 
 import sys
 from array import array
 
 
 cdef extern from "cardtable/ai/kernels.h" nogil:
-    bint kernels_wide
-    bint kernels_can_be_wide()
-    void rank_kernel(const float*, const float*, const void*, const int*, int, float*, float*)
-    void judge_kernel(const float*, const float*, const void*, int, float*, float*)
+    void rank_kernel(bint, const float*, const float*, const void*, const int*, int, float*, float*)
+    void judge_kernel(bint, const float*, const float*, const void*, int, float*, float*)
 
 cdef enum:
     CACHE_LINE = 64
     STEPS = 1024  # a stored weight is a whole number of 1 / STEPS
-
-kernels_wide = kernels_can_be_wide()
-
-
-def use_wide_vectors(bint wanted):
-    """Choose between the kernels, which give the same results. Returns whether the wide ones are now in use."""
-    global kernels_wide
-    kernels_wide = wanted and kernels_can_be_wide()
-    return kernels_wide
 
 
 cdef class Network:
@@ -65,9 +55,10 @@ def _little_endian(data):
 cdef class Ranker(Network):
     cdef void score(self, const Sheet* sheet, float* scores, float* hidden) noexcept nogil:
         cdef float* head = self.weights + ROWS * RANKER_WIDTH
-        rank_kernel(self.weights, head, sheet.inputs, sheet.ends, sheet.options, scores, hidden)
+        rank_kernel(wide, self.weights, head, sheet.inputs, sheet.ends, sheet.options, scores, hidden)
 
 
 cdef class Judge(Network):
     cdef void assess(self, const Sheet* sheet, float* outputs, float* hidden) noexcept nogil:
-        judge_kernel(self.weights, self.weights + ROWS * JUDGE_WIDTH, sheet.inputs, sheet.ends[0], outputs, hidden)
+        cdef float* head = self.weights + ROWS * JUDGE_WIDTH
+        judge_kernel(wide, self.weights, head, sheet.inputs, sheet.ends[0], outputs, hidden)

@@ -10,7 +10,17 @@ from libc.stdlib cimport free
 
 from cardtable.ai.policy cimport Policy
 from cardtable.ai.stop cimport Stop, read_clock
-from cardtable.ai.tree cimport LARGEST_BITS, SMALLEST_BITS, Node, Tree, child_key, is_full, resize, slot_for
+from cardtable.ai.tree cimport (
+    LARGEST_BITS,
+    SMALLEST_BITS,
+    Node,
+    Tree,
+    child_key,
+    fetch_early,
+    is_full,
+    resize,
+    slot_for,
+)
 from cardtable.engine.core cimport (
     MAX_MOVES,
     MAX_SEATS,
@@ -28,7 +38,7 @@ from cardtable.engine.rng cimport Rng, below
 cdef enum:
     MAX_DEPTH = 128  # above the number of moves in any deal
     ITERATIONS_BETWEEN_CHECKS = 32
-    TABULATED = 4096
+    TABULATED = 16384
 
 cdef float EXPLORATION = 0.4
 
@@ -129,22 +139,27 @@ cdef class Search:
     cdef inline int select(self, uint64_t parent, const Moves* moves, Node** child) noexcept nogil:
         """The index of the move to follow. If it has not been tried, `child` is an empty slot."""
         cdef unsigned char untried[MAX_MOVES]
+        cdef uint64_t keys[MAX_MOVES]
+        cdef Node* nodes[MAX_MOVES]
+        cdef Tree tree = self.tree
         cdef int untried_count = 0, i, best = 0
         cdef float bound, best_bound = -1
-        cdef Node* node
         for i in range(moves.count):
-            node = slot_for(&self.tree, child_key(parent, moves.items[i]))
-            if node.key:
-                node.available += 1
-                bound = upper_bound(node)
-                best = i if bound > best_bound else best
-                best_bound = max(bound, best_bound)
-            else:
-                untried[untried_count] = i
-                untried_count += 1
+            keys[i] = child_key(parent, moves.items[i])
+            fetch_early(&tree, keys[i])
+        for i in range(moves.count):
+            nodes[i] = slot_for(&tree, keys[i])
+            nodes[i].available += 1  # in an empty slot, this is written over before it is read
+            untried[untried_count] = i
+            untried_count += not nodes[i].key
         if untried_count:
             best = untried[below(&self.rng, untried_count)]
-        child[0] = slot_for(&self.tree, child_key(parent, moves.items[best]))
+        else:
+            for i in range(moves.count):
+                bound = upper_bound(nodes[i])
+                best = i if bound > best_bound else best
+                best_bound = max(bound, best_bound)
+        child[0] = nodes[best]
         return best
 
     cdef void iterate(self) noexcept nogil:

@@ -7,6 +7,10 @@ from libc.stdlib cimport calloc, free
 from cardtable.engine.core cimport Move
 from cardtable.engine.rng cimport scramble
 
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch" (const void* address)
+
 cdef enum:
     SMALLEST_BITS = 8
     LARGEST_BITS = 21  # 48 MB. A search that fills it goes on without adding nodes.
@@ -27,10 +31,14 @@ cdef inline uint64_t child_key(uint64_t parent, Move move) noexcept nogil:
     return scramble(parent + (move + 1) * 0x9E3779B97F4A7C15ULL) | 1
 
 
+cdef inline void fetch_early(const Tree* tree, uint64_t key) noexcept nogil:
+    prefetch(&tree.nodes[key >> (64 - tree.bits)])
+
+
 cdef inline Node* slot_for(const Tree* tree, uint64_t key) noexcept nogil:
     """The node with this key, or the empty slot where it would go."""
     cdef uint64_t index = key >> (64 - tree.bits)
-    while tree.nodes[index].key != key and tree.nodes[index].key:
+    while min(tree.nodes[index].key ^ key, tree.nodes[index].key):  # one branch, since either end is as likely
         index = (index + 1) & ((1 << tree.bits) - 1)
     return &tree.nodes[index]
 

@@ -52,14 +52,14 @@ cdef inline void shuffle(Rng* rng, uint8_t* cards, int count) noexcept nogil:
         cards[i], cards[j] = cards[j], cards[i]
 
 
-cdef inline int shuffle_set(Rng* rng, uint64_t bits, uint8_t* cards) noexcept nogil:
-    """Write the members of a set in a random order. Returns how many there are."""
-    cdef uint64_t spare = 0
-    cdef int count = 0, j
+cdef inline uint64_t shuffle_set(Rng* rng, uint64_t bits) noexcept nogil:
+    """The members of a set of at most eight in a random order, a byte each, to be read from the high end."""
+    cdef uint64_t spare = 0, order = 0, displaced
+    cdef int count = 0, place
     while bits:
-        j = draw_below(rng, &spare, count + 1)
-        cards[count] = cards[j]
-        cards[j] = lowest(bits)
+        place = 8 * draw_below(rng, &spare, count + 1)
+        displaced = (order >> place) & 0xFF
+        order ^= displaced << 8 * count ^ (displaced ^ lowest(bits)) << place
         bits &= bits - 1
         count += 1
-    return count
+    return order << (-8 * count & 63)

@@ -8,6 +8,7 @@ from cardtable.ai.binoklis.sight cimport count_in, draws_left, other_hands, othe
 from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, put, slide, upto
 from cardtable.ai.insight cimport Insight, Past, Suspects
 from cardtable.ai.model cimport side_after
+from cardtable.ai.processor cimport WideVoid, wide
 from cardtable.engine.binoklis.cards cimport (
     ACE,
     FACES,
@@ -309,6 +310,14 @@ cdef void describe_unseen(const Deal* deal, const Past* past, int seat, Sheet* s
         end_part(sheet, &pen, count)
 
 
+cdef WideVoid describe_options_wide(const Deal* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
+    describe_options(deal, moves, sheet)
+
+
+cdef WideVoid describe_whole_wide(Pen* pen, const Deal* deal) noexcept nogil:
+    describe_whole(pen, deal)
+
+
 cdef class BinoklisInsight(Insight):
     def __cinit__(self):
         self.state_type, self.deal_size, self.unit, self.points_a_deal = BinoklisState, sizeof(Deal), 100, 280
@@ -320,13 +329,18 @@ cdef class BinoklisInsight(Insight):
             list_moves(<const Deal*>deal, moves)
 
     cdef void describe_choices(self, const Standing* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
-        describe_options(<const Deal*>deal, moves, sheet)
+        if wide:
+            describe_options_wide(<const Deal*>deal, moves, sheet)
+        else:
+            describe_options(<const Deal*>deal, moves, sheet)
 
     cdef void describe_deal(self, const Standing* deal, Sheet* sheet) noexcept nogil:
         cdef Pen pen = pen_for(sheet)
         if deal.to_move == NOBODY:
             pen.base = BETWEEN_DEALS
             describe_standing(&pen, <const Deal*>deal)
+        elif wide:
+            describe_whole_wide(&pen, <const Deal*>deal)
         else:
             describe_whole(&pen, <const Deal*>deal)
         end_part(sheet, &pen, 0)

@@ -2,7 +2,9 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
+from cardtable.ai.binoklis.duel cimport Picker, is_duel, play_tricks
 from cardtable.ai.policy cimport Policy
+from cardtable.ai.processor cimport WideVoid, deposit, deposits_quickly
 from cardtable.engine.binoklis.cards cimport (
     ACE,
     JACK_OF_DIAMONDS,
@@ -48,6 +50,10 @@ cdef inline int pick_face(Rng* rng, Faces faces) noexcept nogil:
     return base + NTH_RANK[(faces >> base) & 63][n]
 
 
+cdef inline int pick_by_deposit(Rng* rng, Faces faces) noexcept nogil:
+    return lowest(deposit(bit(below(rng, size(faces))), faces))
+
+
 cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
     cdef int best = lowest(melds)
     while melds:
@@ -65,6 +71,24 @@ cdef inline Move announcement(const Deal* deal) noexcept nogil:
         return 0
     cdef uint32_t melds = legal_melds(deal, deal.standing.to_move, deal.declarable)
     return DECLARE + best_meld(deal, melds) if melds else DRAW * deal.must_draw
+
+
+cdef inline void play_out(Deal* deal, Rng* shared_rng, Picker pick) noexcept nogil:
+    cdef Rng rng = shared_rng[0]  # a copy, which can stay in a register
+    cdef Move move
+    while deal.standing.to_move != NOBODY:
+        move = announcement(deal)
+        if move:
+            apply(deal, move)
+        elif is_duel(deal):
+            play_tricks(deal, &rng, pick)
+        else:
+            play(deal, pick(&rng, playable(deal)))
+    shared_rng[0] = rng
+
+
+cdef WideVoid play_out_wide(Deal* deal, Rng* rng) noexcept nogil:
+    play_out(deal, rng, pick_by_deposit)
 
 
 cdef struct Plans:
@@ -149,14 +173,10 @@ cdef class Plain(Policy):
         return announcement(deal) or pick_face(rng, playable(deal))
 
     cdef void play_out(self, State state, Rng* rng) noexcept nogil:
-        cdef Deal* deal = &(<BinoklisState>state).deal
-        cdef Move move
-        while deal.standing.to_move != NOBODY:
-            move = announcement(deal)
-            if move:
-                apply(deal, move)
-            else:
-                play(deal, pick_face(rng, playable(deal)))
+        if deposits_quickly:
+            play_out_wide(&(<BinoklisState>state).deal, rng)
+        else:
+            play_out(&(<BinoklisState>state).deal, rng, pick_face)
 
 
 cdef class Greedy(Policy):

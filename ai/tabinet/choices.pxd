@@ -4,7 +4,7 @@ from libc.stdint cimport uint64_t
 
 from cardtable.engine.bits cimport bit, highest, lowest, nibble_counts
 from cardtable.engine.core cimport MAX_MOVES, Moves, is_out, side_of
-from cardtable.engine.tabinet.captures cimport is_capture, list_captures, sweep
+from cardtable.engine.tabinet.captures cimport able_to_capture, is_capture, list_captures, sweep
 from cardtable.engine.tabinet.cards cimport (
     ACE_EXTRA,
     TWO_OF_CLUBS,
@@ -102,6 +102,7 @@ cdef inline void add_if_new(const Deal* deal, int card, Cards capture, int first
 
 cdef inline void list_distinct(const Deal* deal, bint thorough, Moves* moves) noexcept nogil:
     cdef Cards hand = deal.hands[deal.standing.to_move], winning
+    cdef Cards able = able_to_capture(hand, deal.table)
     cdef Cards captures[MAX_MOVES]
     cdef int room = MAX_MOVES if thorough else LIKELY_CAPTURES, card, value, count, first, i
     moves.count = 0
@@ -112,7 +113,7 @@ cdef inline void list_distinct(const Deal* deal, bint thorough, Moves* moves) no
         first, value = moves.count, played_value(card)
         moves.items[first] = play_of(card, 0)
         moves.count += 1
-        count = list_captures(deal.table, value, captures, room)
+        count = list_captures(deal.table, value, captures, room) if able & bit(card) else 0
         for i in range(min(count, room) - 1, -1, -1):
             if moves.count - first > LISTED_CAPTURES:
                 count = room + 1

@@ -5,6 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, put, slide, upto
 from cardtable.ai.insight cimport Insight, Past, Suspects
 from cardtable.ai.model cimport side_after
+from cardtable.ai.processor cimport WideVoid, wide
 from cardtable.ai.tabinet.choices cimport KINDS, QUICK_STEPS, kind_of, list_distinct, same_kind, winning_capture
 from cardtable.engine.bits cimport bit, highest, lowest, size
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, is_out, side_of
@@ -368,6 +369,14 @@ cdef void describe_unseen(const Deal* deal, const Past* past, int seat, Sheet* s
         end_part(sheet, &pen, count)
 
 
+cdef WideVoid describe_options_wide(const Deal* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
+    describe_options(deal, moves, sheet)
+
+
+cdef WideVoid describe_whole_wide(Pen* pen, const Deal* deal) noexcept nogil:
+    describe_whole(pen, deal)
+
+
 cdef class TabinetInsight(Insight):
     def __cinit__(self):
         self.state_type, self.deal_size, self.unit, self.points_a_deal = TabinetState, sizeof(Deal), 8, 13
@@ -376,7 +385,10 @@ cdef class TabinetInsight(Insight):
         list_distinct(<const Deal*>deal, thorough, moves)
 
     cdef void describe_choices(self, const Standing* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
-        describe_options(<const Deal*>deal, moves, sheet)
+        if wide:
+            describe_options_wide(<const Deal*>deal, moves, sheet)
+        else:
+            describe_options(<const Deal*>deal, moves, sheet)
 
     cdef void describe_deal(self, const Standing* deal, Sheet* sheet) noexcept nogil:
         cdef Pen pen = pen_for(sheet)
@@ -387,6 +399,8 @@ cdef class TabinetInsight(Insight):
             own = need_of(<const Deal*>deal, side_after(deal, 0))
             other = need_of(<const Deal*>deal, side_after(deal, 1))
             put(&pen, 11 * upto(own, 10) + upto(other, 10), 121, min(own, other) < 10)
+        elif wide:
+            describe_whole_wide(&pen, <const Deal*>deal)
         else:
             describe_whole(&pen, <const Deal*>deal)
         end_part(sheet, &pen, 0)

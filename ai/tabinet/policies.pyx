@@ -1,15 +1,17 @@
 """Two ways to play Tabinet without searching."""
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
 
 from cardtable.ai.policy cimport Policy
+from cardtable.ai.processor cimport WideVoid, deposits_quickly
+from cardtable.ai.tabinet.sweeps cimport Sweeps, quick_sweep, tabulate
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, State, is_out, side_of
 from cardtable.engine.rng cimport Rng, below, pick, shuffle_set
 from cardtable.engine.tabinet.captures cimport sweep
 from cardtable.engine.tabinet.cards cimport HIGHEST_VALUE, Cards, low_sum, played_value, table_value
 from cardtable.engine.tabinet.deal cimport (
-    HAND_SIZE,
     MOST_CARDS,
     MOST_CARDS_POINTS,
     Deal,
@@ -17,6 +19,7 @@ from cardtable.engine.tabinet.deal cimport (
     capture_of,
     card_of,
     list_moves,
+    make_tabla,
     play,
     play_of,
     points,
@@ -98,6 +101,65 @@ cdef inline Move greedy_move(const Deal* deal, Rng* rng) noexcept nogil:
     return best
 
 
+cdef Sweeps SWEEPS
+tabulate(&SWEEPS)
+
+
+cdef inline int next_card(uint64_t* orders, int seat) noexcept nogil:
+    cdef int card = orders[seat] >> 56
+    orders[seat] <<= 8
+    return card
+
+
+cdef inline void play_all_but_one(Deal* deal, uint64_t* orders, bint depositing) noexcept nogil:
+    """As `play` would, for hands that cannot take a side to the target, so that the points can wait until the end."""
+    cdef Cards taken[MAX_SEATS]
+    cdef Cards table = deal.table, capture, took
+    cdef int seat = deal.standing.to_move, last = deal.last_capturer, side, card
+    memset(taken, 0, sizeof(taken))
+    for _ in range(deal.cards_in_hands - 1):
+        card, side = next_card(orders, seat), side_of(&deal.standing, seat)
+        capture = quick_sweep(&SWEEPS, table, card, depositing)
+        took = <int64_t>-capture >> 63  # a mask, since a branch could not be predicted
+        table = (table ^ capture) | bit(card) & ~took
+        taken[side] |= capture | bit(card) & took
+        last ^= (last ^ side) & <int>took
+        if not table:
+            deal.standing.totals[side] += make_tabla(deal, side)
+        seat = deal.next_seat[seat]
+    memset(deal.hands, 0, sizeof(deal.hands))
+    deal.hands[seat] = bit(orders[seat] >> 56)
+    for side in range(deal.standing.sides):
+        deal.piles[side] |= taken[side]
+        deal.standing.totals[side] += points(deal, taken[side])
+    deal.table, deal.standing.to_move, deal.last_capturer, deal.cards_in_hands = table, seat, last, 1
+
+
+cdef inline void play_out(Deal* deal, Rng* shared_rng, bint depositing) noexcept nogil:
+    cdef Rng rng = shared_rng[0]  # a copy, which can stay in a register
+    cdef uint64_t orders[MAX_SEATS]  # shuffling a hand is the same as picking each card, and is quicker
+    cdef Cards in_play
+    cdef int seat, card, highest
+    while deal.standing.to_move != NOBODY:
+        in_play, highest = deal.table, 0
+        for seat in range(deal.standing.players):
+            orders[seat] = shuffle_set(&rng, deal.hands[seat])
+            in_play |= deal.hands[seat]
+            highest = max(highest, deal.standing.totals[side_of(&deal.standing, seat)])
+        if highest + points(deal, in_play) + deal.cards_in_hands < deal.options.limit:
+            play_all_but_one(deal, orders, depositing)
+        for _ in range(deal.cards_in_hands):
+            if deal.standing.to_move == NOBODY:
+                break
+            card = next_card(orders, deal.standing.to_move)
+            play(deal, card, quick_sweep(&SWEEPS, deal.table, card, depositing))
+    shared_rng[0] = rng
+
+
+cdef WideVoid play_out_wide(Deal* deal, Rng* rng) noexcept nogil:
+    play_out(deal, rng, True)
+
+
 cdef class Plain(Policy):
     """A random card, taking what it can. This is part of the fixed baseline: never make it smarter."""
 
@@ -110,21 +172,10 @@ cdef class Plain(Policy):
         return play_of(card, sweep(deal.table, played_value(card)))
 
     cdef void play_out(self, State state, Rng* rng) noexcept nogil:
-        cdef Deal* deal = &(<TabinetState>state).deal
-        cdef uint8_t orders[MAX_SEATS][HAND_SIZE]
-        cdef int held[MAX_SEATS]
-        cdef int seat, card
-        # Shuffling each hand and playing it in order is the same as picking each card, and is quicker.
-        while deal.standing.to_move != NOBODY:
-            for seat in range(deal.standing.players):
-                held[seat] = shuffle_set(rng, deal.hands[seat], orders[seat])
-            for _ in range(deal.cards_in_hands):
-                seat = deal.standing.to_move
-                if seat == NOBODY:
-                    break
-                held[seat] -= 1
-                card = orders[seat][held[seat]]
-                play(deal, card, sweep(deal.table, played_value(card)))
+        if deposits_quickly:
+            play_out_wide(&(<TabinetState>state).deal, rng)
+        else:
+            play_out(&(<TabinetState>state).deal, rng, False)
 
 
 cdef class Greedy(Policy):

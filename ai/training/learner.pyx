@@ -79,8 +79,9 @@ cdef class Learner:
             add(&step.expected, &step.reached, -step.trace)
             target = step.expected
             self.fit_value(<Standing*>&step.deal, &target)
-        if follows and self.past.count and self.last_deal.words[0] and (<Standing*>&self.last_deal).ending == PLAYING:
-            self.fit_value(<Standing*>&self.last_deal, &target)
+        cdef Standing* last = <Standing*>&self.last_deal
+        if follows and self.past.count and last.players and last.ending == PLAYING:
+            self.fit_value(last, &target)
         memcpy(&self.last_deal, state.standing, self.insight.deal_size)
 
     cdef void move(self, State state) noexcept nogil:

@@ -125,6 +125,8 @@ cdef inline Cards cards_to_lay(const Deal* deal, int seat, int meld, Cards* reus
     reused[0] = 0
     if not spare:
         return 0
+    if not needed & (deal.face_up[seat] | ~concealed):
+        return needed
     while faces:
         face = lowest(faces)
         faces &= faces - 1

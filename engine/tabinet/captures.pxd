@@ -24,8 +24,8 @@ from cardtable.engine.tabinet.cards cimport (
 
 # Finding one
 
-cdef inline bint has_group(Cards cards, int value) noexcept nogil:
-    # Bit n of `sums` says that some of the cards so far add up to n. No group has two aces as 11.
+cdef inline uint32_t group_sums(Cards cards) noexcept nogil:
+    """Bit n says that some of the cards add up to n. No group has two aces as 11."""
     cdef Cards ace = cards & -cards & ACES
     cdef uint32_t sums = 1 | (ace != 0) * (2 | 1 << ACE_HIGH)
     cards ^= ace
@@ -34,8 +34,18 @@ cdef inline bint has_group(Cards cards, int value) noexcept nogil:
         for _ in range(4):
             sums |= sums << table_value(lowest(cards | bit(63)))
             cards &= cards - 1
-        if not cards or (sums >> value) & 1:
-            return (sums >> value) & 1
+        if not cards:
+            return sums
+
+
+cdef inline Cards able_to_capture(Cards hand, Cards table) noexcept nogil:
+    cdef uint32_t sums = group_sums(table)
+    # A bit for each rank from the ace, which is played as 11, and then each bit spread over a nibble.
+    cdef Cards ranks = (sums >> ACE_HIGH) & 1 | (sums >> 1) & 0x3FE | (sums >> 2) & 0x1C00
+    ranks = (ranks | ranks << 24) & 0x000000FF000000FFULL
+    ranks = (ranks | ranks << 12) & 0x000F000F000F000FULL
+    ranks = (ranks | ranks << 6) & 0x0303030303030303ULL
+    return hand & ((ranks | ranks << 3) & 0x1111111111111111ULL) * 0xF
 
 
 cdef inline Cards find_group(Cards cards, int value) noexcept nogil:
@@ -66,7 +76,7 @@ cdef inline Cards find_group(Cards cards, int value) noexcept nogil:
 cdef inline Cards sweep(Cards table, int value) noexcept nogil:
     """A capture that leaves no group behind, or the empty set. It need not be the largest."""
     cdef Cards rest = table & worth_at_most(value - 1)
-    while has_group(rest, value):
+    while (group_sums(rest) >> value) & 1:
         rest ^= find_group(rest, value)
     return (table & worth_at_most(value)) ^ rest
 
@@ -112,9 +122,7 @@ cdef inline int list_captures(Cards table, int value, Cards* captures, int room)
     cdef Cards group, joined
     cdef uint64_t marks[32]  # a one-hash Bloom filter of the captures, to spare most searches for a repeat
     table &= worth_at_most(value)
-    if not has_group(table, value):
-        return 0
-    groups.cards = groups.count = 0
+    groups.cards = groups.count = groups.found[0] = groups.found[1] = 0
     groups.room = room + 1
     groups.sums[0] = 1
     while table:
@@ -126,6 +134,10 @@ cdef inline int list_captures(Cards table, int value, Cards* captures, int room)
     add_groups(&groups, groups.cards, value, 0, ~<Cards>0)
     if value >= ACE_HIGH:
         add_groups(&groups, groups.cards, value - ACE_EXTRA, 0, ACES)
+    if groups.count <= 2 and room >= 3:  # as nearly always
+        captures[0], captures[1] = groups.found[0], groups.found[1]
+        captures[2] = captures[0] | captures[1]
+        return groups.count + (groups.count == 2) * (captures[0] & captures[1] == 0)
 
     memset(marks, 0, sizeof(marks))
     for g in range(groups.count):

@@ -26,7 +26,7 @@ from cardtable.engine.core cimport (
     put_out,
     side_of,
 )
-from cardtable.engine.tabinet.captures cimport among, is_capture, list_captures, sweep
+from cardtable.engine.tabinet.captures cimport able_to_capture, among, is_capture, list_captures, sweep
 from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards, card_points, played_value, whole_pack
 
 cdef enum:
@@ -271,7 +271,7 @@ cdef inline void list_moves(const Deal* deal, Moves* moves) noexcept nogil:
         plain += 1
 
     moves.count = plain
-    rest = hand
+    rest = able_to_capture(hand, deal.table)
     while rest and add_captures(deal, lowest(rest), MAX_MOVES - moves.count, moves):
         rest &= rest - 1
     moves.more = rest != 0

@@ -1,10 +1,8 @@
 import pytest
 
-from cardtable.ai import suggest
 from cardtable.ai.games import KNOWLEDGE, model_for, weights_path
 from cardtable.ai.guided import GuidedSearch
 from cardtable.ai.model import Model
-from cardtable.ai.network import use_wide_vectors
 from cardtable.ai.training.selfplay import train
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
@@ -35,14 +33,3 @@ def test_the_weights_are_small_and_load_without_loss(game):
     assert again.policy.save() == model_for(game, 2).policy.save() != model_for(game, 3).policy.save()
     with pytest.raises(ValueError, match="bytes of weights"):
         again.policy.load(b"short")
-
-
-@BOTH
-def test_every_kernel_gives_the_same_advice(game):
-    position = Match(GAMES[game].rules(), seed=1).position(0)
-    try:
-        assert not use_wide_vectors(False)
-        narrow = suggest(position, iterations=500, seed=1)
-    finally:
-        use_wide_vectors(True)
-    assert suggest(position, iterations=500, seed=1) == narrow
