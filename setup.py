@@ -19,6 +19,7 @@ PACKAGES = {
     for init in sorted(Path(folder).rglob("__init__.py"))
 }
 LINKS = Path("build/links")
+GENERATED = Path("build/generated")
 
 
 def link_packages() -> None:
@@ -34,13 +35,16 @@ def link_packages() -> None:
 def generate_protobuf_code() -> None:
     os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)  # where the mypy plugins are
     common = ["protoc", f"-I{LINKS}", f"-I{files('grpc_tools') / '_proto'}"]
+    GENERATED.mkdir(exist_ok=True)
     for package, folder in PACKAGES.items():
         for proto in Path(folder).glob("*.proto"):
-            outputs = [f"--python_out={LINKS}", f"--mypy_out=quiet:{LINKS}"]
+            outputs = [f"--python_out={GENERATED}", f"--mypy_out=quiet:{GENERATED}"]
             if "\nservice " in proto.read_text(encoding="utf-8"):
-                outputs += [f"--grpc_python_out={LINKS}", f"--mypy_grpc_out=quiet:{LINKS}"]
+                outputs += [f"--grpc_python_out={GENERATED}", f"--mypy_grpc_out=quiet:{GENERATED}"]
             if protoc.main([*common, *outputs, f"{package.replace('.', '/')}/{proto.name}"]):
                 raise SystemExit(f"protoc could not compile {proto}")
+    for file in GENERATED.rglob("*.py*"):  # moved into place whole, since a running program may be importing it
+        file.replace(LINKS / file.relative_to(GENERATED))
 
 
 def extensions() -> list[Extension]:

@@ -75,6 +75,8 @@ cdef class Unseen:
     cdef void remember(self, State state, position) except *
 
 
+# `kind(**common, **own)` for a frozen dataclass, several times sooner. Every field must be given.
+cdef object assemble(kind, dict common, dict own)
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
 
 

@@ -1,10 +1,21 @@
 """The checked Python face of the contract in core.pxd. Each game subclasses both classes."""
 
+from cpython.object cimport PyObject_GenericSetAttr
+
 from cardtable.engine.deals import DealStart
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.events import Ending as EndingName, Result
 
 ENDINGS = tuple(EndingName)
+
+
+cdef object assemble(kind, dict common, dict own):
+    made = object.__new__(kind)
+    for name, value in common.items():
+        PyObject_GenericSetAttr(made, name, value)
+    for name, value in own.items():
+        PyObject_GenericSetAttr(made, name, value)
+    return made
 
 
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *:

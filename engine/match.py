@@ -34,7 +34,7 @@ class Match:
     or, without one, by the operating system's random source.
     """
 
-    __slots__ = ("_concessions", "_decks", "_game", "_history", "_players", "_seed", "_state")
+    __slots__ = ("_concessions", "_decks", "_game", "_head", "_history", "_players", "_seed", "_state")
 
     def __init__(
         self,
@@ -127,6 +127,7 @@ class Match:
         twin = object.__new__(type(self))
         twin._game, twin._players, twin._seed, twin._decks = self._game, self._players, self._seed, self._decks
         twin._state, twin._history, twin._concessions = self._state.copy(), self._history, self._concessions
+        twin._head = self._head
         return twin
 
     def save(self, *, later_deals: bool = True) -> bytes:
@@ -135,10 +136,8 @@ class Match:
         With `later_deals=False`, the seed and the decks not yet dealt are left out.
         """
         seed, decks = (self._seed, self._decks) if later_deals else (None, ())
-        start = self._state.start
-        return saved.encode(
-            saved.Saved(self.rules, self._players, start, self._history, self._concessions, seed, decks)
-        )
+        self._head = self._head or saved.encode_head(self.rules, self._players, self._state.start)
+        return saved.encode(self._head, self._history, self._concessions, seed, decks)
 
     @classmethod
     def load(cls, data: bytes, *, decks: Iterable[Iterable[str]] | None = None) -> Self:
@@ -177,7 +176,8 @@ class Match:
     def _deal(self, rules: Rules, start: DealStart) -> None:
         self._state = self._game.state(rules, self._players, start)
         self._history: tuple[str, ...] = ()
-        self._concessions: tuple[tuple[int, int], ...] = ()
+        self._concessions: saved.Concessions = ()
+        self._head: bytes = b""
 
     def _seat_to_move(self) -> int:
         if (seat := self._state.to_move) is None:

@@ -22,6 +22,8 @@ from cardtable.engine.rules import Rules
 
 FORMAT = 1
 
+Concessions = tuple[tuple[int, int], ...]
+
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -30,17 +32,24 @@ class Saved(NamedTuple):
     players: int
     start: DealStart
     history: tuple[str, ...]
-    concessions: tuple[tuple[int, int], ...]
+    concessions: Concessions
     seed: int | None
     decks: tuple[Cards, ...]
 
 
-def encode(saved: Saved) -> bytes:
-    start = saved.start
+def encode_head(rules: Rules, players: int, start: DealStart) -> bytes:
+    """The part that stays the same through a deal."""
     deal = [start.number, start.dealer, start.scores, start.out, start.scoreless_deals, "".join(start.deck)]
-    head = [FORMAT, saved.rules.game, _options(saved.rules), saved.players, deal]
-    tail = [" ".join(saved.history), saved.concessions, saved.seed, ["".join(d) for d in saved.decks]]
-    return _to_json(head + tail).encode()
+    return _to_json([FORMAT, rules.game, _options(rules), players, deal])[:-1].encode()
+
+
+def encode(
+    head: bytes, history: tuple[str, ...], concessions: Concessions, seed: int | None, decks: tuple[Cards, ...]
+) -> bytes:
+    """Notation and cards have nothing that JSON would escape."""
+    conceded = _to_json(concessions) if concessions else "[]"
+    later = _to_json(["".join(deck) for deck in decks]) if decks else "[]"
+    return head + f',"{" ".join(history)}",{conceded},{"null" if seed is None else seed},{later}]'.encode()
 
 
 def decode(data: bytes) -> Saved:

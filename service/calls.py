@@ -1,10 +1,9 @@
 """What happens to every call, whatever its transport: admission, the deadline, errors, metrics and traces."""
 
-import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from prometheus_client import Counter
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, Caller
+from cardtable.service.deadlines import Deadlines
 from cardtable.service.errors import ServiceError, for_caller
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.tokens import MATCH_ID
@@ -30,7 +30,7 @@ SERVICES = (
 )
 _TIME_TO_REPLY = 0.1
 _LONGEST_DEADLINE = 3600
-_LONGEST_QUEUE_SECONDS = 0.5
+LONGEST_QUEUE_SECONDS = 0.5
 
 
 class Arrival(NamedTuple):
@@ -41,8 +41,8 @@ class Arrival(NamedTuple):
     headers: Mapping[str, str]
     address: str
     timeout: float | None
-    queued: float
-    """How long it has already waited for the event loop, as far as is known."""
+    late: bool = False
+    """Whether it has waited so long for the event loop that it should be refused."""
 
 
 class _Route:
@@ -74,6 +74,7 @@ class Dispatcher:
         self._most_calls = most_calls
         self._tracing = tracing
         self._open_calls = 0
+        self._deadlines = Deadlines()
 
     async def call(self, arrival: Arrival, request: Message | None = None, token: str | None = None) -> bytes:
         """A call from a stream comes with its `request` already read, and a `token` of its own."""
@@ -86,7 +87,7 @@ class Dispatcher:
             if caller.deadline is None:
                 reply = await route.handler(request, caller)
             else:
-                reply = await _by_deadline(route.handler(request, caller), caller.deadline)
+                reply = await self._deadlines.keep(route.handler(request, caller), caller.deadline)
             reason = "OK"
         except Exception as error:
             refusal = _refusal(error, arrival.rpc, request)
@@ -109,7 +110,7 @@ class Dispatcher:
                 request = _read(self._routes[arrival.rpc], arrival)
                 replies = self._routes[arrival.rpc].handler(request, caller)
             else:
-                each = arrival._replace(rpc="MakeMove", timeout=None, queued=0)
+                each = arrival._replace(rpc="MakeMove", timeout=None, late=False)
                 replies = MoveStream(requests, partial(self.call, each), self._waits).replies()
             async with contextlib.aclosing(replies):
                 async for reply in replies:
@@ -136,7 +137,7 @@ class Dispatcher:
         if self._open_calls - self._waits.count > self._most_calls:
             message = f"this instance is at its limit of {self._most_calls} calls at once"
             raise ServiceError("OVERLOADED", message, retry_after=0.2)
-        if arrival.queued > _LONGEST_QUEUE_SECONDS:
+        if arrival.late:
             raise ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
         headers, timeout = arrival.headers, arrival.timeout
         if token is None:
@@ -165,15 +166,6 @@ def _read(route: _Route, arrival: Arrival) -> Message:
         return route.request_type.FromString(arrival.data)
     except DecodeError:
         raise ServiceError("BAD_REQUEST", f"the message is not a valid {arrival.rpc}Request") from None
-
-
-async def _by_deadline(answer: Awaitable[Any], deadline: float) -> Any:
-    try:
-        async with asyncio.timeout(deadline - time.monotonic()):
-            return await answer
-    except TimeoutError:
-        message = "the store or a search did not answer within the call's deadline: it is safe to resend"
-        raise ServiceError("TIMED_OUT", message) from None
 
 
 def _refusal(error: Exception, rpc: str, request: Message | None) -> ServiceError:

@@ -1,6 +1,6 @@
 """The errors that callers see. A reason is part of the contract: it is never renamed or given another status."""
 
-from google.protobuf import any_pb2
+from google.protobuf import any_pb2, duration_pb2
 from google.rpc import error_details_pb2
 
 from cardtable.ai import BotError
@@ -56,14 +56,20 @@ class ServiceError(Exception):
         self.status = STATUS_OF[reason]
         self.retry_after = retry_after
 
+    @property
+    def retry_delay(self) -> duration_pb2.Duration | None:
+        if self.retry_after is None:
+            return None
+        delay = duration_pb2.Duration()
+        delay.FromMilliseconds(max(1, round(self.retry_after * 1000)))
+        return delay
+
     def details(self) -> list[any_pb2.Any]:
         info, retry = any_pb2.Any(), any_pb2.Any()
         info.Pack(error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN))
         if self.retry_after is None:
             return [info]
-        delay = error_details_pb2.RetryInfo()
-        delay.retry_delay.FromMilliseconds(max(1, round(self.retry_after * 1000)))
-        retry.Pack(delay)
+        retry.Pack(error_details_pb2.RetryInfo(retry_delay=self.retry_delay))
         return [info, retry]
 
 

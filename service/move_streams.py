@@ -81,9 +81,9 @@ class MoveStream:
         try:
             outcome = message_field(MoveResult.RESPONSE_FIELD_NUMBER, await self._make_move(call.request, call.token))
         except ServiceError as error:
-            refusal = MoveError(status=error.status, reason=error.reason, message=str(error))
-            if error.retry_after is not None:
-                refusal.retry_delay.FromMilliseconds(max(1, round(error.retry_after * 1000)))
+            refusal = MoveError(
+                status=error.status, reason=error.reason, message=str(error), retry_delay=error.retry_delay
+            )
             outcome = MoveResult(error=refusal).SerializeToString()
         result = number_field(MoveResult.ID_FIELD_NUMBER, call.id) + outcome
         self._results.append(message_field(StreamMovesResponse.RESULTS_FIELD_NUMBER, result))

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the long form of the fault and fuzz tests")
+    parser.addoption("--long", action="store_true", help="run the long form of the fault, fuzz and install tests")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
 

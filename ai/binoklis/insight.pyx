@@ -36,6 +36,7 @@ from cardtable.engine.rng cimport scramble
 
 cdef enum:
     BETWEEN_DEALS = 5600  # the first of the rows that describe a finished deal
+    HORIZON_WITHOUT_STOCK = 24  # no draws add noise, and the value judges several hands' tricks poorly
 
 
 cdef inline void describe_need(Pen* pen, const Standing* standing, int side) noexcept nogil:
@@ -350,8 +351,11 @@ cdef class BinoklisInsight(Insight):
     ) noexcept nogil:
         describe_unseen(<const Deal*>deal, past, seat, sheet, suspects)
 
-    cdef bint is_far_enough(self, const Standing* deal, int moves_made, int horizon) noexcept nogil:
-        return moves_made >= horizon and not (<const Deal*>deal).trick_size
+    cdef bint is_far_enough(self, const Standing* head, int moves_made, int horizon) noexcept nogil:
+        cdef const Deal* deal = <const Deal*>head
+        if head.players > 2 and not deal.stock_size:
+            horizon = max(horizon, <int>HORIZON_WITHOUT_STOCK)
+        return moves_made >= horizon and not deal.trick_size
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         return (<const Deal*>deal).hands[deal.to_move]

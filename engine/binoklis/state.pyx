@@ -38,7 +38,7 @@ from cardtable.engine.binoklis.melds cimport (
     set_barring,
 )
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, seat_after, seat_players, side_of
+from cardtable.engine.core cimport NOBODY, Move, Moves, assemble, seat_after, seat_players, side_of
 
 from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
@@ -263,8 +263,7 @@ cdef class BinoklisState(State):
         cdef Deal* deal = &self.deal
         cdef Memory* memory = &self.memory
         cdef int players = self.standing.players
-        return BinoklisPosition(
-            **self.common_view(seat, history),
+        return assemble(BinoklisPosition, self.common_view(seat, history), dict(
             hand=() if seat is None else names(deal.hands[seat]),
             hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
             stock_size=deal.stock_size,
@@ -280,7 +279,7 @@ cdef class BinoklisState(State):
             may_show_nine=deal.declarable >> TRUMP_NINE != 0,
             must_draw=deal.must_draw,
             ruled_out=tuple([names(memory.ruled_out[s]) for s in range(players)]) if deal.options.leads_to_beat else (),
-        )
+        ))
 
     def hidden_cards(self):
         hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])

@@ -3,7 +3,7 @@
 from libc.limits cimport INT_MAX
 
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, is_out, seat_after, seat_players, side_of
+from cardtable.engine.core cimport NOBODY, Move, Moves, assemble, is_out, seat_after, seat_players, side_of
 from cardtable.engine.tabinet cimport deal as rules_of_play
 from cardtable.engine.tabinet.cards cimport PACK_SIZE
 from cardtable.engine.tabinet.deal cimport (
@@ -169,8 +169,7 @@ cdef class TabinetState(State):
     def position(self, seat, history):
         cdef Deal* deal = &self.deal
         cdef int players = self.standing.players, sides = self.standing.sides
-        return TabinetPosition(
-            **self.common_view(seat, history),
+        return assemble(TabinetPosition, self.common_view(seat, history), dict(
             hand=() if seat is None else names(deal.hands[seat]),
             hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
             stock_size=deal.end - deal.top,
@@ -183,7 +182,7 @@ cdef class TabinetState(State):
             stock_bottom=stock_cards(deal, max(deal.top, PACK_SIZE), deal.end),
             dealt_out=self.start.out,
             scoreless_deals=deal.scoreless_deals,
-        )
+        ))
 
     def hidden_cards(self):
         hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])

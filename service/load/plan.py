@@ -9,6 +9,7 @@ SCENARIOS = {
     "humans": ("humans",),
     "bots": ("bots",),
     "suggestions": ("suggestions",),
+    "watched": ("watched",),
     "watchers": (),
     "mix": ("humans", "watched", "humans", "bots", "humans", "watched", "humans", "suggestions", "humans", "humans"),
 }
@@ -33,6 +34,8 @@ class Plan:
     """To each target, from each process."""
     processes: int = 1
     timeout: float = 5
+    clear_away: bool = True
+    """Whether to check and delete the matches that are left at the end."""
     tls: bool = False
     tls_ca: bytes | None = field(default=None, repr=False)
     api_key: str = field(default="", repr=False)

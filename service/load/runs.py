@@ -70,8 +70,8 @@ def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
                 case ("failed", why):
                     raise LoadError(f"could not set up the matches: {why}")
                 case ("ready",) if (ready := ready + 1) == len(links):
-                    start = time.monotonic() + 0.02
                     observer.started(plan)
+                    start = time.monotonic() + 0.02
                     for number, each in enumerate(links):  # staggered, so that their operations interleave
                         each.send(start + (min(number / plan.rate, 1) if plan.rate else 0))
                 case ("progress", moves, errors):

@@ -89,7 +89,7 @@ class _Worker:
         await asyncio.gather(*watches, return_exceptions=True)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CLEARING_SECONDS + len(tables) / 100):
-                await _each(filter(lambda table: table.is_open, tables), Table.close)
+                await _each((table for table in tables if table.is_open and plan.clear_away), Table.close)
         self._results.counts["left behind"] = sum(table.is_open for table in tables)
         self._results.counts["unchecked"] = sum(table.unchecked for table in tables)
         for wire in wires:
@@ -101,7 +101,7 @@ class _Worker:
             try:
                 return await table.prepare()
             except Failure as failure:
-                if not left or failure.reason not in ("RATE_LIMITED", "OVERLOADED"):
+                if not left or failure.reason not in ("RATE_LIMITED", "OVERLOADED", "CANCELLED"):
                     raise
             await asyncio.sleep(0.25)
         return None

@@ -1,6 +1,6 @@
 """The next version of a match, before it is committed."""
 
-import os
+import random
 
 from cardtable.ai.bots import DEFAULT_BOT
 from cardtable.engine import Move
@@ -18,6 +18,7 @@ from cardtable.v1.seat_pb2 import (
 )
 
 RECENT_STEPS = 8
+_commit_ids = random.Random()  # they must be unique, but need not be secret
 
 
 class Draft:
@@ -83,5 +84,5 @@ class Draft:
             entry = change.SerializeToString()
             snapshot.chain = extend_chain(snapshot.chain, [entry])
             snapshot.game = match.save()
-            recent = (*recent[1 - RECENT_STEPS :], Step(version, entry, events))
-        return LiveMatch(before.id, os.urandom(12), snapshot, match, before.expires_at, recent, seating)
+            recent = (*recent[1 - RECENT_STEPS :], Step.of(version, entry, change, events))
+        return LiveMatch(before.id, _commit_ids.randbytes(12), snapshot, match, before.expires_at, recent, seating)

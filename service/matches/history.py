@@ -46,7 +46,7 @@ def replay(live: LiveMatch, start: DealMark, entries: Sequence[bytes], after_ver
                 match = Match.load(change.new_deal, decks=decks if version == start.version else decks[1:])
                 events = match.opening_events()
             if version > after_version:
-                steps.append(Step(version, entry, events))
+                steps.append(Step.of(version, entry, change, events))
     except (DecodeError, EngineError):
         raise corrupt(live.id) from None
     return steps

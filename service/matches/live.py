@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from google.protobuf.message import DecodeError
 
@@ -10,8 +10,9 @@ from cardtable.engine import Event, LoadError, Match
 from cardtable.engine.errors import NewerFormatError
 from cardtable.service.errors import ServiceError
 from cardtable.service.matches.seating import Seating
-from cardtable.service.matches.stored_pb2 import Snapshot
+from cardtable.service.matches.stored_pb2 import Change, Snapshot
 from cardtable.service.stores.base import Stored
+from cardtable.v1.event_pb2 import MovedBy
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
 
@@ -25,6 +26,14 @@ class Step(NamedTuple):
     version: int
     entry: bytes
     events: Sequence[Event]
+    by: MovedBy.ValueType
+    """Who moved, or 0."""
+    announces: bool
+    """Whether the entry has news of its own: that the match was created, or that seats changed."""
+
+    @classmethod
+    def of(cls, version: int, entry: bytes, change: Change, events: Sequence[Event]) -> Self:
+        return cls(version, entry, events, change.by, change.created or bool(change.seats))
 
 
 class LiveMatch:

@@ -14,7 +14,7 @@ from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
 from cardtable.service.matches.draft import RECENT_STEPS
 from cardtable.service.matches.live import SHELF_OF, LiveMatch, Step, corrupt, decode, encode
-from cardtable.service.matches.stored_pb2 import Change, DealMark
+from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.stores.base import LEASE_MS, Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
@@ -143,12 +143,12 @@ def _moves_by(by: MovedBy.ValueType) -> Counter:
 
 
 def _report(live: LiveMatch, step: Step) -> None:
-    game, change = live.match.rules.game, Change.FromString(step.entry)
-    if change.created:
+    game = live.match.rules.game
+    if step.version == 1:
         metrics.MATCHES.labels(game, "created").inc()
         log(logging.INFO, "match created", match_id=live.id, game=game, players=live.match.players)
-    if change.move:
-        _moves_by(change.by).inc()
+    if step.by:
+        _moves_by(step.by).inc()
     if live.to_move is None and (result := live.match.result):
         metrics.MATCHES.labels(game, "finished").inc()
         log(logging.INFO, "match finished", match_id=live.id, winners=result.winners, ending=result.reason)

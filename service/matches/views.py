@@ -59,16 +59,14 @@ def encode_update(live: LiveMatch, seat: int | None, now: int, steps: Iterable[S
     pieces = [message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now))]
     if steps is None:
         pieces.append(number_field(Update.RESYNC_FIELD_NUMBER, True))
-    for version, entry, happened in steps or ():
-        change = Change.FromString(entry)
-        if change.created or change.seats:
+    for version, entry, happened, by, announces in steps or ():
+        if announces:
+            change = Change.FromString(entry)
             events = [Event(version=version, match_created=MatchCreated())] * change.created
             events += (Event(version=version, seat_changed=changed) for changed in change.seats)
             pieces.append(Update(events=events).SerializeToString())
         for event in happened:
-            pieces.append(
-                message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, change.by))
-            )
+            pieces.append(message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, by)))
     return b"".join(pieces)
 
 

@@ -16,12 +16,11 @@ from grpc_reflection.v1alpha import reflection
 from cardtable.service.calls import SERVICES, Arrival, Dispatcher
 from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_MESSAGE_BYTES
-from cardtable.service.server.backlog import Backlog
+from cardtable.service.server.backlog import Backlog, queue_options
 from cardtable.service.server.settings import Settings
 
 _Context = grpc.aio.ServicerContext[Any, Any]
 _LIVENESS = "liveness"
-_MOST_QUEUED = 10_000
 
 
 class GrpcPort:
@@ -37,9 +36,7 @@ class GrpcPort:
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.keepalive_time_ms", 60_000),
                 ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-                # Past this many queued calls gRPC cancels them, with no reason given. The dispatcher refuses sooner.
-                ("grpc.server.max_pending_requests", _MOST_QUEUED),
-                ("grpc.server.max_pending_requests_hard_limit", _MOST_QUEUED),
+                *queue_options(settings.max_queued),
             ]
         )
         self._backlog = Backlog(self._server)
@@ -79,7 +76,7 @@ class GrpcPort:
 
         async def unary(data: bytes, context: _Context) -> bytes:
             try:
-                return await dispatcher.call(_arrival(rpc, data, context, backlog.waited()))
+                return await dispatcher.call(_arrival(rpc, data, context, backlog.should_refuse()))
             except ServiceError as error:
                 await _abort(context, error)
 
@@ -87,7 +84,7 @@ class GrpcPort:
             data, requests = (b"", sent) if method.client_streaming else (sent, None)
             try:
                 async with aclosing(
-                    dispatcher.stream(_arrival(rpc, data, context, backlog.waited()), requests)
+                    dispatcher.stream(_arrival(rpc, data, context, backlog.should_refuse()), requests)
                 ) as replies:
                     async for reply in replies:
                         await context.write(reply)
@@ -115,12 +112,12 @@ def read_credentials(settings: Settings) -> grpc.ServerCredentials | None:
     return grpc.ssl_server_credentials([pair])
 
 
-def _arrival(rpc: str, data: bytes, context: _Context, queued: float) -> Arrival:
+def _arrival(rpc: str, data: bytes, context: _Context, late: bool) -> Arrival:
     headers: dict[str, str] = {}
     for name, value in context.invocation_metadata() or ():
         if isinstance(value, str):
             headers[name] = f"{headers[name]},{value}" if name in headers else value
-    return Arrival(rpc, data, headers, _address(context.peer()), context.time_remaining(), queued)
+    return Arrival(rpc, data, headers, _address(context.peer()), context.time_remaining(), late)
 
 
 @lru_cache(maxsize=4096)

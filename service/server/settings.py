@@ -93,6 +93,7 @@ class Settings:
     key_rate_limit: int = _flag(10_000, whole(0, 10**9), "N", "calls a second for an API key with no rate of its own")
     trusted_proxies: int = _flag(0, whole(0, 16), "N", "how many proxies in front add to x-forwarded-for")
     max_calls: int = _flag(1000, whole(1, 10**6), "N", "calls at once in each worker, not counting those that wait")
+    max_queued: int = _flag(1000, whole(1, 10**6), "N", "gRPC calls waiting for each worker to get to them")
     max_watchers: int = _flag(20_000, whole(1, 10**7), "N", "watches and waiting calls at once in each worker")
     cached_matches: int = _flag(120_000, whole(1, 10**8), "N", "matches that each worker keeps ready to play on")
     search_threads: int | None = _flag(

@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import Any as ConnectAny
 
-from cardtable.service.calls import SERVICES, Arrival, Dispatcher
+from cardtable.service.calls import LONGEST_QUEUE_SECONDS, SERVICES, Arrival, Dispatcher
 from cardtable.service.errors import ServiceError
 from cardtable.service.limits import MAX_MESSAGE_BYTES
 
@@ -96,7 +96,8 @@ class RpcApplication(ConnectASGIApplication[Dispatcher]):
         headers = {name: ",".join(context.request_headers.getall(name)) for name in context.request_headers}
         address = (context.client_address or "").rpartition(":")[0].strip("[]")
         timeout = context.timeout_ms
-        return Arrival(rpc, data, headers, address, None if timeout is None else timeout / 1000, self._lag())
+        late = self._lag() > LONGEST_QUEUE_SECONDS
+        return Arrival(rpc, data, headers, address, None if timeout is None else timeout / 1000, late)
 
 
 def method_info(method: MethodDescriptor) -> MethodInfo[Any, Any]:

@@ -50,7 +50,10 @@ def from_git(source):
     return f"git+file://{source}"
 
 
-@pytest.mark.parametrize("package", [from_sdist, from_git])
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("package", [from_sdist, from_git] if metafunc.config.getoption("--long") else [from_sdist])
+
+
 def test_an_installed_package_serves_and_plays(tmp_path, source, serve, redis, prefix, package):
     programs = tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", "--without-pip", programs.parent)

@@ -1,5 +1,7 @@
+import asyncio
 from types import SimpleNamespace
 
+from cardtable.service.client import AsyncClient
 from cardtable.service.matches.cache import MatchCache
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
@@ -41,14 +43,26 @@ def test_calls_over_the_limit_are_refused_at_once_while_the_rest_are_stuck(serve
 
 
 def test_a_flood_is_refused_with_a_reason_once_calls_queue_for_the_event_loop(serve):
-    server = serve("--log-level", "info")
+    server = serve("--log-level", "info", "--max-queued", "5000")
     table = server.api.create("binoklis", options={"target": 300})
     table.play_out()
     server.freeze()  # so that the calls arrive together, however slowly they are sent
     calls = [table.GetState(after_version=0, future=True, timeout=60) for _ in range(3000)]
     server.thaw()
-    assert {outcome(call.result) for call in calls} == {"OK", "OVERLOADED"}
+    assert {outcome(call.result) for call in calls} - {"CANCELLED"} == {"OK", "OVERLOADED"}
     assert table.state().HasField("result")
+
+
+async def test_calls_that_find_the_queue_full_are_turned_away_and_the_client_resends_them(serve):
+    server = serve("--max-queued", "5")
+    table = server.api.create()
+    server.freeze()
+    calls = [table.GetState(future=True, timeout=60) for _ in range(300)]
+    server.thaw()
+    assert {outcome(call.result) for call in calls} >= {"OK", "CANCELLED"}
+    async with AsyncClient(server.address) as client:
+        made = await asyncio.gather(*(client.create_match("tabinet", ["A", "B"]) for _ in range(100)))
+    assert len({new.match_id for new in made}) == 100
 
 
 def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(serve):

@@ -44,7 +44,7 @@ def outcome(call):
     try:
         return call() and "OK"
     except grpc.RpcError as error:
-        return reason_of(error)
+        return "CANCELLED" if error.code() == grpc.StatusCode.CANCELLED else reason_of(error)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 import re
 import subprocess
 
-from cardtable.service.benchmarks import serving
+import pytest
+
+from cardtable.service.benchmarks import costs, rig, strains
 from tests.support.servers import CARDTABLE
 
 
@@ -12,7 +14,27 @@ def test_it_prints_a_figure_for_each_measure():
     assert re.search(r"a hard move +[\d.]+\n", printed) and "OpenSpiel" in printed
 
 
-def test_the_service_is_measured_against_an_empty_handler(monkeypatch, capsys):
-    monkeypatch.setattr(serving, "_SECONDS", 0.3)
-    serving.moves(1, None)
-    assert len(re.findall(r"in-process store +[\d,]+ +\d+%\n", capsys.readouterr().out)) == 2
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(rig, "SECONDS", 0.3)
+    monkeypatch.setattr(rig, "AT_ONCE", 8)
+    monkeypatch.setattr(costs, "MATCHES_WEIGHED", 1)
+    monkeypatch.setattr(strains, "WATCHERS", 20)
+    monkeypatch.setattr(strains, "MATCH_COUNTS", (10, 30))
+
+
+@pytest.mark.parametrize(
+    ("measure", "on_redis", "figure"),
+    [
+        (costs.moves, False, r"StreamMoves, in-process store +[\d,]+( +\d+%){3}\n"),
+        (costs.sizing, True, r"not cached( +[\d,]+){4}\n"),
+        (strains.latency, False, r"times that( +[\d.]+){2}\n"),
+        (strains.watchers, False, r"with none +[\d.]+\n"),
+        (strains.matches, True, r"with fewer +[\d.]+\n"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, measure, on_redis, figure):
+    measure(1, redis.url if on_redis else None)
+    assert re.search(figure, capsys.readouterr().out)
+    assert not on_redis or not redis.client.keys("cardtable-bench-*")
