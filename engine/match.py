@@ -35,6 +35,7 @@ class Match:
     """
 
     __slots__ = ("_concessions", "_decks", "_game", "_head", "_history", "_players", "_seed", "_state")
+    _head: bytes  # of this deal's saves, once there has been one
 
     def __init__(
         self,
@@ -177,7 +178,7 @@ class Match:
         self._state = self._game.state(rules, self._players, start)
         self._history: tuple[str, ...] = ()
         self._concessions: saved.Concessions = ()
-        self._head: bytes = b""
+        self._head = b""
 
     def _seat_to_move(self) -> int:
         if (seat := self._state.to_move) is None:
