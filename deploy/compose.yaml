@@ -13,6 +13,7 @@ x-instance: &instance
     CARDTABLE_DRAIN_DELAY: 3s
   stop_grace_period: 20s
   read_only: true
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   restart: unless-stopped
   depends_on:

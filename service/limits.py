@@ -1,4 +1,4 @@
-"""Limits on what a request may hold. ListGames reports them, and docs/api.md lists them."""
+"""Limits on what a request may hold. docs/api.md lists them all, and ListGames reports most."""
 
 from collections.abc import Sized
 

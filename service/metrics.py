@@ -6,7 +6,7 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10,
 
 CALLS = Counter("cardtable_calls", "Calls that have ended", ["rpc", "reason"])
 CALL_SECONDS = Histogram("cardtable_call_seconds", "Time to answer calls that do not wait", ["rpc"], buckets=_SECONDS)
-WAITING = Gauge("cardtable_waiting_calls", "Open watches and waiting calls", multiprocess_mode="livesum")
+WAITING = Gauge("cardtable_waiting_calls", "Watches, move streams and waiting calls", multiprocess_mode="livesum")
 MATCHES = Counter("cardtable_matches", "Matches created and finished", ["game", "stage"])
 MOVES = Counter("cardtable_moves", "Moves committed", ["by"])
 CONFLICTS = Counter("cardtable_commit_conflicts", "Commits that found the match changed")

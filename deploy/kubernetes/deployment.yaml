@@ -91,7 +91,11 @@ spec:
             - name: keys
               mountPath: /etc/cardtable
               readOnly: true
+            - name: tmp
+              mountPath: /tmp
       volumes:
+        - name: tmp
+          emptyDir: {}
         - name: keys
           secret:
             secretName: cardtable

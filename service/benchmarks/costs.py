@@ -15,7 +15,7 @@ from cardtable.service.client import Client
 from cardtable.service.load.local import Local, local_server
 from cardtable.service.load.tables import script
 
-MATCHES_WEIGHED = 16
+MATCHES_WEIGHED = 128
 
 
 def _empty_call(server: Local) -> float:
@@ -95,7 +95,8 @@ def _redis_bytes(server: Local, store: Any, prefix: str, game: str) -> float:
             whole = script(NAMED_RULES[game], seed)
             for seat, move in whole[: len(whole) // 2]:
                 match.seats[seat].play(move, chosen_from=match.seats[seat].refresh().state)
-        size = sum(store.memory_usage(key, samples=0) for key in store.scan_iter(f"{prefix}:*"))
+        keys = (key for key in store.scan_iter(f"{prefix}:*") if not key.endswith(b":fence"))
+        size = sum(store.memory_usage(key, samples=0) for key in keys)
         for match in matches:
             match.owner.delete()
     return float(size) / len(matches)

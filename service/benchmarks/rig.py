@@ -18,6 +18,7 @@ from cardtable.service.load.plan import Plan
 
 AT_ONCE = 128
 SECONDS = 3
+_MOST_ERRORS = 0.001
 
 Gauge = Callable[[], float]
 
@@ -65,6 +66,7 @@ class Run(runs.Observer):
         *,
         gauges: dict[str, Gauge] | None = None,
         when_ready: Callable[[], object] = lambda: None,
+        may_fail: bool = False,
         **options: Any,
     ) -> None:
         self._pid, self._when_ready = server.pid, when_ready
@@ -75,6 +77,8 @@ class Run(runs.Observer):
         self.results = runs.run(replace(plan, **options), self)
         if self.results.counts["lost"]:
             raise runs.LoadError("acknowledged moves were lost")
+        if self.results.error_share > _MOST_ERRORS and not may_fail:
+            raise runs.LoadError(f"too many calls failed for a fair figure: {dict(self.results.errors)}")
         self.moves = self.results.counts["moves"]
 
     def for_a_move(self, gauge: str = "cpu") -> float:

@@ -55,7 +55,7 @@ def latency(rounds: int, redis_url: str | None) -> None:
         rate = Run(server).results.rate("moves") / 2
 
         def p99() -> float:
-            return Run(server, rate=rate).results.latencies["MakeMove"].ms(99)
+            return Run(server, rate=rate, may_fail=True).results.operations.ms(99)
 
         quiet, busy = [], []
         for _round in range(rounds):
@@ -130,7 +130,7 @@ def overload(seconds: float) -> None:
             stack.callback(loop.kill)
         os.sched_setaffinity(0, cores[1:] or cores)
         top = Run(server, seconds=min(seconds / 3, 30)).results.rate("moves")
-        run = Run(server, seconds=seconds, rate=2 * top, concurrency=round(4 * top), clear_away=False)
+        run = Run(server, seconds=seconds, rate=2 * top, concurrency=round(4 * top), clear_away=False, may_fail=True)
     results, tenth = run.results, max(1, len(run.megabytes) // 10)
     rate, served = results.rate("moves"), results.latencies["MakeMove"]
     row(f"{seconds:g} s at twice the top rate of {top:,.0f}/s: moves/s", f"{rate:,.0f}", f"{rate / top:.0%}")

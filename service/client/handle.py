@@ -16,7 +16,7 @@ from cardtable.service.wire.positions import read_position
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
 from cardtable.v1.event_pb2 import Event
-from cardtable.v1.match_pb2 import STATUS_FINISHED, Record, State
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, Record, State
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
 
 _WAIT_SECONDS = 5
@@ -124,16 +124,21 @@ class AsyncMatchHandle:
         reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))
         return reply.record
 
-    async def resign(self) -> State:
-        return self._note(await self._call("Resign", api.ResignRequest(match_id=self.match_id))).state
+    async def resign(self) -> Update:
+        reply = await self._call("Resign", api.ResignRequest(match_id=self.match_id))
+        if reply.state.status == STATUS_WAITING:  # the seat is open again, and the token is dead
+            return self._note(reply)
+        return await self.refresh()
 
-    async def set_autopilot(self, bot: str | Bot | None) -> State:
+    async def set_autopilot(self, bot: str | Bot | None) -> Update:
         """Let a bot play this seat, or with None take the seat back."""
         request = api.SetAutopilotRequest(
             match_id=self.match_id, bot=None if bot is None else requests.bot_message(bot)
         )
-        request.expected_version = (await self.refresh()).state.version
-        return self._note(await self._call("SetAutopilot", request)).state
+        now = await self._call("GetState", api.GetStateRequest(match_id=self.match_id))
+        request.expected_version = now.state.version
+        await self._call("SetAutopilot", request)
+        return await self.refresh()
 
     async def set_seat(self, seat: int, occupant: AnySeat) -> "AsyncMatchHandle | None":
         """For the owner. If the occupant is a human, returns their handle."""

@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 from contextlib import closing, suppress
 from typing import Any
 
@@ -16,7 +15,7 @@ from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.commands.main import CommandError
 from cardtable.service.commands.rules_flags import add_rules_arguments, read_rules
 from cardtable.service.commands.terminal.progress import progress_bar
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import cores, whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,11 +44,10 @@ def run(arguments: argparse.Namespace) -> None:
     players = arguments.players or (4 if rules.partnerships else 2)
     contest = Contest(rules, players, (arguments.a, arguments.b), arguments.seed)
     count, tally = (arguments.matches + 1) // 2, Tally(arguments.until)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     try:
         with (
             progress_bar() as bar,
-            closing(play_pairs(contest, count, min(arguments.workers or cores, count))) as pairs,
+            closing(play_pairs(contest, count, min(arguments.workers or cores(), count))) as pairs,
         ):
             task = bar.add_task("", total=2 * count)
             for pair in pairs:

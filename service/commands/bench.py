@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from cardtable.service.commands.main import CommandError
-from cardtable.service.server.settings import seconds, whole
+from cardtable.service.flags import seconds, whole
 
-_ROUNDS = {"search": 15, "moves": 8, "sizing": 4, "latency": 9, "watchers": 12, "matches": 20, "overload": 1}
+_ROUNDS = {"search": 15, "moves": 8, "sizing": 4, "latency": 9, "watchers": 12, "matches": 30, "overload": 1}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,12 +31,14 @@ def run(arguments: argparse.Namespace) -> None:
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
     from cardtable.service.benchmarks import costs, strains
+    from cardtable.service.load.local import signals_as_interrupts
     from cardtable.service.load.runs import LoadError
 
     try:
-        if part == "overload":
-            strains.overload(arguments.duration)
-        else:
-            getattr(costs if part in ("moves", "sizing") else strains, part)(rounds, arguments.redis)
+        with signals_as_interrupts():
+            if part == "overload":
+                strains.overload(arguments.duration)
+            else:
+                getattr(costs if part in ("moves", "sizing") else strains, part)(rounds, arguments.redis)
     except LoadError as error:
         raise CommandError(str(error)) from None

@@ -3,7 +3,7 @@
 import argparse
 
 from cardtable.ai.bots import MAX_ITERATIONS, MAX_TIME_MS
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import whole
 
 
 def add_budget_arguments(parser: argparse.ArgumentParser) -> None:

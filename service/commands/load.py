@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import os
-import signal
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -18,12 +18,12 @@ from cardtable.engine.games import NAMED_RULES
 from cardtable.service.commands.main import CommandError
 from cardtable.service.commands.terminal.progress import progress_bar
 from cardtable.service.commands.terminal.text import printable
+from cardtable.service.flags import seconds, whole
 from cardtable.service.load import report, runs
-from cardtable.service.load.local import SERVE, local_server
+from cardtable.service.load.local import SERVE, local_server, signals_as_interrupts
 from cardtable.service.load.page import page
 from cardtable.service.load.plan import SCENARIOS, Plan
 from cardtable.service.load.results import Results
-from cardtable.service.server.settings import seconds, whole
 
 _IDLE_WATCHERS = {"watchers": 1000, "mix": 100}
 _FIRST_RATE = 200
@@ -122,8 +122,7 @@ def run(arguments: argparse.Namespace) -> None:
     plan = _plan(arguments)
     try:
         with ExitStack() as stack:
-            # So that being told to stop clears the matches away too, and ends a local server.
-            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+            stack.enter_context(signals_as_interrupts())
             if not plan.targets:
                 local = stack.enter_context(local_server(*SERVE))
                 plan = replace(plan, targets=(local.url if plan.protocol == "connect" else local.address,))
@@ -171,11 +170,11 @@ def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str,
         )
     rate, held, best = max(steps, key=lambda step: (step[1], step[0] if step[1] else -step[0]))
     print(f"The highest rate that holds a p99 of {p99_ms:g} ms is {rate:,.0f} a second.\n" if held else "")
-    found: dict[str, Any] = report.figures(replace(plan, rate=rate), best) | {
+    found: dict[str, Any] = report.figures(runs.ramp_step(plan, rate), best) | {
         "ramp": notes,
         "highest_rate": rate if held else None,
     }
-    found["moves_lost"] = sum(results.counts["lost"] for *_, results in steps)
+    found |= report.checks(sum((results.counts for *_, results in steps), Counter[str]()))
     failing = [(rate, results.generator_limited) for rate, held, results in steps if not held]
     found["generator_limited"] |= min(failing, default=(0, False))[1]
     return found, best

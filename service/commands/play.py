@@ -19,7 +19,7 @@ from cardtable.service.commands.connect import add_server_arguments, connect
 from cardtable.service.commands.main import CommandError
 from cardtable.service.commands.rules_flags import add_rules_arguments, read_rules
 from cardtable.service.commands.terminal.screen import Screen, offered
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import whole
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
 from cardtable.v1.move_pb2 import Move
 from cardtable.v1.seat_pb2 import Bot, Seat

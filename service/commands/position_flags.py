@@ -11,7 +11,7 @@ from cardtable.engine.errors import quote
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.commands.files import split_cards
 from cardtable.service.commands.main import CommandError
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import whole
 from cardtable.service.wire.positions import write_rules
 from cardtable.v1.position_pb2 import Position
 

@@ -16,7 +16,7 @@ from cardtable.service.commands.terminal.chart import chart
 from cardtable.service.commands.terminal.effects import effects
 from cardtable.service.commands.terminal.progress import progress_bar
 from cardtable.service.commands.terminal.text import cards, plain_console, printable, row, with_cards
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import whole
 from cardtable.service.wire.positions import read_position
 from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse
 from cardtable.v1.match_pb2 import Record

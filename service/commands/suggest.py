@@ -20,7 +20,7 @@ from cardtable.service.commands.rules_flags import add_rules_arguments, options_
 from cardtable.service.commands.terminal.effects import effects
 from cardtable.service.commands.terminal.progress import progress_bar
 from cardtable.service.commands.terminal.text import plain_console, printable, with_cards
-from cardtable.service.server.settings import whole
+from cardtable.service.flags import whole
 from cardtable.service.wire.positions import complete_position, write_rules
 from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
 from cardtable.v1.position_pb2 import Position

@@ -2,12 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,16 @@ class Local(NamedTuple):
     pid: int
     address: str
     url: str
+
+
+@contextmanager
+def signals_as_interrupts() -> Iterator[None]:
+    """So that being told to stop, or losing the terminal, clears matches away and ends local servers too."""
+    with ExitStack() as stack:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The figures of a run, for a program and for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,15 @@ LIMITED = "The generator was the bottleneck, so the server may do more: add --pr
 
 def _spread(latencies: Latencies) -> dict[str, float]:
     return {"count": latencies.count, **{f"p{p:g}": latencies.ms(p) for p in PERCENTILES}, "max": latencies.ms(100)}
+
+
+def checks(counts: Counter[str]) -> dict[str, int]:
+    return {
+        "moves_checked": counts["checked"],
+        "moves_lost": counts["lost"],
+        "moves_unchecked": counts["unchecked"],
+        "matches_left_behind": counts["left behind"],
+    }
 
 
 def figures(plan: Plan, results: Results) -> dict[str, Any]:
@@ -32,10 +42,7 @@ def figures(plan: Plan, results: Results) -> dict[str, Any]:
         "failure_ms": _spread(results.failures),
         "errors": dict(results.errors.most_common()),
         "error_share": results.error_share,
-        "moves_checked": counts["checked"],
-        "moves_lost": counts["lost"],
-        "moves_unchecked": counts["unchecked"],
-        "matches_left_behind": counts["left behind"],
+        **checks(counts),
         "generator_cpu": results.busiest,
         "generator_limited": results.generator_limited,
         "succeeded_each_second": [results.succeeded_in[second] for second in seconds],

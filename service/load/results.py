@@ -49,6 +49,8 @@ class Results:
     errors: Counter[str] = field(default_factory=Counter)
     counts: Counter[str] = field(default_factory=Counter)
     """Of moves, matches, suggestions and watchers, and of moves checked and lost, and of matches left behind."""
+    in_time: Counter[str] = field(default_factory=Counter)
+    """The counts as they stood when the time was up, before the last operations ended."""
     succeeded_in: Counter[int] = field(default_factory=Counter)
     """Operations, by the second of the run."""
     failed_in: Counter[int] = field(default_factory=Counter)
@@ -60,16 +62,16 @@ class Results:
             self.latencies.setdefault(rpc, Latencies()).add(latencies)
         for name in ("operations", "failures", "lateness"):
             getattr(self, name).add(getattr(other, name))
-        for name in ("errors", "counts", "succeeded_in", "failed_in"):
+        for name in ("errors", "counts", "in_time", "succeeded_in", "failed_in"):
             getattr(self, name).update(getattr(other, name))
         self.seconds, self.busiest = max(self.seconds, other.seconds), max(self.busiest, other.busiest)
 
     def rate(self, what: str) -> float:
-        return self.counts[what] / self.seconds if self.seconds else 0
+        return self.in_time[what] / self.seconds if self.seconds else 0
 
     @property
     def error_share(self) -> float:
-        calls = self.errors.total() + sum(latencies.count for latencies in self.latencies.values())
+        calls = self.errors.total() + self.counts["watchers"] + sum(each.count for each in self.latencies.values())
         return self.errors.total() / max(1, calls)
 
     @property

@@ -89,11 +89,15 @@ def holds(results: Results, p99_ms: float) -> bool:
     return results.operations.ms(99) <= p99_ms and results.error_share <= _RAMP_ERRORS and not results.counts["lost"]
 
 
+def ramp_step(plan: Plan, rate: float) -> Plan:
+    return replace(plan, rate=rate, concurrency=max(plan.concurrency, concurrency_for(rate)))
+
+
 def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[float, Results]]:
     """Doubles the rate from the plan's until it fails to hold, and then closes in on the highest that does."""
     rate, good, bad = plan.rate or 1, 0.0, math.inf
     for _ in range(_RAMP_STEPS):
-        results = run(replace(plan, rate=rate, concurrency=max(plan.concurrency, concurrency_for(rate))), observer)
+        results = run(ramp_step(plan, rate), observer)
         yield rate, results
         good, bad = (rate, bad) if holds(results, p99_ms) else (good, rate)
         rate = round(2 * good if bad == math.inf else (good + bad) / 2)

@@ -68,8 +68,10 @@ class _Worker:
 
         async def watch(table: Table) -> None:
             watches.append(asyncio.create_task(table.watch(opened := asyncio.Event())))
-            with contextlib.suppress(TimeoutError):
+            try:
                 await asyncio.wait_for(opened.wait(), plan.timeout)
+            except TimeoutError:
+                self._results.errors["DEADLINE_EXCEEDED"] += 1
 
         problem = None
         try:
@@ -118,6 +120,7 @@ class _Worker:
                 self._end = min(self._end, time.monotonic())
             with contextlib.suppress(BrokenPipeError):
                 self._parent.send(("progress", results.counts["moves"], results.errors.total()))
+        results.in_time = results.counts.copy()
         results.busiest = (time.process_time() - used) / (time.monotonic() - start)
         if players:
             await asyncio.wait(players, timeout=2 * plan.timeout)

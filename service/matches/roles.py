@@ -33,12 +33,20 @@ def require_seat(live: LiveMatch, caller: Caller) -> int:
     return seat
 
 
-def acts_as_admin(caller: Caller) -> bool:
+def _is_admin(caller: Caller) -> bool:
     """With no API keys, a caller who sends a token gets that token's rights and no more."""
-    if "admin" in caller.scopes and (caller.key or not caller.token):
-        return True
-    require_credentials(caller)
-    return False
+    return "admin" in caller.scopes and bool(caller.key or not caller.token)
+
+
+def require_owners_credentials(caller: Caller) -> None:
+    """The part of `require_owner` that needs no look at the match."""
+    if not _is_admin(caller):
+        require_credentials(caller)
+
+
+def acts_as_admin(caller: Caller) -> bool:
+    require_owners_credentials(caller)
+    return _is_admin(caller)
 
 
 def require_owner(live: LiveMatch, caller: Caller) -> None:

@@ -109,7 +109,7 @@ class SeatCalls:
         return api.SetAutopilotResponse(state=state_for(live, roles.require_seat(live, caller), self._store.now()))
 
     async def set_seat(self, request: api.SetSeatRequest, caller: Caller) -> api.SetSeatResponse:
-        roles.acts_as_admin(caller)
+        roles.require_owners_credentials(caller)
         secret = tokens.read_request_id(request.request_id)
         token = tokens.new_token(secret, request.match_id, "seated")
         mark = _mark(secret, request)

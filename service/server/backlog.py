@@ -39,18 +39,20 @@ class Backlog:
         name = f"cardtable-{secrets.token_hex(8)}"
         address = f"unix-abstract:{name}" if sys.platform == "linux" else f"unix:{tempfile.gettempdir()}/{name}"
         server.add_insecure_port(address)
-        self._channel = grpc.aio.insecure_channel(address)
+        self._channel = grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
         # No such method exists, so it queues with the service's own, which are not registered with gRPC's core either.
         self._send: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary("/cardtable/Probe")
         self._probes: dict[asyncio.Task[None], float] = {}  # those under way, oldest first
-        self._last_probe = 0.0
+        self._last_probe = self._last_call = 0.0
         self._calls = 0
         self._refusing_until: float | None = None
 
     def should_refuse(self) -> bool:
         """For the call now being taken from the queue."""
         now = time.monotonic()
-        self._calls += 1
+        if now - self._last_call > _REFUSING_SECONDS:
+            self._refusing_until = None
+        self._calls, self._last_call = self._calls + 1, now
         if self._calls >= _CALLS_BETWEEN_PROBES and now - self._last_probe >= _PROBE_SECONDS:
             self._calls, self._last_probe = 0, now
             probe = asyncio.create_task(self._probe())

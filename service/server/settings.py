@@ -2,7 +2,6 @@
 
 import argparse
 import ipaddress
-import math
 import os
 import re
 import socket
@@ -11,31 +10,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from cardtable.service.flags import cores, seconds, whole
 from cardtable.service.limits import MAX_TTL_MS, MIN_TTL_MS
-
-_UNITS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}
-
-
-def whole(low: int, high: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not re.fullmatch("[0-9]{1,20}", text.strip()) or not low <= int(text) <= high:
-            raise argparse.ArgumentTypeError(f"expected a whole number from {low} to {high}, not {text!r}")
-        return int(text)
-
-    return read
-
-
-def seconds(low: float, high: float) -> Callable[[str], float]:
-    def read(text: str) -> float:
-        found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h|d|)", text.strip().lower())
-        value = float(found[1]) * _UNITS[found[2]] if found else math.nan
-        if not low <= value <= high:
-            raise argparse.ArgumentTypeError(
-                f"expected a time such as 30s, 15m, 12h or 7d, from {low:g} to {high:.0f} seconds, not {text!r}"
-            )
-        return value
-
-    return read
 
 
 def _matching(pattern: str, expected: str) -> Callable[[str], str]:
@@ -125,8 +101,7 @@ class Settings:
 
     @property
     def threads(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return self.search_threads or max(1, cores // self.workers)
+        return self.search_threads or max(1, cores() // self.workers)
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

@@ -12,7 +12,6 @@ PARTITIONS = 64
 LEASE_MS = 2000
 """How long an instance has to act on a match before any other may."""
 LONGEST_LEASE_MS = 16_000
-SHELVES = ("waiting", "playing", "finished")
 
 
 def partition_of(match_id: str) -> int:

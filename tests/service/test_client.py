@@ -31,7 +31,7 @@ def test_a_whole_life_of_a_match(client):
     guest = client.join_match(new.invite_code, "B")
     assert (list(new.seats), guest.state().seats[1].name, guest.state().ttl.ToMilliseconds()) == ([0], "B", 600_500)
     assert guest.token not in repr(guest) and new.invite_code not in repr(new)
-    assert guest.set_autopilot("greedy").seats[1].bot.name == "greedy"
+    assert guest.set_autopilot("greedy").state.seats[1].bot.name == "greedy"
     me = new.owner.set_seat(0, "A again")
     assert client.suggest(me.state().position, "greedy").suggestions
     for state in me.turns():
@@ -41,7 +41,9 @@ def test_a_whole_life_of_a_match(client):
     assert final.state.status == STATUS_FINISHED and final.events[0].version == 1
     assert new.match_id in [match.match_id for match in client.list_matches(finished_after=began)]
     again = me.rematch()
-    assert guest.rematch().match_id == again.match_id and again.resign().position.out == [0]
+    assert guest.rematch().match_id == again.match_id
+    resigned = again.resign()
+    assert resigned.state.position.out == [0] and resigned.events[-1].HasField("match_ended")
     new.owner.delete()
     with pytest.raises(CallError, match="no match"):
         me.refresh()
