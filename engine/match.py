@@ -147,7 +147,7 @@ class Match:
         found = saved.decode(data)
         match._prepare(found.rules, found.players, found.seed, found.decks if decks is None else decks)
         match._deal(found.rules, found.start)
-        # The deal is played again through the rules, so a damaged save cannot give an impossible state.
+        # The deal is played again through the rules, so a damaged save cannot corrupt the compiled state.
         try:
             for made in range(len(found.history) + 1):
                 for when, side in found.concessions:

@@ -1,4 +1,4 @@
-# SplitMix64, for searches and playouts. Real decks are shuffled in decks.py, never with this.
+# SplitMix64, for searches and playouts. Real decks are shuffled in deals.py, never with this.
 
 from libc.stdint cimport uint8_t, uint64_t
 

@@ -42,7 +42,7 @@ def _plot(title: str, lines: Mapping[str, _Points], ticks: Mapping[float, str] |
     for (name, line), colour in zip(lines.items(), _COLOURS, strict=False):
         path = " ".join("{},{}".format(*place(*point)) for point in line)
         shapes.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
-        legend.append(f'<span style="color:{colour}">━ {escape(name)}</span>')
+        legend.append(f'<span style="color:{colour};white-space:nowrap">━ {escape(name)}</span>')
     box = f"0 0 {_LEFT + _WIDTH + 26} {_TOP + _HEIGHT + 26}"
     picture = f'<svg viewBox="{box}" role="img" aria-label="{title}">{"".join(shapes)}</svg>'
     return f"<h2>{title}</h2>{picture}{' '.join(legend)}"

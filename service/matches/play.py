@@ -22,6 +22,7 @@ from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 
+_TIMER_SLACK = 0.002  # the event loop counts whole milliseconds, so it can wake early
 _parse_move = lru_cache(maxsize=16_384)(parse_move)
 
 
@@ -79,19 +80,20 @@ class PlayCalls:
         with self._waits.watch(live.id) as changed:
             changed.set()  # for whatever was committed between the load and the watch
             yield await self._update(live, seat, _after_version(request))
-            version, chain, sent_at = live.version, live.snapshot.chain, time.monotonic()
+            version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
             while live.status != STATUS_FINISHED:
-                await self._waits.sleep(changed, live, sent_at + self._waits.heartbeat - time.monotonic())
+                await self._waits.sleep(changed, live, beat_at - time.monotonic())
                 if self._waits.draining:
                     raise ServiceError("DRAINING", "this instance is shutting down: watch again from your last version")
-                live = await self._repository.load(live.id)
-                roles.identify(live, caller)
+                seating, live = live.seating, await self._repository.load(live.id)
+                if live.seating is not seating:
+                    roles.identify(live, caller)
                 if (live.version, live.snapshot.chain) != (version, chain):
                     yield await self._update(live, seat, version, chain)
-                    version, chain, sent_at = live.version, live.snapshot.chain, time.monotonic()
-                elif time.monotonic() >= sent_at + self._waits.heartbeat:
+                    version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
+                elif time.monotonic() >= beat_at - _TIMER_SLACK:
                     yield b""
-                    sent_at = time.monotonic()
+                    beat_at = self._waits.next_heartbeat()
 
     async def get_record(self, request: api.GetRecordRequest, caller: Caller) -> api.GetRecordResponse:
         live, _ = await self._open(request.match_id, caller)

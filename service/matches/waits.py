@@ -1,7 +1,7 @@
 """Calls that wait for a match to change."""
 
 import asyncio
-import contextlib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +9,8 @@ from cardtable.service import metrics
 from cardtable.service.errors import ServiceError
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.stores.base import Store
+
+_HEARTBEAT_GROUPS = 200
 
 
 class Waits:
@@ -56,10 +58,17 @@ class Waits:
     async def sleep(self, changed: asyncio.Event, live: LiveMatch, seconds: float) -> None:
         """A wake-up can be lost and an expiry sends none, so this returns by each heartbeat all the same."""
         until_expiry = max(live.expires_at - self._store.now(), 0) / 1000 + 0.05
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(min(seconds, self.heartbeat, until_expiry)):
-                await changed.wait()
+        timer = asyncio.get_running_loop().call_later(min(seconds, self.heartbeat, until_expiry), changed.set)
+        try:
+            await changed.wait()
+        finally:
+            timer.cancel()
         changed.clear()
+
+    def next_heartbeat(self) -> float:
+        """By `time.monotonic`. Those that fall close together are sent together, which costs far less."""
+        step = self.heartbeat / _HEARTBEAT_GROUPS
+        return (time.monotonic() // step + _HEARTBEAT_GROUPS) * step
 
     def drain(self) -> None:
         self.draining = True

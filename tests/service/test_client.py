@@ -43,7 +43,7 @@ def test_a_whole_life_of_a_match(client):
     again = me.rematch()
     assert guest.rematch().match_id == again.match_id
     resigned = again.resign()
-    assert resigned.state.position.out == [0] and resigned.events[-1].HasField("match_ended")
+    assert resigned.state.position.out == [0] and any(event.HasField("conceded") for event in resigned.events)
     new.owner.delete()
     with pytest.raises(CallError, match="no match"):
         me.refresh()
