@@ -27,9 +27,6 @@ class Knowledge:
     insight: Insight
     horizons: tuple[tuple[int, int], ...]
     """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
-    boldness: float
-    """With two players, a search turns an advantage into a win more surely than the policy that the value learned
-    from. The log odds that are reported move up to this far from even, as fitted to training/calibration.py."""
     practice_rules: Callable[[int, random.Random], Rules]
     training_deals: tuple[int, int]
     """With two players, and then with more."""
@@ -42,7 +39,6 @@ KNOWLEDGE = {
         lead_scale=150,
         insight=BinoklisInsight(),
         horizons=((0, 4), (10_000, 8)),
-        boldness=0,
         practice_rules=binoklis_practice.practice_rules,
         training_deals=(1_000_000, 200_000),
     ),
@@ -52,9 +48,8 @@ KNOWLEDGE = {
         lead_scale=8,
         insight=TabinetInsight(),
         horizons=((0, 4), (150, 12), (5_000, 16)),
-        boldness=0.38,
         practice_rules=tabinet_practice.practice_rules,
-        training_deals=(1_300_000, 300_000),
+        training_deals=(1_500_000, 300_000),
     ),
 }
 

@@ -11,11 +11,22 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from cardtable.ai.inputs cimport Sheet
-from cardtable.ai.insight cimport MOST_MOVES_IN_A_DEAL, Insight, Past, Snapshot
+from cardtable.ai.insight cimport Insight, Past, Snapshot
 from cardtable.ai.model cimport Model, Outlook, noisy_best
 from cardtable.ai.stop cimport Stop, read_clock
 from cardtable.ai.tree cimport LARGEST_BITS, SMALLEST_BITS, Node, Tree, child_key, is_full, resize, slot_for
-from cardtable.engine.core cimport MAX_MOVES, NOBODY, Move, Moves, Standing, State, Unseen, is_out, side_of
+from cardtable.engine.core cimport (
+    MAX_MOVES,
+    MOST_MOVES_IN_A_DEAL,
+    NOBODY,
+    Move,
+    Moves,
+    Standing,
+    State,
+    Unseen,
+    is_out,
+    side_of,
+)
 from cardtable.engine.rng cimport Rng, random_bits
 
 cdef enum:
@@ -75,6 +86,7 @@ cdef class GuidedSearch:
     cdef int order[MOST_ARMS]  # best first
     cdef int running
     cdef int kept  # an arm that is never dropped, or -1
+    cdef int handicap
     cdef float scale  # merits in a unit of utility
     cdef readonly int move_count
     cdef readonly int iterations
@@ -102,6 +114,7 @@ cdef class GuidedSearch:
             model.infer(unseen, &past, &self.sheet)
         self.enter(self.worlds[0])
         self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
+        self.handicap = model.handicap(self.deal, self.side)
         self.choose_arms(also)
 
     def __dealloc__(self):
@@ -290,12 +303,17 @@ cdef class GuidedSearch:
                 in_tree = self.select(key, &moves, merits, &chosen, &visits[depth])
                 depth += in_tree
             move = moves.items[chosen]
-        self.model.foresee(deal, &self.sheet, outlook, NULL)
-        utility = self.model.utility(deal, outlook, self.side)
+        utility = self.judge(outlook)
         for i in range(depth):
             visits[i].node.visits += 1
             visits[i].node.reward += self.scale * (utility - visits[i].expected)
         return utility
+
+    cdef float judge(self, Outlook* outlook) noexcept nogil:
+        self.model.foresee(self.deal, &self.sheet, outlook, NULL)
+        cdef Outlook evened = outlook[0]
+        evened.totals[self.side] += self.handicap
+        return self.model.utility(self.deal, &evened, self.side)
 
     cdef Node* node_for(self, uint64_t key) noexcept nogil:
         """Adds it if it is new. NULL if there is no room."""
@@ -333,7 +351,6 @@ cdef class GuidedSearch:
             bound = (PRIOR_VISITS * (merits[i] - top) + node.reward) / weight + bonus / sqrtf(weight)
             if bound > best:
                 best, chosen[0] = bound, i
-        self.model.foresee(self.deal, &self.sheet, &outlook, NULL)
         visit.node = self.node_for(child_key(~key, moves.items[chosen[0]]))
-        visit.expected = self.model.utility(self.deal, &outlook, self.side)
+        visit.expected = self.judge(&outlook)
         return visit.node != NULL

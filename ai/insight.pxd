@@ -5,10 +5,9 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from cardtable.ai.inputs cimport Sheet
-from cardtable.engine.core cimport CARD_CODES, Move, Moves, Standing, State
+from cardtable.engine.core cimport CARD_CODES, MOST_MOVES_IN_A_DEAL, Move, Moves, Standing, State
 
 cdef enum:
-    MOST_MOVES_IN_A_DEAL = 160
     LARGEST_DEAL = 128  # in words
 
 cdef struct Snapshot:

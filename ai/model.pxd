@@ -27,6 +27,8 @@ cdef class Model:
     cdef void infer(self, Unseen unseen, const Past* past, Sheet* sheet) noexcept nogil
     # What a side maximises: its chance of winning, and a little of its lead, so that it never stops trying.
     cdef float utility(self, const Standing* deal, const Outlook* outlook, int side) noexcept nogil
+    # Points that would level a match, if its lead is so large that `utility` would hardly see a few more. Otherwise 0.
+    cdef int handicap(self, const Standing* deal, int side) noexcept nogil
     # The merits in a unit of utility, for a side with this chance of winning.
     cdef float merits_per_utility(self, const Standing* deal, float chance) noexcept nogil
 

@@ -108,5 +108,14 @@ cdef class Model:
         lead = (outlook.totals[side] - rival) / self.insight.unit * urgency(deal, self.insight.points_a_deal)
         return outlook.wins[side] + LEAD_WEIGHT * LARGEST_LEAD * lead / (LARGEST_LEAD + abs(lead))
 
+    cdef int handicap(self, const Standing* deal, int side) noexcept nogil:
+        cdef int rival = 0, other
+        for other in range(deal.sides):
+            if other != side and not is_out(deal, other):
+                rival = max(rival, deal.totals[other])
+        cdef int behind = rival - deal.totals[side]
+        cdef float units = abs(behind) / self.insight.unit * urgency(deal, self.insight.points_a_deal)
+        return behind if units > 2 * LARGEST_LEAD else 0
+
     cdef float merits_per_utility(self, const Standing* deal, float chance) noexcept nogil:
         return 10 / (urgency(deal, self.insight.points_a_deal) * (chance * (1 - chance) + LEAST_SLOPE))

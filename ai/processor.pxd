@@ -1,6 +1,6 @@
 # Choosing instructions at run time, so that one wheel suits every x86-64 processor.
 #
-# A function that returns `WideVoid` is compiled, with everything that it calls, for AVX2, BMI2 and POPCNT.
+# A function that returns `WideVoid` is compiled, with everything that it calls, for AVX2, BMI, BMI2 and POPCNT.
 # Call it only if `wide` is set. It must give the same results as the baseline code.
 
 from libc.stdint cimport uint64_t
@@ -9,7 +9,7 @@ from libc.stdint cimport uint64_t
 cdef extern from * nogil:
     """
     #if defined(__x86_64__)
-    #define WIDE __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt"), flatten))
+    #define WIDE __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
     WIDE static inline uint64_t deposit(uint64_t bits, uint64_t mask) { return __builtin_ia32_pdep_di(bits, mask); }
     #else
     #define WIDE

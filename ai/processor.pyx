@@ -3,7 +3,8 @@
 cdef extern from *:
     """
     #if defined(__x86_64__)
-    #define CAN_BE_WIDE (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    #define HAS __builtin_cpu_supports
+    #define CAN_BE_WIDE (HAS("avx2") && HAS("bmi") && HAS("bmi2") && HAS("popcnt"))
     #define IS_EARLY_ZEN __builtin_cpu_is("amdfam17h")
     #else
     #define CAN_BE_WIDE 0

@@ -24,6 +24,7 @@ from cardtable.ai.tree cimport (
 from cardtable.engine.core cimport (
     MAX_MOVES,
     MAX_SEATS,
+    MOST_MOVES_IN_A_DEAL,
     NOBODY,
     PLAYING,
     Moves,
@@ -36,7 +37,6 @@ from cardtable.engine.core cimport (
 from cardtable.engine.rng cimport Rng, below
 
 cdef enum:
-    MAX_DEPTH = 128  # above the number of moves in any deal
     ITERATIONS_BETWEEN_CHECKS = 32
     TABULATED = 16384
 
@@ -164,8 +164,8 @@ cdef class Search:
 
     cdef void iterate(self) noexcept nogil:
         cdef Standing* standing = self.state.standing
-        cdef Node* path[MAX_DEPTH]
-        cdef int movers[MAX_DEPTH]
+        cdef Node* path[MOST_MOVES_IN_A_DEAL]
+        cdef int movers[MOST_MOVES_IN_A_DEAL]
         cdef double rewards[MAX_SEATS]
         cdef Moves listed
         cdef Moves* moves = &self.root

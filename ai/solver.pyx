@@ -12,7 +12,7 @@ from cardtable.ai.inputs cimport Sheet
 from cardtable.ai.insight cimport Insight, Snapshot
 from cardtable.ai.model cimport Model, Outlook
 from cardtable.ai.stop cimport Stop, read_clock
-from cardtable.engine.core cimport MAX_MOVES, NOBODY, Move, Moves, Standing, State, Unseen, side_of
+from cardtable.engine.core cimport MAX_MOVES, NOBODY, PLAYING, Move, Moves, Standing, State, Unseen, is_out, side_of
 from cardtable.engine.rng cimport Rng, scramble
 
 cdef enum:
@@ -21,6 +21,7 @@ cdef enum:
     POSITIONS_BETWEEN_CHECKS = 1024
 
 cdef float UNBOUNDED = 9
+cdef double DOUBT = 1e-6  # the model can round to certainty, which is kept for a proof
 cdef int ORDERED_FROM = 9  # cards left. With fewer, asking the policy costs more than it saves.
 cdef double GROWTH = 1.65  # of the positions in a usual ending, for each card
 
@@ -78,6 +79,7 @@ cdef class Solver:
         cdef float values[MAX_MOVES]
         cdef float best = -UNBOUNDED
         cdef int i
+        cdef bint ended
         cdef int cards = self.insight.open_cards(self.deal)
         if not cards or most_positions < GROWTH ** cards:
             return None
@@ -92,15 +94,26 @@ cdef class Solver:
         with nogil:
             for i in range(moves.count):
                 values[i] = self.value_after(moves.items[i], best if best_only else -UNBOUNDED, UNBOUNDED)
+                values[i] += self.decides(moves.items[i])
                 best = max(best, values[i])
         # Of moves that are worth the same, the policy's favourite comes first.
         rows = []
         for _, i in sorted([(-values[i], i) for i in range(moves.count)])[:1 if best_only else None]:
             with nogil:
-                self.follow(moves.items[i], values[i], &outlook)
+                ended = self.follow(moves.items[i], values[i], &outlook)
             gained = outlook.totals[self.side] - self.deal.totals[self.side]
-            rows.append((moves.items[i], outlook.wins[self.side], gained))
+            chance = outlook.wins[self.side]
+            rows.append((moves.items[i], chance if ended else max(DOUBT, min(chance, 1 - DOUBT)), gained))
         return None if self.failed else rows
+
+    cdef int decides(self, Move move) noexcept nogil:
+        """1 if it wins at once and -1 if it burns, which counts for more than the margin of a later win or loss."""
+        cdef Snapshot before
+        memcpy(&before, self.deal, self.insight.deal_size)
+        self.state.apply(move)
+        cdef int result = (self.deal.winners == 1 << self.side) - is_out(self.deal, self.side)
+        memcpy(self.deal, &before, self.insight.deal_size)
+        return result
 
     cdef void list_in_order(self, Moves* moves, bint by_policy) noexcept nogil:
         cdef float merits[MAX_MOVES]
@@ -180,8 +193,8 @@ cdef class Solver:
             return self.value_after(move, nextafterf(value, -UNBOUNDED), value) >= value
         return self.value_after(move, value, nextafterf(value, UNBOUNDED)) <= value
 
-    cdef void follow(self, Move move, float value, Outlook* outlook) noexcept nogil:
-        """Play a line of best play to the end, to see where a value comes from."""
+    cdef bint follow(self, Move move, float value, Outlook* outlook) noexcept nogil:
+        """Play a line of best play to the end, to see where a value comes from. Returns whether the match ends."""
         cdef Snapshot start
         cdef Moves moves
         cdef int i
@@ -195,4 +208,6 @@ cdef class Solver:
                     break
             self.state.apply(move)
         self.model.foresee(self.deal, &self.sheet, outlook, NULL)
+        cdef bint ended = self.deal.ending != PLAYING
         memcpy(self.deal, &start, self.insight.deal_size)
+        return ended

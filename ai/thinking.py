@@ -72,9 +72,7 @@ class Turn:
             seconds = budget.seconds * _SOLVER_SHARE_OF_TIME
             solver = Solver(self._unseen, model)
             if solved := solver.solve(packed, hurry, most, seconds, budget.cpu_time, self._stop):
-                moves = (
-                    Suggestion(unpack(move), 0, self._reported(chance), points, 0.0) for move, chance, points in solved
-                )
+                moves = (Suggestion(unpack(move), 0, chance, points, 0.0) for move, chance, points in solved)
                 return Advice(tuple(moves), exact=True)
             late = budget.iterations > 0 and clock() - began >= seconds
 
@@ -85,26 +83,11 @@ class Turn:
         size = budget.iterations or budget.seconds * _ITERATIONS_IN_A_SECOND
         horizon = max(moves for least, moves in KNOWLEDGE[self._name].horizons if size >= least)
         stopped = search.run(horizon, iterations, budget.seconds - (clock() - began), budget.cpu_time, self._stop)
-        rows = search.results()
-        middle = min(max(rows[0][2], 0.001), 0.999)
-        slope = (self._reported(middle + 0.001) - self._reported(middle - 0.001)) / 0.002
         suggestions = tuple(
-            Suggestion(
-                unpack(move),
-                visits,
-                self._reported(chance),
-                points,
-                min(0.5, slope * math.hypot(search.error, gap_error)),
-            )
-            for move, visits, chance, points, gap_error in rows
+            Suggestion(unpack(move), visits, chance, points, min(0.5, math.hypot(search.error, gap_error)))
+            for move, visits, chance, points, gap_error in search.results()
         )
         return Advice(suggestions, search.iterations, stopped or late or search.iterations < iterations)
-
-    def _reported(self, chance: float) -> float:
-        if self._position.players > 2 or not 0 < chance < 1:
-            return chance
-        log_odds = math.log(chance / (1 - chance))
-        return 1 / (1 + math.exp(-log_odds - KNOWLEDGE[self._name].boldness * math.tanh(2 * log_odds)))
 
     def _just(self, packed: int) -> Advice:
         return Advice((Suggestion(self._game.unpack_move(packed)),))

@@ -11,6 +11,7 @@ ctypedef uint64_t Move
 cdef enum:
     MAX_SEATS = 4
     MAX_MOVES = 256
+    MOST_MOVES_IN_A_DEAL = 160
     NOBODY = -1
     CARD_CODES = 64  # each game numbers its cards below this
 

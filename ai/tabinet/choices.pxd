@@ -10,6 +10,7 @@ from cardtable.engine.tabinet.cards cimport (
     TWO_OF_CLUBS,
     Cards,
     played_value,
+    scoring_cards,
     table_value,
     worth_at_most,
 )
@@ -44,7 +45,6 @@ cdef struct Hunt:
     const Deal* deal
     int value
     int steps
-    Cards scoring
     Cards not_this  # the whole table, if a tabla would add a point
 
 
@@ -58,7 +58,7 @@ cdef inline Cards hunt(Hunt* found, Cards taken, Cards free, Cards next_from, in
         if not wanted and taken and taken != found.not_this:
             return taken
         # Groups that score nothing are of no use, unless the capture has nothing else.
-        gap, next_from = found.value, free & found.scoring if wanted else 0 if taken else free
+        gap, next_from = found.value, free & scoring_cards() if wanted else 0 if taken else free
     while next_from and found.steps > 0 and points(found.deal, free) >= wanted:
         card = highest(next_from)
         worth, value = points(found.deal, bit(card)), table_value(card)
@@ -76,17 +76,21 @@ cdef inline Cards hunt(Hunt* found, Cards taken, Cards free, Cards next_from, in
     return 0
 
 
-cdef inline Cards winning_capture(const Deal* deal, int card, int steps) noexcept nogil:
+cdef inline bint tabla_scores(const Deal* deal, int side) noexcept nogil:
+    """Whether clearing the table with the next card would give the side a point."""
+    if deal.tabla_side != side and deal.tablas[deal.tabla_side] and deal.options.tablas_cancel:
+        return False
+    return deal.options.last_card_tabla or deal.cards_in_hands > 1 or deal.top < deal.end
+
+
+cdef inline Cards winning_capture(const Deal* deal, int side, int card, int steps) noexcept nogil:
     """A capture whose cards bring the side to exactly the target, found without listing. Or the empty set."""
-    cdef int side = side_of(&deal.standing, deal.standing.to_move), value = played_value(card)
+    cdef int value = played_value(card)
     cdef int wanted = deal.options.limit - deal.standing.totals[side] - points(deal, bit(card))
     cdef Cards free = deal.table & worth_at_most(value)
     if wanted < 0 or wanted > points(deal, free) or is_out(&deal.standing, side):
         return 0
-    cdef bint cancels = deal.tabla_side != side and deal.tablas[deal.tabla_side] and deal.options.tablas_cancel
-    cdef bint counts = deal.options.last_card_tabla or deal.cards_in_hands > 1 or deal.top < deal.end
-    cdef Cards scoring = <Cards>0xFFFF << 36 | 0xF | bit(TWO_OF_CLUBS)
-    cdef Hunt found = Hunt(deal, value, steps, scoring, deal.table if counts and not cancels else 0)
+    cdef Hunt found = Hunt(deal, value, steps, deal.table if tabla_scores(deal, side) else 0)
     return hunt(&found, 0, free, 0, 0, wanted)
 
 
@@ -105,6 +109,7 @@ cdef inline void list_distinct(const Deal* deal, bint thorough, Moves* moves) no
     cdef Cards able = able_to_capture(hand, deal.table)
     cdef Cards captures[MAX_MOVES]
     cdef int room = MAX_MOVES if thorough else LIKELY_CAPTURES, card, value, count, first, i
+    cdef int side = side_of(&deal.standing, deal.standing.to_move)
     moves.count = 0
     moves.more = False
     while hand:
@@ -122,7 +127,7 @@ cdef inline void list_distinct(const Deal* deal, bint thorough, Moves* moves) no
         if count > room:
             moves.more = True
             add_if_new(deal, card, sweep(deal.table, value), first, moves)
-            winning = winning_capture(deal, card, THOROUGH_STEPS if thorough else QUICK_STEPS)
+            winning = winning_capture(deal, side, card, THOROUGH_STEPS if thorough else QUICK_STEPS)
             add_if_new(deal, card, winning, first, moves)
             if thorough and is_capture(deal.table, value):
                 add_if_new(deal, card, deal.table, first, moves)

@@ -6,7 +6,15 @@ from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, pu
 from cardtable.ai.insight cimport Insight, Past, Suspects
 from cardtable.ai.model cimport side_after
 from cardtable.ai.processor cimport WideVoid, wide
-from cardtable.ai.tabinet.choices cimport KINDS, QUICK_STEPS, kind_of, list_distinct, same_kind, winning_capture
+from cardtable.ai.tabinet.choices cimport (
+    KINDS,
+    QUICK_STEPS,
+    kind_of,
+    list_distinct,
+    same_kind,
+    tabla_scores,
+    winning_capture,
+)
 from cardtable.engine.bits cimport bit, highest, lowest, size
 from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, is_out, side_of
 from cardtable.engine.rng cimport scramble
@@ -17,9 +25,9 @@ from cardtable.engine.tabinet.cards cimport (
     ACES,
     HIGHEST_VALUE,
     PACK_SIZE,
-    TWO_OF_CLUBS,
     Cards,
     played_value,
+    scoring_cards,
     table_value,
     whole_pack,
 )
@@ -30,17 +38,19 @@ from cardtable.engine.tabinet.deal cimport (
     Deal,
     capture_of,
     card_of,
+    leftovers_side,
     points,
     refusal,
 )
 from cardtable.engine.tabinet.state cimport TabinetState
 
 cdef enum:
-    BETWEEN_DEALS = 4000  # the first of the rows that describe a finished deal
+    BETWEEN_DEALS = 5400  # the first of the rows that describe a finished deal
     LARGEST_TABLA = 42  # a table that adds up to more is seldom cleared
-    FAR = 30  # from here on, the exact distance to the target hardly matters
+    FAR = 36  # from here on, the exact distance to the target hardly matters
+    SAFE = 18  # see `exposure`
 
-cdef Cards SCORING = <Cards>0xFFFF << 36 | ACES | bit(TWO_OF_CLUBS)
+cdef Cards SCORING = scoring_cards()
 
 # The cards that are played for each set of values, by the low and the high byte of the set.
 cdef Cards[2][256] PLAYED_FOR
@@ -102,10 +112,13 @@ cdef inline Cards clearing(Cards table, const Sums* sums) noexcept nogil:
     return played_for(found)
 
 
+cdef inline Cards untaken(const Deal* deal) noexcept nogil:
+    return whole_pack() ^ (deal.piles[0] | deal.piles[1] | deal.piles[2] | deal.piles[3])
+
+
 cdef inline Cards still_out(const Deal* deal, int seat) noexcept nogil:
     """The cards in the other hands and the stock."""
-    cdef Cards taken = deal.piles[0] | deal.piles[1] | deal.piles[2] | deal.piles[3]
-    return whole_pack() ^ (deal.hands[seat] | deal.table | taken)
+    return untaken(deal) ^ deal.hands[seat] ^ deal.table
 
 
 cdef inline bint must_be_exact(const Deal* deal) noexcept nogil:
@@ -119,6 +132,20 @@ cdef inline int need_of(const Deal* deal, int side) noexcept nogil:
     return FAR
 
 
+cdef inline int exposure(const Deal* deal, int side, int at_stake) noexcept nogil:
+    """How far short of the target a side would end if it took `at_stake` more points, from 13 over it up to SAFE.
+
+    The last side to capture gets the leftovers. If they would burn it, the others may stop capturing.
+    """
+    if must_be_exact(deal) and not is_out(&deal.standing, side):
+        return upto(deal.standing.target - deal.standing.totals[side] - at_stake + 13, SAFE)
+    return SAFE
+
+
+cdef inline int points_left(const Deal* deal) noexcept nogil:
+    return points(deal, untaken(deal))
+
+
 cdef inline int rounds_left(const Deal* deal) noexcept nogil:
     return upto((deal.end - deal.top + 11) // 12, 3)
 
@@ -128,6 +155,10 @@ cdef inline int cards_lead(const Deal* deal, int side) noexcept nogil:
     for other in range(deal.standing.sides):
         most = max(most, 0 if other == side else size(deal.piles[other]))
     return size(deal.piles[side]) - most
+
+
+cdef inline bint can_have_most_cards(const Deal* deal, int side) noexcept nogil:
+    return size(deal.piles[side] | untaken(deal)) >= MOST_CARDS
 
 
 cdef inline void describe_standing(Pen* pen, const Deal* deal) noexcept nogil:
@@ -143,7 +174,7 @@ cdef inline void describe_standing(Pen* pen, const Deal* deal) noexcept nogil:
         pen.base += 1
         need = standing.target - standing.totals[side]
         if must_be_exact(deal):
-            slide(pen, need if need < FAR else FAR + (need - FAR) / 6, 44)
+            slide(pen, need if need < FAR else FAR + (need - FAR) / 10, 44)
         else:
             pen.base += 44
             slide(pen, 3 + need / 4 if need < 40 else 13 + (need - 40) / 20, 18)
@@ -164,7 +195,27 @@ cdef inline void describe_progress(Pen* pen, const Deal* deal) noexcept nogil:
     describe_standing(pen, deal)
     mark(pen, 25 * rounds + deal.cards_in_hands, 100)
     put(pen, 1 if deal.tabla_side == side else 0, 2, deal.tablas[deal.tabla_side] > 0)
-    put(pen, deal.last_capturer == side, 2, deal.last_capturer != NOBODY and not rounds)
+    cdef int left = points_left(deal), last = leftovers_side(deal), steps, other, exposed, lying, need, most
+    cdef int holder = 0 if last == NOBODY else 1 if last == side else 2, base
+    mark(pen, 3 * rounds + holder, 12)
+    slide(pen, size(deal.table) / <float>4, 8)
+    base = pen.base
+    for steps in range(standing.sides):
+        other = side_after(standing, steps)
+        exposed, lying = exposure(deal, other, left), exposure(deal, other, points(deal, deal.table))
+        pen.base = base + 480 * (steps > 0)
+        # Where it would start the next deal from, if it took all that is left, and if it took nothing more.
+        need, most = need_of(deal, other), MOST_CARDS_POINTS * can_have_most_cards(deal, other)
+        put(pen, FAR * (rounds > 1) + upto(need - left - most, FAR - 1), 2 * FAR, need < FAR)
+        most *= cards_lead(deal, other) > 8
+        put(pen, FAR * (rounds > 1) + upto(need - most, FAR - 1), 2 * FAR, need < FAR)
+        if exposed < SAFE:
+            mark(pen, (2 * rounds + (last == other)) * SAFE + exposed, 8 * SAFE)
+            put(pen, (last == other) * SAFE + lying, 2 * SAFE, lying < SAFE)
+            put(pen, (last == other) * SAFE + exposed, 2 * SAFE, min(size(deal.table), 20) / <float>10)
+            put(pen, (last == other) * SAFE + exposed, 2 * SAFE, can_have_most_cards(deal, other))
+            mark(pen, (last == other) * 23 + upto(left, 22), 46)
+    pen.base = base + 960
     mark(pen, 28 * rounds + upto(cards, MOST_CARDS), 112)
     mark(pen, 21 * rounds + upto((cards_lead(deal, side) + 21) >> 1, 20), 84)
 
@@ -183,8 +234,8 @@ cdef inline void describe_hand(Pen* pen, const Deal* deal, int seat, const Sums*
         card = lowest(able)
         able &= ~same_kind(deal, card)
         capture = sweep(deal.table, played_value(card))
-        gain = points(deal, capture | bit(card)) + (capture == deal.table)
-        wins = wins or gain == need or (gain > need and winning_capture(deal, card, QUICK_STEPS))
+        gain = points(deal, capture | bit(card)) + (capture == deal.table and tabla_scores(deal, side))
+        wins = wins or gain == need or (gain > need and winning_capture(deal, side, card, QUICK_STEPS))
         gain = 8 * gain + upto(size(capture), 7)
         best, second = max(best, gain), max(second, min(best, gain))
     mark(pen, 2 * upto(best, 63) + near, 128)
@@ -193,10 +244,11 @@ cdef inline void describe_hand(Pen* pen, const Deal* deal, int seat, const Sums*
     number(pen, wins)
     number(pen, hand & clearing(deal.table, sums) != 0)
     mark(pen, 7 * size(hand) + takers, 49)
+    put(pen, 3 * (leftovers_side(deal) == side) + upto(takers, 2), 6, exposure(deal, side, points_left(deal)) < SAFE)
     put(pen, 7 * upto(need, 12) + size(hand & SCORING), 91, need <= 12)
     put(pen, 6 * upto(need, 12) + upto(best >> 3, 5), 78, need <= 12)
     put(pen, (4 * upto(need, 15) + rounds_left(deal)) * 5 + upto((cards_lead(deal, side) + 15) // 6, 4), 320, need < 16)
-    pen.base = base + 750
+    pen.base = base + 756
 
 
 cdef inline void describe_whole(Pen* pen, const Deal* deal) noexcept nogil:
@@ -240,6 +292,43 @@ cdef inline float threat(Cards cards, float share) noexcept nogil:
     return expected / (<float>0.6 + <float>0.6 * expected)
 
 
+cdef inline void describe_refusal(Pen* pen, const Deal* deal) noexcept nogil:
+    cdef Cards hand = deal.hands[deal.standing.to_move], capture
+    cdef int best = 0, card
+    mark(pen, deal.refusals_left, 3)
+    number(pen, points(deal, deal.table) / <float>2)
+    number(pen, points(deal, hand) / <float>3)
+    while hand:
+        card = lowest(hand)
+        hand &= hand - 1
+        capture = sweep(deal.table, played_value(card))
+        if capture:
+            best = max(best, 4 * (points(deal, capture | bit(card)) + (capture == deal.table)) + size(capture))
+    slide(pen, best / <float>4, 8)
+
+
+cdef inline void describe_table_left(
+    Pen* pen, const Deal* deal, Cards table, const Sums* sums, Cards kept, Cards unseen, float share,
+    int closing, int need,
+) noexcept nogil:
+    """What a move leaves to the next seat, which is `closing` on the target, and to the cards that are `kept`."""
+    # The cards that could then take a group, by the points that it would bring.
+    cdef Cards any_ = played_for(sums.plain), one = played_for(sums.one), two = played_for(sums.two)
+    cdef Cards three = two & SCORING, clears = clearing(table, sums)
+    two, one = two | one & SCORING, one | any_ & SCORING
+    mark(pen, upto(sums.total, 20), 21)
+    number(pen, points(deal, table) / <float>3)
+    put(pen, closing, 5, threat(unseen & any_, share))
+    put(pen, closing, 5, threat(unseen & one, share))
+    put(pen, closing, 5, threat(unseen & two, share))
+    put(pen, closing, 5, threat(unseen & three, share))
+    put(pen, closing, 5, threat(unseen & one & ~two, share) if closing < 4 else 0)
+    put(pen, upto(points(deal, table), 3), 4, threat(unseen & clears, share))
+    number(pen, kept & clears != 0)
+    mark(pen, (upto(size(kept & any_), 2) * 3 + upto(size(kept & one), 2)) * 3 + upto(size(kept & two), 2), 27)
+    put(pen, upto(need, 4), 5, need < 5 and kept & (one & ~two if need == 1 else two) != 0)
+
+
 cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* sheet) noexcept nogil:
     cdef const Standing* standing = &deal.standing
     cdef Pen pen = pen_for(sheet)
@@ -247,11 +336,13 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
     cdef int need = need_of(deal, side), their_need = need_of(deal, side_of(standing, later))
     cdef int rounds = rounds_left(deal), held = size(deal.hands[seat]), pile = size(deal.piles[side])
     cdef int base, i, card, gain, taken, left, kind, closing = upto(their_need, 5) - 1
-    cdef Cards unseen = still_out(deal, seat), capture, table, rest, rank, any_, one, two, three
+    cdef Cards unseen = still_out(deal, seat), capture, table, rest, rank
     cdef float share = (size(deal.hands[later]) or HAND_SIZE) / <float>max(1, size(unseen))
     cdef bint cancels = deal.tabla_side != side and deal.tablas[deal.tabla_side] and deal.options.tablas_cancel
     cdef bint tabla, last = not rounds and held == 1
     cdef Sums now = sums_of(deal, deal.table), sums
+    cdef int at_stake = points_left(deal), exposed = exposure(deal, side, at_stake), theirs, withheld, finally_gained
+    cdef int holder = leftovers_side(deal) == side
     cdef Move move
     closing = max(closing, 0)
     describe_progress(&pen, deal)
@@ -261,18 +352,7 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
     for i in range(moves.count):
         pen.base, move = base, moves.items[i]
         if move == refusal():
-            rest = deal.hands[seat]
-            mark(&pen, deal.refusals_left, 3)
-            number(&pen, points(deal, deal.table) / <float>2)
-            number(&pen, points(deal, rest) / <float>3)
-            gain = 0
-            while rest:
-                card = lowest(rest)
-                rest &= rest - 1
-                capture = sweep(deal.table, played_value(card))
-                if capture:
-                    gain = max(gain, 4 * (points(deal, capture | bit(card)) + (capture == deal.table)) + size(capture))
-            slide(&pen, gain / <float>4, 8)
+            describe_refusal(&pen, deal)
             end_part(sheet, &pen, i + 1)
             continue
         pen.base += 13
@@ -281,7 +361,7 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
         table = deal.table ^ (capture or bit(card))
         sums = sums_of(deal, table) if capture else with_card(deal, now, card)
         tabla, taken = not table, size(capture) + 1 if capture else 0
-        gain = points(deal, capture | bit(card)) + (tabla and not cancels) if capture else 0
+        gain = points(deal, capture | bit(card)) + (tabla and tabla_scores(deal, side)) if capture else 0
         left = need - gain
         if need < FAR and left <= 0:
             mark(&pen, left == 0, 2)
@@ -290,36 +370,27 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
         pen.base += 2
         mark(&pen, (2 * kind + (capture != 0)) * 2 + (rest & rank != 0), 4 * KINDS)
         put(&pen, 4 * kind + size(unseen & rank), 4 * KINDS, not capture)
-        put(&pen, upto(need // 6, 5), 6, gain / <float>2)
+        put(&pen, upto(need // 6, 6), 7, gain / <float>2)
         put(&pen, rounds, 4, taken / <float>4)
         put(&pen, 2 * held + (rounds == 0), 14, capture != 0)
         put(&pen, cancels, 2, tabla)
         put(&pen, 2 * upto(left, 15) + (capture != 0), 32, left < 16)
+        put(&pen, FAR * (rounds > 1) + upto(left, FAR - 1), 2 * FAR, need < FAR)
         put(&pen, 6 * upto(left, 7) + size(rest & SCORING), 48, left < 8)
         put(&pen, 2 * upto(left, 7) + (pile + taken >= MOST_CARDS), 16, left < 8 and pile + taken >= 20)
         number(&pen, pile < MOST_CARDS <= pile + taken)
+        withheld = points(deal, capture | bit(card)) if capture else 0
+        theirs = exposure(deal, side_of(standing, later), at_stake - withheld)
+        put(&pen, (2 * rounds + holder) * SAFE + exposed, 8 * SAFE, capture != 0 and exposed < SAFE)
+        put(&pen, (2 * (capture != 0) + holder) * SAFE + theirs, 4 * SAFE, theirs < SAFE)
+        put(&pen, exposed, SAFE, gain / <float>2 if exposed < SAFE else 0)
         if capture and not rounds and held <= 2:
             # What the leftovers and the points for cards would then come to.
-            gain = points(deal, table) + MOST_CARDS_POINTS * (pile + taken + size(table) >= MOST_CARDS)
-            put(&pen, 3 * last + (gain >= left) + (gain > left), 0, need < FAR)
+            finally_gained = points(deal, table) + MOST_CARDS_POINTS * (pile + taken + size(table) >= MOST_CARDS)
+            put(&pen, 3 * last + (finally_gained >= left) + (finally_gained > left), 0, need < FAR)
             put(&pen, 6 + last, 0, points(deal, table) / <float>2)
         pen.base += 8
-        mark(&pen, upto(sums.total, 20), 21)
-        number(&pen, points(deal, table) / <float>3)
-        # The cards that could then take a group, by the points that it would bring.
-        any_, one, two = played_for(sums.plain), played_for(sums.one), played_for(sums.two)
-        three = two & SCORING
-        two, one = two | one & SCORING, one | any_ & SCORING
-        put(&pen, closing, 5, threat(unseen & any_, share))
-        put(&pen, closing, 5, threat(unseen & one, share))
-        put(&pen, closing, 5, threat(unseen & two, share))
-        put(&pen, closing, 5, threat(unseen & three, share))
-        put(&pen, closing, 5, threat(unseen & one & ~two, share) if closing < 4 else 0)
-        three = clearing(table, &sums)
-        put(&pen, upto(points(deal, table), 3), 4, threat(unseen & three, share))
-        number(&pen, rest & three != 0)
-        mark(&pen, (upto(size(rest & any_), 2) * 3 + upto(size(rest & one), 2)) * 3 + upto(size(rest & two), 2), 27)
-        put(&pen, upto(left, 4), 5, left < 5 and rest & (one & ~two if left == 1 else two) != 0)
+        describe_table_left(&pen, deal, table, &sums, rest, unseen, share, closing, left)
         end_part(sheet, &pen, i + 1)
 
 

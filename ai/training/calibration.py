@@ -11,7 +11,7 @@ from cardtable.ai import suggest
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
 
-_FIRST_SEED = 2**42  # `boldness` was fitted on other decks
+_FIRST_SEED = 2**42  # decks that no tuning has used
 
 
 def _claims(game: str, iterations: int, number: int) -> list[tuple[float, bool]]:

@@ -5,11 +5,22 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from cardtable.ai.inputs cimport Sheet
-from cardtable.ai.insight cimport MOST_MOVES_IN_A_DEAL, Insight, Past, Snapshot, Suspects
+from cardtable.ai.insight cimport Insight, Past, Snapshot, Suspects
 from cardtable.ai.model cimport Model, Outlook, noisy_best, side_after
 from cardtable.ai.network cimport JUDGE_OUTPUTS, JUDGE_WIDTH, RANKER_WIDTH
 from cardtable.ai.training.optimiser cimport Optimiser
-from cardtable.engine.core cimport MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Moves, Standing, State, is_out, side_of
+from cardtable.engine.core cimport (
+    MAX_MOVES,
+    MAX_SEATS,
+    MOST_MOVES_IN_A_DEAL,
+    NOBODY,
+    PLAYING,
+    Moves,
+    Standing,
+    State,
+    is_out,
+    side_of,
+)
 from cardtable.engine.rng cimport Rng, below, fraction
 
 cdef float TEMPERATURE = 0.06  # in merits

@@ -33,9 +33,12 @@ cdef inline Cards worth_at_most(int value) noexcept nogil:
     return bit(4 * (value - (value > 10))) - 1
 
 
+cdef inline Cards scoring_cards() noexcept nogil:
+    return <Cards>0xFFFF << 36 | ACES | bit(TWO_OF_CLUBS)
+
+
 cdef inline int card_points(Cards cards, int double_ten) noexcept nogil:
-    cdef Cards counted = (<Cards>0xFFFF << 36) | ACES | bit(TWO_OF_CLUBS)
-    return size(cards & counted) + ((cards >> double_ten) & 1)
+    return size(cards & scoring_cards()) + ((cards >> double_ten) & 1)
 
 
 cdef inline int low_sum(Cards cards) noexcept nogil:

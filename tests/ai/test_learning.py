@@ -33,3 +33,14 @@ def test_the_weights_are_small_and_load_without_loss(game):
     assert again.policy.save() == model_for(game, 2).policy.save() != model_for(game, 3).policy.save()
     with pytest.raises(ValueError, match="bytes of weights"):
         again.policy.load(b"short")
+
+
+@BOTH
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_descriptions_leave_the_last_rows_of_each_network_free(game, players):
+    """Training zeroes the rows that it never used. Just past these lie the output weights."""
+    model = model_for(game, players)
+    for network, width in ((model.policy, 32), (model.value, 96), (model.belief, 32)):
+        weights, row = network.save(), 2 * width
+        assert any(weights[: 100 * row])
+        assert not any(weights[6000 * row : 6144 * row])

@@ -1,9 +1,10 @@
 import random
+from dataclasses import replace
 
 import pytest
 
-from cardtable.ai import suggest
-from cardtable.engine import PRESETS, BinoklisRules, Match, TabinetRules
+from cardtable.ai import choose_move, suggest
+from cardtable.engine import PRESETS, BinoklisRules, Claim, Match, TabinetRules
 from tests.support.matches import lively_move
 
 
@@ -82,3 +83,24 @@ def test_nothing_is_exact_while_a_card_is_hidden():
     while sum(match.position(None).hand_sizes) > 6:
         match.play(lively_move(match, rng))
     assert not suggest(match.position(match.to_move), iterations=50).exact
+
+
+def test_a_win_now_comes_before_a_win_later():
+    claims = 0
+    for seed in range(40):
+        start = ending(BinoklisRules(target=10_000), seed, 8)
+        position = start.position(start.to_move)
+        position = replace(position, rules=BinoklisRules(target=max(*position.scores, 20) + 10))
+        if position.totals[position.seat] >= position.rules.target:
+            advice = suggest(position)
+            assert advice.exact and advice.suggestions[0].move == choose_move(position) == Claim()
+            claims += 1
+    assert claims > 10
+
+
+def test_only_a_proof_is_reported_as_certain():
+    start = ending(BinoklisRules(target=10_000), 1, 6)
+    position = start.position(start.to_move)
+    ahead = {name: (getattr(position, name)[0] + 9000, getattr(position, name)[1]) for name in ("scores", "totals")}
+    advice = suggest(replace(position, **ahead))
+    assert advice.exact and 0 < advice.suggestions[0].win_probability < 1
