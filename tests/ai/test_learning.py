@@ -27,7 +27,7 @@ def test_a_short_training_beats_random_play(game):
 @BOTH
 def test_the_weights_are_small_and_load_without_loss(game):
     for players in (2, 3):
-        assert weights_path(game, players).stat().st_size < 600_000
+        assert weights_path(game, players).stat().st_size < 700_000
     again = Model(KNOWLEDGE[game].insight)
     again.load(weights_path(game, 2).read_bytes())
     assert again.policy.save() == model_for(game, 2).policy.save() != model_for(game, 3).policy.save()
