@@ -39,6 +39,11 @@ from cardtable.engine.rng cimport Rng, below
 cdef enum:
     ITERATIONS_BETWEEN_CHECKS = 32
     TABULATED = 16384
+    LOGISTICS = 256
+
+cdef struct Logistic:
+    int behind
+    double reward
 
 cdef float EXPLORATION = 0.4
 
@@ -57,7 +62,7 @@ cdef inline float upper_bound(const Node* node) noexcept nogil:
     return doubt * (<float>node.reward * doubt + EXPLORATION * spread)
 
 
-cdef inline double reward_for(const Standing* standing, int side, double lead_scale) noexcept nogil:
+cdef inline double reward_for(const Standing* standing, int side, double lead_scale, Logistic* known) noexcept nogil:
     """1 or 0 for a finished match, else the logistic of the lead over the best side still in."""
     if standing.ending != PLAYING or is_out(standing, side):
         return (standing.winners >> side) & 1
@@ -65,7 +70,11 @@ cdef inline double reward_for(const Standing* standing, int side, double lead_sc
     for other in range(standing.sides):
         if other != side and not is_out(standing, other):
             best = max(best, standing.totals[other])
-    return 1 / (1 + exp((best - standing.totals[side]) / lead_scale))
+    cdef int behind = best - standing.totals[side]
+    known += behind & (LOGISTICS - 1)
+    if known.behind != behind or not known.reward:
+        known[0] = Logistic(behind, 1 / (1 + exp(behind / lead_scale)))
+    return known.reward
 
 
 cdef class Search:
@@ -75,6 +84,7 @@ cdef class Search:
     cdef State state
     cdef Policy policy
     cdef double lead_scale
+    cdef Logistic logistics[LOGISTICS]  # the latest that were worked out
     cdef Rng rng
     cdef Tree tree
     cdef Moves root
@@ -136,12 +146,13 @@ cdef class Search:
                 )
         return rows
 
-    cdef inline int select(self, uint64_t parent, const Moves* moves, Node** child) noexcept nogil:
-        """The index of the move to follow. If it has not been tried, `child` is an empty slot."""
+    cdef inline int select(self, uint64_t* key, const Moves* moves, Node** child) noexcept nogil:
+        """The index of the move to follow, to whose node `key` moves on. If it is untried, `child` is an empty slot."""
         cdef unsigned char untried[MAX_MOVES]
         cdef uint64_t keys[MAX_MOVES]
         cdef Node* nodes[MAX_MOVES]
         cdef Tree tree = self.tree
+        cdef uint64_t parent = key[0]
         cdef int untried_count = 0, i, best = 0
         cdef float bound, best_bound = -1
         for i in range(moves.count):
@@ -159,7 +170,7 @@ cdef class Search:
                 bound = upper_bound(nodes[i])
                 best = i if bound > best_bound else best
                 best_bound = max(bound, best_bound)
-        child[0] = nodes[best]
+        key[0], child[0] = keys[best], nodes[best]
         return best
 
     cdef void iterate(self) noexcept nogil:
@@ -176,8 +187,7 @@ cdef class Search:
 
         self.unseen.deal(&self.rng)
         while True:
-            chosen = self.select(key, moves, &node)
-            key = child_key(key, moves.items[chosen])
+            chosen = self.select(&key, moves, &node)
             new = not node.key
             if new:
                 if is_full(&self.tree):
@@ -195,7 +205,7 @@ cdef class Search:
 
         self.policy.play_out(self.state, &self.rng)
         for i in range(standing.sides):
-            rewards[i] = reward_for(standing, i, self.lead_scale)
+            rewards[i] = reward_for(standing, i, self.lead_scale, self.logistics)
         for i in range(depth):
             path[i].visits += 1
             path[i].reward += rewards[movers[i]]

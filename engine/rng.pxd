@@ -45,11 +45,13 @@ cdef inline int draw_below(Rng* rng, uint64_t* spare, int bound) noexcept nogil:
 
 
 cdef inline void shuffle(Rng* rng, uint8_t* cards, int count) noexcept nogil:
+    cdef Rng own = rng[0]  # a copy, which writing a card cannot change, so that it stays in a register
     cdef uint64_t spare = 0
     cdef int i, j
     for i in range(count):
-        j = draw_below(rng, &spare, i + 1)
+        j = draw_below(&own, &spare, i + 1)
         cards[i], cards[j] = cards[j], cards[i]
+    rng[0] = own
 
 
 cdef inline uint64_t shuffle_set(Rng* rng, uint64_t bits) noexcept nogil:

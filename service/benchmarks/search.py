@@ -82,13 +82,14 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def _search(game: str, bot: str, threads: int = 1) -> float:
     openings, iterations = _openings(game), ITERATIONS if bot == "plain" else BUDGETS[bot][game].iterations
+    openings *= 1 if threads == 1 else 5  # so that the time for a second core to join in does not count for much
 
     def search_all(_: int) -> None:
         for position in openings:
             suggest(position, bot, iterations=iterations, seed=1)
 
     with ThreadPoolExecutor(threads) as pool:
-        return threads * OPENINGS * iterations / _seconds(lambda: list(pool.map(search_all, range(threads))))
+        return threads * len(openings) * iterations / _seconds(lambda: list(pool.map(search_all, range(threads))))
 
 
 def _play_out(game: str) -> float:
