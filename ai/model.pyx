@@ -5,7 +5,7 @@ from libc.stdint cimport uint64_t
 
 from cardtable.ai.insight cimport Suspects
 from cardtable.ai.network cimport JUDGE_OUTPUTS
-from cardtable.engine.core cimport CARD_CODES, PLAYING
+from cardtable.engine.core cimport CARD_CODES, PLAYING, behind_by
 from cardtable.engine.rng cimport random_bits
 
 import lzma
@@ -109,11 +109,7 @@ cdef class Model:
         return outlook.wins[side] + LEAD_WEIGHT * LARGEST_LEAD * lead / (LARGEST_LEAD + abs(lead))
 
     cdef int handicap(self, const Standing* deal, int side) noexcept nogil:
-        cdef int rival = 0, other
-        for other in range(deal.sides):
-            if other != side and not is_out(deal, other):
-                rival = max(rival, deal.totals[other])
-        cdef int behind = rival - deal.totals[side]
+        cdef int behind = behind_by(deal, side)
         cdef float units = abs(behind) / self.insight.unit * urgency(deal, self.insight.points_a_deal)
         return behind if units > 2 * LARGEST_LEAD else 0
 

@@ -31,6 +31,7 @@ from cardtable.engine.core cimport (
     Standing,
     State,
     Unseen,
+    behind_by,
     is_out,
     side_of,
 )
@@ -66,11 +67,7 @@ cdef inline double reward_for(const Standing* standing, int side, double lead_sc
     """1 or 0 for a finished match, else the logistic of the lead over the best side still in."""
     if standing.ending != PLAYING or is_out(standing, side):
         return (standing.winners >> side) & 1
-    cdef int other, best = 0
-    for other in range(standing.sides):
-        if other != side and not is_out(standing, other):
-            best = max(best, standing.totals[other])
-    cdef int behind = best - standing.totals[side]
+    cdef int behind = behind_by(standing, side)
     known += behind & (LOGISTICS - 1)
     if known.behind != behind or not known.reward:
         known[0] = Logistic(behind, 1 / (1 + exp(behind / lead_scale)))

@@ -117,6 +117,15 @@ cdef inline bint is_out(const Standing* standing, int side) noexcept nogil:
     return (standing.out >> side) & 1
 
 
+cdef inline int behind_by(const Standing* standing, int side) noexcept nogil:
+    """How far a side's total is below that of the best other side still in."""
+    cdef int other, best = 0
+    for other in range(standing.sides):
+        if other != side and not is_out(standing, other):
+            best = max(best, standing.totals[other])
+    return best - standing.totals[side]
+
+
 cdef inline void finish(Standing* standing, int winners, Ending ending) noexcept nogil:
     standing.winners = winners
     standing.ending = ending

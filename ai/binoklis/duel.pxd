@@ -5,7 +5,6 @@ from libc.stdint cimport uint32_t
 
 from cardtable.engine.binoklis.cards cimport (
     NINE,
-    QUEEN,
     Cards,
     Faces,
     minus,
@@ -28,6 +27,7 @@ from cardtable.engine.binoklis.melds cimport (
     TRUMP_NINE,
     meld_cards,
     melds_held,
+    suits_with_queen,
 )
 from cardtable.engine.bits cimport bit
 from cardtable.engine.rng cimport Rng
@@ -47,7 +47,7 @@ cdef inline bint is_duel(const Deal* deal) noexcept nogil:
 cdef inline uint32_t melds_worth_trying(const Deal* deal, Cards hand, Cards face_up) noexcept nogil:
     """Every legal meld, and a few more: those that are held, and that have a card which may be concealed."""
     cdef Faces hidden = once(minus(hand, face_up))
-    cdef uint32_t touched = <uint32_t>(((hidden >> QUEEN | hidden >> (QUEEN + 1)) & 0x01010101) * 0x10204080U) >> 28
+    cdef uint32_t touched = suits_with_queen(hidden | hidden >> 1)  # or with a king
     touched |= (hidden & meld_cards(deal, RUN) != 0) << RUN
     touched |= (hidden & meld_cards(deal, BINOKLIS) != 0) << BINOKLIS
     touched |= (hidden & meld_cards(deal, GRAND_BINOKLIS) != 0) << GRAND_BINOKLIS

@@ -101,10 +101,14 @@ cdef inline uint32_t sets_in(Faces faces) noexcept nogil:
     return (faces >> JACK) & 7 | (faces >> (ACE - 3)) & 8
 
 
+cdef inline uint32_t suits_with_queen(Faces faces) noexcept nogil:
+    """As bits 0 .. 3, which are also those of the marriages."""
+    return <uint32_t>(((faces >> QUEEN) & 0x01010101) * 0x10204080U) >> 28
+
+
 cdef inline uint32_t melds_held(const Deal* deal, Cards hand) noexcept nogil:
     """The true melds whose cards are all in `hand`, as bits, whether or not the cards have been used."""
-    cdef Faces pairs = (once(hand) >> QUEEN) & (once(hand) >> (QUEEN + 1)) & 0x01010101
-    cdef uint32_t melds = <uint32_t>(pairs * 0x10204080U) >> 28
+    cdef uint32_t melds = suits_with_queen(once(hand) & once(hand) >> 1)  # a king is one above its queen
     melds |= (not meld_cards(deal, RUN) & ~hand) << RUN
     melds |= (not meld_cards(deal, BINOKLIS) & ~hand) << BINOKLIS
     melds |= (not meld_cards(deal, DOUBLE_BINOKLIS) & ~hand) << DOUBLE_BINOKLIS
