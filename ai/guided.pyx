@@ -288,7 +288,7 @@ cdef class GuidedSearch:
         cdef bint in_tree = True
         cdef float utility
         while True:
-            self.state.apply(move)
+            self.insight.advance(self.state, move)
             key, made = child_key(key, move), made + 1
             if deal.to_move == NOBODY or self.insight.is_far_enough(deal, made, self.horizon):
                 break

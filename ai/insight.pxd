@@ -33,6 +33,8 @@ cdef class Insight:
     cdef float points_a_deal  # what a side gains in a usual deal of a two-player match
 
     cdef void check(self, State state) except *
+    # Makes a legal move in a playout. Playouts from one deal get the same luck as far as the rules allow.
+    cdef void advance(self, State state, Move move) noexcept nogil
     # The legal moves, less any that do the same as another. With `thorough` false, unlikely ones may be left out.
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil
     # From what the seat to move can see, and nothing else.

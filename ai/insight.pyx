@@ -6,6 +6,9 @@ cdef class Insight:
         if type(state) is not self.state_type:
             raise TypeError(f"{type(self).__name__} knows nothing of a {type(state).__name__}")
 
+    cdef void advance(self, State state, Move move) noexcept nogil:
+        state.apply(move)
+
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
         pass
 

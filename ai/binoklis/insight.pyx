@@ -25,13 +25,14 @@ from cardtable.engine.binoklis.cards cimport (
     suit_of,
     whole_rank,
     whole_suit,
+    without,
 )
-from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, add_to_trick, beating, list_moves, may_claim
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, add_to_trick, apply, beating, list_moves, may_claim
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport EIGHT, MELD_COUNT, family_of, meld_cards, meld_points
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, is_out, seat_after, side_of
+from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, State, is_out, seat_after, side_of
 from cardtable.engine.rng cimport scramble
 
 cdef enum:
@@ -322,6 +323,17 @@ cdef WideVoid describe_whole_wide(Pen* pen, const Deal* deal) noexcept nogil:
 cdef class BinoklisInsight(Insight):
     def __cinit__(self):
         self.state_type, self.deal_size, self.unit, self.points_a_deal = BinoklisState, sizeof(Deal), 100, 280
+
+    cdef void advance(self, State state, Move move) noexcept nogil:
+        """A seat draws the same card whoever wins the trick, which is fair since nobody knows the stock's order."""
+        cdef Deal* deal = <Deal*>state.standing
+        cdef int top = deal.stock_size - 1, seat, steps
+        apply(deal, move)
+        if 0 < deal.stock_size <= top:
+            seat = deal.winner
+            for steps in range(deal.standing.players):
+                deal.hands[seat] = plus(without(deal.hands[seat], deal.stock[top - steps]), bit(deal.stock[top - seat]))
+                seat = seat_after(&deal.standing, seat)
 
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
         if may_claim(<const Deal*>deal) and not thorough:

@@ -113,7 +113,7 @@ cdef class Learner:
         softmax(merits, moves.count, TEMPERATURE, shares)
         memset(&step.expected, 0, sizeof(Outlook))
         for i in range(moves.count):
-            state.apply(moves.items[i])
+            self.insight.advance(state, moves.items[i])
             self.model.foresee(deal, &self.sheet, &after[i], NULL)
             utilities[i] = self.model.utility(deal, &after[i], side)
             add(&step.expected, &after[i], shares[i])
@@ -128,7 +128,7 @@ cdef class Learner:
         step.trace = TRACE * min(1, shares[chosen] / ((1 - BLUNDERS) * shares[chosen] + BLUNDERS / moves.count))
         self.past.moves[self.past.count] = moves.items[chosen]
         self.past.count += 1
-        state.apply(moves.items[chosen])
+        self.insight.advance(state, moves.items[chosen])
 
     cdef void fit_policy(self, const float* merits, const float* utilities, float scale) noexcept nogil:
         """Least squares on the differences between moves."""
