@@ -22,8 +22,8 @@ class BotError(ValueError):
 # Strength is set in iterations, so that it is the same on every machine.
 BUDGETS = {
     "plain": {"binoklis": Budget(3_000, 1.0), "tabinet": Budget(3_000, 1.0)},
-    "hard": {"binoklis": Budget(2_000, 0.04), "tabinet": Budget(1_000, 0.04)},
-    "expert": {"binoklis": Budget(15_000, 0.5), "tabinet": Budget(8_000, 0.5)},
+    "hard": {"binoklis": Budget(700, 0.04), "tabinet": Budget(350, 0.04)},
+    "expert": {"binoklis": Budget(8_000, 0.5), "tabinet": Budget(4_000, 0.5)},
 }
 # In merits. These two play the learned policy, and take a move the more often the less it loses.
 _TEMPERATURES = {"easy": {"binoklis": 1.4, "tabinet": 1.1}, "medium": {"binoklis": 0.55, "tabinet": 0.3}}
@@ -47,7 +47,7 @@ def suggest(
 
 
 def choose_move(position: Position, bot: str = DEFAULT_BOT, *, seed: int | None = None) -> Move:
-    """The move that `bot` makes. It spends no time on a forced move."""
+    """The move that `bot` makes. It stops thinking as soon as one move is clearly the best."""
     return advise(position, bot, None, seed, Stop(), hurry=True).suggestions[0].move
 
 

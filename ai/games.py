@@ -38,18 +38,18 @@ KNOWLEDGE = {
         binoklis.Greedy(),
         lead_scale=150,
         insight=BinoklisInsight(),
-        horizons=((0, 4), (10_000, 8)),
+        horizons=((0, 8), (200, 16), (500, 32), (3_000, 64)),
         practice_rules=binoklis_practice.practice_rules,
-        training_deals=(1_000_000, 200_000),
+        training_deals=(1_600_000, 250_000),
     ),
     "tabinet": Knowledge(
         tabinet.Plain(),
         tabinet.Greedy(),
         lead_scale=8,
         insight=TabinetInsight(),
-        horizons=((0, 4), (150, 12), (5_000, 16)),
+        horizons=((0, 12), (200, 40), (2_000, 96)),
         practice_rules=tabinet_practice.practice_rules,
-        training_deals=(1_500_000, 300_000),
+        training_deals=(2_000_000, 300_000),
     ),
 }
 

@@ -2,7 +2,7 @@
 
 At the root, every move still in the running is tried on the same sampled deals, and the worst are dropped as
 the budget is spent. Below the root the tree holds the seat's own later decisions. The other seats play by the
-policy, each from its own cards. A playout is cut short and judged by the value.
+policy, each from its own cards. A playout is judged by the value every few moves, and is worth the mean.
 """
 
 from libc.math cimport logf, powf, sqrt, sqrtf
@@ -32,7 +32,8 @@ from cardtable.engine.rng cimport Rng, random_bits
 cdef enum:
     MOST_ARMS = 32
     TREE_DEPTH = 4
-    VISITS_BEFORE_CHOOSING = 8
+    VISITS_BEFORE_CHOOSING = 24
+    MOVES_BETWEEN_JUDGEMENTS = 4
     ITERATIONS_BETWEEN_CHECKS = 6
 
 cdef float TEMPERATURE = 0.05  # of the policy in playouts, in merits
@@ -40,6 +41,10 @@ cdef float TEMPERATURE = 0.05  # of the policy in playouts, in merits
 cdef float PRIOR_ROUNDS = 6
 cdef float PRIOR_SHARE = 0.1
 cdef float NARROWED_BY = 0.6  # the share of the budget after which two moves are left
+# A move is dropped sooner if it trails by this many standard errors. A few deals may all miss a rare swing,
+# so the error is taken to be at least that of one swing of so many merits.
+cdef float CLEAR_GAP = 2.5
+cdef float UNSEEN_SWING = 20
 # In the tree, it counts as this many visits.
 cdef float PRIOR_VISITS = 30
 cdef float EXPLORATION = 1
@@ -59,13 +64,28 @@ cdef struct Arm:
     double ahead[MOST_ARMS]
     double ahead_squared[MOST_ARMS]
 
+# For the searching side: one judgement, or a sum or a mean of them.
+cdef struct Worth:
+    float utility
+    float wins
+    float total
+
 cdef struct Visit:
     Node* node
     float expected
+    # The playout's judgements before it, which are not the move's doing.
+    int judged
+    float sum
 
 
-cdef double standard_error(double total, double squares, int count):
+cdef double standard_error(double total, double squares, int count) noexcept nogil:
     return sqrt(max(0., squares - total * total / count) / count / (count - 1)) if count > 1 else 0.5
+
+
+cdef inline void add(Worth* sum, Worth part, int times) noexcept nogil:
+    sum.utility += times * part.utility
+    sum.wins += times * part.wins
+    sum.total += times * part.total
 
 
 cdef class GuidedSearch:
@@ -90,7 +110,8 @@ cdef class GuidedSearch:
     cdef float scale  # merits in a unit of utility
     cdef readonly int move_count
     cdef readonly int iterations
-    cdef int horizon
+    cdef int judgements  # in a playout
+    cdef int fewest  # arms to be kept running
 
     def __cinit__(self, worlds, Model model not None, history, uint64_t seed, also):
         """`worlds` are one or more `Unseen` with the same legal moves, which are dealt from in turn.
@@ -161,21 +182,24 @@ cdef class GuidedSearch:
             count += 1
         return self.arms[noisy_best(merits, count, temperature, &self.rng)].move
 
-    def run(self, int horizon, int iterations, double seconds, bint cpu_time, Stop stop not None):
-        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first.
+    def run(self, int horizon, bint hurry, int iterations, double seconds, bint cpu_time, Stop stop not None):
+        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was cut short.
 
         With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
-        A playout is judged after about `horizon` moves.
+        A playout lasts about `horizon` moves. In a `hurry`, the search ends as soon as one move is clearly the best.
         """
         cdef double began = read_clock(cpu_time), spent = 0
         cdef int checked = 0, rounds = 0, worlds = len(self.worlds)
-        self.horizon = horizon
+        cdef bint cut = False
+        self.judgements, self.fewest = max(1, horizon // MOVES_BETWEEN_JUDGEMENTS), 1 if hurry else 2
         with nogil:
             while self.iterations < iterations or not iterations:
                 if iterations:
                     self.narrow(self.iterations / <float>iterations, iterations - self.iterations)
                 else:
                     self.narrow(spent / seconds if spent else 0, MOST_ARMS)
+                if hurry and rounds and self.running == 1:
+                    break
                 self.play_round()
                 rounds += 1
                 if worlds > 1 and rounds % 4 == 0:
@@ -184,9 +208,10 @@ cdef class GuidedSearch:
                 if self.iterations - checked >= ITERATIONS_BETWEEN_CHECKS:
                     checked, spent = self.iterations, read_clock(cpu_time) - began
                     if stop.requested or spent >= seconds:
+                        cut = self.iterations < iterations if iterations else stop.requested
                         break
             self.narrow(0, MOST_ARMS)
-        return bool(stop.requested) and (self.iterations < iterations or not iterations)
+        return cut
 
     @property
     def error(self):
@@ -224,7 +249,7 @@ cdef class GuidedSearch:
         return self.arms[arm].wins_now - self.arms[arm].loses_now
 
     cdef void narrow(self, float progress, int room) noexcept nogil:
-        """Put the running arms in order, and drop the worst: from all of them at the start, to two."""
+        """Put the running arms in order, and drop the worst: on a schedule down to two, or when they trail."""
         cdef float scores[MOST_ARMS]
         cdef Arm* arm = &self.arms[self.order[0]]
         cdef int rounds = arm.visits, i, j, wanted
@@ -242,6 +267,8 @@ cdef class GuidedSearch:
         progress = min(<float>1, sqrtf(progress / NARROWED_BY))
         wanted = <int>(self.move_count * powf(<float>2 / self.move_count, progress) + <float>0.9)
         wanted = min(min(max(wanted, 2), room), self.running)
+        while rounds and wanted > self.fewest and self.trails_clearly(wanted - 1, scores[0] - scores[wanted - 1]):
+            wanted -= 1
         for i in range(self.running - 1, wanted - 1, -1):
             if self.order[i] == self.kept and wanted < room:
                 self.order[i], self.order[wanted] = self.order[wanted], self.order[i]
@@ -249,11 +276,17 @@ cdef class GuidedSearch:
                 break
         self.running = wanted
 
+    cdef bint trails_clearly(self, int place, float merits) noexcept nogil:
+        cdef Arm* arm = &self.arms[self.order[place]]
+        cdef int best = self.order[0]
+        cdef float error = self.scale * standard_error(arm.ahead[best], arm.ahead_squared[best], arm.visits)
+        return merits > CLEAR_GAP * (error + UNSEEN_SWING / arm.visits)
+
     cdef void play_round(self) noexcept nogil:
         """One iteration for each running arm, with the same cards and the same luck."""
         cdef float wins[MOST_ARMS]
         cdef uint64_t luck = random_bits(&self.rng)
-        cdef Outlook outlook
+        cdef Worth worth
         cdef Arm* arm
         cdef int i, j
         cdef float gap
@@ -263,12 +296,13 @@ cdef class GuidedSearch:
             if is_full(&self.tree) and self.tree.bits < LARGEST_BITS:
                 resize(&self.tree, self.tree.bits + 1)
             arm = &self.arms[self.order[i]]
-            arm.utility += self.iterate(arm.move, Rng(luck), &outlook)
-            wins[i] = outlook.wins[self.side]
+            worth = self.iterate(arm.move, Rng(luck))
+            wins[i] = worth.wins
+            arm.utility += worth.utility
             arm.visits += 1
             arm.wins += wins[i]
             arm.wins_squared += wins[i] * wins[i]
-            arm.points += outlook.totals[self.side]
+            arm.points += worth.total
             memcpy(self.deal, &self.root, self.insight.deal_size)
         self.iterations += self.running
         for i in range(self.running):
@@ -278,20 +312,27 @@ cdef class GuidedSearch:
                 arm.ahead[self.order[j]] += gap
                 arm.ahead_squared[self.order[j]] += gap * gap
 
-    cdef float iterate(self, Move move, Rng luck, Outlook* outlook) noexcept nogil:
+    cdef Worth iterate(self, Move move, Rng luck) noexcept nogil:
         cdef Standing* deal = self.deal
         cdef Visit visits[TREE_DEPTH]
         cdef float merits[MAX_MOVES]
         cdef Moves moves
         cdef uint64_t key = 0
-        cdef int made = 0, depth = 0, chosen, i
+        cdef int made = 0, judged = 0, depth = 0, chosen, i
         cdef bint in_tree = True
-        cdef float utility
+        cdef Worth sum = Worth(0, 0, 0)
+        cdef float since
         while True:
             self.insight.advance(self.state, move)
             key, made = child_key(key, move), made + 1
-            if deal.to_move == NOBODY or self.insight.is_far_enough(deal, made, self.horizon):
+            if deal.to_move == NOBODY:
+                add(&sum, self.judge(), self.judgements - judged)
                 break
+            if self.insight.is_far_enough(deal, made, (judged + 1) * MOVES_BETWEEN_JUDGEMENTS):
+                add(&sum, self.judge(), 1)
+                judged += 1
+                if judged == self.judgements:
+                    break
             self.insight.list_choices(deal, False, &moves)
             if moves.count > 1:
                 self.model.rank(deal, &moves, &self.sheet, merits)
@@ -301,19 +342,21 @@ cdef class GuidedSearch:
             if in_tree and deal.to_move == self.seat and moves.count > 1 and depth < TREE_DEPTH:
                 key = child_key(key, self.insight.hand_to_move(deal))
                 in_tree = self.select(key, &moves, merits, &chosen, &visits[depth])
+                visits[depth].judged, visits[depth].sum = judged, sum.utility
                 depth += in_tree
             move = moves.items[chosen]
-        utility = self.judge(outlook)
         for i in range(depth):
             visits[i].node.visits += 1
-            visits[i].node.reward += self.scale * (utility - visits[i].expected)
-        return utility
+            since = (sum.utility - visits[i].sum) / (self.judgements - visits[i].judged)
+            visits[i].node.reward += self.scale * (since - visits[i].expected)
+        return Worth(sum.utility / self.judgements, sum.wins / self.judgements, sum.total / self.judgements)
 
-    cdef float judge(self, Outlook* outlook) noexcept nogil:
-        self.model.foresee(self.deal, &self.sheet, outlook, NULL)
-        cdef Outlook evened = outlook[0]
-        evened.totals[self.side] += self.handicap
-        return self.model.utility(self.deal, &evened, self.side)
+    cdef Worth judge(self) noexcept nogil:
+        cdef Outlook outlook
+        self.model.foresee(self.deal, &self.sheet, &outlook, NULL)
+        cdef float total = outlook.totals[self.side]
+        outlook.totals[self.side] += self.handicap
+        return Worth(self.model.utility(self.deal, &outlook, self.side), outlook.wins[self.side], total)
 
     cdef Node* node_for(self, uint64_t key) noexcept nogil:
         """Adds it if it is new. NULL if there is no room."""
@@ -334,7 +377,6 @@ cdef class GuidedSearch:
         """
         cdef Node* parent = self.node_for(key)
         cdef Node* node
-        cdef Outlook outlook
         cdef float top = merits[0], best = -1e30, weight, bound
         cdef int i
         if not parent:
@@ -352,5 +394,5 @@ cdef class GuidedSearch:
             if bound > best:
                 best, chosen[0] = bound, i
         visit.node = self.node_for(child_key(~key, moves.items[chosen[0]]))
-        visit.expected = self.judge(&outlook)
+        visit.expected = self.judge().utility
         return visit.node != NULL

@@ -13,6 +13,10 @@ cdef enum:
 cdef struct Snapshot:
     uint64_t words[LARGEST_DEAL]
 
+cdef struct Pile:
+    uint8_t* cards
+    int count
+
 # The moves of this deal so far, or only the latest of them.
 cdef struct Past:
     int count
@@ -35,6 +39,8 @@ cdef class Insight:
     cdef void check(self, State state) except *
     # Makes a legal move in a playout. Playouts from one deal get the same luck as far as the rules allow.
     cdef void advance(self, State state, Move move) noexcept nogil
+    # The part of the stock that lies face down, where any order is as likely as any other.
+    cdef Pile face_down(self, Standing* deal) noexcept nogil
     # The legal moves, less any that do the same as another. With `thorough` false, unlikely ones may be left out.
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil
     # From what the seat to move can see, and nothing else.

@@ -9,6 +9,9 @@ cdef class Insight:
     cdef void advance(self, State state, Move move) noexcept nogil:
         state.apply(move)
 
+    cdef Pile face_down(self, Standing* deal) noexcept nogil:
+        return Pile(NULL, 0)
+
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
         pass
 

@@ -4,9 +4,10 @@
  * operations in the same order, so they give the same bits.
  */
 
-#define RANKER_WIDTH 32
+#define RANKER_WIDTH 64
 #define JUDGE_WIDTH 96
 #define JUDGE_OUTPUTS 8
+#define DEEP_WIDTH 32
 
 typedef float Lanes __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int LaneBits __attribute__((vector_size(32), aligned(4), may_alias));
@@ -49,8 +50,19 @@ INLINE void judge_body(const float *rows, const float *head, const KernelInput *
     Lanes sums[JUDGE_WIDTH / 8] = {{0}};
     gather(sums, JUDGE_WIDTH, rows, inputs, inputs + count);
     EACH(v, JUDGE_WIDTH) sums[v] = RECTIFIED(sums[v]);
+    EACH(v, JUDGE_WIDTH) ((Lanes *)hidden)[v] = sums[v];
     for (int i = 0; i < JUDGE_OUTPUTS; i++) outputs[i] = read_out(sums, JUDGE_WIDTH, head + i * JUDGE_WIDTH);
-    if (hidden) EACH(v, JUDGE_WIDTH) ((Lanes *)hidden)[v] = sums[v];
+
+    const Lanes *links = (const Lanes *)(head + JUDGE_OUTPUTS * JUDGE_WIDTH);
+    Lanes deep[DEEP_WIDTH / 8] = {{0}}, odd[DEEP_WIDTH / 8] = {{0}}; /* two sums, so that neither waits for the other */
+    for (int i = 0; i < JUDGE_WIDTH; i += 2, links += DEEP_WIDTH / 4) {
+        EACH(v, DEEP_WIDTH) deep[v] += links[v] * hidden[i];
+        EACH(v, DEEP_WIDTH) odd[v] += links[DEEP_WIDTH / 8 + v] * hidden[i + 1];
+    }
+    EACH(v, DEEP_WIDTH) deep[v] = RECTIFIED(deep[v] + odd[v]);
+    EACH(v, DEEP_WIDTH) ((Lanes *)(hidden + JUDGE_WIDTH))[v] = deep[v];
+    head = (const float *)links;
+    for (int i = 0; i < JUDGE_OUTPUTS; i++) outputs[i] += read_out(deep, DEEP_WIDTH, head + i * DEEP_WIDTH);
 }
 
 #define KERNEL(name, arguments, ...)                                     \

@@ -1,4 +1,4 @@
-"""Networks with sparse inputs and one hidden layer."""
+"""Networks with sparse inputs. A ranker has one hidden layer, and a judge has two, which both feed its outputs."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int16_t, uintptr_t
@@ -24,7 +24,7 @@ cdef class Network:
         if not isinstance(self, (Ranker, Judge)):
             raise TypeError("Network is abstract")
         self.width = <int>RANKER_WIDTH if isinstance(self, Ranker) else <int>JUDGE_WIDTH
-        self.rows = ROWS + (1 if isinstance(self, Ranker) else <int>JUDGE_OUTPUTS)
+        self.rows = ROWS + (1 if isinstance(self, Ranker) else <int>JUDGE_HEAD)
         self.memory = bytearray(self.rows * self.width * sizeof(float) + CACHE_LINE)
         self.weights = <float*>(<uintptr_t><char*>self.memory + CACHE_LINE & ~<uintptr_t>(CACHE_LINE - 1))
 
@@ -61,4 +61,5 @@ cdef class Ranker(Network):
 cdef class Judge(Network):
     cdef void assess(self, const Sheet* sheet, float* outputs, float* hidden) noexcept nogil:
         cdef float* head = self.weights + ROWS * JUDGE_WIDTH
-        judge_kernel(wide, self.weights, head, sheet.inputs, sheet.ends[0], outputs, hidden)
+        cdef float spare[JUDGE_WIDTH + DEEP_WIDTH]
+        judge_kernel(wide, self.weights, head, sheet.inputs, sheet.ends[0], outputs, hidden if hidden else spare)

@@ -18,9 +18,9 @@ from cardtable.engine.errors import type_name
 from cardtable.engine.games import GAMES, game_of
 
 _ENDLESS = 2**31 - 1
-_SOLVED_FOR_AN_ITERATION = 70  # positions
+_SOLVED_FOR_AN_ITERATION = 200  # positions
 # These turn a time into a size of search, which then sets its shape.
-_ITERATIONS_IN_A_SECOND = 150_000
+_ITERATIONS_IN_A_SECOND = 70_000
 _SOLVED_IN_A_SECOND = 5_000_000
 _SOLVER_SHARE_OF_TIME = 0.7
 
@@ -79,15 +79,15 @@ class Turn:
         worlds = [self._unseen, *map(self._game.unseen, self._worlds)]
         history = [_packed(self._name, move) for move in self._position.history]
         search = GuidedSearch(worlds, model, history, self._seed, packed)
-        iterations = 1 if hurry and search.move_count == 1 else budget.iterations
         size = budget.iterations or budget.seconds * _ITERATIONS_IN_A_SECOND
         horizon = max(moves for least, moves in KNOWLEDGE[self._name].horizons if size >= least)
-        stopped = search.run(horizon, iterations, budget.seconds - (clock() - began), budget.cpu_time, self._stop)
+        seconds = budget.seconds - (clock() - began)
+        cut = search.run(horizon, hurry, budget.iterations, seconds, budget.cpu_time, self._stop)
         suggestions = tuple(
             Suggestion(unpack(move), visits, chance, points, min(0.5, math.hypot(search.error, gap_error)))
             for move, visits, chance, points, gap_error in search.results()
         )
-        return Advice(suggestions, search.iterations, stopped or late or search.iterations < iterations)
+        return Advice(suggestions, search.iterations, cut or late)
 
     def _just(self, packed: int) -> Advice:
         return Advice((Suggestion(self._game.unpack_move(packed)),))

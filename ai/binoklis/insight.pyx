@@ -6,7 +6,7 @@ from libc.string cimport memset
 from cardtable.ai.binoklis.prospects cimport Prospects, meld_class, stock_cards, survey
 from cardtable.ai.binoklis.sight cimport count_in, draws_left, other_hands, other_melds, power, role, tops
 from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, put, slide, upto
-from cardtable.ai.insight cimport Insight, Past, Suspects
+from cardtable.ai.insight cimport Insight, Past, Pile, Suspects
 from cardtable.ai.model cimport side_after
 from cardtable.ai.processor cimport WideVoid, wide
 from cardtable.engine.binoklis.cards cimport (
@@ -32,7 +32,18 @@ from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport EIGHT, MELD_COUNT, family_of, meld_cards, meld_points
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport MAX_SEATS, NOBODY, Move, Moves, Standing, State, is_out, seat_after, side_of
+from cardtable.engine.core cimport (
+    MAX_SEATS,
+    NOBODY,
+    Move,
+    Moves,
+    Standing,
+    State,
+    behind_by,
+    is_out,
+    seat_after,
+    side_of,
+)
 from cardtable.engine.rng cimport scramble
 
 cdef enum:
@@ -44,6 +55,11 @@ cdef inline void describe_need(Pen* pen, const Standing* standing, int side) noe
     """How far a side is from the target: finely while it could get there in this deal."""
     cdef float need = standing.target - standing.totals[side]
     slide(pen, 1 + need / 15 if need < 180 else 13 + (need - 180) / 60 if need < 600 else 20 + (need - 600) / 200, 24)
+
+
+cdef inline void describe_reach(Pen* pen, int short_by, int case, int cases) noexcept nogil:
+    """Whether a side would reach the target, or would with a cheap card, a dear one or a rich trick more."""
+    put(pen, 4 * case + (short_by > 0) + (short_by > 4) + (short_by > 11), 4 * cases, short_by <= 22)
 
 
 cdef inline void describe_standing(Pen* pen, const Deal* deal) noexcept nogil:
@@ -67,6 +83,8 @@ cdef inline void describe_hand(Pen* pen, const Deal* deal, int seat, Cards stock
     cdef int suit, meld, base = pen.base, late = deal.stock_size == 0, draws = draws_left(deal)
     cdef Prospects melds
     cdef float chance
+    cdef int need = deal.standing.target - deal.standing.totals[side_of(&deal.standing, seat)]
+    cdef int moment = 2 if deal.trick_size else deal.declarable != 0
     for suit in range(4):
         pen.base = base
         mark(pen, ((2 * late + (suit == deal.trump)) * 9 + tops(hand, suit)) * 8
@@ -74,8 +92,12 @@ cdef inline void describe_hand(Pen* pen, const Deal* deal, int seat, Cards stock
     mark(pen, 64 * late + ((once(hand) >> 8 * deal.trump) & 63), 128)
     put(pen, late, 2, count_in(hand, 0x0C0C0C0C) / <float>4)
     put(pen, late, 2, count_in(hand, 0x01010101) / <float>2)
+    describe_reach(pen, need, 0, 1)
+    describe_reach(pen, need - deal.trick_points, 3 * late + moment, 6)
     if melding:
         survey(deal, seat, stock, <float>1 / deal.standing.players, &melds)
+        describe_reach(pen, need - deal.trick_points - melds.best, moment, 3)
+        describe_reach(pen, need - deal.trick_points - melds.total, moment, 3)
         put(pen, upto(draws, 5), 6, melds.best / <float>100)
         put(pen, upto(draws, 5), 6, (melds.total - melds.best) / <float>100)
         put(pen, upto(draws, 5), 6, melds.hope / 100)
@@ -83,12 +105,11 @@ cdef inline void describe_hand(Pen* pen, const Deal* deal, int seat, Cards stock
         mark(pen, 6 * upto(size(melds.ready), 4) + upto(draws, 5), 30)
         number(pen, size(deal.face_up[seat]) / <float>4)
         if deal.stock_size:
-            slide(pen, 4 + (melds.best + deal.standing.totals[side_of(&deal.standing, seat)] - deal.standing.target)
-                  / <float>30, 7)
+            slide(pen, 4 + (melds.best - need) / <float>30, 7)
             for meld in range(EIGHT):
                 chance = 1 if (melds.ready >> meld) & 1 else melds.chances[meld]
                 put(pen, 2 * meld_class(deal, meld) + (chance == 1), 0, chance)
-    pen.base = base + 520
+    pen.base = base + 570
 
 
 cdef inline void describe_whole(Pen* pen, const Deal* deal) noexcept nogil:
@@ -157,6 +178,8 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
                     else:
                         hoped[lowest(faces)] += 2 * worth * melds.chances[meld]
                     faces &= faces - 1
+    cdef int need = standing.target - standing.totals[side] - melds.best
+    cdef int their_need = standing.target - standing.totals[side] - behind_by(standing, side)
     for suit in range(4):
         lengths[suit], others[suit] = count_in(hand, whole_suit(suit)), count_in(live, whole_suit(suit))
 
@@ -198,8 +221,11 @@ cdef inline void describe_options(const Deal* deal, const Moves* moves, Sheet* s
         put(&pen, upto(draws, 5), 6, wins and melds.ready != 0)
         put(&pen, (4 * late + 2 * friendly + last) * 2 + wins, 16, following * (deal.trick_points + points(face)) / 10.)
         put(&pen, trump, 2, not following and once(shown) & higher != 0)
-        put(&pen, late, 2, wins and
-            standing.totals[side] + deal.trick_points + points(face) + melds.best >= standing.target)
+        if min(need, their_need) <= 22 + deal.trick_points + points(face):
+            describe_reach(&pen, need - deal.trick_points - points(face), 2 * moment + wins, 8)
+            describe_reach(&pen, their_need - deal.trick_points - points(face), 2 * moment + wins, 8)
+        else:
+            pen.base += 64
         put(&pen, 2 * trump + (others[deal.trump] > 0), 4, late and not following and not others[suit])
         end_part(sheet, &pen, i + 1)
 
@@ -334,6 +360,10 @@ cdef class BinoklisInsight(Insight):
             for steps in range(deal.standing.players):
                 deal.hands[seat] = plus(without(deal.hands[seat], deal.stock[top - steps]), bit(deal.stock[top - seat]))
                 seat = seat_after(&deal.standing, seat)
+
+    cdef Pile face_down(self, Standing* head) noexcept nogil:
+        cdef Deal* deal = <Deal*>head
+        return Pile(&deal.stock[1], max(0, deal.stock_size - 1))
 
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
         if may_claim(<const Deal*>deal) and not thorough:

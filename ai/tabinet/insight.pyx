@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from cardtable.ai.inputs cimport Pen, Sheet, end_part, mark, number, pen_for, put, slide, upto
-from cardtable.ai.insight cimport Insight, Past, Suspects
+from cardtable.ai.insight cimport Insight, Past, Pile, Suspects
 from cardtable.ai.model cimport side_after
 from cardtable.ai.processor cimport WideVoid, wide
 from cardtable.ai.tabinet.choices cimport (
@@ -451,6 +451,10 @@ cdef WideVoid describe_whole_wide(Pen* pen, const Deal* deal) noexcept nogil:
 cdef class TabinetInsight(Insight):
     def __cinit__(self):
         self.state_type, self.deal_size, self.unit, self.points_a_deal = TabinetState, sizeof(Deal), 8, 13
+
+    cdef Pile face_down(self, Standing* head) noexcept nogil:
+        cdef Deal* deal = <Deal*>head
+        return Pile(&deal.stock[deal.top], min(deal.end, <int>PACK_SIZE) - deal.top)
 
     cdef void list_choices(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
         list_distinct(<const Deal*>deal, thorough, moves)

@@ -5,9 +5,9 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from cardtable.ai.inputs cimport Sheet
-from cardtable.ai.insight cimport Insight, Past, Snapshot, Suspects
+from cardtable.ai.insight cimport Insight, Past, Pile, Snapshot, Suspects
 from cardtable.ai.model cimport Model, Outlook, noisy_best, side_after
-from cardtable.ai.network cimport JUDGE_OUTPUTS, JUDGE_WIDTH, RANKER_WIDTH
+from cardtable.ai.network cimport DEEP_WIDTH, JUDGE_OUTPUTS, JUDGE_WIDTH, RANKER_WIDTH
 from cardtable.ai.training.optimiser cimport Optimiser
 from cardtable.engine.core cimport (
     MAX_MOVES,
@@ -15,6 +15,7 @@ from cardtable.engine.core cimport (
     MOST_MOVES_IN_A_DEAL,
     NOBODY,
     PLAYING,
+    Move,
     Moves,
     Standing,
     State,
@@ -98,7 +99,7 @@ cdef class Learner:
     cdef void move(self, State state) noexcept nogil:
         cdef Standing* deal = state.standing
         cdef Step* step = &self.steps[self.past.count]
-        cdef int side = side_of(deal, deal.to_move), i, chosen
+        cdef int side = side_of(deal, deal.to_move), i, chosen, best = 0
         cdef Moves moves
         cdef Outlook after[MAX_MOVES]
         cdef float merits[MAX_MOVES]
@@ -117,9 +118,11 @@ cdef class Learner:
             self.model.foresee(deal, &self.sheet, &after[i], NULL)
             utilities[i] = self.model.utility(deal, &after[i], side)
             add(&step.expected, &after[i], shares[i])
+            best = i if merits[i] > merits[best] else best
             memcpy(deal, &step.deal, self.insight.deal_size)
         if moves.count > 1 and not is_out(deal, side):
             self.fit_policy(merits, utilities, self.model.merits_per_utility(deal, step.expected.wins[side]))
+        self.remove_luck(state, moves.items[best], &after[best], step)
         if fraction(&self.rng) < BLUNDERS:
             chosen = below(&self.rng, moves.count)
         else:
@@ -129,6 +132,24 @@ cdef class Learner:
         self.past.moves[self.past.count] = moves.items[chosen]
         self.past.count += 1
         self.insight.advance(state, moves.items[chosen])
+
+    cdef void remove_luck(self, State state, Move move, const Outlook* drawn, Step* step) noexcept nogil:
+        """If `move` draws cards, expect the mean over every cut of the stock instead of what was `drawn`."""
+        cdef Standing* deal = state.standing
+        cdef Pile stock = self.insight.face_down(deal), uncut = self.insight.face_down(<Standing*>&step.deal)
+        cdef Outlook outlook
+        cdef int cut
+        self.insight.advance(state, move)
+        cdef bint draws = self.insight.face_down(deal).count < stock.count
+        memcpy(deal, &step.deal, self.insight.deal_size)
+        for cut in range(1, stock.count if draws else 0):
+            memcpy(stock.cards, uncut.cards + cut, stock.count - cut)
+            memcpy(stock.cards + stock.count - cut, uncut.cards, cut)
+            self.insight.advance(state, move)
+            self.model.foresee(deal, &self.sheet, &outlook, NULL)
+            add(&step.expected, &outlook, <float>1 / stock.count)
+            add(&step.expected, drawn, <float>-1 / stock.count)
+            memcpy(deal, &step.deal, self.insight.deal_size)
 
     cdef void fit_policy(self, const float* merits, const float* utilities, float scale) noexcept nogil:
         """Least squares on the differences between moves."""
@@ -151,7 +172,7 @@ cdef class Learner:
         self.policy.blame_scores(&self.choices, self.hidden, errors)
 
     cdef void fit_value(self, const Standing* deal, const Outlook* target) noexcept nogil:
-        cdef float hidden[JUDGE_WIDTH]
+        cdef float hidden[JUDGE_WIDTH + DEEP_WIDTH]
         cdef float errors[JUDGE_OUTPUTS]
         cdef float total = 0, miss
         cdef Outlook guess

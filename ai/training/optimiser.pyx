@@ -8,7 +8,7 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from cardtable.ai.network cimport JUDGE_WIDTH, RANKER_WIDTH
+from cardtable.ai.network cimport DEEP_WIDTH, JUDGE_OUTPUTS, JUDGE_WIDTH, RANKER_WIDTH
 from cardtable.engine.rng cimport Rng, fraction
 
 cdef float MEAN_KEPT = 0.8
@@ -89,7 +89,37 @@ cdef class Optimiser:
                 self.scatter(&output, &output + 1, hidden)
                 for i in range(JUDGE_WIDTH):
                     blame[i] += <float>(hidden[i] > 0) * output.amount * head[which * JUDGE_WIDTH + i]
+        self.blame_deep_layer(hidden, errors, blame)
         self.scatter(sheet.inputs, &sheet.inputs[sheet.ends[0]], blame)
+
+    cdef void blame_deep_layer(self, const float* hidden, const float* errors, float* blame) noexcept nogil:
+        """Adds to the first layer's `blame` what reaches it through the second."""
+        cdef int links = (ROWS + JUDGE_OUTPUTS) * JUDGE_WIDTH, heads = links + JUDGE_WIDTH * DEEP_WIDTH, unit, i
+        cdef float* weights = self.network.weights
+        cdef float* gradient = self.gradient
+        cdef float deep[DEEP_WIDTH]
+        cdef float amount
+        memset(deep, 0, sizeof(deep))
+        for unit in range(JUDGE_OUTPUTS):
+            amount = errors[unit]
+            if amount:
+                for i in range(DEEP_WIDTH):
+                    gradient[heads + i] += amount * hidden[JUDGE_WIDTH + i]
+                for i in range(DEEP_WIDTH):  # the kernel's rectifier has a slope of 2
+                    deep[i] += <float>(hidden[JUDGE_WIDTH + i] > 0) * 2 * amount * weights[heads + i]
+            heads += DEEP_WIDTH
+        for unit in range(JUDGE_WIDTH):
+            amount = hidden[unit]
+            if amount > 0:
+                for i in range(DEEP_WIDTH):
+                    gradient[links + i] += amount * deep[i]
+                amount = 0
+                for i in range(DEEP_WIDTH):
+                    amount += deep[i] * weights[links + i]
+                blame[unit] += amount
+            links += DEEP_WIDTH
+        for i in range(ROWS + JUDGE_OUTPUTS, ROWS + JUDGE_HEAD):
+            self.pending[i] = True
 
     def step(self, float rate):
         """Apply the gradient gathered since the last step."""

@@ -12,7 +12,7 @@ from cardtable.engine.deals import DealStart
 from cardtable.engine.games import GAMES
 
 _DEALS_IN_A_BATCH = 16
-_RATE = 0.0015
+_RATE = 0.003
 _LONGEST_MATCH = 30
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from cardtable.ai import BOTS, BotError, choose_move, suggest
+from cardtable.ai.advice import Budget
 from cardtable.ai.bots import advise, budget_of
 from cardtable.ai.games import KNOWLEDGE
 from cardtable.ai.search import Search
@@ -11,7 +12,7 @@ from cardtable.ai.stop import Stop
 from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
 from cardtable.engine.games import game_of
 from cardtable.service.benchmarks.search import signature
-from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name
+from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name, sketched
 
 BOTH = pytest.mark.parametrize("rules", [TabinetRules(), BinoklisRules()], ids=lambda rules: rules.game)
 
@@ -36,6 +37,19 @@ def test_the_same_seed_gives_the_same_advice_and_another_seed_does_not(rules):
     position = Match(rules, seed=1).position(0)
     first, again, other = (suggest(position, iterations=500, seed=seed) for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_in_a_hurry_hard_stops_once_a_move_is_clearly_best_and_is_not_truncated():
+    position = sketched(TabinetRules(), hand="KS 5C 6D 9H 8S 7S", table="KC TH 4D KD").position
+    whole, hurried = (advise(position, "hard", Budget(5000, 10), 1, Stop(), hurry=hurry) for hurry in (False, True))
+    assert hurried.suggestions[0].move == whole.suggestions[0].move
+    assert hurried.iterations < whole.iterations == 5000
+    assert not hurried.truncated and not whole.truncated
+
+
+def test_hard_says_when_the_time_cap_has_cut_it_short():
+    advice = advise(Match(TabinetRules(), seed=1).position(0), "hard", Budget(10**6, 0.001), 1, Stop())
+    assert advice.truncated and advice.iterations < 10**6
 
 
 def test_the_baseline_search_is_unchanged():

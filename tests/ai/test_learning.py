@@ -27,7 +27,7 @@ def test_a_short_training_beats_random_play(game):
 @BOTH
 def test_the_weights_are_small_and_load_without_loss(game):
     for players in (2, 3):
-        assert weights_path(game, players).stat().st_size < 700_000
+        assert weights_path(game, players).stat().st_size < 1_000_000
     again = Model(KNOWLEDGE[game].insight)
     again.load(weights_path(game, 2).read_bytes())
     assert again.policy.save() == model_for(game, 2).policy.save() != model_for(game, 3).policy.save()
@@ -40,7 +40,7 @@ def test_the_weights_are_small_and_load_without_loss(game):
 def test_the_descriptions_leave_the_last_rows_of_each_network_free(game, players):
     """Training zeroes the rows that it never used. Just past these lie the output weights."""
     model = model_for(game, players)
-    for network, width in ((model.policy, 32), (model.value, 96), (model.belief, 32)):
-        weights, row = network.save(), 2 * width
+    for network in (model.policy, model.value, model.belief):
+        weights, row = network.save(), 2 * network.width
         assert any(weights[: 100 * row])
         assert not any(weights[6000 * row : 6144 * row])
