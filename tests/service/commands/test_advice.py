@@ -14,7 +14,9 @@ QUICK = ("--seed", 1, "--iterations", 100)
 
 
 @pytest.fixture
-def command(capsys, memory_server):
+def command(capsys, memory_server, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # so that no phrase is wrapped
+
     def run(*arguments, status=0):
         assert main([*map(str, arguments), "--server", memory_server.address]) == status
         out, err = capsys.readouterr()
