@@ -22,8 +22,8 @@ class BotError(ValueError):
 # Strength is set in iterations, so that it is the same on every machine.
 BUDGETS = {
     "plain": {"binoklis": Budget(3_000, 1.0), "tabinet": Budget(3_000, 1.0)},
-    "hard": {"binoklis": Budget(700, 0.04), "tabinet": Budget(350, 0.04)},
-    "expert": {"binoklis": Budget(8_000, 0.5), "tabinet": Budget(4_000, 0.5)},
+    "hard": {"binoklis": Budget(700, 0.1), "tabinet": Budget(350, 0.04)},
+    "expert": {"binoklis": Budget(8_000, 1.0), "tabinet": Budget(4_000, 0.5)},
 }
 # In merits. These two play the learned policy, and take a move the more often the less it loses.
 _TEMPERATURES = {"easy": {"binoklis": 1.4, "tabinet": 1.1}, "medium": {"binoklis": 0.55, "tabinet": 0.3}}
