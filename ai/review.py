@@ -1,7 +1,7 @@
 """Judging a decision that was made, on what its seat knew at the time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cardtable.ai.advice import Budget
 from cardtable.ai.bots import BUDGETS
@@ -11,6 +11,7 @@ from cardtable.engine import Move, Position
 
 _STANDARD_ERRORS = 3
 _SMALLEST_MISTAKE = 0.02  # a smaller loss may be the model's own error, which more sampling does not shrink
+_QUICK_LOOK_DIVISOR = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +30,19 @@ class Verdict:
 
 
 def judge(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
-    """`move` must be legal. It is searched on every deal that the best move is."""
-    budget = budget or BUDGETS["hard"][position.rules.game]
+    """`move` must be legal. With no `budget` it gets that of `hard`, unless a quick look finds it sound."""
+    if budget is None:
+        budget = BUDGETS["hard"][position.rules.game]
+        if position.stock_size:  # with no stock, the whole budget may give an exact answer
+            quick = replace(budget, iterations=budget.iterations // _QUICK_LOOK_DIVISOR)
+            verdict = _compare(position, move, quick, seed, stop)
+            if verdict.loss < _SMALLEST_MISTAKE / 2:
+                return verdict
+    return _compare(position, move, budget, seed, stop)
+
+
+def _compare(position: Position, move: Move, budget: Budget, seed: int, stop: Stop) -> Verdict:
+    """`move` is searched on every deal that the best move is."""
     advice = Turn(position, seed, stop).by_model(budget, hurry=False, also=move)
     best = advice.suggestions[0]
     made = next((found for found in advice.suggestions if found.move == move), None)
