@@ -18,7 +18,7 @@ _TICK_SECONDS = 0.1
 
 
 class _Server(uvicorn.Server):
-    ticked_at = 0.0
+    ticked_at = called_at = 0.0
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -29,8 +29,13 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter)
 
     def lag(self) -> float:
-        """Every request that has been read is a task, so a backlog shows as a late tick."""
-        return max(0.0, time.monotonic() - self.ticked_at - _TICK_SECONDS) if self.ticked_at else 0.0
+        """How long the call now arriving has waited behind others.
+
+        Every request that has been read is a task, so a backlog shows as a late tick. It is measured at the call
+        before, so that the time taken to parse a call does not count against it.
+        """
+        before, self.called_at = self.called_at, time.monotonic()
+        return max(0.0, before - self.ticked_at - _TICK_SECONDS) if self.ticked_at else 0.0
 
 
 class HttpPort:

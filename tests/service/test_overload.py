@@ -1,8 +1,13 @@
 import asyncio
+import time
 from types import SimpleNamespace
 
+import uvicorn
+
+from cardtable.service.calls import LONGEST_QUEUE_SECONDS
 from cardtable.service.client import AsyncClient
 from cardtable.service.matches.cache import MatchCache
+from cardtable.service.server.http_port import _Server
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import bot, details, outcome, refused
@@ -51,6 +56,15 @@ def test_a_flood_is_refused_with_a_reason_once_calls_queue_for_the_event_loop(se
     server.thaw()
     assert {outcome(call.result) for call in calls} - {"CANCELLED"} == {"OK", "OVERLOADED"}
     assert table.state().HasField("result")
+
+
+def test_a_stall_on_the_http_port_counts_only_against_the_calls_behind_it():
+    server = _Server(uvicorn.Config(None, log_config=None))
+    server.ticked_at = time.monotonic() - 5
+    assert server.lag() == 0
+    assert server.lag() > LONGEST_QUEUE_SECONDS
+    server.ticked_at = time.monotonic()
+    assert server.lag() == 0
 
 
 async def test_calls_that_find_the_queue_full_are_turned_away_and_the_client_resends_them(serve):
