@@ -36,7 +36,16 @@ class Storm:
                         return time.monotonic() - due
                 raise AssertionError
 
-            self.takeovers.append(await asyncio.gather(first_move(thinking, bot_due), first_move(timed, timer_due)))
+            async def taken_up(new, due):
+                """The thinking that follows is not timed, since it is as long as the machine is slow."""
+                (key,) = await to_thread(self.redis.client.keys, f"*:match:{new.match_id}")
+                while await to_thread(self.redis.client.hget, key, "tries") == b"0":  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
+                waited = time.monotonic() - due
+                await first_move(new, due)
+                return waited
+
+            self.takeovers.append(await asyncio.gather(taken_up(thinking, bot_due), first_move(timed, timer_due)))
 
     async def kill_an_instance(self, victim):
         await self.orphan(victim, victim.kill)
