@@ -1,6 +1,5 @@
 """The speed and memory of the engine and the search."""
 
-import hashlib
 import multiprocessing
 import random
 import resource
@@ -22,9 +21,9 @@ from cardtable.engine import IllegalMoveError, Match, Move, Play, Position, Tabi
 from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import GAMES
 from cardtable.engine.tabinet.rules import PLAYED_VALUES
+from cardtable.service.benchmarks.signatures import SIGNED, openings, signature
 
 ITERATIONS = 10_000
-OPENINGS = 8
 BIG_TABLE = 40
 MEMORY_ITERATIONS = 100_000
 # The rule book's hard case: a king cannot take these.
@@ -57,7 +56,8 @@ def measure(rounds: int) -> None:
     _row(f"  MB for {MEMORY_ITERATIONS:,} iterations", lambda game: f"{_memory(game):.1f}")
     _row("hard ISMCTS iterations/s", lambda game: f"{median(f'{game} hard'):,.0f}")
     _row("seconds to review a match", lambda game: f"{_review(game):.2f}")
-    _row("signature of seeded searches", signature)
+    for subject in SIGNED:
+        _row(f"signature of {subject}", partial(signature, subject))
     if "OpenSpiel" not in jobs:
         print("OpenSpiel is not installed, so there is no comparison: pip install open-spiel")
     print(f"\nTabinet with {BIG_TABLE} cards on the table, slowest case, ms")
@@ -69,10 +69,6 @@ def _row(label: str, figure: Callable[[str], str]) -> None:
     print(f"{label:<42}" + "".join(f"{figure(game):>12}" for game in GAMES), flush=True)
 
 
-def _openings(game: str) -> list[Position]:
-    return [Match(GAMES[game].rules(), seed=seed).position(0) for seed in range(OPENINGS)]
-
-
 def _seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     with suppress(IllegalMoveError):
@@ -81,21 +77,21 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _search(game: str, bot: str, threads: int = 1) -> float:
-    openings, iterations = _openings(game), ITERATIONS if bot == "plain" else BUDGETS[bot][game].iterations
-    openings *= 1 if threads == 1 else 5  # so that the time for a second core to join in does not count for much
+    positions, iterations = openings(game), ITERATIONS if bot == "plain" else BUDGETS[bot][game].iterations
+    positions *= 1 if threads == 1 else 5  # so that the time for a second core to join in does not count for much
 
     def search_all(_: int) -> None:
-        for position in openings:
+        for position in positions:
             suggest(position, bot, iterations=iterations, seed=1)
 
     with ThreadPoolExecutor(threads) as pool:
-        return threads * len(openings) * iterations / _seconds(lambda: list(pool.map(search_all, range(threads))))
+        return threads * len(positions) * iterations / _seconds(lambda: list(pool.map(search_all, range(threads))))
 
 
 def _play_out(game: str) -> float:
     run_playouts = KNOWLEDGE[game].plain.run_playouts
-    times = [_seconds(partial(run_playouts, GAMES[game].unseen(p), ITERATIONS, 1)) for p in _openings(game)]
-    return OPENINGS * ITERATIONS / sum(times)
+    times = [_seconds(partial(run_playouts, GAMES[game].unseen(p), ITERATIONS, 1)) for p in openings(game)]
+    return len(times) * ITERATIONS / sum(times)
 
 
 def _open_spiel() -> float:
@@ -112,13 +108,6 @@ def _open_spiel() -> float:
     if len(state.legal_actions()) < 2:
         raise AssertionError("OpenSpiel has a forced move here, and would not search")
     return ITERATIONS / _seconds(lambda: bot.step(state))
-
-
-def signature(game: str) -> str:
-    """It changes if the search does, so a speed-up must leave it as it is."""
-    advice = [suggest(position, "plain", iterations=2000, seed=1) for position in _openings(game)]
-    visits = [(str(found.move), found.visits) for each in advice for found in each.suggestions]
-    return hashlib.sha256(repr(visits).encode()).hexdigest()[:8]
 
 
 def _review(game: str) -> float:
@@ -138,7 +127,7 @@ def _memory(game: str) -> float:
 
 
 def _peak_growth(game: str) -> float:
-    position = _openings(game)[0]
+    position = openings(game)[0]
     before = _peak_bytes()
     suggest(position, "plain", iterations=MEMORY_ITERATIONS, seed=1)
     return (_peak_bytes() - before) / 1e6

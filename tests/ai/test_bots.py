@@ -11,7 +11,6 @@ from cardtable.ai.search import Search
 from cardtable.ai.stop import Stop
 from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
 from cardtable.engine.games import game_of
-from cardtable.service.benchmarks.search import signature
 from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name, sketched
 
 BOTH = pytest.mark.parametrize("rules", [TabinetRules(), BinoklisRules()], ids=lambda rules: rules.game)
@@ -50,10 +49,6 @@ def test_in_a_hurry_hard_stops_once_a_move_is_clearly_best_and_is_not_truncated(
 def test_hard_says_when_the_time_cap_has_cut_it_short():
     advice = advise(Match(TabinetRules(), seed=1).position(0), "hard", Budget(10**6, 0.001), 1, Stop())
     assert advice.truncated and advice.iterations < 10**6
-
-
-def test_the_baseline_search_is_unchanged():
-    assert [signature(game) for game in ("binoklis", "tabinet")] == ["4806c9d1", "bf325587"]
 
 
 @BOTH
