@@ -12,7 +12,16 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-FOLDERS = {"engine": "engine", "ai": "ai", "service": "service", "v1": "proto/cardtable/v1"}
+FOLDERS = {
+    "engine": "engine",
+    "ai": "ai",
+    "v1": "proto/cardtable/v1",
+    "wire": "proto/cardtable/wire",
+    "service": "service",
+    "client": "clients/python",
+    "web": "clients/web",
+    "tools": "tools",
+}
 PACKAGES = {
     ".".join(("cardtable", name, *init.parent.relative_to(folder).parts)): str(init.parent)
     for name, folder in FOLDERS.items()

@@ -1,6 +1,6 @@
 """Opponents and advice for both games. The names listed here are the public ones."""
 
-from cardtable.ai.advice import Advice, Suggestion
-from cardtable.ai.bots import BOTS, BotError, choose_move, suggest
+from cardtable.ai.advice import Advice, BotError, Suggestion
+from cardtable.ai.bots import BOTS, choose_move, suggest
 
 __all__ = ["BOTS", "Advice", "BotError", "Suggestion", "choose_move", "suggest"]

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from cardtable.engine import Move
 
 
+class BotError(ValueError):
+    """There is no such bot, or a budget or a seed is out of range."""
+
+
 @dataclass(frozen=True, slots=True)
 class Budget:
     iterations: int

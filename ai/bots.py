@@ -3,30 +3,19 @@
 import secrets
 from collections.abc import Sequence
 
-from cardtable.ai.advice import Advice, Budget
-from cardtable.ai.games import KNOWLEDGE
-from cardtable.ai.stop import Stop
-from cardtable.ai.thinking import Turn
+from cardtable.ai.advice import Advice, BotError, Budget
+from cardtable.ai.chooser import MoveChooser
+from cardtable.ai.games import GAME_AIS, learned_ai
+from cardtable.ai.search.policy import Policy
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.engine.errors import quote
 
 DEFAULT_BOT = "hard"
 MAX_ITERATIONS = 1_000_000
 MAX_TIME_MS = 10_000
-
-
-class BotError(ValueError):
-    """There is no such bot, or a budget or a seed is out of range."""
-
-
-# Strength is set in iterations, so that it is the same on every machine.
-BUDGETS = {
-    "plain": {"binoklis": Budget(3_000, 1.0), "tabinet": Budget(3_000, 1.0)},
-    "hard": {"binoklis": Budget(700, 0.1), "tabinet": Budget(350, 0.04)},
-    "expert": {"binoklis": Budget(8_000, 1.0), "tabinet": Budget(4_000, 0.5)},
-}
-# In merits. These two play the learned policy, and take a move the more often the less it loses.
-_TEMPERATURES = {"easy": {"binoklis": 1.4, "tabinet": 1.1}, "medium": {"binoklis": 0.55, "tabinet": 0.3}}
+PLAIN_BUDGET = Budget(3_000, 1.0)
+SEARCHING_BOTS = ("plain", "hard", "expert")
 BOTS = ("random", "greedy", "plain", "easy", "medium", "hard", "expert")
 
 
@@ -48,12 +37,17 @@ def suggest(
 
 def choose_move(position: Position, bot: str = DEFAULT_BOT, *, seed: int | None = None) -> Move:
     """The move that `bot` makes. It stops thinking as soon as one move is clearly the best."""
-    return advise(position, bot, None, seed, Stop(), hurry=True).suggestions[0].move
+    return advise(position, bot, None, seed, Stop(), stop_early=True).suggestions[0].move
 
 
 def check_bot(bot: str) -> None:
     if bot not in BOTS:
         raise BotError(f"there is no bot called {quote(bot)}: choose from {', '.join(BOTS)}")
+
+
+def own_budget(bot: str, game: str) -> Budget:
+    """For one of SEARCHING_BOTS."""
+    return PLAIN_BUDGET if bot == "plain" else learned_ai(game).budgets[bot]
 
 
 def budget_of(iterations: int | None, time_ms: int | None) -> Budget | None:
@@ -74,24 +68,24 @@ def advise(
     seed: int | None,
     stop: Stop,
     *,
-    hurry: bool = False,
+    stop_early: bool = False,
     worlds: Sequence[Position] = (),
 ) -> Advice:
-    """`suggest`, for a caller that may stop it from another thread. In a `hurry`, only the best move matters."""
+    """`suggest`, for a caller that may stop it from another thread. `stop_early` if only the best move matters."""
     check_bot(bot)
     _check_number("seed", seed, 0, 2**64 - 1)
-    turn = Turn(position, secrets.randbits(64) if seed is None else seed, stop, worlds)
+    chooser = MoveChooser(position, secrets.randbits(64) if seed is None else seed, stop, worlds)
     game = position.rules.game
     match bot:
         case "random":
-            return turn.at_random()
+            return chooser.by_policy(Policy())
         case "greedy":
-            return turn.by_rules_of_thumb()
+            return chooser.by_policy(GAME_AIS[game].greedy)
         case "plain":
-            return turn.by_textbook(KNOWLEDGE[game].plain, budget or BUDGETS[bot][game], hurry=hurry)
+            return chooser.by_ismcts(GAME_AIS[game].plain, budget or PLAIN_BUDGET, stop_early=stop_early)
         case "easy" | "medium":
-            return turn.by_instinct(_TEMPERATURES[bot][game])
-    return turn.by_model(budget or BUDGETS[bot][game], hurry=hurry)
+            return chooser.by_learned_policy(learned_ai(game).temperatures[bot])
+    return chooser.by_guided_search(budget or own_budget(bot, game), stop_early=stop_early)
 
 
 def _check_number(name: str, value: int | None, low: int, high: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import pyspiel
 
-from cardtable.ai.games import KNOWLEDGE
+from cardtable.ai.games import GAME_AIS
 from cardtable.engine import Move, Position, Rules
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards
 from cardtable.engine.core import State
@@ -20,7 +20,7 @@ from cardtable.engine.games import GAMES, game_of
 
 __all__: list[str] = []
 
-_ACTIONS = {"binoklis": 51, "tabinet": 256}
+_LISTED_MOVES = 256
 _LONGEST_DEAL = 160
 _UNSAID = {"rules", "players", "deal_number"}
 
@@ -35,7 +35,7 @@ class _Deal:
         self.state: State
         match origin:
             case (Position() as position, int(seed)):
-                self.state, self.history = self.game.unseen(position).resume(position, seed), position.history
+                self.state, self.history = self.game.info_set(position).resume(position, seed), position.history
             case _:
                 start = DealStart(1, players - 1, (0,) * rules.sides(players), (), 0, tuple(map(str, origin)))
                 self.state = self.game.state(rules, players, start)
@@ -57,9 +57,9 @@ class _Deal:
         self.history += (str(self.game.unpack_move(packed)),)
 
     def actions(self) -> dict[int, int]:
-        """There are too many Tabinet captures to number, so there an action is a place in the list of legal moves."""
+        """Where a game has too many moves to number, an action is a place in the list of legal moves."""
         packed = self.state.moves()[0]
-        return dict(enumerate(packed)) if self.rules.game == "tabinet" else {move: move for move in packed}
+        return {move: move for move in packed} if GAME_AIS[self.rules.game].move_numbers else dict(enumerate(packed))
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
@@ -105,7 +105,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         players = self.get_game().num_players()
         if not self.deal or not self.is_terminal():
             return [0.0] * players
-        state, scale = self.deal.state, 2 * KNOWLEDGE[self.deal.rules.game].lead_scale
+        state, scale = self.deal.state, 2 * GAME_AIS[self.deal.rules.game].lead_scale
         if state.result:
             return [1.0 if seat in state.result.winners else -1.0 for seat in range(players)]
         totals = {side: total for side, total in enumerate(state.totals) if side not in state.out}
@@ -146,7 +146,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         self.rules = GAMES[self.name].rules(**options)
         self.rules.sides(players)
         info = pyspiel.GameInfo(
-            num_distinct_actions=_ACTIONS[self.name],
+            num_distinct_actions=GAME_AIS[self.name].move_numbers or _LISTED_MOVES,
             max_chance_outcomes=len(ALL_CARDS),
             num_players=players,
             min_utility=-1.0,
@@ -169,14 +169,6 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return _State(self, _Deal(position.rules, position.players, (position, seed)))
 
 
-class _Binoklis(_Game):
-    name = "binoklis"
-
-
-class _Tabinet(_Game):
-    name = "tabinet"
-
-
 def _game_type(name: str) -> Any:
     kind = pyspiel.GameType
     return kind(
@@ -197,5 +189,7 @@ def _game_type(name: str) -> Any:
     )
 
 
-for _game in (_Binoklis, _Tabinet):
-    pyspiel.register_game(_game_type(_game.name), _game)
+for _name in GAMES:
+    _class = type(f"_{_name.capitalize()}", (_Game,), {"name": _name, "__module__": __name__})
+    globals()[_class.__name__] = _class  # where pickle looks for it
+    pyspiel.register_game(_game_type(_name), _class)

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from cardtable.ai.advice import Budget
-from cardtable.ai.bots import BUDGETS
-from cardtable.ai.stop import Stop
-from cardtable.ai.thinking import Turn
+from cardtable.ai.bots import own_budget
+from cardtable.ai.chooser import MoveChooser
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 
 _STANDARD_ERRORS = 3
@@ -29,10 +29,10 @@ class Verdict:
         return self.loss >= max(_SMALLEST_MISTAKE, _STANDARD_ERRORS * self.uncertainty)
 
 
-def judge(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
+def review_move(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
     """`move` must be legal. With no `budget` it gets that of `hard`, unless a quick look finds it sound."""
     if budget is None:
-        budget = BUDGETS["hard"][position.rules.game]
+        budget = own_budget("hard", position.rules.game)
         if position.stock_size:  # with no stock, the whole budget may give an exact answer
             quick = replace(budget, iterations=budget.iterations // _QUICK_LOOK_DIVISOR)
             verdict = _compare(position, move, quick, seed, stop)
@@ -43,7 +43,7 @@ def judge(position: Position, move: Move, budget: Budget | None, seed: int, stop
 
 def _compare(position: Position, move: Move, budget: Budget, seed: int, stop: Stop) -> Verdict:
     """`move` is searched on every deal that the best move is."""
-    advice = Turn(position, seed, stop).by_model(budget, hurry=False, also=move)
+    advice = MoveChooser(position, seed, stop).by_guided_search(budget, stop_early=False, also=move)
     best = advice.suggestions[0]
     made = next((found for found in advice.suggestions if found.move == move), None)
     if made is None:  # the budget was too small to reach it

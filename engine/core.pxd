@@ -44,8 +44,8 @@ cdef struct Standing:
     int totals[MAX_SEATS]
 
 # How much likelier each seat is to hold each card than a fair shuffle would make it.
-cdef struct Leaning:
-    bint wanted
+cdef struct Belief:
+    bint in_use
     float odds[MAX_SEATS][CARD_CODES]
 
 
@@ -65,27 +65,29 @@ cdef class State:
     cdef dict common_view(self, seat, tuple history)
 
 
-cdef class Unseen:
-    # The deals that agree with one position.
+cdef class InfoSet:
+    # An information set: the deals that agree with one position.
     cdef readonly State state
-    cdef Leaning leaning
+    cdef Belief belief
 
-    # Makes `state` one of them, each as likely as any other unless a leaning is wanted.
-    cdef void deal(self, Rng* rng) noexcept nogil
+    # Makes `state` one of them, each as likely as any other unless the belief is in use.
+    cdef void determinize(self, Rng* rng) noexcept nogil
     # Gives a copy of `state` what the seats remember, which a search does without.
     cdef void remember(self, State state, position) except *
 
 
 # `kind(**common, **own)` for a frozen dataclass, several times sooner. Every field must be given.
 cdef object assemble(kind, dict common, dict own)
+# Raises TypeError unless `state` is of the game that `user` was written for.
+cdef void require_game(State state, state_type, user) except *
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
 
 
-cdef inline void mix(
-    Rng* rng, const Leaning* leaning, uint8_t* cards, int count, const uint8_t* holders, int held
+cdef inline void shuffle_unseen(
+    Rng* rng, const Belief* belief, uint8_t* cards, int count, const uint8_t* holders, int held
 ) noexcept nogil:
     """Put cards in a new order. The first `held` go to the seats in `holders`, and the rest to the stock."""
-    if not leaning.wanted:
+    if not belief.in_use:
         shuffle(rng, cards, count)
         return
     # Metropolis swaps, going on from the last deal.
@@ -96,10 +98,10 @@ cdef inline void mix(
         for i in range(held):
             noise = random_bits(rng)
             j = (noise >> 32) * <uint64_t>count >> 32
-            kept, swapped = leaning.odds[holders[i]][cards[i]], leaning.odds[holders[i]][cards[j]]
+            kept, swapped = belief.odds[holders[i]][cards[i]], belief.odds[holders[i]][cards[j]]
             if j < held:
-                kept *= leaning.odds[holders[j]][cards[j]]
-                swapped *= leaning.odds[holders[j]][cards[i]]
+                kept *= belief.odds[holders[j]][cards[j]]
+                swapped *= belief.odds[holders[j]][cards[i]]
             j = j if kept * <int>(noise & 0xFFFF) <= swapped * 0x10000 else i
             cards[i], cards[j] = cards[j], cards[i]
     shuffle(rng, cards + held, count - held)

@@ -18,6 +18,11 @@ cdef object assemble(kind, dict common, dict own):
     return made
 
 
+cdef void require_game(State state, state_type, user) except *:
+    if not isinstance(state, state_type):
+        raise TypeError(f"{type(user).__name__} is not for a {type(state).__name__}")
+
+
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *:
     """Fill in a standing from values that have been checked."""
     standing.players = players
@@ -133,12 +138,12 @@ cdef class State:
         raise NotImplementedError
 
 
-cdef class Unseen:
+cdef class InfoSet:
     def __cinit__(self):
-        if type(self) is Unseen:
-            raise TypeError("Unseen is abstract: use a game's subclass")
+        if type(self) is InfoSet:
+            raise TypeError("InfoSet is abstract: use a game's subclass")
 
-    cdef void deal(self, Rng* rng) noexcept nogil:
+    cdef void determinize(self, Rng* rng) noexcept nogil:
         pass
 
     cdef void remember(self, State state, position) except *:
@@ -147,16 +152,15 @@ cdef class Unseen:
     def resume(self, position, uint64_t seed):
         """A deal that agrees with `position`, which this was made from, as a state that can be played on."""
         cdef Rng rng = Rng(seed)
-        self.deal(&rng)
+        self.determinize(&rng)
         cdef State state = self.state.copy()
         state.rules = position.rules
-        out = getattr(position, "dealt_out", position.out)
-        state.start = DealStart(position.deal_number, position.dealer, position.scores, out, 0, ())
+        state.start = DealStart(position.deal_number, position.dealer, position.scores, position.out, 0, ())
         self.remember(state, position)
         return state
 
     def sample(self, uint64_t seed):
         """One deal that agrees with the position: every hand, and the stock from the top."""
         cdef Rng rng = Rng(seed)
-        self.deal(&rng)
+        self.determinize(&rng)
         return self.state.hidden_cards()

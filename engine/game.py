@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardtable.engine.cards import Cards
-from cardtable.engine.core import State, Unseen
+from cardtable.engine.core import InfoSet, State
 from cardtable.engine.deals import DealStart
 from cardtable.engine.moves import Move
+from cardtable.engine.partial import PartialPosition
 from cardtable.engine.rules import Rules
-from cardtable.engine.sketch import Sketch
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,9 +19,9 @@ class Game:
     pack: Cards
     state: Callable[[Any, int, DealStart], State]
     """Deals the cards, given the rules and the number of players."""
-    unseen: Callable[[Any], Unseen]
+    info_set: Callable[[Any], InfoSet]
     """Checks a position, and prepares to deal out the cards it has not seen."""
-    sketch: type[Sketch]
+    partial_position: type[PartialPosition]
     pack_move: Callable[[Move], int]
     """Raises NotationError for a move that the game does not have."""
     unpack_move: Callable[[int], Move]

@@ -19,11 +19,10 @@ PRESETS: Mapping[str, Rules] = MappingProxyType(
 """Well-known sets of house rules, by name."""
 NAMED_RULES = {**{name: game.rules() for name, game in GAMES.items()}, **PRESETS}
 
-_BY_RULES: dict[object, Game] = {game.rules: game for game in GAMES.values()}
-
 
 def game_of(rules: Rules) -> Game:
-    if (game := _BY_RULES.get(type(rules))) is None:
+    game = GAMES.get(getattr(rules, "game", "")) if isinstance(rules, Rules) else None
+    if game is None or type(rules) is not game.rules:
         raise RulesError(f"expected the rules of a game, such as TabinetRules(), not a {type_name(rules)}")
     return game
 
@@ -31,6 +30,6 @@ def game_of(rules: Rules) -> Game:
 def legal_moves(position: Position) -> list[Move]:
     """As `Match.legal_moves`, for a player who has only a position."""
     game = game_of(position.rules)
-    unseen = game.unseen(position)
-    unseen.sample(0)
-    return list(map(game.unpack_move, unseen.state.moves()[0])) if position.seat == position.to_move else []
+    info_set = game.info_set(position)
+    info_set.sample(0)
+    return list(map(game.unpack_move, info_set.state.moves()[0])) if position.seat == position.to_move else []

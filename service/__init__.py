@@ -1,1 +1,1 @@
-"""The match service, its stores and its commands."""
+"""The server."""

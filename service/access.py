@@ -1,7 +1,7 @@
 """Who is calling, what their API key allows, and how often they may call."""
 
-import codecs
 import hashlib
+import json
 import re
 import time
 from collections import OrderedDict
@@ -11,7 +11,7 @@ from functools import lru_cache
 from ipaddress import IPv6Address
 from pathlib import Path
 
-from cardtable.service.errors import ServiceError
+from cardtable.wire.errors import ServiceError
 
 SCOPES = ("create", "analyse", "admin")
 SHORTEST_KEY = 16
@@ -54,8 +54,7 @@ def _network(address: str) -> str:
 def read_keys(path: Path) -> list[ApiKey]:
     """Read lines of `KEY SCOPE[,SCOPE...] [CALLS_A_SECOND]`. An error names the line, never its text."""
     data = path.read_bytes()
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    text = data.decode(json.detect_encoding(data), errors="replace")
     keys: dict[bytes, ApiKey] = {}
     for number, line in enumerate(text.splitlines(), 1):
         words = re.sub(r"(^|\s)#.*", "", line).replace(",", " ").split()

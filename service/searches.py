@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from cardtable.ai.stop import Stop
+from cardtable.ai.search.stop import Stop
 from cardtable.service import metrics
 
 _T = TypeVar("_T")

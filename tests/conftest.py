@@ -16,11 +16,11 @@ def pytest_addoption(parser):
 def pytest_sessionstart(session):
     """`./run test` rebuilds first. This catches pytest run on its own against stale generated code."""
     if session.config.getoption("--sanitized"):
-        from cardtable.ai import search
+        from cardtable.ai.search import ismcts
 
-        if b"__asan_init" not in Path(search.__file__).read_bytes():
-            raise pytest.UsageError(f"{search.__file__} was not built with the sanitizers")
-    folders = [ROOT / name for name in ("engine", "ai", "service", "proto")]
+        if b"__asan_init" not in Path(ismcts.__file__).read_bytes():
+            raise pytest.UsageError(f"{ismcts.__file__} was not built with the sanitizers")
+    folders = [ROOT / name for name in ("engine", "ai", "proto", "service")]
     for patterns, product in ((("*.pyx", "*.pxd"), f"*{EXTENSION_SUFFIXES[0]}"), (("*.proto",), "*_pb2.py")):
         sources = [path for folder in folders for pattern in patterns for path in folder.rglob(pattern)]
         built = [path.stat().st_mtime for folder in folders for path in folder.rglob(product)]

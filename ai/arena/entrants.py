@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from cardtable.ai.advice import Budget
-from cardtable.ai.bots import BOTS, BUDGETS, BotError, advise, budget_of
-from cardtable.ai.games import KNOWLEDGE
-from cardtable.ai.stop import Stop
-from cardtable.ai.thinking import Turn
+from cardtable.ai.advice import BotError, Budget
+from cardtable.ai.bots import BOTS, SEARCHING_BOTS, advise, budget_of
+from cardtable.ai.chooser import MoveChooser
+from cardtable.ai.games import GAME_AIS
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.engine.errors import quote
 
@@ -35,14 +35,14 @@ def player_for(entrant: str) -> Player:
         raise BotError(f"there is no bot called {quote(name)}: choose from {', '.join(NAMES)}, or give FILE:FUNCTION")
     budget = _YARDSTICKS.get(name)
     if at:
-        if name not in BUDGETS and name not in _YARDSTICKS:
+        if name not in SEARCHING_BOTS and name not in _YARDSTICKS:
             raise BotError(f"{name} does not search, so it takes no budget")
         budget = _read_budget(amount)
     if budget and name == "openspiel":
         return _open_spiel(budget)
     if budget and name == "greedy-ismcts":
         return _greedy_ismcts(budget)
-    return lambda position, seed: advise(position, name, budget, seed, Stop(), hurry=True).suggestions[0].move
+    return lambda position, seed: advise(position, name, budget, seed, Stop(), stop_early=True).suggestions[0].move
 
 
 def _read_budget(amount: str) -> Budget:
@@ -55,8 +55,9 @@ def _read_budget(amount: str) -> Budget:
 
 def _greedy_ismcts(budget: Budget) -> Player:
     def choose(position: Position, seed: int) -> Move:
-        playouts = KNOWLEDGE[position.rules.game].greedy
-        return Turn(position, seed, Stop()).by_textbook(playouts, budget, hurry=True).suggestions[0].move
+        playouts = GAME_AIS[position.rules.game].greedy
+        chooser = MoveChooser(position, seed, Stop())
+        return chooser.by_ismcts(playouts, budget, stop_early=True, wins_first=True).suggestions[0].move
 
     return choose
 

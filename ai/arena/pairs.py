@@ -9,8 +9,8 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
 
+from cardtable.ai.advice import BotError
 from cardtable.ai.arena.entrants import player_for
-from cardtable.ai.bots import BotError
 from cardtable.engine import EngineError, Match, Rules
 
 _PAIRS_FOR_A_SEED = 2**32

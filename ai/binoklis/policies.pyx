@@ -2,8 +2,8 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from cardtable.ai.binoklis.duel cimport Picker, is_duel, play_tricks
-from cardtable.ai.policy cimport Policy
+from cardtable.ai.binoklis.two_player_playout cimport Picker, can_play_tricks, play_tricks
+from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.processor cimport WideVoid, deposit, deposits_quickly
 from cardtable.engine.binoklis.cards cimport (
     ACE,
@@ -80,7 +80,7 @@ cdef inline void play_out(Deal* deal, Rng* shared_rng, Picker pick) noexcept nog
         move = announcement(deal)
         if move:
             apply(deal, move)
-        elif is_duel(deal):
+        elif can_play_tricks(deal):
             play_tricks(deal, &rng, pick)
         else:
             play(deal, pick(&rng, playable(deal)))

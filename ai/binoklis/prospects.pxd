@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from cardtable.engine.binoklis.cards cimport FACES, Cards, Faces, copies, minus, once, plus, twice
+from cardtable.engine.binoklis.cards cimport FACES, SPADES, Cards, Faces, copies, minus, once, plus, twice
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport (
     EIGHT,
@@ -48,7 +48,7 @@ cdef inline Cards usable(const Deal* deal, int seat, int meld, Cards needed) noe
     return hand
 
 
-cdef inline void survey(const Deal* deal, int seat, Cards pool, float drawn, Prospects* found) noexcept nogil:
+cdef inline void find_prospects(const Deal* deal, int seat, Cards pool, float drawn, Prospects* found) noexcept nogil:
     """The seat will draw each card of `pool` with the chance `drawn`."""
     cdef float[3] by_copies = [0, drawn, drawn * (2 - drawn)]
     cdef Cards needed, hand, lacking
@@ -85,4 +85,4 @@ cdef inline int meld_class(const Deal* deal, int meld) noexcept nogil:
     """The number of a meld, with the marriages numbered by what they are worth: trump, spades or neither."""
     if meld >= RUN:
         return meld
-    return 0 if meld == deal.trump else 1 if meld == 3 else 2
+    return 0 if meld == deal.trump else 1 if meld == SPADES else 2

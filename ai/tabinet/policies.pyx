@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
-from cardtable.ai.policy cimport Policy
+from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.processor cimport WideVoid, deposits_quickly
 from cardtable.ai.tabinet.sweeps cimport Sweeps, quick_sweep, tabulate
 from cardtable.engine.bits cimport bit, lowest, size
@@ -38,7 +38,7 @@ cdef enum:
     DECISIVE = 100000
 
 
-cdef inline int merit(const Deal* deal, int card, Cards capture, int table_sum) noexcept nogil:
+cdef inline int heuristic_value(const Deal* deal, int card, Cards capture, int table_sum) noexcept nogil:
     """How good a move looks when the target is far off. `table_sum` is the table's `low_sum`."""
     cdef int value
     if not capture:
@@ -72,7 +72,7 @@ cdef Move careful_move(const Deal* deal, int side, int table_sum, Rng* rng) noex
     for i in range(moves.count):
         move = moves.items[i]
         if move != refusal():
-            value = merit(deal, card_of(move), capture_of(move), table_sum) + below(rng, NOISE)
+            value = heuristic_value(deal, card_of(move), capture_of(move), table_sum) + below(rng, NOISE)
             if capture_of(move) or deal.cards_in_hands == 1:
                 value += consequence(deal, move, side)
             if value > best_value:
@@ -89,7 +89,7 @@ cdef inline Move greedy_move(const Deal* deal, Rng* rng) noexcept nogil:
         card = lowest(hand)
         hand &= hand - 1
         capture = sweep(deal.table, played_value(card))
-        value = merit(deal, card, capture, table_sum) + below(rng, NOISE)
+        value = heuristic_value(deal, card, capture, table_sum) + below(rng, NOISE)
         if capture:
             most_gained = max(most_gained, points(deal, deal.table | bit(card)) + 1 + MOST_CARDS_POINTS)
         if value > best_value:

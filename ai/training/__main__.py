@@ -5,7 +5,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from cardtable.ai.games import KNOWLEDGE, weights_path
+from cardtable.ai.games import GAME_AIS, learned_ai
 from cardtable.ai.training.selfplay import train
 
 _SEED = 1
@@ -13,7 +13,7 @@ _REPORTS = 20
 
 
 def _train(game: str, share: float, folder: Path | None) -> None:
-    two, more = (int(share * deals) for deals in KNOWLEDGE[game].training_deals)
+    two, more = (int(share * deals) for deals in learned_ai(game).training_deals)
     done = 0
 
     def advance(deals: int) -> None:
@@ -23,7 +23,7 @@ def _train(game: str, share: float, folder: Path | None) -> None:
             print(f"{game}: {done:,} of {two + more:,} deals", flush=True)
 
     for players, weights in zip((2, 3), train(game, (two, more), _SEED, advance), strict=True):
-        path = weights_path(game, players)
+        path = learned_ai(game).weights_path(players)
         path = folder / f"{game}-{path.name}" if folder else path
         path.write_bytes(weights)
         print(f"{game}: wrote {path}", flush=True)
@@ -31,7 +31,8 @@ def _train(game: str, share: float, folder: Path | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m cardtable.ai.training", description=__doc__)
-    parser.add_argument("--game", choices=KNOWLEDGE, help="train only this one")
+    trainable = [game for game, ai in GAME_AIS.items() if ai.learned]
+    parser.add_argument("--game", choices=trainable, help="train only this one")
     parser.add_argument("--share", type=float, default=1.0, help="of the usual number of deals (default: 1)")
     parser.add_argument("--into", type=Path, metavar="FOLDER", help="write here, and leave the bots' weights alone")
     arguments = parser.parse_args()
@@ -39,7 +40,7 @@ def main() -> None:
         parser.error("--share must be from 0.0001 to 100")
     if arguments.into:
         arguments.into.mkdir(parents=True, exist_ok=True)
-    games = [arguments.game] if arguments.game else list(KNOWLEDGE)
+    games = [arguments.game] if arguments.game else trainable
     with ProcessPoolExecutor(len(games), multiprocessing.get_context("fork")) as pool:
         for job in [pool.submit(_train, game, arguments.share, arguments.into) for game in games]:
             job.result()

@@ -2,13 +2,14 @@ from typing import Self
 
 from typing_extensions import disjoint_base
 
-from cardtable.ai.model import Model
+from cardtable.ai.nn.model import Model
+from cardtable.ai.search.simulator import Simulator
 from cardtable.ai.training.optimiser import Optimiser
 from cardtable.engine.core import State
 
 @disjoint_base
 class Learner:
-    def __new__(cls, model: Model, seed: int) -> Self: ...
+    def __new__(cls, simulator: Simulator, model: Model, seed: int) -> Self: ...
     @property
     def policy(self) -> Optimiser: ...
     @property

@@ -1,5 +1,9 @@
-from cardtable.ai.inputs cimport ROWS, Input, Sheet
-from cardtable.ai.network cimport JUDGE_HEAD, Network
+from cardtable.ai.nn.inputs cimport FeatureBatch, Input
+from cardtable.ai.nn.network cimport Network
+
+cdef struct RowState:
+    bint pending  # it has a gradient to apply
+    int updates
 
 
 cdef class Optimiser:
@@ -7,11 +11,10 @@ cdef class Optimiser:
     cdef float* gradient
     cdef float* mean
     cdef float* square
-    cdef bint pending[ROWS + JUDGE_HEAD]
-    cdef int updates[ROWS + JUDGE_HEAD]
+    cdef RowState* row_states
 
     # `errors` are the loss's derivatives by the outputs, and `hidden` what the forward pass left.
-    cdef void blame_scores(self, const Sheet* sheet, const float* hidden, const float* errors) noexcept nogil
-    cdef void blame_outputs(self, const Sheet* sheet, const float* hidden, const float* errors) noexcept nogil
-    cdef void blame_deep_layer(self, const float* hidden, const float* errors, float* blame) noexcept nogil
-    cdef void scatter(self, const Input* start, const Input* end, const float* blame) noexcept nogil
+    cdef void backward_scores(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil
+    cdef void backward_value(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil
+    cdef void backward_deep_layer(self, const float* hidden, const float* errors, float* delta) noexcept nogil
+    cdef void scatter(self, const Input* start, const Input* end, const float* delta) noexcept nogil

@@ -2,7 +2,7 @@ from typing import Self
 
 from typing_extensions import disjoint_base
 
-from cardtable.ai.network import Network
+from cardtable.ai.nn.network import Network
 
 @disjoint_base
 class Optimiser:

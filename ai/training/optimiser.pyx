@@ -8,9 +8,10 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from cardtable.ai.network cimport DEEP_WIDTH, JUDGE_OUTPUTS, JUDGE_WIDTH, RANKER_WIDTH
+from cardtable.ai.nn.network cimport DEEP_WIDTH, VALUE_OUTPUTS, VALUE_WIDTH, SCORING_WIDTH
 from cardtable.engine.rng cimport Rng, fraction
 
+cdef float SLOPE = 2  # of the rectifier in kernels.h
 cdef float MEAN_KEPT = 0.8
 cdef float SQUARE_KEPT = 0.995
 cdef float DECAY = 0.01
@@ -22,12 +23,14 @@ cdef class Optimiser:
         cdef int count = network.rows * network.width
         self.network = network
         self.gradient = <float*>calloc(3 * count, sizeof(float))
-        if not self.gradient:
+        self.row_states = <RowState*>calloc(network.rows, sizeof(RowState))
+        if not self.gradient or not self.row_states:
             raise MemoryError
         self.mean, self.square = self.gradient + count, self.gradient + 2 * count
 
     def __dealloc__(self):
         free(self.gradient)
+        free(self.row_states)
 
     def randomise(self, uint64_t seed):
         cdef Rng rng = Rng(seed)
@@ -39,76 +42,77 @@ cdef class Optimiser:
         """Zero the rows that training never reached, which makes them harmless and lets them compress."""
         cdef int row, width = self.network.width
         for row in range(self.network.rows):
-            if not self.updates[row]:
+            if not self.row_states[row].updates:
                 memset(self.network.weights + row * width, 0, width * sizeof(float))
 
-    cdef void scatter(self, const Input* start, const Input* end, const float* blame) noexcept nogil:
-        cdef float own[JUDGE_WIDTH]  # a copy that cannot overlap the gradient, so that the loops use vectors
+    cdef void scatter(self, const Input* start, const Input* end, const float* delta) noexcept nogil:
+        cdef float own[VALUE_WIDTH]  # a copy that cannot overlap the gradient, so that the loops use vectors
         cdef float* row
         cdef float amount
         cdef int width = self.network.width, i
         for i in range(width):
-            own[i] = blame[i]
+            own[i] = delta[i]
         while start < end:
             row, amount = self.gradient + start.row * width, start.amount
-            self.pending[start.row] = True
-            if width == RANKER_WIDTH:
-                for i in range(RANKER_WIDTH):
+            self.row_states[start.row].pending = True
+            if width == SCORING_WIDTH:
+                for i in range(SCORING_WIDTH):
                     row[i] += amount * own[i]
             else:
-                for i in range(JUDGE_WIDTH):
+                for i in range(VALUE_WIDTH):
                     row[i] += amount * own[i]
             start += 1
 
-    cdef void blame_scores(self, const Sheet* sheet, const float* hidden, const float* errors) noexcept nogil:
-        cdef float* head = self.network.weights + ROWS * RANKER_WIDTH
-        cdef float blame[RANKER_WIDTH]
-        cdef float shared[RANKER_WIDTH]
-        cdef Input output = Input(ROWS, 0)
+    cdef void backward_scores(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil:
+        cdef float* head = self.network.weights + self.network.inputs * SCORING_WIDTH
+        cdef float delta[SCORING_WIDTH]
+        cdef float shared[SCORING_WIDTH]
+        cdef Input output = Input(self.network.inputs, 0)
         cdef int option, i
         memset(shared, 0, sizeof(shared))
-        for option in range(sheet.options):
+        for option in range(batch.options):
             output.amount = errors[option]
             self.scatter(&output, &output + 1, hidden)
-            for i in range(RANKER_WIDTH):
-                blame[i] = <float>(hidden[i] > 0) * output.amount * head[i]
-                shared[i] += blame[i]
-            self.scatter(&sheet.inputs[sheet.ends[option]], &sheet.inputs[sheet.ends[option + 1]], blame)
-            hidden += RANKER_WIDTH
-        self.scatter(sheet.inputs, &sheet.inputs[sheet.ends[0]], shared)
+            for i in range(SCORING_WIDTH):
+                delta[i] = <float>(hidden[i] > 0) * SLOPE * output.amount * head[i]
+                shared[i] += delta[i]
+            self.scatter(&batch.inputs[batch.ends[option]], &batch.inputs[batch.ends[option + 1]], delta)
+            hidden += SCORING_WIDTH
+        self.scatter(batch.inputs, &batch.inputs[batch.ends[0]], shared)
 
-    cdef void blame_outputs(self, const Sheet* sheet, const float* hidden, const float* errors) noexcept nogil:
-        cdef float* head = self.network.weights + ROWS * JUDGE_WIDTH
-        cdef float blame[JUDGE_WIDTH]
+    cdef void backward_value(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil:
+        cdef float* head = self.network.weights + self.network.inputs * VALUE_WIDTH
+        cdef float delta[VALUE_WIDTH]
         cdef Input output
         cdef int which, i
-        memset(blame, 0, sizeof(blame))
-        for which in range(JUDGE_OUTPUTS):
+        memset(delta, 0, sizeof(delta))
+        for which in range(VALUE_OUTPUTS):
             if errors[which]:
-                output = Input(ROWS + which, errors[which])
+                output = Input(self.network.inputs + which, errors[which])
                 self.scatter(&output, &output + 1, hidden)
-                for i in range(JUDGE_WIDTH):
-                    blame[i] += <float>(hidden[i] > 0) * output.amount * head[which * JUDGE_WIDTH + i]
-        self.blame_deep_layer(hidden, errors, blame)
-        self.scatter(sheet.inputs, &sheet.inputs[sheet.ends[0]], blame)
+                for i in range(VALUE_WIDTH):
+                    delta[i] += <float>(hidden[i] > 0) * SLOPE * output.amount * head[which * VALUE_WIDTH + i]
+        self.backward_deep_layer(hidden, errors, delta)
+        self.scatter(batch.inputs, &batch.inputs[batch.ends[0]], delta)
 
-    cdef void blame_deep_layer(self, const float* hidden, const float* errors, float* blame) noexcept nogil:
-        """Adds to the first layer's `blame` what reaches it through the second."""
-        cdef int links = (ROWS + JUDGE_OUTPUTS) * JUDGE_WIDTH, heads = links + JUDGE_WIDTH * DEEP_WIDTH, unit, i
+    cdef void backward_deep_layer(self, const float* hidden, const float* errors, float* delta) noexcept nogil:
+        """Adds to the first layer's `delta` what reaches it through the second."""
+        cdef int links = (self.network.inputs + VALUE_OUTPUTS) * VALUE_WIDTH
+        cdef int heads = links + VALUE_WIDTH * DEEP_WIDTH, unit, i
         cdef float* weights = self.network.weights
         cdef float* gradient = self.gradient
         cdef float deep[DEEP_WIDTH]
         cdef float amount
         memset(deep, 0, sizeof(deep))
-        for unit in range(JUDGE_OUTPUTS):
+        for unit in range(VALUE_OUTPUTS):
             amount = errors[unit]
             if amount:
                 for i in range(DEEP_WIDTH):
-                    gradient[heads + i] += amount * hidden[JUDGE_WIDTH + i]
-                for i in range(DEEP_WIDTH):  # the kernel's rectifier has a slope of 2
-                    deep[i] += <float>(hidden[JUDGE_WIDTH + i] > 0) * 2 * amount * weights[heads + i]
+                    gradient[heads + i] += amount * hidden[VALUE_WIDTH + i]
+                for i in range(DEEP_WIDTH):
+                    deep[i] += <float>(hidden[VALUE_WIDTH + i] > 0) * SLOPE * amount * weights[heads + i]
             heads += DEEP_WIDTH
-        for unit in range(JUDGE_WIDTH):
+        for unit in range(VALUE_WIDTH):
             amount = hidden[unit]
             if amount > 0:
                 for i in range(DEEP_WIDTH):
@@ -116,27 +120,28 @@ cdef class Optimiser:
                 amount = 0
                 for i in range(DEEP_WIDTH):
                     amount += deep[i] * weights[links + i]
-                blame[unit] += amount
+                delta[unit] += SLOPE * amount
             links += DEEP_WIDTH
-        for i in range(ROWS + JUDGE_OUTPUTS, ROWS + JUDGE_HEAD):
-            self.pending[i] = True
+        for i in range(self.network.inputs + VALUE_OUTPUTS, self.network.rows):
+            self.row_states[i].pending = True
 
     def step(self, float rate):
         """Apply the gradient gathered since the last step."""
-        cdef int width = self.network.width, row, i
+        cdef int width = self.network.width, row, updates, i
         cdef float* weights = self.network.weights
         cdef float* gradient = self.gradient
         cdef float* mean = self.mean
         cdef float* square = self.square
         cdef float stride, kept = 1 - rate * DECAY, a = MEAN_KEPT, b = SQUARE_KEPT
         for row in range(self.network.rows):
-            if not self.pending[row]:
+            if not self.row_states[row].pending:
                 continue
-            self.pending[row] = False
-            self.updates[row] += 1
+            self.row_states[row].pending = False
+            self.row_states[row].updates += 1
             stride = rate
-            if self.updates[row] < SETTLED:
-                stride *= sqrtf(1 - powf(b, self.updates[row])) / (1 - powf(a, self.updates[row]))
+            updates = self.row_states[row].updates
+            if updates < SETTLED:
+                stride *= sqrtf(1 - powf(b, updates)) / (1 - powf(a, updates))
             for i in range(row * width, (row + 1) * width):
                 mean[i] = a * mean[i] + (1 - a) * gradient[i] + <float>1e-20  # which keeps clear of denormals
                 square[i] = b * square[i] + (1 - b) * gradient[i] * gradient[i] + <float>1e-12

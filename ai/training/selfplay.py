@@ -3,8 +3,9 @@
 import random
 from collections.abc import Callable, Iterator
 
-from cardtable.ai.games import KNOWLEDGE
-from cardtable.ai.model import Model
+from cardtable.ai.games import learned_ai
+from cardtable.ai.nn.model import Model
+from cardtable.ai.nn.weights import save_model
 from cardtable.ai.training.learner import Learner
 from cardtable.engine import Rules
 from cardtable.engine.core import State
@@ -18,9 +19,9 @@ _LONGEST_MATCH = 30
 
 def train(game: str, deals: tuple[int, int], seed: int, advance: Callable[[int], object]) -> Iterator[bytes]:
     """Yield the weights for two players, and then those for more, which start from them."""
-    rng, knowledge = random.Random(seed), KNOWLEDGE[game]
-    model = Model(knowledge.insight)
-    learner = Learner(model, seed)
+    rng, learned = random.Random(seed), learned_ai(game)
+    model = Model(learned.features)
+    learner = Learner(learned.simulator, model, seed)
     optimisers = (learner.policy, learner.value, learner.belief)
     for optimiser in optimisers:
         optimiser.randomise(rng.getrandbits(64))
@@ -33,7 +34,7 @@ def train(game: str, deals: tuple[int, int], seed: int, advance: Callable[[int],
                 advance(_DEALS_IN_A_BATCH)
         for optimiser in optimisers:
             optimiser.clear_unused()
-        yield model.save()
+        yield save_model(model)
 
 
 def _deals(game: str, player_counts: tuple[int, ...], rng: random.Random) -> Iterator[tuple[State, bool]]:
@@ -41,7 +42,7 @@ def _deals(game: str, player_counts: tuple[int, ...], rng: random.Random) -> Ite
     pack = GAMES[game].pack
     while True:
         players = rng.choice(player_counts)
-        rules: Rules = KNOWLEDGE[game].practice_rules(players, rng)
+        rules: Rules = learned_ai(game).training_rules(players, rng)
         dealer, scores, out = players - 1, (0,) * rules.sides(players), tuple[int, ...]()
         for number in range(1, _LONGEST_MATCH):
             deck = tuple(sorted(pack, key=lambda _: rng.random()))

@@ -15,13 +15,18 @@ cdef enum:
     FACES = 32
 
 cdef enum:
+    CLUBS, DIAMONDS, HEARTS, SPADES
+
+cdef enum:
     NINE, JACK, QUEEN, KING, TEN, ACE
 
 cdef enum:
-    JACK_OF_DIAMONDS = 8 + JACK
-    JACK_OF_SPADES = 24 + JACK
-    QUEEN_OF_SPADES = 24 + QUEEN
-    KING_OF_SPADES = 24 + KING
+    JACK_OF_DIAMONDS = 8 * DIAMONDS + JACK
+    JACK_OF_SPADES = 8 * SPADES + JACK
+    QUEEN_OF_SPADES = 8 * SPADES + QUEEN
+    KING_OF_SPADES = 8 * SPADES + KING
+    # Four bits for each rank, so that a playout looks points up without touching memory.
+    POINTS_BY_RANK = 2 << 4 * JACK | 3 << 4 * QUEEN | 4 << 4 * KING | 10 << 4 * TEN | 11 << 4 * ACE
 
 
 cdef inline int suit_of(int face) noexcept nogil:
@@ -33,7 +38,7 @@ cdef inline int rank_of(int face) noexcept nogil:
 
 
 cdef inline int points(int face) noexcept nogil:
-    return (0xBA4320 >> (4 * rank_of(face))) & 0xF
+    return (<int>POINTS_BY_RANK >> (4 * rank_of(face))) & 0xF
 
 
 cdef inline Faces whole_suit(int suit) noexcept nogil:

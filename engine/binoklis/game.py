@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from cardtable.engine.binoklis.position import BinoklisPosition
-from cardtable.engine.binoklis.rules import PACK, PRESETS, RANKS, BinoklisRules, meld_cards
-from cardtable.engine.binoklis.sketch import BinoklisSketch
+from cardtable.engine.binoklis.infoset import BinoklisInfoSet
+from cardtable.engine.binoklis.partial import PartialBinoklisPosition
+from cardtable.engine.binoklis.position import BinoklisPosition, would_win_trick
+from cardtable.engine.binoklis.rules import PACK, PRESETS, BinoklisRules
 from cardtable.engine.binoklis.state import BinoklisState, pack_move, unpack_move
-from cardtable.engine.binoklis.unseen import BinoklisUnseen
+from cardtable.engine.binoklis.values import cards_of_meld
 from cardtable.engine.cards import SUIT_NAMES, listed
 from cardtable.engine.game import Game
 from cardtable.engine.moves import Declare, Draw, Move, Play
@@ -34,8 +35,8 @@ def _why_not_play(position: BinoklisPosition, card: str) -> str:
     following = [held for held in position.hand if held[1] == led]
     allowed = following or [held for held in position.hand if held[1] == trump]
     if card in allowed:
-        to_beat = max(RANKS.index(played[0]) for played in position.trick if played[1] == card[1])
-        return f"must beat the trick: you hold {listed(held for held in allowed if RANKS.index(held[0]) > to_beat)}"
+        winning = (held for held in allowed if would_win_trick(position, held))
+        return f"must beat the trick: you hold {listed(winning)}"
     if following:
         return f"must follow {SUIT_NAMES[led]}: you hold {listed(following)}"
     return f"with no {SUIT_NAMES[led]}, you must trump: you hold {listed(allowed)}"
@@ -50,7 +51,7 @@ def _why_not_declare(position: BinoklisPosition, meld: str) -> str:
             return "with no stock, melds are declared only in the first trick: play a card"
         when = "before the draw" if rules.declare_before_draw else "after the draw and before leading"
         return f"only a trick's winner may declare, once, {when}: {'draw' if position.must_draw else 'play a card'}"
-    needed = meld_cards(meld, position.trump_card[1], position.rules)
+    needed = cards_of_meld(meld, position.trump_card[1], position.rules)
     if missing := Counter(needed) - Counter(position.hand):
         return f"{meld} needs {' '.join(needed)}: you lack {' '.join(missing.elements())}"
     return (
@@ -64,8 +65,8 @@ BINOKLIS = Game(
     presets=PRESETS,
     pack=PACK,
     state=BinoklisState,
-    unseen=BinoklisUnseen,
-    sketch=BinoklisSketch,
+    info_set=BinoklisInfoSet,
+    partial_position=PartialBinoklisPosition,
     pack_move=pack_move,
     unpack_move=unpack_move,
     why_illegal=why_illegal,

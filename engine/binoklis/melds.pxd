@@ -42,8 +42,8 @@ cdef enum:
 
 
 cdef inline int kind_of(int meld) noexcept nogil:
-    """Melds that differ only in suit or rank are one kind."""
-    return 7 if meld == TRUMP_NINE else (0x6666555543210000ULL >> (4 * meld)) & 0xF
+    """Melds that differ only in suit or rank are one kind. Kinds are numbered from 0 to 7, in the melds' order."""
+    return max(0, min(meld, <int>FOUR) - RUN + 1) + (meld >= EIGHT) + (meld >= TRUMP_NINE)
 
 
 cdef inline int family_of(int meld) noexcept nogil:

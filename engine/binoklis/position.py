@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import chain
 
-from cardtable.engine.binoklis.rules import MELDS, PACK, RANKS, BinoklisRules, meld_cards
+from cardtable.engine.binoklis.rules import MELDS, PACK, RANKS, BinoklisRules
+from cardtable.engine.binoklis.values import beats, cards_of_meld
 from cardtable.engine.cards import SUIT_NAMES, Cards, listed
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.position import (
@@ -50,6 +51,14 @@ def cards_not_held(position: BinoklisPosition, seat: int) -> set[str]:
     """All that a seat's play has shown it to be without."""
     voids = {rank + suit for suit in position.void_suits[seat] for rank in RANKS}
     return voids.union(*position.ruled_out[seat : seat + 1])
+
+
+def would_win_trick(position: BinoklisPosition, card: str) -> bool:
+    """Whether the card beats those played so far to a trick that has been led."""
+    trump, winning = position.trump_card[1], position.trick[0]
+    for played in position.trick[1:]:
+        winning = played if beats(played, winning, trump) else winning
+    return beats(card, winning, trump)
 
 
 def is_opening_melds(position: BinoklisPosition) -> bool:
@@ -132,7 +141,7 @@ def _check_melds(position: BinoklisPosition, to_move: int) -> None:
     for up in chain(*position.face_up):
         require(up.melds, f"{quote(up.card)} is face up, so it must have been in a meld")
         for meld in up.melds:
-            if meld not in MELDS or up.card not in meld_cards(meld, position.trump_card[1], position.rules):
+            if meld not in MELDS or up.card not in cards_of_meld(meld, position.trump_card[1], position.rules):
                 raise PositionError(f"{quote(up.card)} cannot have been in {quote(meld)}")
 
 

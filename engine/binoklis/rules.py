@@ -10,7 +10,6 @@ from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
 RANKS = "9JQKTA"
 """Low to high."""
 PACK: Cards = tuple(rank + suit for suit in SUITS for rank in RANKS for _ in range(2))
-POINTS = dict(zip(RANKS, (0, 2, 3, 4, 10, 11), strict=True))
 SET_RANKS = "JQKA"
 
 MELDS = (
@@ -70,35 +69,3 @@ PRESETS = {
         round_up_from=7,
     )
 }
-
-
-def meld_cards(meld: str, trump: str, rules: BinoklisRules) -> Cards:
-    """The cards that make up one of MELDS, high rank first."""
-    name, _, which = meld.partition(":")
-    four = tuple(which + suit for suit in SUITS)
-    jack = "JS" if rules.spade_double else "JD"
-    return {
-        "marriage": ("K" + which, "Q" + which),
-        "run": tuple(rank + trump for rank in "ATKQJ"),
-        "binoklis": ("QS", "JD"),
-        "double-binoklis": ("QS", "QS", jack, jack),
-        "grand-binoklis": ("KS", "QS", "JD"),
-        "nine": ("9" + trump,),
-        "four": four,
-        "eight": tuple(sorted(four * 2)),
-    }[name]
-
-
-def meld_points(meld: str, trump: str, rules: BinoklisRules) -> int:
-    name, _, which = meld.partition(":")
-    four = 40 + 20 * SET_RANKS.find(which)
-    return {
-        "marriage": 40 if which == trump else 20,
-        "run": 150,
-        "binoklis": 40,
-        "double-binoklis": rules.double_points,
-        "grand-binoklis": rules.grand_points,
-        "nine": 10,
-        "four": four,
-        "eight": 10 * four,
-    }[name]

@@ -22,8 +22,3 @@ cdef class BinoklisState(State):
     cdef list trick_ended(self, Deal* before)
     cdef list drawn(self, Deal* before)
     cdef tuple face_up_cards(self, int seat)
-
-
-cdef int face_of(card) except -1
-cdef Cards set_of(cards) except? 0
-cdef void set_rules(Deal* deal, rules, int trump_card) except *

@@ -2,14 +2,9 @@
 
 from cardtable.engine.binoklis cimport deal as rules_of_play
 from cardtable.engine.binoklis.cards cimport (
-    JACK_OF_DIAMONDS,
-    JACK_OF_SPADES,
     NINE,
     PACK_SIZE,
-    QUEEN_OF_SPADES,
     Faces,
-    copies,
-    doubled,
     minus,
     once,
     plus,
@@ -35,21 +30,19 @@ from cardtable.engine.binoklis.melds cimport (
     kind_of,
     meld_cards,
     meld_points,
-    set_barring,
 )
+from cardtable.engine.binoklis.values cimport NAMES, face_of, names, set_of, set_rules
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport NOBODY, Move, Moves, assemble, seat_after, seat_players, side_of
 
 from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
-from cardtable.engine.binoklis.rules import MELDS, RANKS
+from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import SUITS
 from cardtable.engine.errors import NotationError, quote
 from cardtable.engine.events import CardsDealt
 from cardtable.engine.moves import Claim, Declare, Draw, Play
 
-cdef dict FACE_OF = {rank + suit: 8 * s + r for s, suit in enumerate(SUITS) for r, rank in enumerate(RANKS)}
-cdef dict NAMES = {face: card for card, face in FACE_OF.items()}
 cdef dict MOVES = {
     **{face: Play(card) for face, card in NAMES.items()},
     **{number: Declare(meld) for number, meld in enumerate(MELDS, DECLARE)},
@@ -57,42 +50,6 @@ cdef dict MOVES = {
     <int>DRAW: Draw(),
 }
 cdef dict PACKED = {move: number for number, move in MOVES.items()}
-
-
-cdef int face_of(card) except -1:
-    return FACE_OF[card]
-
-
-cdef Cards set_of(cards) except? 0:
-    cdef Cards found = 0
-    for card in cards:
-        found = plus(found, bit(face_of(card)))
-    return found
-
-
-cdef tuple names(Cards cards):
-    cdef Faces faces = once(cards)
-    cdef list found = []
-    while faces:
-        for _ in range(copies(cards, lowest(faces))):
-            found.append(NAMES[lowest(faces)])
-        faces &= faces - 1
-    return tuple(found)
-
-
-cdef void set_rules(Deal* deal, rules, int trump_card) except *:
-    deal.trump = suit_of(trump_card)
-    deal.options.double_binoklis = doubled(
-        bit(QUEEN_OF_SPADES) | bit(JACK_OF_SPADES if rules.spade_double else JACK_OF_DIAMONDS)
-    )
-    deal.options.double_points = rules.double_points
-    deal.options.grand_points = rules.grand_points
-    deal.options.declarable = TRUE_MELDS | rules.nine_exchange << TRUMP_NINE
-    deal.options.declare_before_draw = rules.declare_before_draw
-    if rules.must_beat != "never":
-        deal.options.leads_to_beat = ~<Faces>0 if rules.must_beat == "always" else whole_suit(deal.trump)
-    deal.options.round_up_from = rules.round_up_from
-    set_barring(deal)
 
 
 def pack_move(move):

@@ -5,11 +5,12 @@ from functools import lru_cache
 from cardtable.engine.cards import listed
 from cardtable.engine.game import Game
 from cardtable.engine.moves import Move, Play
+from cardtable.engine.tabinet.infoset import TabinetInfoSet
+from cardtable.engine.tabinet.partial import PartialTabinetPosition
 from cardtable.engine.tabinet.position import TabinetPosition
-from cardtable.engine.tabinet.rules import PACK, PLAYED_VALUES, PRESETS, TabinetRules
-from cardtable.engine.tabinet.sketch import TabinetSketch
+from cardtable.engine.tabinet.rules import PACK, PRESETS, TabinetRules
 from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
-from cardtable.engine.tabinet.unseen import TabinetUnseen
+from cardtable.engine.tabinet.values import value_played
 
 
 def why_illegal(position: TabinetPosition, move: Move) -> str:
@@ -24,7 +25,7 @@ def why_illegal(position: TabinetPosition, move: Move) -> str:
         return f"the table does not have {listed(absent)}: it has {listed(position.table) or 'no cards'}"
     return (
         f"{move.card} cannot take {'+'.join(move.capture)}: the cards must split into groups "
-        f"that each add up to {PLAYED_VALUES[move.card[0]]} (A is 1 or 11, J 12, Q 13, K 14)"
+        f"that each add up to {value_played(move.card)} (A is 1 or 11, J 12, Q 13, K 14)"
     )
 
 
@@ -33,8 +34,8 @@ TABINET = Game(
     presets=PRESETS,
     pack=PACK,
     state=TabinetState,
-    unseen=TabinetUnseen,
-    sketch=TabinetSketch,
+    info_set=TabinetInfoSet,
+    partial_position=PartialTabinetPosition,
     pack_move=pack_move,
     unpack_move=lru_cache(maxsize=4096)(unpack_move),
     why_illegal=why_illegal,

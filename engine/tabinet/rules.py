@@ -1,15 +1,14 @@
-"""Tabinet's options and card values."""
+"""Tabinet's options and pack."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-from cardtable.engine.cards import ALL_CARDS, RANKS, SUITS, tidy
+from cardtable.engine.cards import ALL_CARDS, SUITS, tidy
 from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
 
 PACK = ALL_CARDS
 HAND_SIZE = 6
 TABLE_SIZE = 4
-PLAYED_VALUES = dict(zip(RANKS, (11, *range(2, 11), 12, 13, 14), strict=True))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,18 +10,18 @@ from cardtable.engine import RulesError
 from cardtable.engine.game import Game
 from cardtable.engine.games import GAMES
 from cardtable.engine.rules import PLAYER_COUNTS
-from cardtable.service import limits
 from cardtable.service.access import Access, Caller
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches import roles
-from cardtable.service.matches.live import SHELF_OF, LiveMatch
+from cardtable.service.matches.live import STATUS_NAMES, LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.views import summary_of
 from cardtable.service.stores.base import Listed
-from cardtable.service.wire.fields import seconds_and_nanos
-from cardtable.service.wire.positions import write_rules
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_FINISHED, MatchSummary, Status
+from cardtable.wire import limits
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.fields import seconds_and_nanos
+from cardtable.wire.positions import write_rules
 
 _DEFAULT_PAGE_SIZE = 100
 _LOADS_AT_ONCE = 16
@@ -73,8 +73,8 @@ class AdminCalls:
         found: list[tuple[Status.ValueType, Listed]] = []
         for status, after in starts.items():
             if room := size + 1 - len(found):
-                shelved = await self._repository.store.list_shelf(SHELF_OF[status], after, room)
-                found += [(status, listed) for listed in shelved]
+                indexed = await self._repository.store.list_by_status(STATUS_NAMES[status], after, room)
+                found += [(status, listed) for listed in indexed]
 
         reply, done = api.ListMatchesResponse(), 0
         while (batch := found[done:size][:_LOADS_AT_ONCE]) and reply.ByteSize() < _PAGE_BYTES:
@@ -131,7 +131,7 @@ def _starting_points(request: api.ListMatchesRequest) -> dict[Status.ValueType, 
     """The statuses to list, in order, and the place in each to list from."""
     if request.status not in Status.values():
         raise ServiceError("BAD_REQUEST", f"status must be one of {', '.join(Status.keys()[1:])}")
-    starts = {status: Listed(0, "") for status in SHELF_OF if request.status in (0, status)}
+    starts = {status: Listed(0, "") for status in STATUS_NAMES if request.status in (0, status)}
     if request.HasField("finished_after"):
         if STATUS_FINISHED not in starts:
             raise ServiceError("BAD_REQUEST", "finished_after lists finished matches, so it goes with no other status")

@@ -1,9 +1,7 @@
 """The calls that make a match: CreateMatch and Rematch."""
 
 from cardtable.engine import Match
-from cardtable.service import limits
 from cardtable.service.access import Access, Caller
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches import roles, tokens
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
@@ -12,12 +10,14 @@ from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import Party, Settings, Snapshot
 from cardtable.service.matches.views import state_for
 from cardtable.service.searches import Searches
-from cardtable.service.wire.fields import read_duration
-from cardtable.service.wire.positions import read_rules
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import SEAT_CHANGE_JOINED
 from cardtable.v1.match_pb2 import ON_TIMEOUT_BOT_MOVE, STATUS_FINISHED, OnTimeout
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESERVED
+from cardtable.wire import limits
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.fields import read_duration
+from cardtable.wire.positions import read_rules
 
 
 class CreateCalls:
@@ -72,7 +72,7 @@ class CreateCalls:
 
         async def note_rematch(live: LiveMatch) -> LiveMatch | None:
             draft = Draft(live)
-            draft.snapshot.has_rematch = True
+            draft.edit().has_rematch = True
             return None if live.snapshot.has_rematch else draft.finish(self._store.now())
 
         if not finished.snapshot.has_rematch:
@@ -86,8 +86,9 @@ class CreateCalls:
 
         async def take_place(live: LiveMatch) -> LiveMatch | None:
             draft = Draft(live)
-            party = draft.snapshot.owner if role.owner else draft.snapshot.spectator
-            party = party if role.seat is None else draft.snapshot.seats[role.seat].party
+            snapshot = draft.edit()
+            onlooker = snapshot.owner if role.owner else snapshot.spectator
+            party = onlooker if role.seat is None else snapshot.seats[role.seat].party
             if party.token == tokens.digest(token):
                 return None
             kept = role.seat is None or live.snapshot.seats[role.seat].state.control == CONTROL_RESERVED

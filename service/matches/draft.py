@@ -22,20 +22,20 @@ _commit_ids = random.Random()  # they must be unique, but need not be secret
 
 
 class Draft:
-    """Change `snapshot`, say what happened with the methods, and then `finish`."""
+    """`edit` the snapshot, say what happened with the methods, and then `finish`."""
 
-    __slots__ = ("_before", "_reseated", "_snapshot", "change")
+    __slots__ = ("_before", "_edited", "_snapshot", "change")
 
     def __init__(self, before: LiveMatch) -> None:
         self._before = before
         self._snapshot = Snapshot()
         self._snapshot.CopyFrom(before.snapshot)
-        self._reseated = False
+        self._edited = False
         self.change = Change()
 
-    @property
-    def snapshot(self) -> Snapshot:
-        self._reseated = True
+    def edit(self) -> Snapshot:
+        """The next snapshot, to be changed in place. Its seating is then worked out anew, which a move is spared."""
+        self._edited = True
         return self._snapshot
 
     def move(self, seat: int, move: Move, by: MovedBy.ValueType) -> None:
@@ -43,7 +43,7 @@ class Draft:
 
     def set_control(self, seat: int, control: Control.ValueType, cause: SeatChange.ValueType, bot: str = "") -> None:
         """Announces the seat as it then is, so set its name first."""
-        stored = self.snapshot.seats[seat]
+        stored = self.edit().seats[seat]
         stored.state.control = control
         stored.state.ClearField("bot")
         if bot:
@@ -53,7 +53,7 @@ class Draft:
 
     def resign(self, seat: int, cause: SeatChange.ValueType) -> None:
         self.set_control(seat, CONTROL_RESIGNED, cause, DEFAULT_BOT)
-        states = [stored.state for stored in self.snapshot.seats]
+        states = [stored.state for stored in self._snapshot.seats]
         side = states[seat].side
         stays = any(state.side == side and state.control in (CONTROL_HUMAN, CONTROL_AUTOPILOT) for state in states)
         if not stays and side not in self._before.match.position(None).out:
@@ -62,7 +62,7 @@ class Draft:
     def finish(self, now: int) -> LiveMatch:
         """Raises the engine's error if the move is not legal. With nothing to announce, the version stays."""
         before, snapshot, change = self._before, self._snapshot, self.change
-        seating = Seating(before.id, snapshot) if self._reseated else before.seating
+        seating = Seating(before.id, snapshot) if self._edited else before.seating
         match, recent = before.match, before.recent
         if change.ByteSize():
             match = match.copy()

@@ -9,9 +9,9 @@ from cardtable.engine import EngineError, Event, Match
 from cardtable.service.matches.live import LiveMatch, Step, corrupt
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.views import seat_states
-from cardtable.service.wire.events import write_result
-from cardtable.service.wire.positions import write_rules
 from cardtable.v1.match_pb2 import Record
+from cardtable.wire.events import write_result
+from cardtable.wire.positions import write_rules
 
 
 def extend_chain(chain: int, entries: Iterable[bytes]) -> int:

@@ -8,16 +8,16 @@ from google.protobuf.message import DecodeError
 
 from cardtable.engine import Event, LoadError, Match
 from cardtable.engine.errors import NewerFormatError
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
 from cardtable.service.stores.base import Stored
 from cardtable.v1.event_pb2 import MovedBy
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
+from cardtable.wire.errors import ServiceError
 
 FORMAT = 1
-SHELF_OF = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
+STATUS_NAMES = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
 
 
 class Step(NamedTuple):

@@ -1,8 +1,8 @@
 """Reading a `Seat` from a request."""
 
 from cardtable.ai.bots import DEFAULT_BOT, check_bot
-from cardtable.service.limits import MAX_NAME_LENGTH, MAX_PLAYER_ID_LENGTH, check_length
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, CONTROL_OPEN, Bot, Seat, SeatState
+from cardtable.wire.limits import MAX_NAME_LENGTH, MAX_PLAYER_ID_LENGTH, check_length
 
 
 def read_bot(bot: Bot) -> str:

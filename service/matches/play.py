@@ -7,8 +7,6 @@ from functools import lru_cache
 
 from cardtable.engine import Move, NotationError, parse_move
 from cardtable.service.access import Caller
-from cardtable.service.errors import ServiceError
-from cardtable.service.limits import MAX_WAIT_SECONDS
 from cardtable.service.matches import history, roles
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
@@ -16,11 +14,13 @@ from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.views import encode_update
 from cardtable.service.matches.waits import Waits
-from cardtable.service.wire.fields import required_number
-from cardtable.service.wire.moves import read_move
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
 from cardtable.v1.match_pb2 import STATUS_FINISHED
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.fields import required_number
+from cardtable.wire.limits import MAX_WAIT_SECONDS
+from cardtable.wire.moves import read_move
 
 _TIMER_SLACK = 0.002  # the event loop counts whole milliseconds, so it can wake early
 _parse_move = lru_cache(maxsize=16_384)(parse_move)

@@ -7,17 +7,17 @@ from functools import cache
 from prometheus_client import Counter
 
 from cardtable.service import metrics
-from cardtable.service.errors import ServiceError
-from cardtable.service.limits import MAX_VERSIONS_BEHIND
 from cardtable.service.logs import log
 from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
 from cardtable.service.matches.draft import RECENT_STEPS
-from cardtable.service.matches.live import SHELF_OF, LiveMatch, Step, corrupt, decode, encode
+from cardtable.service.matches.live import STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.stores.base import LEASE_MS, Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_VERSIONS_BEHIND
 
 _COMMIT_ATTEMPTS = 20
 
@@ -82,7 +82,7 @@ class Repository:
             encode(after.snapshot),
             after.version,
             step.entry if step else None,
-            SHELF_OF[after.status],
+            STATUS_NAMES[after.status],
             LEASE_MS if after.bot_to_move else max(deadline - self.store.now(), 0) if deadline else None,
             after.seating.ttl if renew else None,
             invite,

@@ -4,12 +4,12 @@ Tokens are compared by their digests, so the time that a comparison takes gives 
 """
 
 from cardtable.service.access import Caller
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.seating import Role
 from cardtable.service.matches.tokens import digest
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_RESIGNED
+from cardtable.wire.errors import ServiceError
 
 
 def require_credentials(caller: Caller) -> None:

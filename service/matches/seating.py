@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from cardtable.service.matches.stored_pb2 import Snapshot
-from cardtable.service.wire.fields import seconds_and_nanos
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESERVED
+from cardtable.wire.fields import seconds_and_nanos
 
 
 class Role(NamedTuple):

@@ -3,8 +3,6 @@
 from google.protobuf.message import Message
 
 from cardtable.service.access import Access, Caller
-from cardtable.service.errors import ServiceError
-from cardtable.service.limits import MAX_NAME_LENGTH, check_length
 from cardtable.service.matches import roles, tokens
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
@@ -12,7 +10,6 @@ from cardtable.service.matches.occupants import read_bot, read_occupant
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import SeatRequest
 from cardtable.service.matches.views import state_for
-from cardtable.service.wire.fields import required_number
 from cardtable.v1 import event_pb2 as events
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_WAITING
@@ -23,6 +20,9 @@ from cardtable.v1.seat_pb2 import (
     CONTROL_RESERVED,
     CONTROL_RESIGNED,
 )
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.fields import required_number
+from cardtable.wire.limits import MAX_NAME_LENGTH, check_length
 
 _LEAVERS_KEPT = 8
 _REQUESTS_KEPT = 64
@@ -52,7 +52,7 @@ class SeatCalls:
             if seat not in free:
                 raise ServiceError("SEAT_TAKEN", f"seat {seat} is taken: the open seats are {free}")
             draft = Draft(live)
-            stored = draft.snapshot.seats[seat]
+            stored = draft.edit().seats[seat]
             _seat_party(draft, seat, token, mark)
             stored.state.name = request.name or stored.state.name
             draft.set_control(seat, CONTROL_HUMAN, events.SEAT_CHANGE_JOINED)
@@ -125,7 +125,7 @@ class SeatCalls:
                 message = "a seat can be opened only while the invite is out: seat a human and pass on the token"
                 raise ServiceError("MATCH_STARTED", message)
             draft = Draft(live)
-            draft.snapshot.seats[seat].state.CopyFrom(state)
+            draft.edit().seats[seat].state.CopyFrom(state)
             _seat_party(draft, seat, token if state.control == CONTROL_HUMAN else "", mark)
             draft.set_control(seat, state.control, events.SEAT_CHANGE_SET_BY_OWNER, state.bot.name)
             return draft.finish(self._store.now())
@@ -167,9 +167,10 @@ def _is_resend(live: LiveMatch, mark: SeatRequest) -> bool:
 
 
 def _seat_party(draft: Draft, seat: int, token: str, mark: SeatRequest) -> None:
-    draft.snapshot.seats[seat].party.token = tokens.digest(token) if token else b""
-    draft.snapshot.seat_requests.append(mark)
-    del draft.snapshot.seat_requests[:-_REQUESTS_KEPT]
+    snapshot = draft.edit()
+    snapshot.seats[seat].party.token = tokens.digest(token) if token else b""
+    snapshot.seat_requests.append(mark)
+    del snapshot.seat_requests[:-_REQUESTS_KEPT]
 
 
 def _seat_with(live: LiveMatch, token: str) -> int | None:
@@ -179,7 +180,8 @@ def _seat_with(live: LiveMatch, token: str) -> int | None:
 
 def _leave(draft: Draft, seat: int) -> None:
     """A rematch has no invite, so there the seat is kept for the owner to fill."""
-    snapshot, stored = draft.snapshot, draft.snapshot.seats[seat]
+    snapshot = draft.edit()
+    stored = snapshot.seats[seat]
     snapshot.leavers.append(stored.party.token)
     del snapshot.leavers[:-_LEAVERS_KEPT]
     stored.ClearField("party")

@@ -14,8 +14,8 @@ import uuid
 
 from google.protobuf.message import Message
 
-from cardtable.service.errors import ServiceError
 from cardtable.service.stores.base import PARTITIONS, partition_of
+from cardtable.wire.errors import ServiceError
 
 MATCH_ID = re.compile("[0-9a-f]{24}")
 

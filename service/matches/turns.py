@@ -11,10 +11,9 @@ from contextlib import nullcontext
 from functools import partial
 
 from cardtable.ai.bots import DEFAULT_BOT, advise
-from cardtable.ai.stop import Stop
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move
 from cardtable.service import metrics
-from cardtable.service.errors import ServiceError
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
@@ -23,6 +22,7 @@ from cardtable.service.searches import Searches
 from cardtable.v1 import event_pb2 as events
 from cardtable.v1.match_pb2 import ON_TIMEOUT_AUTOPILOT, ON_TIMEOUT_FORFEIT
 from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, SeatState
+from cardtable.wire.errors import ServiceError
 
 SWEEP_SECONDS = 0.25
 _SWEEP_LIMIT = 512
@@ -125,7 +125,7 @@ class Turns:
         position = live.match.position(seat)
         lane = self._searches.opponents if live.has_humans else self._searches.bots_only
         # An instant answer would tell a person that the bot had no choice, and so something of its hand.
-        think = partial(advise, position, bot, None, None, hurry=not live.has_humans)
+        think = partial(advise, position, bot, None, None, stop_early=not live.has_humans)
         async with lane.turn() if live.has_humans else nullcontext():
             advice = await lane.run(think, Stop())
         return advice.suggestions[0].move

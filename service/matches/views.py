@@ -5,16 +5,16 @@ from typing import Any
 
 from cardtable.service.matches.live import LiveMatch, Step
 from cardtable.service.matches.stored_pb2 import Change
-from cardtable.service.wire.encoder import message_field, number_field, time_field
-from cardtable.service.wire.events import encode_event, encode_result, write_result
-from cardtable.service.wire.fields import seconds_and_nanos
-from cardtable.service.wire.moves import encode_move
-from cardtable.service.wire.positions import encode_position, write_rules
 from cardtable.v1.event_pb2 import Event, MatchCreated
 from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
 from cardtable.v1.match_service_pb2 import GetStateResponse as Update
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import SeatState
+from cardtable.wire.encoder import message_field, number_field, time_field
+from cardtable.wire.events import encode_event, encode_result, write_result
+from cardtable.wire.fields import seconds_and_nanos
+from cardtable.wire.moves import encode_move
+from cardtable.wire.positions import encode_position, write_rules
 
 
 def seat_states(live: LiveMatch) -> list[SeatState]:

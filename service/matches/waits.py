@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cardtable.service import metrics
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.stores.base import Store
+from cardtable.wire.errors import ServiceError
 
 _HEARTBEAT_GROUPS = 200
 

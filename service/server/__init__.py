@@ -1,1 +1,1 @@
-"""Running the service: its settings, its gRPC port, and its processes."""
+"""Running the service: its settings, its ports and its processes."""

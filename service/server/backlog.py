@@ -16,7 +16,7 @@ import time
 
 import grpc
 
-from cardtable.service.calls import LONGEST_QUEUE_SECONDS
+from cardtable.service.rpc.dispatcher import LONGEST_QUEUE_SECONDS
 
 _REFUSING_SECONDS = 1
 _PROBE_SECONDS = 0.1

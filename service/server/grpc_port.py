@@ -13,11 +13,12 @@ from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from cardtable.service.calls import SERVICES, Arrival, Dispatcher
-from cardtable.service.errors import ServiceError
-from cardtable.service.limits import MAX_MESSAGE_BYTES
+from cardtable.service.rpc.dispatcher import Arrival, Dispatcher
 from cardtable.service.server.backlog import Backlog, queue_options
 from cardtable.service.server.settings import Settings
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_MESSAGE_BYTES
+from cardtable.wire.services import SERVICES
 
 _Context = grpc.aio.ServicerContext[Any, Any]
 _LIVENESS = "liveness"

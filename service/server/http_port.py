@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import uvicorn
 
-from cardtable.service.calls import Dispatcher
+from cardtable.service.rpc.connect import RpcApplication
+from cardtable.service.rpc.dispatcher import Dispatcher
+from cardtable.service.server.http_app import make_app
 from cardtable.service.server.settings import Settings
-from cardtable.service.web.app import make_app
-from cardtable.service.web.rpc import RpcApplication
 
 _IDLE_SECONDS = 75  # above the 60 s that most balancers keep a connection for
 _TICK_SECONDS = 0.1

@@ -9,9 +9,7 @@ from typing import Protocol
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, read_keys
-from cardtable.service.analysis import AnalysisCalls
-from cardtable.service.calls import Dispatcher
-from cardtable.service.errors import ServiceError
+from cardtable.service.analysis.calls import AnalysisCalls
 from cardtable.service.logs import log
 from cardtable.service.matches.admin import AdminCalls
 from cardtable.service.matches.create import CreateCalls
@@ -20,12 +18,14 @@ from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.seats import SeatCalls
 from cardtable.service.matches.turns import Turns
 from cardtable.service.matches.waits import Waits
+from cardtable.service.rpc.dispatcher import Dispatcher
+from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.searches import Searches
 from cardtable.service.server.grpc_port import GrpcPort
 from cardtable.service.server.settings import Settings
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.memory import MemoryStore
-from cardtable.service.tracing import Tracing
+from cardtable.wire.errors import ServiceError
 
 DEFAULT_RATE_LIMIT = 500
 GRACE_SECONDS = 12
@@ -87,10 +87,13 @@ class _Health:
 
 
 @asynccontextmanager
-async def serving(settings: Settings) -> AsyncIterator[tuple[int, list[str]]]:
-    """Serve until the block ends, then drain. Gives the port, and warnings about the store."""
+async def serving(settings: Settings, store: Store | None = None) -> AsyncIterator[tuple[int, list[str]]]:
+    """Serve until the block ends, then drain. Gives the port, and warnings about the store.
+
+    `store` takes the place of the one that the settings name.
+    """
     async with contextlib.AsyncExitStack() as stack:
-        access, store = make_access(settings), make_store(settings)
+        access, store = make_access(settings), store or make_store(settings)
         stack.push_async_callback(store.close)
         try:
             warnings = await store.open()

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from cardtable.service.flags import cores, seconds, whole
-from cardtable.service.limits import MAX_TTL_MS, MIN_TTL_MS
+from cardtable.service.server.flags import cores, seconds, whole
+from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 
 
 def _matching(pattern: str, expected: str) -> Callable[[str], str]:

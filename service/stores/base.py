@@ -38,7 +38,7 @@ class Commit(NamedTuple):
     version: int
     entry: bytes | None
     """The log's entry for `version`, or None if the version stays as it is."""
-    shelf: str
+    status: str
     due_in: int | None
     """When some instance must act on the match, if one must."""
     ttl: int | None
@@ -99,7 +99,7 @@ class Store(ABC):
         """
 
     @abstractmethod
-    async def list_shelf(self, shelf: str, after: Listed, limit: int) -> list[Listed]:
+    async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         """The first `limit` matches after `after`. Some may have expired.
 
         Those from the millisecond of the call are left out, so none can later turn up before one that was listed.

@@ -2,10 +2,11 @@
 
 import heapq
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from cardtable.service.errors import ServiceError
 from cardtable.service.stores.base import LEASE_MS, LONGEST_LEASE_MS, Commit, Listed, Store, Stored, weight_of
+from cardtable.wire.errors import ServiceError
 
 MOST_MATCHES = 200_000
 
@@ -17,7 +18,7 @@ class _Kept:
     commit_id: bytes = b""
     snapshot: bytes = b""
     log: list[bytes] = field(default_factory=list)
-    shelf: str = ""
+    status: str = ""
     since: int = 0
     expires_at: int = 0
     due_at: int | None = None
@@ -27,8 +28,10 @@ class _Kept:
 
 
 class MemoryStore(Store):
-    def __init__(self, most_matches: int = MOST_MATCHES) -> None:
+    def __init__(self, most_matches: int = MOST_MATCHES, clock: Callable[[], int] = time.time_ns) -> None:
+        """`clock` gives nanoseconds."""
         super().__init__()
+        self._clock = clock
         self._most_matches = most_matches
         self._matches: dict[str, _Kept] = {}
         self._weight = 0
@@ -42,7 +45,7 @@ class MemoryStore(Store):
         pass
 
     def now(self) -> int:
-        return time.time_ns() // 1_000_000
+        return self._clock() // 1_000_000
 
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         kept = self._find(match_id)
@@ -70,8 +73,8 @@ class MemoryStore(Store):
         kept.commit_id, kept.snapshot, kept.tries = commit.commit_id, commit.snapshot, 0
         if commit.entry is not None:
             kept.log.append(commit.entry)
-        if kept.shelf != commit.shelf:
-            kept.shelf, kept.since = commit.shelf, now
+        if kept.status != commit.status:
+            kept.status, kept.since = commit.status, now
         if commit.ttl is not None:
             kept.expires_at = now + commit.ttl
         kept.due_at = None if commit.due_in is None else now + commit.due_in
@@ -110,10 +113,10 @@ class MemoryStore(Store):
             self._alarms = sorted((kept.alarm or 0, match_id) for match_id, kept in self._matches.items())
         return taken
 
-    async def list_shelf(self, shelf: str, after: Listed, limit: int) -> list[Listed]:
+    async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         began = self.now()
-        shelved = (Listed(kept.since, match_id) for match_id, kept in self._matches.items() if kept.shelf == shelf)
-        return heapq.nsmallest(limit, (entry for entry in shelved if after < entry and entry.since < began))
+        indexed = (Listed(kept.since, match_id) for match_id, kept in self._matches.items() if kept.status == status)
+        return heapq.nsmallest(limit, (entry for entry in indexed if after < entry and entry.since < began))
 
     def _set_listening(self, match_id: str, listening: bool) -> None:
         pass  # there are no other instances

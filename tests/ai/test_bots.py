@@ -1,17 +1,20 @@
+import math
 import threading
+import time
 from dataclasses import replace
 
 import pytest
 
 from cardtable.ai import BOTS, BotError, choose_move, suggest
 from cardtable.ai.advice import Budget
-from cardtable.ai.bots import advise, budget_of
-from cardtable.ai.games import KNOWLEDGE
-from cardtable.ai.search import Search
-from cardtable.ai.stop import Stop
+from cardtable.ai.bots import advise
+from cardtable.ai.games import GAME_AIS
+from cardtable.ai.search.ismcts import Ismcts
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import BinoklisRules, Claim, Match, PositionError, TabinetRules
 from cardtable.engine.games import game_of
-from tests.support.matches import SETUPS, big_table, deck, played, random_play, setup_name, sketched
+from tests.support.matches import SETUPS, big_table, completed, deck, played, random_play, setup_name
+from tests.support.processes import eventually
 
 BOTH = pytest.mark.parametrize("rules", [TabinetRules(), BinoklisRules()], ids=lambda rules: rules.game)
 
@@ -38,12 +41,14 @@ def test_the_same_seed_gives_the_same_advice_and_another_seed_does_not(rules):
     assert first == again != other
 
 
-def test_in_a_hurry_hard_stops_once_a_move_is_clearly_best_and_is_not_truncated():
-    position = sketched(TabinetRules(), hand="KS 5C 6D 9H 8S 7S", table="KC TH 4D KD").position
-    whole, hurried = (advise(position, "hard", Budget(5000, 10), 1, Stop(), hurry=hurry) for hurry in (False, True))
-    assert hurried.suggestions[0].move == whole.suggestions[0].move
-    assert hurried.iterations < whole.iterations == 5000
-    assert not hurried.truncated and not whole.truncated
+def test_hard_can_stop_once_a_move_is_clearly_best_and_is_not_truncated():
+    position = completed(TabinetRules(), hand="KS 5C 6D 9H 8S 7S", table="KC TH 4D KD").position
+    whole, early = (
+        advise(position, "hard", Budget(5000, 10), 1, Stop(), stop_early=stop_early) for stop_early in (False, True)
+    )
+    assert early.suggestions[0].move == whole.suggestions[0].move
+    assert early.iterations < whole.iterations == 5000
+    assert not early.truncated and not whole.truncated
 
 
 def test_hard_says_when_the_time_cap_has_cut_it_short():
@@ -92,9 +97,18 @@ def test_hard_moves_legally_on_a_big_table(cards):
 @pytest.mark.parametrize("bot", ["plain", "hard"])
 def test_another_thread_runs_during_a_search_and_can_stop_it(bot):
     stop = Stop()
-    threading.Timer(0.05, stop.request).start()
-    advice = advise(Match(TabinetRules()).position(0), bot, budget_of(1_000_000, None), 1, stop)
-    assert advice.truncated and sum(found.visits for found in advice.suggestions) == advice.iterations < 1_000_000
+    searcher = time.pthread_getcpuclockid(threading.get_ident())
+    position, endless = Match(TabinetRules()).position(0), Budget(2**31 - 1, math.inf)
+    advise(position, bot, Budget(1, 1), 1, stop)  # which loads whatever has to be
+    began = time.clock_gettime(searcher)
+
+    def stop_it():
+        eventually(lambda: time.clock_gettime(searcher) > began + 0.05, "the search to be under way")
+        stop.request()
+
+    threading.Thread(target=stop_it).start()
+    advice = advise(position, bot, endless, 1, stop)
+    assert advice.truncated and sum(found.visits for found in advice.suggestions) == advice.iterations > 0
 
 
 @pytest.mark.parametrize(
@@ -113,6 +127,6 @@ def test_a_position_that_is_not_the_movers_is_an_error():
 
 
 def test_one_games_policy_cannot_be_given_the_others_cards():
-    unseen = game_of(TabinetRules()).unseen(Match(TabinetRules()).position(0))
+    info_set = game_of(TabinetRules()).info_set(Match(TabinetRules()).position(0))
     with pytest.raises(TypeError):
-        Search(unseen, KNOWLEDGE["binoklis"].plain, 1, 1)
+        Ismcts(info_set, GAME_AIS["binoklis"].plain, 1, 1)

@@ -1,15 +1,16 @@
 """Code that exists only to be faster must give the results of the code that it stands in for."""
 
-import hashlib
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
 from cardtable.ai import suggest
-from cardtable.ai.games import KNOWLEDGE
+from cardtable.ai.games import GAME_AIS
 from cardtable.ai.processor import use_wide_instructions
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
+from tests.support.cython import compiled
 from tests.support.matches import SETUPS, random_play
 
 
@@ -21,15 +22,18 @@ def restore_the_instructions():
 
 @pytest.mark.parametrize("wide", [False, True])
 def test_playouts_end_as_they_do_under_the_general_rules(wide):
-    """The hash is what `play` and `sweep` give, card by card, with duel.pxd and sweeps.pxd left out."""
+    play_out, compared = compiled(Path(__file__).with_name("general_playouts.pyx")).play_out, 0
     assert use_wide_instructions(wide) <= wide
-    totals = []
     for rules, players in SETUPS:
-        for number, match in enumerate(islice(random_play(rules, players, 1), 0, 300, 7)):
-            unseen = GAMES[rules.game].unseen(match.position(match.to_move))
-            totals.append(KNOWLEDGE[rules.game].plain.run_playouts(unseen, 20, number))
-    assert len(totals) > 1000
-    assert hashlib.sha256(repr(totals).encode()).hexdigest()[:8] == "37393551"
+        plain = GAME_AIS[rules.game].plain
+        for match in islice(random_play(rules, players, 1), 0, 300, 7):
+            position = match.position(match.to_move)
+            for seed in range(compared, compared + 5):
+                # Determinizing reorders the unseen cards, so each starts from an information set of its own.
+                fast, general = (play_out(GAMES[rules.game].info_set(position), plain, seed, f) for f in (True, False))
+                assert fast == general, (position, seed)
+            compared += 5
+    assert compared > 5000
 
 
 @pytest.mark.parametrize("game", GAMES)

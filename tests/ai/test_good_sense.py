@@ -7,20 +7,20 @@ from dataclasses import replace
 import pytest
 
 from cardtable.ai import choose_move, suggest
-from cardtable.ai.bots import BUDGETS, advise
-from cardtable.ai.games import model_for
-from cardtable.ai.guided import GuidedSearch
-from cardtable.ai.stop import Stop
+from cardtable.ai.bots import advise, own_budget
+from cardtable.ai.games import learned_ai
+from cardtable.ai.search.guided import GuidedSearch
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import BinoklisRules, Match, Play, TabinetRules, legal_moves, parse_move
 from cardtable.engine.games import GAMES
-from tests.support.matches import big_table, sketched
+from tests.support.matches import big_table, completed
 
 TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
 
 
 def choices(rules, bot="hard", **given):
-    found = sketched(rules, **given)
-    budget = replace(BUDGETS["hard"][rules.game], seconds=10)  # so that a slow machine does not change the answer
+    found = completed(rules, **given)
+    budget = replace(own_budget("hard", rules.game), seconds=10)  # so that a slow machine does not change the answer
     advice = (advise(found.position, bot, budget, seed, Stop(), worlds=found.worlds) for seed in range(3))
     return {str(each.suggestions[0].move) for each in advice}
 
@@ -34,7 +34,7 @@ def test_it_takes_exactly_51(bot):
 
 def wins_at_once(position, move):
     game = GAMES["tabinet"]
-    state = game.unseen(position).resume(position, 0)
+    state = game.info_set(position).resume(position, 0)
     state.play(game.pack_move(move))
     return state.result is not None and state.result.winners == (position.seat,)
 
@@ -139,9 +139,14 @@ def test_it_infers_from_the_captures_that_were_passed_up():
                 continue
             ranks, after = {card[0] for card in before.table} & set("TJQK"), match.position(1 - seat)
             for name, history in (("told", after.history), ("not told", ())):
-                unseen = game.unseen(after)
+                info_set = game.info_set(after)
                 GuidedSearch(
-                    [unseen], model_for("tabinet", 2), [game.pack_move(parse_move(m)) for m in history], 1, None
+                    [info_set],
+                    learned_ai("tabinet").simulator,
+                    learned_ai("tabinet").model(2),
+                    [game.pack_move(parse_move(m)) for m in history],
+                    1,
+                    None,
                 )
-                held[name] += sum(card[0] in ranks for n in range(20) for card in unseen.sample(n)[0][seat])
+                held[name] += sum(card[0] in ranks for n in range(20) for card in info_set.sample(n)[0][seat])
     assert held["told"] < 0.6 * held["not told"]

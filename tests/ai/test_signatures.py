@@ -3,7 +3,7 @@
 import pytest
 
 from cardtable.engine.games import GAMES
-from cardtable.service.benchmarks.signatures import SIGNED, signature
+from cardtable.tools.bench.signatures import SIGNED, signature
 
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587"},

@@ -18,9 +18,17 @@ from cardtable.engine import (
     parse_move,
 )
 from cardtable.engine.games import game_of
+from tests import high_card
+from tests.high_card.game import register
 from tests.support.matches import SETUPS, lively_move, random_play, setup_name
 
-pytestmark = pytest.mark.parametrize(("rules", "players"), SETUPS, ids=setup_name)
+pytestmark = pytest.mark.parametrize(("rules", "players"), SETUPS + high_card.SETUPS, ids=setup_name)
+
+
+@pytest.fixture(autouse=True)
+def third_game(rules, monkeypatch):
+    if isinstance(rules, high_card.HighCardRules):
+        register(monkeypatch)
 
 
 def positions(match):
@@ -107,11 +115,11 @@ def test_a_deal_sampled_from_any_position_is_one_the_seat_cannot_tell_from_the_r
     game = game_of(rules)
     for number, match in enumerate(random_play(rules, players, seed=6)):
         position = match.position(number % players)
-        unseen = game.unseen(position)
-        hands, stock = unseen.sample(number)
+        info_set = game.info_set(position)
+        hands, stock = info_set.sample(number)
         assert Counter(chain(stock, cards_in_play(position), *position.piles, *hands)) == Counter(game.pack)
         assert (hands[position.seat], tuple(map(len, hands))) == (position.hand, position.hand_sizes)
         assert all(Counter(known) <= Counter(hand) for known, hand in zip(position.known_cards, hands, strict=True))
         if position.seat == match.to_move:
-            assert list(map(game.unpack_move, unseen.state.moves()[0])) == match.legal_moves()
-            assert unseen.state.totals == match.totals
+            assert list(map(game.unpack_move, info_set.state.moves()[0])) == match.legal_moves()
+            assert info_set.state.totals == match.totals

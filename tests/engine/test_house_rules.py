@@ -96,8 +96,8 @@ def test_the_first_nine_is_exchanged_in_full_view_of_the_other_seat_and_its_bot(
     assert [event.seen_by(1) for event in events][2] == NineExchanged(0, "9S", "QS")
     theirs = match.position(1)
     assert (theirs.trump_card, theirs.known_cards, theirs.totals) == ("9S", (("QS",), ()), (31, 0))
-    unseen = game_of(theirs.rules).unseen(theirs)
-    assert all("QS" in hands[0] and stock[-1] == "9S" for hands, stock in map(unseen.sample, range(100)))
+    info_set = game_of(theirs.rules).info_set(theirs)
+    assert all("QS" in hands[0] and stock[-1] == "9S" for hands, stock in map(info_set.sample, range(100)))
     # The card taken can be melded at once, but the other nine must wait for another trick.
     assert notation(match) == {"marriage:S", "binoklis", "grand-binoklis", "draw"}
     assert notation(played(match, "grand-binoklis")) == {"draw"}
@@ -142,7 +142,7 @@ def test_failing_to_beat_a_trick_rules_out_the_higher_cards_and_sampled_deals_re
     ruled_out = 0
     for match in random_play(BinoklisRules(must_beat="always"), 3, seed=1):
         position = match.position(0)
-        sampled, _ = game_of(position.rules).unseen(position).sample(ruled_out)
+        sampled, _ = game_of(position.rules).info_set(position).sample(ruled_out)
         for seat, cards in enumerate(position.ruled_out):
             assert not set(cards) & {*match.position(seat).hand, *sampled[seat]}
             ruled_out += len(cards)

@@ -14,7 +14,7 @@ from cardtable.engine import (
     TablaMade,
     TableDealt,
 )
-from cardtable.service.benchmarks.search import HARD_CAPTURE
+from cardtable.tools.bench.crowded_table import HARD_CAPTURE
 from tests.engine.twins.tabinet import can_take
 from tests.support.matches import big_table, deck, notation, played
 

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass, field
 from functools import partial
 
+from cardtable.client import AsyncClient, CallError
 from cardtable.engine import BinoklisRules, TabinetRules
-from cardtable.service.client import AsyncClient, CallError
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.records import replay
 
@@ -46,7 +46,8 @@ class Crowd:
 
     async def start(self, count):
         # A client stays with the server that last worked, so there are many, to keep every server busy.
-        self.clients += [AsyncClient(self._rotations[n % len(self._rotations)], retry_for=60) for n in range(12)]
+        for number in range(len(self.clients), 12):
+            self.clients.append(AsyncClient(self._rotations[number % len(self._rotations)], retry_for=60))
         for number in range(count):
             rules = [TabinetRules(target=self._targets[0]), BinoklisRules(target=self._targets[1])]
             seats = [["A", "B"], ["A", Bot(name="medium")], ["A", Bot(name="hard"), "C"]][number % 3]
@@ -55,6 +56,10 @@ class Crowd:
             self.notes.append(notes)
             self._parties += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
             self.tasks += [asyncio.create_task(party()) for party in self._parties[len(self.tasks) :]]
+
+    async def top_up(self, count):
+        """However slowly the faults come, each finds over half of this many matches under way."""
+        await self.start(count // 2 + 1 - self.unfinished)
 
     def call_back_those_who_left(self):
         """A failover can lose the end of a match, after its parties have seen it and gone."""

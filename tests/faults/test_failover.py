@@ -24,9 +24,12 @@ async def test_a_failover_that_loses_the_last_writes(stack, tmp_path, serve, cer
         if long:  # first one with replication in good order
             await to_thread(group.fail_over)
             await crowd.make_progress(5 * count)
+        await crowd.top_up(count)
         await to_thread(group.stop_replicating)
+        doomed = crowd.moves
         await asyncio.sleep(1.5)
-        assert crowd.unfinished > count / 2
+        if not replicas:  # there must be moves to lose, however slow the machine is
+            await crowd.make_progress(doomed + count - crowd.moves)
         await to_thread(group.fail_over)
         if not replicas:
             crowd.call_back_those_who_left()

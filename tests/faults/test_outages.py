@@ -1,11 +1,11 @@
 """Redis down or full, and instances restarted one after another."""
 
-import time
 from asyncio import to_thread
 
 import grpc
 import pytest
 
+from cardtable.service.stores.base import PARTITIONS
 from tests.faults.crowd import MIDDLING, SHORT, Crowd
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
@@ -59,8 +59,16 @@ def test_with_redis_full_nothing_changes_reading_works_and_play_resumes(redis, s
         api.create()
     assert (table.state().version, api.health()) == (1, "SERVING")
     spare.DeleteMatch("owner")
-    time.sleep(2.6)  # past the bots' lease: a match that is leased now would be backed off
-    assert [redis.client.hget(key, "tries") for key in redis.client.keys(f"*:match:{bots.id}")] == [b"0"]
+    (key,) = redis.client.keys(f"*:match:{bots.id}")
+    tries, lease_ends = redis.client.hget(key, "tries"), redis.client.zscore(key.split(b"match:")[0] + b"due", bots.id)
+    eventually(lambda: redis.client.time()[0] * 1000 > lease_ends, "the bots' lease to end")
+
+    def refusals():
+        return redis.client.info("errorstats")["errorstat_OOM"]["count"]
+
+    before = refusals()
+    eventually(lambda: refusals() > before + 2 * PARTITIONS, "two more sweeps")
+    assert redis.client.hget(key, "tries") == tries  # a match that was leased now would be backed off
     redis.client.config_set("maxmemory", 0)
     assert table.move().state.version == 2
     assert bots.state(wait_for_turn=True).HasField("result")
@@ -73,9 +81,9 @@ async def test_a_rolling_restart_shows_the_clients_caller_no_error(redis, serve,
         await crowd.start(count)
         for server in servers * (3 if long else 1):
             await crowd.make_progress(count)
-            assert crowd.unfinished > count / 2
+            await crowd.top_up(count)
             assert await to_thread(server.terminate) == 0
             await to_thread(server.start)
         lost, resyncs = await crowd.finish(seconds=600 if long else 120)
-    report(matches=count, acknowledged_moves=crowd.moves, lost=lost, resyncs=resyncs)
+    report(matches=len(crowd.notes), acknowledged_moves=crowd.moves, lost=lost, resyncs=resyncs)
     assert (lost, resyncs) == (0, 0)

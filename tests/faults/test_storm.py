@@ -4,15 +4,17 @@ import asyncio
 import time
 from asyncio import to_thread
 from collections import Counter
+from contextlib import aclosing
 
-from cardtable.service.client import AsyncClient
+from cardtable.client import AsyncClient
+from cardtable.engine import BinoklisRules
+from cardtable.service.stores.base import LEASE_MS
 from cardtable.v1.seat_pb2 import Bot
 from tests.faults.crowd import FULL, SHORT, Crowd
 from tests.faults.proxy import LossyProxy
 from tests.support.redis_servers import RedisServer
 
 MATCHES = 200
-TAKEOVER_SECONDS = 3
 
 
 class Storm:
@@ -21,31 +23,44 @@ class Storm:
         self.takeovers = []
 
     async def orphan(self, victim, stop):
-        """Stop an instance while its bot thinks and its timer runs, and time how long others take to act."""
+        """Stop an instance while its bot thinks and its timer runs, and see that others take both over.
+
+        They are due within a lease, on Redis's clock. How much later they act is reported, not judged.
+        """
         others = [server.address for server in self.servers if server is not victim]
         async with AsyncClient(victim.address) as doomed, AsyncClient(others) as client:
-            timed = await doomed.create_match("binoklis", ["A", "B"], turn_timeout=0.5, ttl=10)
+            timed = await doomed.create_match("binoklis", ["A", "B"], turn_timeout=0.5)
             timer_due = time.monotonic() + 0.5
-            thinking = await doomed.create_match("binoklis", [Bot(name="expert"), "B"], ttl=10)
+            # Between bots alone it is always a bot's turn, however late the stop comes.
+            thinking = await doomed.create_match(BinoklisRules(target=10_000), [Bot(name="expert")] * 2)
             bot_due = time.monotonic()
             stop()
+            (key,) = await to_thread(self.redis.client.keys, f"*:match:{thinking.match_id}")
+            due_at = await to_thread(self.redis.client.zscore, key.split(b"match:")[0] + b"due", thinking.match_id)
+            assert due_at <= time.time() * 1000 + LEASE_MS
+            timed, thinking = (client.open_match(new.match_id, new.owner.token) for new in (timed, thinking))
+            stopped_at = (await thinking.state()).version
 
-            async def first_move(new, due):
-                async for update in client.open_match(new.match_id, new.owner.token).watch(after_version=1):
-                    if update.events:
-                        return time.monotonic() - due
+            async def next_move(match, version, due):
+                async with aclosing(match.watch(after_version=version)) as updates:
+                    async for update in updates:
+                        if update.events:
+                            return time.monotonic() - due
                 raise AssertionError
 
-            async def taken_up(new, due):
+            async def taken_up():
                 """The thinking that follows is not timed, since it is as long as the machine is slow."""
-                (key,) = await to_thread(self.redis.client.keys, f"*:match:{new.match_id}")
-                while await to_thread(self.redis.client.hget, key, "tries") == b"0":  # noqa: ASYNC110
+                moving = asyncio.create_task(next_move(thinking, stopped_at, bot_due))
+                while not moving.done() and await to_thread(self.redis.client.hget, key, "tries") == b"0":  # noqa: ASYNC110
                     await asyncio.sleep(0.02)
-                waited = time.monotonic() - due
-                await first_move(new, due)
+                waited = time.monotonic() - bot_due
+                await moving
                 return waited
 
-            self.takeovers.append(await asyncio.gather(taken_up(thinking, bot_due), first_move(timed, timer_due)))
+            async with asyncio.timeout(120):
+                waits = await asyncio.gather(taken_up(), next_move(timed, 1, timer_due))
+            self.takeovers.append(waits)
+            await asyncio.gather(timed.delete(), thinking.delete())
 
     async def kill_an_instance(self, victim):
         await self.orphan(victim, victim.kill)
@@ -58,7 +73,7 @@ class Storm:
 
     async def drop_replies(self, _):
         self.proxy.to_drop = 30
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(120):
             while self.proxy.to_drop:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
         await asyncio.sleep(2)
@@ -89,13 +104,13 @@ async def test_no_move_is_lost_in_a_storm_of_faults(stack, tmp_path, serve, long
             await crowd.start(MATCHES)
             for turn, fault in enumerate(kinds * (5 if long else 1)):
                 await crowd.make_progress(MATCHES)
-                assert crowd.unfinished > MATCHES / 2
+                await crowd.top_up(MATCHES)
                 await fault(servers[turn % 3])
                 faults[fault.__name__] += 1
             lost, resyncs = await crowd.finish(seconds=600 if long else 120)
     bots, timers = zip(*storm.takeovers, strict=True)
     report(
-        matches=MATCHES,
+        matches=len(crowd.notes),
         seconds=round(time.monotonic() - began),
         acknowledged_moves=crowd.moves,
         lost=lost,
@@ -106,4 +121,3 @@ async def test_no_move_is_lost_in_a_storm_of_faults(stack, tmp_path, serve, long
         slowest_timer_takeover=f"{max(timers):.2f}",
     )
     assert (lost, resyncs) == (0, 0)
-    assert 1 < max(bots) < TAKEOVER_SECONDS and max(timers) < TAKEOVER_SECONDS

@@ -14,19 +14,19 @@ from google.protobuf.message import DecodeError
 from cardtable.ai import BOTS, suggest
 from cardtable.ai.advice import Budget
 from cardtable.ai.bots import advise
-from cardtable.ai.stop import Stop
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import EngineError, FaceUpCard, LoadError, Match, NotationError, parse_card, parse_move
 from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import GAMES
-from cardtable.service.errors import ServiceError
 from cardtable.service.matches import history
 from cardtable.service.matches.live import decode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.views import encode_update
 from cardtable.service.stores.base import Stored
-from cardtable.service.wire.positions import complete_position, write_position
 from cardtable.v1.position_pb2 import Position
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.positions import complete_position, write_position
 from tests.support.matches import SETUPS, big_table, random_play
 from tests.support.stored import stored_matches
 
@@ -167,7 +167,7 @@ def test_positions_with_fields_dropped_or_altered(rng, rounds, matches):
             for position in (found.position, *found.worlds[:2]):
                 game = GAMES[position.rules.game]
                 for suggestion in advice.suggestions:
-                    assert game.unseen(position).resume(position, 1).play(game.pack_move(suggestion.move)) is not None
+                    assert game.info_set(position).resume(position, 1).play(game.pack_move(suggestion.move)) is not None
     assert min(outcomes["refused"], outcomes["advised"]) > outcomes.total() // 10
 
 

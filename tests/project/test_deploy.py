@@ -10,7 +10,7 @@ from pathlib import Path
 import grpc
 import yaml
 
-from cardtable.service.client import Client
+from cardtable.client import Client
 from cardtable.service.server.settings import Settings
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.processes import Process, eventually, free_port

@@ -5,8 +5,8 @@ from dataclasses import fields
 
 import pytest
 
-from cardtable.service.errors import STATUS_OF
 from cardtable.service.server.settings import Settings
+from cardtable.wire.errors import STATUS_OF
 from tests.support.tools import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("seeds/*.md"))]

@@ -2,7 +2,7 @@ import grpc
 import pytest
 
 from cardtable.service.access import Access, read_keys
-from cardtable.service.errors import ServiceError
+from cardtable.wire.errors import ServiceError
 from tests.support.servers import HUMANS, METHODS, Server, details, reason_of, refused
 
 CREATOR, ANALYST, ADMIN, SLOW = (f"s3cr3t-{name}-0123456789" for name in ("creator", "analyst", "admin", "slow"))

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
@@ -64,8 +62,7 @@ def test_a_deleted_or_expired_match_leaves_nothing_behind(api, redis, prefix):
         deleted.state()
     with refused("INVITE_NOT_FOUND"):
         deleted.join()
-    time.sleep(1.1)
-    assert listed(api) == []
+    eventually(lambda: listed(api) == [], "the other to expire")  # listing renews nothing
     eventually(lambda: all(key.endswith(b":fence") for key in redis.client.keys(f"{prefix}:*")), "its keys to go")
 
 

@@ -1,17 +1,19 @@
 import asyncio
-import time
 
 import pytest
 
-from cardtable.service.deadlines import Deadlines
-from cardtable.service.errors import ServiceError
+from cardtable.service.rpc.deadlines import Deadlines
+from cardtable.wire.errors import ServiceError
 
 
 async def test_calls_that_share_a_deadline_each_end_their_own_way():
-    deadlines, due, never = Deadlines(), time.monotonic() + 0.05, asyncio.Event()
+    deadlines, due, never = Deadlines(clock=lambda: 0), 0.05, asyncio.Event()
+
+    async def answer_at_once():
+        pass
 
     async def goes_on():
-        await deadlines.keep(asyncio.sleep(0), due)
+        await deadlines.keep(answer_at_once(), due)
         await asyncio.wait([late])
         return "untouched"
 
@@ -26,4 +28,4 @@ async def test_calls_that_share_a_deadline_each_end_their_own_way():
 
 async def test_a_deadline_that_has_passed_ends_a_call_as_soon_as_it_waits():
     with pytest.raises(ServiceError, match="deadline"):
-        await Deadlines().keep(asyncio.Event().wait(), time.monotonic() - 1)
+        await Deadlines(clock=lambda: 100).keep(asyncio.Event().wait(), 99)

@@ -2,12 +2,12 @@ import random
 
 import pytest
 
+from cardtable.client import Client
 from cardtable.engine import PRESETS, Event, Match
-from cardtable.service.client import Client
-from cardtable.service.wire.events import field_name
-from cardtable.service.wire.positions import read_position, read_rules, write_position, write_rules
 from cardtable.v1 import event_pb2
 from cardtable.v1.seat_pb2 import Bot
+from cardtable.wire.events import field_name
+from cardtable.wire.positions import read_position, read_rules, write_position, write_rules
 from tests.support.matches import HOUSE_SETUPS, NINES, deck, lively_move, setup_name
 from tests.support.records import replay
 from tests.support.servers import kinds, refused

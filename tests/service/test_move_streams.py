@@ -3,8 +3,8 @@ import queue
 
 import pytest
 
+from cardtable.client import AsyncClient, CallError
 from cardtable.engine import TabinetRules
-from cardtable.service.client import AsyncClient, CallError
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from tests.support.records import replay

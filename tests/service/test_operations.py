@@ -13,7 +13,7 @@ import grpc
 import pytest
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 
-from cardtable.service.client import Client
+from cardtable.client import Client
 from tests.support.processes import eventually, free_port
 from tests.support.redis_servers import PASSWORD, RedisServer
 from tests.support.servers import CARDTABLE, Api, bot, outcome, refused

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import uvicorn
 
-from cardtable.service.calls import LONGEST_QUEUE_SECONDS
-from cardtable.service.client import AsyncClient
+from cardtable.client import AsyncClient
 from cardtable.service.matches.cache import MatchCache
+from cardtable.service.rpc.dispatcher import LONGEST_QUEUE_SECONDS
 from cardtable.service.server.http_port import _Server
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer

@@ -1,4 +1,3 @@
-import time
 import uuid
 
 import pytest
@@ -193,16 +192,16 @@ def test_the_record_of_a_running_match_has_only_its_finished_deals(api):
     assert replay(record).deal_number == 2
 
 
-def test_a_match_expires_when_idle_and_each_call_of_a_client_renews_it(api):
-    table = api.create(ttl={"seconds": 1})
-    first = table.created.state.expires_at.ToMilliseconds()
-    for _ in range(5):
-        time.sleep(0.3)
-        assert table.state().expires_at.ToMilliseconds() > first
-    time.sleep(0.7)
+def test_a_match_expires_when_idle_and_each_call_of_a_client_renews_it(clocked, clock):
+    table = clocked.create(ttl={"seconds": 100})
+    first = table.created.state.expires_at.seconds
+    for call in range(1, 6):
+        clock.advance(99)
+        assert table.state().expires_at.seconds == first + 99 * call
+    clock.advance(99)
     with refused("TOKEN_WRONG"):  # which renews nothing
         table.state("wrong")
-    time.sleep(0.4)
+    clock.advance(1)
     with refused("MATCH_NOT_FOUND", "expired"):
         table.state()
 

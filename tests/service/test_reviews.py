@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from cardtable.ai import choose_move
+from cardtable.client import Client
 from cardtable.engine import BinoklisRules, Match, TabinetRules
-from cardtable.service.client import Client
 from cardtable.v1.match_pb2 import Record
 from tests.support.matches import deck
 from tests.support.processes import eventually

@@ -1,22 +1,25 @@
-import time
-
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
 from tests.support.servers import bot, kinds, refused
 
 SHORT = {"nanos": 300_000_000}
 
 
-def test_on_timeout_a_bot_makes_that_one_move_and_not_before_the_deadline(api):
-    table = api.create("binoklis", turn_timeout=SHORT)
-    deadline = table.created.state.turn_deadline.ToMilliseconds()
+def test_on_timeout_a_bot_makes_that_one_move_and_not_before_the_deadline(clocked, clock):
+    table = clocked.create("binoklis", turn_timeout={"seconds": 60})
+    sooner = clocked.create("binoklis", turn_timeout={"seconds": 59})
+    clock.advance(59)
+    sooner.GetState(after_version=1, wait_for_change=True)
+    assert table.state().version == 1
+    clock.advance(1)
     reply = table.GetState(after_version=1, wait_for_change=True)
     assert (reply.events[0].moved.by, reply.events[0].moved.seat) == (event_pb2.MOVED_BY_TIMEOUT, 0)
-    assert reply.state.turn_deadline.ToMilliseconds() >= deadline + 300
-    assert reply.state.seats[0].control == seat_pb2.CONTROL_HUMAN
+    assert reply.state.turn_deadline.seconds == table.created.state.turn_deadline.seconds + 60
+    assert (reply.state.version, reply.state.seats[0].control) == (2, seat_pb2.CONTROL_HUMAN)
 
 
-def test_on_timeout_the_seat_goes_on_autopilot_and_can_be_taken_back(api):
-    table = api.create("binoklis", [{}, bot()], turn_timeout=SHORT, on_timeout=match_pb2.ON_TIMEOUT_AUTOPILOT)
+def test_on_timeout_the_seat_goes_on_autopilot_and_can_be_taken_back(clocked, clock):
+    table = clocked.create("binoklis", [{}, bot()], turn_timeout=SHORT, on_timeout=match_pb2.ON_TIMEOUT_AUTOPILOT)
+    clock.advance(1)
     reply = table.GetState(after_version=1, wait_for_change=True)
     assert kinds(reply.events) == ["seat_changed", "moved"]
     assert reply.events[0].seat_changed.cause == event_pb2.SEAT_CHANGE_TIMED_OUT
@@ -29,10 +32,10 @@ def test_on_timeout_the_player_forfeits(api):
     assert table.state(wait_for_turn=True).result.winners == [1]
 
 
-def test_only_a_new_turn_moves_the_deadline(api):
-    table = api.create("binoklis", turn_timeout={"seconds": 60})
+def test_only_a_new_turn_moves_the_deadline(clocked, clock):
+    table = clocked.create("binoklis", turn_timeout={"seconds": 60})
     deadline = table.state().turn_deadline
-    time.sleep(0.01)
+    clock.advance(1)
     table.SetAutopilot(1, expected_version=1, bot={})
     table.SetAutopilot(0, expected_version=1, bot={})
     table.SetAutopilot(0, expected_version=3)
@@ -42,10 +45,10 @@ def test_only_a_new_turn_moves_the_deadline(api):
     assert table.move().state.turn_deadline.ToMilliseconds() > deadline.ToMilliseconds()
 
 
-def test_a_turn_that_ran_out_during_a_pause_is_not_forfeited(api):
-    table = api.create(seats=[{}, bot()], turn_timeout={"seconds": 1}, on_timeout=match_pb2.ON_TIMEOUT_FORFEIT)
+def test_a_turn_that_ran_out_during_a_pause_is_not_forfeited(clocked, clock):
+    table = clocked.create(seats=[{}, bot()], turn_timeout={"seconds": 1}, on_timeout=match_pb2.ON_TIMEOUT_FORFEIT)
     table.SetAutopilot(0, expected_version=1, bot={})
-    time.sleep(1.1)
+    clock.advance(2)
     state = table.SetAutopilot(0, expected_version=2).state
     assert state.turn_deadline.ToMilliseconds() > state.server_time.ToMilliseconds()
 
@@ -56,9 +59,15 @@ def test_the_clock_does_not_run_before_the_start(api):
     assert table.join().state.HasField("turn_deadline")
 
 
-def test_a_match_that_its_humans_have_left_expires_though_bots_go_on_moving(api):
-    table = api.create("binoklis", [{}, bot()], turn_timeout={"nanos": 100_000_000}, ttl={"seconds": 1})
-    seen = []
+def test_a_match_that_its_humans_have_left_expires_though_bots_go_on_moving(clocked, clock):
+    table = clocked.create("binoklis", [{}, bot()], turn_timeout={"seconds": 40}, ttl={"seconds": 100})
+    stream = table.WatchMatch()
+    states = (message.state for message in stream if message.HasField("state"))
+    for _ in range(2):
+        next(state for state in states if state.HasField("turn_deadline"))
+        clock.advance(40)
+    last = next(state for state in states if state.HasField("turn_deadline"))
+    assert last.version >= 4 and not last.HasField("result")
+    clock.advance(20)
     with refused("MATCH_NOT_FOUND"):
-        seen.extend(message.state for message in table.WatchMatch() if message.events)
-    assert len(seen) >= 2 and not seen[-1].HasField("result")
+        list(stream)

@@ -3,6 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from cardtable.service.stores.memory import MemoryStore
+from tests.support.clock import Clock, serve_on
 from tests.support.redis_servers import RedisServer, make_certificate
 from tests.support.servers import Server
 from tests.support.web_api import PROTOCOLS, WebApi
@@ -40,6 +42,18 @@ def stack():
 def serve(stack, tmp_path):
     """Starts a server for this test alone."""
     return lambda *flags, **options: stack.enter_context(Server(tmp_path, *flags, **options))
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def clocked(clock):
+    """The API of a server whose time passes only when `clock` is advanced."""
+    with serve_on(MemoryStore(clock=clock)) as api:
+        yield api
 
 
 @pytest.fixture(scope="session")

@@ -104,8 +104,8 @@ def big_table(cards, seed=0, rules=None):
     return match
 
 
-def sketched(rules, **given):
+def completed(rules, **given):
     """A position written by hand. A string is a list of cards, unless it is the one `trump_card`."""
     game = GAMES[rules.game]
     lists = {name: tuple(v.split()) for name, v in given.items() if isinstance(v, str) and name != "trump_card"}
-    return game.sketch(rules, given | lists, game.unseen).complete()
+    return game.partial_position(rules, given | lists, game.info_set).complete()

@@ -1,6 +1,6 @@
 from cardtable.engine import Match
-from cardtable.service.wire.positions import read_rules, write_rules
 from cardtable.v1.match_pb2 import Record
+from cardtable.wire.positions import read_rules, write_rules
 
 
 def replay(record):

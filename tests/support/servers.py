@@ -13,8 +13,8 @@ from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from cardtable.service.calls import SERVICES
-from cardtable.service.errors import STATUS_OF
+from cardtable.wire.errors import STATUS_OF
+from cardtable.wire.services import SERVICES
 from tests.support.processes import Process, free_port
 
 CARDTABLE = str(Path(sys.executable).with_name("cardtable"))

@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 
 from cardtable.engine import PRESETS
 from cardtable.service.matches.live import FORMAT
-from cardtable.service.wire.positions import write_rules
+from cardtable.wire.positions import write_rules
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import Server, bot
 

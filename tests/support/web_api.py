@@ -10,7 +10,7 @@ from connectrpc.errors import ConnectError
 from connectrpc.protocol import ProtocolType
 from google.rpc import status_pb2
 
-from cardtable.service.web.rpc import method_info
+from cardtable.wire.connect import method_info
 from tests.support.servers import Api
 
 PROTOCOLS = {

@@ -4,7 +4,7 @@ import ssl
 
 from redis import exceptions as redis_errors
 
-from cardtable.service.errors import ServiceError
+from cardtable.wire.errors import ServiceError
 
 OLDEST_VERSION = 7
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from redis import exceptions as redis_errors
 
-from cardtable.service.errors import ServiceError
 from cardtable.service.stores.base import (
     LEASE_MS,
     LONGEST_LEASE_MS,
@@ -27,6 +26,7 @@ from cardtable.service.stores.redis.diagnosis import explain, risks
 from cardtable.service.stores.redis.shards import FAILURES, Command, Shards
 from cardtable.service.stores.redis.subscriber import Subscriber
 from cardtable.service.stores.redis.url import Address, parse_url
+from cardtable.wire.errors import ServiceError
 
 _REPLICA_WAIT_MS = 1000
 _RELOCATE_SECONDS = 1
@@ -46,8 +46,8 @@ class _Script:
         self.sha = hashlib.sha1(self.text.encode(), usedforsecurity=False).hexdigest()
 
 
-_COMMIT, _LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE, _TAKE_DUE, _LIST_SHELF = map(
-    _Script, ("commit", "load", "read_log", "renew", "delete", "find_invite", "take_due", "list_shelf")
+_COMMIT, _LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE, _TAKE_DUE, _LIST_BY_STATUS = map(
+    _Script, ("commit", "load", "read_log", "renew", "delete", "find_invite", "take_due", "list_by_status")
 )
 
 
@@ -124,10 +124,10 @@ class RedisStore(Store):
             raise explain(replies[0])
         return [match_id.decode() for reply in replies if isinstance(reply, list) for match_id in reply]
 
-    async def list_shelf(self, shelf: str, after: Listed, limit: int) -> list[Listed]:
+    async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         found: list[Listed] = []
         times: list[int] = []
-        for reply in await self._call_everywhere(_LIST_SHELF, shelf, after.since, limit):
+        for reply in await self._call_everywhere(_LIST_BY_STATUS, status, after.since, limit):
             if isinstance(reply, Exception):
                 raise explain(reply)
             read_at, pairs = reply

@@ -1,14 +1,15 @@
 """One suite for every store."""
 
 import asyncio
+import time
 from contextlib import ExitStack
 
 import pytest
 
-from cardtable.service.errors import ServiceError
 from cardtable.service.stores import memory
 from cardtable.service.stores.base import Commit, Listed, partition_of
 from cardtable.service.stores.redis import store as redis_store
+from cardtable.wire.errors import ServiceError
 from tests.support.redis_servers import Cluster, RedisServer, SentinelGroup
 
 
@@ -52,10 +53,11 @@ def commit(version, match_id="m", **fields):
 async def test_commits_are_loaded_and_logged_in_order(stores):
     writer, reader = stores
     assert await reader.load("m") is None
+    before = writer.now()
     for version in (1, 2, 3):
         expiry = await writer.commit(commit(version))
     assert await reader.load("m") == (b"c3", b"s3", expiry)
-    assert 59_000 < expiry - reader.now() < 61_000
+    assert before + 60_000 <= expiry <= time.time() * 1000 + 60_001
     assert await reader.read_log("m", 2, 9) == [b"e2", b"e3"]
 
 
@@ -77,54 +79,84 @@ async def test_of_racing_commits_one_wins(stores):
 
 
 async def test_a_commit_may_leave_the_log_and_the_expiry_as_they_are(store):
-    expiry = await store.commit(commit(1))
-    await asyncio.sleep(0.01)
+    await store.commit(commit(1))
+    await store.renew("m", 30_000)
+    expiry = (await store.load("m")).expires_at
     assert await store.commit(commit(2, entry=None, ttl=None)._replace(version=1)) == expiry
     assert ((await store.load("m")).snapshot, await store.read_log("m", 1, 9)) == (b"s2", [b"e1"])
 
 
-async def test_a_match_and_its_invite_expire_together_unless_renewed(store):
-    for match_id in ("kept", "left"):
-        await store.commit(commit(1, match_id, ttl=300, invite=match_id))
-    await store.renew("kept", 60_000)
-    await asyncio.sleep(0.35)
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not await condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+
+
+async def count_listed(store):
+    return len(await store.list_by_status("playing", Listed(0, ""), 1000))
+
+
+async def test_a_match_its_log_and_its_invite_expire_together_at_the_time_last_set(store):
+    for match_id, ttl in (("kept", 60_000), ("renewed", 60_000), ("left", 1)):
+        await store.commit(commit(1, match_id, ttl=ttl, invite=match_id))
+    await store.renew("renewed", 1)
+
+    async def both_have_gone():
+        return await store.load("left") is await store.load("renewed") is None
+
+    await until(both_have_gone)
+    for match_id in ("left", "renewed"):
+        assert await store.find_invite(partition_of(match_id), match_id) is None
+        assert (await store.renew(match_id, 1000), await store.read_log(match_id, 1, 1)) == (None, [])
     assert await store.find_invite(partition_of("kept"), "kept") == "kept"
     assert await store.read_log("kept", 1, 1) == [b"e1"]
-    assert await store.find_invite(partition_of("left"), "left") is None
-    assert (await store.load("left"), await store.renew("left", 1000), await store.read_log("left", 1, 1)) == (
-        None,
-        None,
-        [],
-    )
-    assert await store.take_due(10) == []
-    assert [found.match_id for found in await store.list_shelf("playing", Listed(0, ""), 9)] == ["kept"]
+
+    async def only_live_ones_are_listed():
+        assert await store.take_due(10) == []
+        listed = {found.match_id for found in await store.list_by_status("playing", Listed(0, ""), 9)}
+        return listed - {"renewed"} == {"kept"}
+
+    await until(only_live_ones_are_listed)
 
 
-async def test_a_due_match_is_leased_to_one_taker_at_a_time_and_backs_off(stores, monkeypatch):
+def set_leases(monkeypatch, first, longest):
     for module in (memory, redis_store):
-        monkeypatch.setattr(module, "LEASE_MS", 300)
-    for match_id, due_in in (("due", 0), ("later", 60_000), ("idle", None), ("deleted", 0)):
+        monkeypatch.setattr(module, "LEASE_MS", first)
+        monkeypatch.setattr(module, "LONGEST_LEASE_MS", longest)
+
+
+async def test_a_due_match_is_leased_to_one_taker_until_its_next_commit(stores, monkeypatch):
+    set_leases(monkeypatch, 3_600_000, 3_600_000)
+    for match_id, due_in in (("due", 0), ("later", 3_600_000), ("idle", None), ("deleted", 0)):
         await stores[0].commit(commit(1, match_id, due_in=due_in))
     await stores[0].delete("deleted")
     assert await stores[0].take_due(0) == []
-    times = []
-    while len(times) < 4:
-        taken = await asyncio.gather(*(store.take_due(10) for store in stores))
-        assert sorted(taken) in ([[], []], [[], ["due"]])
-        times += [stores[0].now()] * any(taken)
-        await asyncio.sleep(0.01)
-    assert times[3] - times[0] > 300 + 300 + 600 - 100
+    assert sorted(await asyncio.gather(*(store.take_due(10) for store in stores))) == [[], ["due"]]
     await stores[0].commit(commit(2, "due", due_in=0))
     assert await stores[1].take_due(10) == ["due"]
 
 
-async def test_a_shelf_is_listed_in_pages_across_partitions(store):
+async def test_a_lease_ends_and_doubles_from_the_third(store, monkeypatch):
+    """Only a lower bound is checked, which no slow machine can break."""
+    set_leases(monkeypatch, 100, 3_600_000)
+    await store.commit(commit(1, due_in=0))
+    began = store.now()
+    for _ in range(4):
+        await until(lambda: store.take_due(10))
+    assert time.time() * 1000 - began >= 100 + 100 + 200
+
+
+async def test_the_matches_with_a_status_are_listed_in_pages_across_partitions(store):
     ids = [f"m{number}" for number in range(150)]
     await asyncio.gather(*(store.commit(commit(1, match_id)) for match_id in ids))
-    await store.commit(commit(2, ids.pop(), shelf="finished"))
-    await asyncio.sleep(0.005)
+    await store.commit(commit(2, ids.pop(), status="finished"))
+
+    async def all_are_listed():  # a listing leaves out the current millisecond
+        return await count_listed(store) == len(ids)
+
+    await until(all_are_listed)
     found = [Listed(0, "")]
-    while page := await store.list_shelf("playing", found[-1], 11):
+    while page := await store.list_by_status("playing", found[-1], 11):
         found += page
     assert (found, sorted(listed.match_id for listed in found[1:])) == (sorted(found), sorted(ids))
 

@@ -2,8 +2,9 @@
 -- Compare, write the snapshot, append to the log, set the due time, publish.
 -- Returns the match's expiry, or 0 if another commit came first.
 
-local id, parent, commit, snapshot, version, entry, shelf, due_in, ttl, new_invite = unpack(ARGV)
+local id, parent, commit, snapshot, version, entry, status, due_in, ttl, new_invite = unpack(ARGV)
 local key = match_key(id)
+-- The field "shelf" holds the status under which the match is indexed.
 local found = redis.call("HMGET", key, "commit", "shelf", "invite")
 
 if found[1] == commit then
@@ -23,8 +24,8 @@ redis.call("ZCARD", due_key)
 if found[3] then
   redis.call("EXISTS", invite_key(found[3]))
 end
-if found[2] ~= shelf then
-  for _, name in ipairs(shelves) do
+if found[2] ~= status then
+  for _, name in ipairs(statuses) do
     redis.call("ZCARD", partition .. name)
   end
 end
@@ -39,13 +40,13 @@ if parent == "" then
   end
 end
 -- "tries" counts the leases since this commit. It is -1 when nobody has to act.
-redis.call("HSET", key, "commit", commit, "snapshot", snapshot, "shelf", shelf, "tries", due_in == "" and -1 or 0)
+redis.call("HSET", key, "commit", commit, "snapshot", snapshot, "shelf", status, "tries", due_in == "" and -1 or 0)
 if entry ~= "" then
   redis.call("RPUSH", log_key(id), entry)
 end
-if found[2] ~= shelf then
+if found[2] ~= status then
   unlist(id)
-  redis.call("ZADD", partition .. shelf, now, id)
+  redis.call("ZADD", partition .. status, now, id)
 end
 
 local expiry

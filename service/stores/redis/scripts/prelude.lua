@@ -5,7 +5,7 @@
 
 local due_key = KEYS[1]
 local partition = string.sub(due_key, 1, -4)
-local shelves = { "waiting", "playing", "finished" }
+local statuses = { "waiting", "playing", "finished" }
 local clock = redis.call("TIME")
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
@@ -36,7 +36,7 @@ end
 
 local function unlist(id)
   redis.call("ZREM", due_key, id)
-  for _, shelf in ipairs(shelves) do
-    redis.call("ZREM", partition .. shelf, id)
+  for _, status in ipairs(statuses) do
+    redis.call("ZREM", partition .. status, id)
   end
 end

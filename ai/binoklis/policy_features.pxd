@@ -1,0 +1,244 @@
+# What the policy is told of Binoklis: what the seat to move sees, and what each of its moves would do.
+# The comment on a block names its dimensions. "Late" is whether the draws are over, and "live" cards are those in
+# other hands and the stock.
+
+from libc.stdint cimport uint32_t
+from libc.string cimport memset
+
+from cardtable.ai.binoklis.prospects cimport Prospects, find_prospects, meld_class, stock_cards
+from cardtable.ai.binoklis.score_features cimport MARGINS, WITHIN_REACH, ScoreRows, put_reach, put_score
+from cardtable.ai.binoklis.summaries cimport (
+    POWERS,
+    ROLES,
+    TOPS,
+    count_in,
+    draws_left,
+    other_hands,
+    other_melds,
+    power,
+    role,
+    tops,
+)
+from cardtable.ai.nn.inputs cimport (
+    FeatureBatch,
+    FeatureWriter,
+    Row,
+    clamp,
+    end_option,
+    end_shared,
+    one_hot,
+    put,
+    writer_for,
+)
+from cardtable.engine.binoklis.cards cimport (
+    FACES,
+    TEN,
+    Cards,
+    Faces,
+    copies,
+    minus,
+    once,
+    plus,
+    points,
+    rank_of,
+    suit_of,
+    whole_suit,
+)
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, beating
+from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.binoklis.melds cimport EIGHT, MELD_COUNT, family_of, meld_cards, meld_points
+from cardtable.engine.bits cimport lowest, size
+from cardtable.engine.core cimport MAX_SEATS, Moves, Standing, behind_by, side_of
+
+cdef enum:
+    STAGES = 4  # with no draws left, one or two, three or four, or more
+    ANNOUNCEMENTS = DRAW - DECLARE + 1
+
+cdef struct AnnouncementRows:
+    Row kind[ANNOUNCEMENTS][STAGES]
+    # These four are by draws left.
+    Row points[8]
+    Row points_forgone[8]
+    Row bigger_in_family[8]
+    Row smaller_in_family[8]
+    Row reaches_target
+
+cdef struct PlayRows:
+    Row power[2][2][2][POWERS]  # late, following, wins
+    Row role[STAGES][ROLES]
+    Row answer[2][POWERS][3][6]  # late, the winning card; in its suit, a discard or a trump; rank
+    Row higher[2][2][2][5][3]  # late, following, trump, how many are live, how many are held
+    Row lengths[2][2][2][7][8]  # late, following, trump, the rest of the suit held, live
+    Row tops[2][3][TOPS][TOPS]  # late; a low card, a ten or an ace; held, live
+    Row copies[2][6][2][2]  # late, rank, the other copy is held, is live
+    Row face_up[POWERS]
+    Row spoils_ready_melds[STAGES]
+    Row spoils_hoped_melds[STAGES]
+    Row wins_for_best_meld[6]  # draws left
+    Row wins_for_any_meld[6]  # draws left
+    Row at_stake[2][2][2][2]  # late, the side is winning, last to play, wins
+    Row leads_under_a_meld[2]  # trump
+    Row own_reach[2][2][2][MARGINS]  # late, following, wins
+    Row rival_reach[2][2][2][MARGINS]  # late, following, wins
+    Row leads_a_dead_suit[2][2]  # trump, trumps are live
+
+cdef struct PolicyRows:
+    ScoreRows score
+    Row progress[26][2]  # tricks left if late, and otherwise 12 + draws left; following
+    Row melds_ready[4][STAGES]
+    Row best_meld[STAGES]
+    Row own_trumps[2][2][8]  # late, following
+    Row live_trumps[2][2][10]  # late, following
+    Row last_draw[ROLES]  # the turned card
+    Row others_face_up
+    Row trick[MAX_SEATS][2][2]  # cards played, last to play, the side is winning
+    AnnouncementRows announcement
+    PlayRows play
+
+# What is worked out once for all the moves.
+cdef struct Turn:
+    Cards hand
+    Cards live
+    Cards shown  # face up in other hands
+    Faces winning
+    int draws
+    int stage
+    bint late
+    bint following
+    bint last
+    bint side_is_winning
+    int own_need  # after its best meld
+    int rival_need
+    int own_lengths[4]
+    int live_lengths[4]
+    Prospects melds
+    # By face: the worth of the melds that need it.
+    float ready_worth[FACES]
+    float hoped_worth[FACES]
+
+
+cdef inline void weigh_meld_cards(const Deal* deal, Turn* turn) noexcept nogil:
+    cdef Cards pool = minus(turn.live, turn.shown)
+    cdef Prospects* melds = &turn.melds
+    cdef Faces faces
+    cdef float worth
+    cdef int meld
+    memset(turn.ready_worth, 0, sizeof(turn.ready_worth))
+    memset(turn.hoped_worth, 0, sizeof(turn.hoped_worth))
+    melds.ready = melds.best = melds.total = 0
+    melds.hope = 0
+    if turn.late and not deal.declarable:
+        return
+    find_prospects(deal, deal.standing.to_move, pool, turn.draws / <float>max(1, size(pool)), melds)
+    for meld in range(MELD_COUNT):
+        if (melds.ready >> meld) & 1 or (meld < EIGHT and melds.chances[meld]):
+            faces, worth = melds.vital[meld], meld_points(deal, meld) / <float>50
+            while faces:
+                if (melds.ready >> meld) & 1:
+                    turn.ready_worth[lowest(faces)] += worth
+                else:
+                    turn.hoped_worth[lowest(faces)] += 2 * worth * melds.chances[meld]
+                faces &= faces - 1
+
+
+cdef inline void read_turn(const Deal* deal, Turn* turn) noexcept nogil:
+    cdef const Standing* standing = &deal.standing
+    cdef int seat = standing.to_move, side = side_of(standing, seat), suit
+    cdef int need = standing.target - standing.totals[side]
+    turn.hand, turn.shown = deal.hands[seat], other_melds(deal, seat)
+    turn.live = plus(other_hands(deal, seat), stock_cards(deal))
+    turn.draws = draws_left(deal)
+    turn.stage, turn.late = clamp((turn.draws + 1) >> 1, STAGES - 1), turn.draws == 0
+    turn.following, turn.last = deal.trick_size > 0, deal.trick_size + 1 == standing.players
+    turn.winning = beating(deal, deal.winning_face) if turn.following else 0
+    turn.side_is_winning = turn.following and side_of(standing, deal.winner) == side
+    weigh_meld_cards(deal, turn)
+    turn.own_need, turn.rival_need = need - turn.melds.best, need - behind_by(standing, side)
+    for suit in range(4):
+        turn.own_lengths[suit] = count_in(turn.hand, whole_suit(suit))
+        turn.live_lengths[suit] = count_in(turn.live, whole_suit(suit))
+
+
+cdef inline void put_turn(
+    FeatureWriter* out, const PolicyRows* rows, const Deal* deal, const Turn* turn
+) noexcept nogil:
+    put_score(out, &rows.score, deal)
+    one_hot(out, &rows.progress[deal.tricks_left if turn.late else 12 + clamp(turn.draws, 13)][turn.following])
+    one_hot(out, &rows.melds_ready[clamp(size(turn.melds.ready), 3)][turn.stage])
+    put(out, &rows.best_meld[turn.stage], min(turn.melds.best, 300) / <float>100)
+    one_hot(out, &rows.own_trumps[turn.late][turn.following][clamp(turn.own_lengths[deal.trump], 7)])
+    one_hot(out, &rows.live_trumps[turn.late][turn.following][clamp(turn.live_lengths[deal.trump], 9)])
+    put(out, &rows.last_draw[role(deal, deal.stock[0])], turn.draws == 1)
+    put(out, &rows.others_face_up, size(turn.shown) / <float>4)
+    put(out, &rows.trick[deal.trick_size][turn.last][turn.side_is_winning], turn.following)
+
+
+cdef inline void put_announcement(
+    FeatureWriter* out, const AnnouncementRows* rows, const Deal* deal, const Turn* turn, int move
+) noexcept nogil:
+    cdef int meld = move - DECLARE, draws = clamp(turn.draws, 7), other
+    cdef uint32_t rest = turn.melds.ready
+    cdef float bigger = 0, smaller = 0
+    one_hot(out, &rows.kind[meld_class(deal, meld)][turn.stage])
+    if move >= CLAIM:
+        return
+    cdef int worth = meld_points(deal, meld), side = side_of(&deal.standing, deal.standing.to_move)
+    # Within a family, the smaller meld must come first if both are to count.
+    while rest:
+        other = lowest(rest)
+        rest &= rest - 1
+        if other != meld and family_of(other) == family_of(meld) and meld_cards(deal, other) & meld_cards(deal, meld):
+            bigger += meld_points(deal, other) > worth
+            smaller += meld_points(deal, other) < worth
+    put(out, &rows.points[draws], min(worth, 400) / <float>50)
+    put(out, &rows.points_forgone[draws], min(turn.melds.best - worth, 400) / <float>50)
+    put(out, &rows.bigger_in_family[draws], bigger)
+    put(out, &rows.smaller_in_family[draws], smaller)
+    put(out, &rows.reaches_target, deal.standing.totals[side] + worth >= deal.standing.target)
+
+
+cdef inline void put_play(
+    FeatureWriter* out, const PlayRows* rows, const Deal* deal, const Turn* turn, int face
+) noexcept nogil:
+    cdef int suit = suit_of(face), rank = rank_of(face), at_stake = deal.trick_points + points(face)
+    cdef bint late = turn.late, following = turn.following
+    cdef bint trump = suit == deal.trump, wins = (turn.winning >> face) & 1
+    cdef Faces higher = beating(deal, face) & whole_suit(suit)
+    cdef int answer = 0 if suit == suit_of(deal.winning_face) else 1 + trump
+    cdef int higher_live = clamp(count_in(turn.live, higher), 4), higher_held = clamp(count_in(turn.hand, higher), 2)
+    cdef int rest_held = clamp(turn.own_lengths[suit] - 1, 6), live = clamp(turn.live_lengths[suit], 7)
+    one_hot(out, &rows.power[late][following][wins][power(deal, face)])
+    put(out, &rows.role[turn.stage][role(deal, face)], not late)
+    put(out, &rows.answer[late][power(deal, deal.winning_face)][answer][rank], following)
+    one_hot(out, &rows.higher[late][following][trump][higher_live][higher_held])
+    one_hot(out, &rows.lengths[late][following][trump][rest_held][live])
+    one_hot(out, &rows.tops[late][clamp(rank - TEN + 1, 2)][tops(turn.hand, suit)][tops(turn.live, suit)])
+    one_hot(out, &rows.copies[late][rank][copies(turn.hand, face) - 1][copies(turn.live, face) > 0])
+    put(out, &rows.face_up[power(deal, face)], copies(deal.face_up[deal.standing.to_move], face))
+    put(out, &rows.spoils_ready_melds[turn.stage], min(turn.ready_worth[face], 6))
+    put(out, &rows.spoils_hoped_melds[turn.stage], min(turn.hoped_worth[face], 6))
+    put(out, &rows.wins_for_best_meld[clamp(turn.draws, 5)], wins * min(turn.melds.best, 300) / <float>50)
+    put(out, &rows.wins_for_any_meld[clamp(turn.draws, 5)], wins and turn.melds.ready != 0)
+    put(out, &rows.at_stake[late][turn.side_is_winning][turn.last][wins], following * at_stake / 10.)
+    put(out, &rows.leads_under_a_meld[trump], not following and once(turn.shown) & higher != 0)
+    if min(turn.own_need, turn.rival_need) <= WITHIN_REACH + at_stake:
+        put_reach(out, rows.own_reach[late][following][wins], turn.own_need - at_stake)
+        put_reach(out, rows.rival_reach[late][following][wins], turn.rival_need - at_stake)
+    put(out, &rows.leads_a_dead_suit[trump][turn.live_lengths[deal.trump] > 0], late and not following and not live)
+
+
+cdef inline void write_policy_inputs(
+    const PolicyRows* rows, const Deal* deal, const Moves* moves, FeatureBatch* batch
+) noexcept nogil:
+    cdef FeatureWriter out = writer_for(batch, rows)
+    cdef Turn turn
+    cdef int i
+    read_turn(deal, &turn)
+    put_turn(&out, rows, deal, &turn)
+    end_shared(batch, &out)
+    for i in range(moves.count):
+        if moves.items[i] < DECLARE:
+            put_play(&out, &rows.play, deal, &turn, moves.items[i])
+        else:
+            put_announcement(&out, &rows.announcement, deal, &turn, moves.items[i])
+        end_option(batch, &out)

@@ -1,0 +1,72 @@
+"""What has been learned of one game: a policy, a value and a belief about hidden cards."""
+
+from libc.math cimport expf
+
+from cardtable.ai.nn.features cimport HiddenCards, lead_weight, side_after
+from cardtable.ai.nn.network cimport VALUE_OUTPUTS
+from cardtable.engine.core cimport CARD_CODES, NOBODY, PLAYING, is_out
+
+from cardtable.ai.nn.layout import layout_of, rows_in
+
+cdef float STRONGEST_BELIEF = 3  # the log of the most by which it may change a card's odds
+
+
+cdef class Model:
+    """Its weights start at zero."""
+
+    def __cinit__(self, Features features not None):
+        layout = layout_of(features)
+        self.features = features
+        self.policy = ScoringNetwork(rows_in(layout.policy))
+        self.value = ValueNetwork(rows_in(layout.value))
+        self.belief = ScoringNetwork(rows_in(layout.belief))
+
+    cdef void score_moves(
+        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages
+    ) noexcept nogil:
+        self.features.for_policy(deal, moves, batch)
+        self.policy.forward(batch, advantages, NULL)
+
+    cdef void evaluate(
+        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, float* hidden
+    ) noexcept nogil:
+        """The outputs are by `side_after`: what to add to each side's total to make its logit, and then its gains."""
+        cdef float outputs[VALUE_OUTPUTS]
+        cdef float* wins = evaluation.wins
+        cdef float unit = self.features.scale.unit, best = -1e30, total = 0
+        cdef int steps, side
+        for side in range(MAX_SEATS):
+            wins[side], evaluation.totals[side] = (deal.winners >> side) & 1, deal.totals[side]
+        if deal.ending != PLAYING:
+            return
+        self.features.for_value(deal, batch)
+        self.value.forward(batch, outputs, hidden)
+        cdef float weight = lead_weight(deal, self.features.scale)
+        for steps in range(deal.sides):
+            side = side_after(deal, steps)
+            wins[side] = -1e30 if is_out(deal, side) else weight * (outputs[steps] + deal.totals[side] / unit)
+            best = max(best, wins[side])
+            if deal.to_move != NOBODY:
+                evaluation.totals[side] += unit * outputs[MAX_SEATS + steps]
+        for side in range(deal.sides):
+            wins[side] = 1 if wins[side] == best else expf(wins[side] - best)
+            total += wins[side]
+        for side in range(deal.sides):
+            wins[side] /= total
+
+    cdef void infer(self, InfoSet info_set, const History* history, FeatureBatch* batch) noexcept nogil:
+        cdef const Standing* deal = info_set.state.standing
+        cdef HiddenCards hidden
+        cdef float scores[CARD_CODES]
+        cdef float score
+        cdef int seat, i
+        for seat in range(deal.players):
+            for i in range(CARD_CODES):
+                info_set.belief.odds[seat][i] = 1
+            if seat != deal.to_move:
+                self.features.for_belief(deal, history, seat, batch, &hidden)
+                self.belief.forward(batch, scores, NULL)
+                for i in range(batch.options):
+                    score = max(-STRONGEST_BELIEF, min(scores[i], STRONGEST_BELIEF))
+                    info_set.belief.odds[seat][hidden.card[i]] = expf(score)
+        info_set.belief.in_use = True

@@ -1,0 +1,1 @@
+"""The searches. They know a game only through `State`, `InfoSet`, `Policy`, `Simulator` and `Features`."""

@@ -1,0 +1,57 @@
+# The constants of the searches. Those that differ by game are in each game's `GameAI`.
+#
+# Cython has no constants of type float, so each is declared as the C literal that it stands for.
+# "Advantage" is the policy's scale: a tenth of the game's `PointScale.unit`.
+
+cdef extern from *:
+    # ismcts.pyx. This one is part of the fixed baseline.
+    const float ISMCTS_EXPLORATION "0.4f"
+
+    # utility.pxd
+    const float LEAD_SHARE "0.01f"  # of a win, for each unit of a small lead
+    const float LARGEST_LEAD "4.f"  # in units: more of a lead adds less and less
+    const float LEAST_SLOPE "0.04f"  # of the utility by the lead, in a match that is as good as over
+
+    # guided.pyx, at the root
+    const float PRIOR_ROUNDS "6.f"  # a move's advantage counts as this many deals,
+    const float PRIOR_SHARE "0.1f"  # and as this share of those played
+    const float NARROWED_BY "0.6f"  # the share of the budget after which two moves are left
+    const float CLEAR_GAP "2.5f"  # a move is dropped sooner if it trails by this many standard errors
+    const float UNSEEN_SWING "20.f"  # a few deals may all miss a rare swing, so the error allows for one this large
+
+    # guided.pyx, below the root
+    const float PRIOR_VISITS "30.f"  # a move's advantage counts as this many visits
+    const float TREE_EXPLORATION "1.f"
+    const float PLAYOUT_TEMPERATURE "0.05f"  # in advantage
+
+    # solver.pyx
+    const double DOUBT "1e-6"  # the model can round to certainty, which is kept for a proof
+    const double GROWTH "1.65"  # of the positions in a usual ending, for each card
+
+cdef enum:
+    # ismcts.pyx
+    ISMCTS_ITERATIONS_BETWEEN_CHECKS = 32  # of the clock and the stop
+
+    # guided.pyx
+    MOST_ARMS = 32
+    TREE_DEPTH = 4  # in the seat's own decisions
+    VISITS_BEFORE_CHOOSING = 24  # until then, the policy plays at a node
+    MOVES_BETWEEN_EVALUATIONS = 4
+    ROUNDS_IN_A_WORLD = 4  # before the next guess at a partial position has its turn
+    GUIDED_ITERATIONS_BETWEEN_CHECKS = 6
+
+    # tree.pxd
+    SMALLEST_TREE_BITS = 8
+    LARGEST_TREE_BITS = 21  # 48 MB. A search that fills it goes on without adding nodes.
+
+    # solver.pyx
+    LARGEST_TABLE_BITS = 18
+    ORDERED_FROM = 9  # cards left. With fewer, asking the policy costs more than it saves.
+    POSITIONS_BETWEEN_CHECKS = 1024
+
+# How a budget is shared out, and how a time is turned into a size of search, which then sets its shape.
+cpdef enum Allowance:
+    SOLVED_FOR_AN_ITERATION = 200  # positions
+    SOLVED_IN_A_SECOND = 5_000_000
+    SOLVER_PERCENT_OF_TIME = 70
+    ITERATIONS_IN_A_SECOND = 70_000

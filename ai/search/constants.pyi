@@ -1,0 +1,8 @@
+from enum import IntEnum
+from typing import cast
+
+class Allowance(IntEnum):
+    SOLVED_FOR_AN_ITERATION = cast(int, ...)
+    SOLVED_IN_A_SECOND = cast(int, ...)
+    SOLVER_PERCENT_OF_TIME = cast(int, ...)
+    ITERATIONS_IN_A_SECOND = cast(int, ...)

@@ -1,0 +1,1 @@
+"""Gives Python the `Allowance` of constants.pxd."""

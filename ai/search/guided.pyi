@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+from typing import Self
+
+from typing_extensions import disjoint_base
+
+from cardtable.ai.nn.model import Model
+from cardtable.ai.search.results import MoveResult
+from cardtable.ai.search.simulator import Simulator
+from cardtable.ai.search.stop import Stop
+from cardtable.engine.core import InfoSet
+
+@disjoint_base
+class GuidedSearch:
+    def __new__(
+        cls,
+        worlds: Sequence[InfoSet],
+        simulator: Simulator,
+        model: Model,
+        history: Sequence[int],
+        seed: int,
+        also: int | None,
+    ) -> Self: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def move_count(self) -> int: ...
+    @property
+    def error(self) -> float: ...
+    def sample_policy(self, temperature: float) -> int: ...
+    def run(
+        self, horizon: int, stop_early: bool, iterations: int, seconds: float, cpu_time: bool, stop: Stop
+    ) -> bool: ...
+    def results(self) -> list[MoveResult]: ...

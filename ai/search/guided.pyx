@@ -1,0 +1,410 @@
+"""Information-set Monte Carlo tree search, guided by a learned model.
+
+The root is a bandit, run by sequential halving (Karnin, Koren and Somekh, 2013) with common random numbers: every move
+still in the running is tried on the same determinizations, and the worst are dropped as the budget is spent, or by
+racing, as soon as they clearly trail. Determinizations are drawn from the belief network by Metropolis sampling.
+
+Below the root the tree holds the seat's own later decisions, chosen by UCB with the policy's advantages as priors.
+The other seats play by the policy, each from its own cards. Playouts are truncated: the value network is asked every
+few moves, and a playout is worth the mean of its answers.
+"""
+
+from libc.math cimport logf, powf, sqrt, sqrtf
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from cardtable.ai.nn.features cimport History, PointScale
+from cardtable.ai.nn.inputs cimport FeatureBatch
+from cardtable.ai.nn.model cimport Evaluation, Model
+from cardtable.ai.search.constants cimport (
+    CLEAR_GAP,
+    GUIDED_ITERATIONS_BETWEEN_CHECKS,
+    LARGEST_TREE_BITS,
+    MOST_ARMS,
+    MOVES_BETWEEN_EVALUATIONS,
+    NARROWED_BY,
+    PLAYOUT_TEMPERATURE,
+    PRIOR_ROUNDS,
+    PRIOR_SHARE,
+    PRIOR_VISITS,
+    ROUNDS_IN_A_WORLD,
+    SMALLEST_TREE_BITS,
+    TREE_DEPTH,
+    TREE_EXPLORATION,
+    UNSEEN_SWING,
+    VISITS_BEFORE_CHOOSING,
+)
+from cardtable.ai.search.sampling cimport sample_softmax
+from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move
+from cardtable.ai.search.stop cimport Stop, read_clock
+from cardtable.ai.search.tree cimport Node, Tree, child_key, is_full, resize, slot_for
+from cardtable.ai.search.utility cimport advantage_per_utility, handicap, utility
+from cardtable.engine.core cimport (
+    MAX_MOVES,
+    MOST_MOVES_IN_A_DEAL,
+    NOBODY,
+    InfoSet,
+    Move,
+    Moves,
+    Standing,
+    State,
+    is_out,
+    require_game,
+    side_of,
+)
+from cardtable.engine.rng cimport Rng, random_bits
+
+from cardtable.ai.search.results import MoveResult
+
+# One move at the root. The sums are over its iterations.
+cdef struct Arm:
+    Move move
+    float advantage
+    bint wins_now
+    bint loses_now
+    int visits
+    double utility
+    double wins
+    double wins_squared
+    double points
+    # Against each other arm, over the deals that they shared.
+    double ahead[MOST_ARMS]
+    double ahead_squared[MOST_ARMS]
+
+# For the searching side: one evaluation, or a sum or a mean of them.
+cdef struct Estimate:
+    float utility
+    float wins
+    float total
+
+cdef struct Visit:
+    Node* node
+    float expected
+    # The playout's evaluations before it, which are not the move's doing.
+    int evaluated
+    float sum
+
+
+cdef double standard_error(double total, double squares, int count) noexcept nogil:
+    return sqrt(max(0., squares - total * total / count) / count / (count - 1)) if count > 1 else 0.5
+
+
+cdef inline void add(Estimate* sum, Estimate part, int times) noexcept nogil:
+    sum.utility += times * part.utility
+    sum.wins += times * part.wins
+    sum.total += times * part.total
+
+
+cdef class GuidedSearch:
+    """A search from one position. One thread at a time may use it."""
+
+    cdef list worlds
+    cdef InfoSet info_set
+    cdef State state
+    cdef Standing* deal
+    cdef Model model
+    cdef Simulator simulator
+    cdef PointScale point_scale
+    cdef Rng rng
+    cdef Tree tree
+    cdef FeatureBatch batch
+    cdef Snapshot root
+    cdef int seat, side
+    cdef Arm arms[MOST_ARMS]
+    cdef int order[MOST_ARMS]  # best first
+    cdef int running
+    cdef int kept  # an arm that is never dropped, or -1
+    cdef int handicap
+    cdef float scale  # the advantage in a unit of utility
+    cdef readonly int move_count
+    cdef readonly int iterations
+    cdef int evaluations  # in a playout
+    cdef int fewest  # arms to be kept running
+
+    def __cinit__(self, worlds, Simulator simulator not None, Model model not None, history, uint64_t seed, also):
+        """`worlds` are one or more `InfoSet` with the same legal moves, which are dealt from in turn.
+
+        `history` is the deal's packed moves. `also` is None, or a legal one to be searched however bad it looks.
+        """
+        cdef History seen
+        cdef InfoSet info_set
+        self.worlds, self.rng = list(worlds), Rng(seed)
+        self.simulator, self.model, self.point_scale = simulator, model, model.features.scale
+        resize(&self.tree, SMALLEST_TREE_BITS)
+        if not self.tree.nodes:
+            raise MemoryError
+        seen.count = 0
+        for move in history[-<int>MOST_MOVES_IN_A_DEAL:]:
+            seen.moves[seen.count] = move
+            seen.count += 1
+        for info_set in self.worlds:
+            require_game(info_set.state, simulator.state_type, simulator)
+            require_game(info_set.state, model.features.state_type, model.features)
+            info_set.determinize(&self.rng)
+            model.infer(info_set, &seen, &self.batch)
+        self.enter(self.worlds[0])
+        self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
+        self.handicap = handicap(self.deal, self.point_scale, self.side)
+        self.choose_arms(also)
+
+    def __dealloc__(self):
+        free(self.tree.nodes)
+
+    cdef void enter(self, InfoSet info_set):
+        self.info_set, self.state, self.deal = info_set, info_set.state, info_set.state.standing
+
+    cdef choose_arms(self, also):
+        cdef Moves moves
+        cdef float advantages[MAX_MOVES]
+        cdef Arm* arm
+        cdef int i
+        self.simulator.list_distinct_moves(self.deal, True, &moves)
+        if also is not None:
+            add_legal_move(self.state, also, &moves)
+        self.model.score_moves(self.deal, &moves, &self.batch, advantages)
+        memcpy(&self.root, self.deal, self.simulator.deal_size)
+        ranked = []
+        for i in range(moves.count):
+            self.state.apply(moves.items[i])
+            wins, loses = (self.deal.winners >> self.side) & 1, is_out(self.deal, self.side)
+            ranked.append((wins, not loses, advantages[i], moves.items[i]))
+            memcpy(self.deal, &self.root, self.simulator.deal_size)
+        ranked.sort(reverse=True)
+        ranked[MOST_ARMS - 1:] = [(*ranks, move) for *ranks, move in ranked[MOST_ARMS - 1:] if move == also]
+        self.move_count = self.running = len(ranked)
+        self.kept = -1
+        for i, (wins, survives, advantage, move) in enumerate(ranked):
+            arm = &self.arms[i]
+            arm.wins_now, arm.loses_now, arm.advantage, arm.move = wins, not survives, advantage, move
+            self.order[i] = i
+            self.kept = i if move == also else self.kept
+
+    def sample_policy(self, float temperature):
+        """The packed move that the policy makes with no search. It never misses a win, or burns by choice."""
+        cdef float advantages[MOST_ARMS]
+        cdef int count = 0
+        while count < self.move_count and self.immediate_result(count) == self.immediate_result(0):
+            advantages[count] = self.arms[count].advantage
+            count += 1
+        return self.arms[sample_softmax(advantages, count, temperature, &self.rng)].move
+
+    def run(self, int horizon, bint stop_early, int iterations, double seconds, bint cpu_time, Stop stop not None):
+        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was cut short.
+
+        With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
+        A playout lasts about `horizon` moves. `stop_early` ends the search once one move is clearly the best.
+        """
+        cdef double began = read_clock(cpu_time), spent = 0
+        cdef int checked = 0, rounds = 0, worlds = len(self.worlds)
+        cdef bint cut = False
+        self.evaluations = max(1, horizon // MOVES_BETWEEN_EVALUATIONS)
+        self.fewest = 1 if stop_early else 2
+        with nogil:
+            while self.iterations < iterations or not iterations:
+                if iterations:
+                    self.narrow(self.iterations / <float>iterations, iterations - self.iterations)
+                else:
+                    self.narrow(spent / seconds if spent else 0, MOST_ARMS)
+                if stop_early and rounds and self.running == 1:
+                    break
+                self.play_round()
+                rounds += 1
+                if worlds > 1 and rounds % ROUNDS_IN_A_WORLD == 0:
+                    with gil:
+                        self.enter(self.worlds[rounds // ROUNDS_IN_A_WORLD % worlds])
+                if self.iterations - checked >= GUIDED_ITERATIONS_BETWEEN_CHECKS:
+                    checked, spent = self.iterations, read_clock(cpu_time) - began
+                    if stop.requested or spent >= seconds:
+                        cut = self.iterations < iterations if iterations else stop.requested
+                        break
+            self.narrow(0, MOST_ARMS)
+        return cut
+
+    @property
+    def error(self):
+        """The standard error of the best move's chance of winning."""
+        cdef Arm* best = &self.arms[self.order[0]]
+        return 0. if best.wins_now else standard_error(best.wins, best.wins_squared, best.visits)
+
+    def results(self):
+        """For each move that was tried, best first.
+
+        A move's chance is the best move's, less the gap between them on the deals that they shared and by the policy.
+        """
+        cdef int first = self.order[0], i
+        cdef Arm* arm
+        cdef Arm* best = &self.arms[first]
+        cdef double gap, prior, chance, top = best.wins / max(1, best.visits)
+        rows = []
+        for i in range(self.move_count):
+            arm = &self.arms[self.order[i]]
+            shared = min(arm.visits, best.visits)
+            if not shared:
+                continue
+            prior = PRIOR_SHARE * shared + PRIOR_ROUNDS
+            gap = (arm.ahead[first] + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
+            if best.wins_now or arm.loses_now:
+                chance = arm.wins / arm.visits
+            else:
+                chance = max(0., top + min(gap, 0.))
+            points = arm.points / arm.visits - self.deal.totals[self.side]
+            error = standard_error(arm.ahead[first], arm.ahead_squared[first], shared) if i else 0.
+            result = MoveResult(arm.move, arm.visits, chance, points, arm.wins_now, error)
+            rows.append((self.immediate_result(self.order[i]), chance, -i, result))
+        return [result for *_, result in sorted(rows, reverse=True)]
+
+    cdef inline int immediate_result(self, int arm) noexcept nogil:
+        """1 if the move wins at once, -1 if it puts the side out, and otherwise 0."""
+        return self.arms[arm].wins_now - self.arms[arm].loses_now
+
+    cdef void narrow(self, float progress, int room) noexcept nogil:
+        """Put the running arms in order, and drop the worst: on a schedule down to two, or when they trail."""
+        cdef float scores[MOST_ARMS]
+        cdef Arm* arm = &self.arms[self.order[0]]
+        cdef int rounds = arm.visits, i, j, wanted, decisive
+        if rounds:
+            self.scale = advantage_per_utility(<Standing*>&self.root, self.point_scale, arm.wins / rounds)
+            for i in range(self.running):
+                arm = &self.arms[self.order[i]]
+                decisive = 1000 * self.immediate_result(self.order[i])  # more than any other difference
+                scores[i] = decisive + self.scale * (arm.utility / rounds - 0.5)
+                scores[i] += (PRIOR_SHARE + PRIOR_ROUNDS / rounds) * arm.advantage
+                for j in range(i, 0, -1):
+                    if scores[j] <= scores[j - 1]:
+                        break
+                    scores[j], scores[j - 1] = scores[j - 1], scores[j]
+                    self.order[j], self.order[j - 1] = self.order[j - 1], self.order[j]
+        progress = min(<float>1, sqrtf(progress / NARROWED_BY))
+        wanted = <int>(self.move_count * powf(<float>2 / self.move_count, progress) + <float>0.9)
+        wanted = min(min(max(wanted, 2), room), self.running)
+        while rounds and wanted > self.fewest and self.trails_clearly(wanted - 1, scores[0] - scores[wanted - 1]):
+            wanted -= 1
+        for i in range(self.running - 1, wanted - 1, -1):
+            if self.order[i] == self.kept and wanted < room:
+                self.order[i], self.order[wanted] = self.order[wanted], self.order[i]
+                wanted += 1
+                break
+        self.running = wanted
+
+    cdef bint trails_clearly(self, int place, float gap) noexcept nogil:
+        cdef Arm* arm = &self.arms[self.order[place]]
+        cdef int best = self.order[0]
+        cdef float error = self.scale * standard_error(arm.ahead[best], arm.ahead_squared[best], arm.visits)
+        return gap > CLEAR_GAP * (error + UNSEEN_SWING / arm.visits)
+
+    cdef void play_round(self) noexcept nogil:
+        """One iteration for each running arm, with the same cards and the same luck."""
+        cdef float wins[MOST_ARMS]
+        cdef uint64_t luck = random_bits(&self.rng)
+        cdef Estimate estimate
+        cdef Arm* arm
+        cdef int i, j
+        cdef float gap
+        self.info_set.determinize(&self.rng)
+        memcpy(&self.root, self.deal, self.simulator.deal_size)
+        for i in range(self.running):
+            if is_full(&self.tree) and self.tree.bits < LARGEST_TREE_BITS:
+                resize(&self.tree, self.tree.bits + 1)
+            arm = &self.arms[self.order[i]]
+            estimate = self.iterate(arm.move, Rng(luck))
+            wins[i] = estimate.wins
+            arm.utility += estimate.utility
+            arm.visits += 1
+            arm.wins += wins[i]
+            arm.wins_squared += wins[i] * wins[i]
+            arm.points += estimate.total
+            memcpy(self.deal, &self.root, self.simulator.deal_size)
+        self.iterations += self.running
+        for i in range(self.running):
+            arm = &self.arms[self.order[i]]
+            for j in range(self.running):
+                gap = wins[i] - wins[j]
+                arm.ahead[self.order[j]] += gap
+                arm.ahead_squared[self.order[j]] += gap * gap
+
+    cdef Estimate iterate(self, Move move, Rng luck) noexcept nogil:
+        cdef Standing* deal = self.deal
+        cdef Visit visits[TREE_DEPTH]
+        cdef float advantages[MAX_MOVES]
+        cdef Moves moves
+        cdef uint64_t key = 0
+        cdef int made = 0, evaluated = 0, depth = 0, chosen, i
+        cdef bint in_tree = True
+        cdef Estimate sum = Estimate(0, 0, 0)
+        cdef float since
+        while True:
+            self.simulator.advance(self.state, move)
+            key, made = child_key(key, move), made + 1
+            if deal.to_move == NOBODY:
+                add(&sum, self.evaluate(), self.evaluations - evaluated)
+                break
+            if self.simulator.reached_horizon(deal, made, (evaluated + 1) * MOVES_BETWEEN_EVALUATIONS):
+                add(&sum, self.evaluate(), 1)
+                evaluated += 1
+                if evaluated == self.evaluations:
+                    break
+            self.simulator.list_distinct_moves(deal, False, &moves)
+            if moves.count > 1:
+                self.model.score_moves(deal, &moves, &self.batch, advantages)
+            else:
+                advantages[0] = 0
+            chosen = sample_softmax(advantages, moves.count, PLAYOUT_TEMPERATURE, &luck)
+            if in_tree and deal.to_move == self.seat and moves.count > 1 and depth < TREE_DEPTH:
+                key = child_key(key, self.simulator.hand_to_move(deal))
+                in_tree = self.select(key, &moves, advantages, &chosen, &visits[depth])
+                visits[depth].evaluated, visits[depth].sum = evaluated, sum.utility
+                depth += in_tree
+            move = moves.items[chosen]
+        for i in range(depth):
+            visits[i].node.visits += 1
+            since = (sum.utility - visits[i].sum) / (self.evaluations - visits[i].evaluated)
+            visits[i].node.reward += self.scale * (since - visits[i].expected)
+        return Estimate(sum.utility / self.evaluations, sum.wins / self.evaluations, sum.total / self.evaluations)
+
+    cdef Estimate evaluate(self) noexcept nogil:
+        cdef Evaluation evaluation
+        self.model.evaluate(self.deal, &self.batch, &evaluation, NULL)
+        cdef float total = evaluation.totals[self.side]
+        evaluation.totals[self.side] += self.handicap
+        cdef float value = utility(self.deal, self.point_scale, &evaluation, self.side)
+        return Estimate(value, evaluation.wins[self.side], total)
+
+    cdef Node* node_for(self, uint64_t key) noexcept nogil:
+        """Adds it if it is new. NULL if there is no room."""
+        cdef Node* node = slot_for(&self.tree, key)
+        if not node.key:
+            if is_full(&self.tree):
+                return NULL
+            node.key = key
+            self.tree.count += 1
+        return node
+
+    cdef bint select(
+        self, uint64_t key, const Moves* moves, const float* advantages, int* chosen, Visit* visit
+    ) noexcept nogil:
+        """Choose at one of the seat's information sets. While it is seldom reached, leave the choice and say false.
+
+        A move's worth starts at the policy's figure, and moves towards how much better than the value it has done.
+        """
+        cdef Node* parent = self.node_for(key)
+        cdef Node* node
+        cdef float top = advantages[0], best = -1e30, weight, bound
+        cdef int i
+        if not parent:
+            return False
+        parent.visits += 1
+        if parent.visits <= VISITS_BEFORE_CHOOSING:
+            return False
+        for i in range(moves.count):
+            top = max(top, advantages[i])
+        cdef float bonus = TREE_EXPLORATION * sqrtf(logf(parent.visits))
+        for i in range(moves.count):
+            node = slot_for(&self.tree, child_key(~key, moves.items[i]))
+            weight = PRIOR_VISITS + node.visits
+            bound = (PRIOR_VISITS * (advantages[i] - top) + node.reward) / weight + bonus / sqrtf(weight)
+            if bound > best:
+                best, chosen[0] = bound, i
+        visit.node = self.node_for(child_key(~key, moves.items[chosen[0]]))
+        visit.expected = self.evaluate().utility
+        return visit.node != NULL

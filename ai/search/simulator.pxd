@@ -1,0 +1,48 @@
+# How the guided search, the solver and self-play step through one game.
+#
+# A `Standing*` here is the head of that game's whole deal, which is `deal_size` bytes of plain data.
+
+from libc.stdint cimport uint8_t, uint64_t
+
+from cardtable.engine.core cimport Move, Moves, Standing, State
+
+cdef enum:
+    LARGEST_DEAL = 128  # in words
+
+cdef struct Snapshot:
+    uint64_t words[LARGEST_DEAL]
+
+cdef struct Pile:
+    uint8_t* cards
+    int count
+
+
+cdef class Simulator:
+    cdef object state_type
+    cdef size_t deal_size
+
+    # Makes a legal move in a playout. Playouts from one deal get the same luck as far as the rules allow.
+    cdef void advance(self, State state, Move move) noexcept nogil
+    # The part of the stock that lies face down, where any order is as likely as any other.
+    cdef Pile face_down(self, Standing* deal) noexcept nogil
+    # The legal moves, less any that do the same as another. With `thorough` false, unlikely ones may be left out.
+    cdef void list_distinct_moves(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil
+    # Whether a playout that has made this many moves should stop and be evaluated.
+    cdef bint reached_horizon(self, const Standing* deal, int moves_made, int horizon) noexcept nogil
+    cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil
+    # How many cards are still to be played, if there are two players and no card is hidden. Otherwise 0.
+    cdef int open_cards(self, const Standing* deal) noexcept nogil
+    # For such an ending: the same for two deals only if the rest of them is the same.
+    cdef uint64_t ending_key(self, const Standing* deal) noexcept nogil
+
+
+cdef inline void add_legal_move(State state, Move move, Moves* moves) except *:
+    """Unless it is listed already."""
+    cdef int i
+    for i in range(moves.count):
+        if moves.items[i] == move:
+            return
+    if not state.allows(move):
+        raise ValueError("the move is not legal")
+    moves.items[moves.count] = move
+    moves.count += 1

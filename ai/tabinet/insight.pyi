@@ -1,3 +1,0 @@
-from cardtable.ai.insight import Insight
-
-class TabinetInsight(Insight): ...

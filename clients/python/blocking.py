@@ -1,0 +1,132 @@
+"""The blocking client. Each method runs its asyncio namesake, over a transport that never suspends."""
+
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import grpc
+
+from cardtable.client.aio import DEFAULT_TARGET, AsyncClient, NewMatch
+from cardtable.client.handle import AsyncMatchHandle
+from cardtable.client.transport import BlockingTransport
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+
+
+def _run(coroutine: Coroutine[Any, Any, _T]) -> _T:
+    try:
+        coroutine.send(None)
+    except StopIteration as finished:
+        result: _T = finished.value
+        return result
+    raise AssertionError("the blocking transport suspended")
+
+
+def _converted(
+    method: Callable[Concatenate[Any, _P], Coroutine[Any, Any, _T]], convert: Callable[[_T], _R]
+) -> Callable[Concatenate[Any, _P], _R]:
+    @wraps(method, assigned=("__name__", "__doc__"))
+    def blocking(self: Any, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        return convert(_run(method(self._async, *args, **kwargs)))
+
+    return blocking
+
+
+def _blocking(method: Callable[Concatenate[Any, _P], Coroutine[Any, Any, _T]]) -> Callable[Concatenate[Any, _P], _T]:
+    return _converted(method, lambda result: result)
+
+
+def _iterating(
+    method: Callable[Concatenate[Any, _P], AsyncGenerator[_T, None]],
+) -> Callable[Concatenate[Any, _P], Generator[_T, None, None]]:
+    @wraps(method, assigned=("__name__", "__doc__"))
+    def iterating(self: Any, /, *args: _P.args, **kwargs: _P.kwargs) -> Generator[_T, None, None]:
+        items = method(self._async, *args, **kwargs)
+        try:
+            while True:
+                yield _run(items.__anext__())
+        except StopAsyncIteration:
+            return
+        finally:
+            _run(items.aclose())
+
+    return iterating
+
+
+def _handle(handle: AsyncMatchHandle) -> "MatchHandle":
+    return MatchHandle(handle)
+
+
+def _handle_if_any(handle: AsyncMatchHandle | None) -> "MatchHandle | None":
+    return None if handle is None else MatchHandle(handle)
+
+
+def _handles(new: NewMatch[AsyncMatchHandle]) -> "NewMatch[MatchHandle]":
+    seats = {seat: MatchHandle(handle) for seat, handle in new.seats.items()}
+    return NewMatch(new.match_id, seats, MatchHandle(new.spectator), MatchHandle(new.owner), new.invite_code)
+
+
+class MatchHandle:
+    """A match as one token sees it. Get one from a client. `match_id` and `token` are enough to open it again."""
+
+    def __init__(self, handle: AsyncMatchHandle) -> None:
+        self._async = handle
+        self.match_id = handle.match_id
+        self.token = handle.token
+
+    def __repr__(self) -> str:
+        return repr(self._async)
+
+    state = _blocking(AsyncMatchHandle.state)
+    position = _blocking(AsyncMatchHandle.position)
+    refresh = _blocking(AsyncMatchHandle.refresh)
+    wait_for_turn = _blocking(AsyncMatchHandle.wait_for_turn)
+    turns = _iterating(AsyncMatchHandle.turns)
+    play = _blocking(AsyncMatchHandle.play)
+    watch = _iterating(AsyncMatchHandle.watch)
+    suggest = _blocking(AsyncMatchHandle.suggest)
+    review = _iterating(AsyncMatchHandle.review)
+    record = _blocking(AsyncMatchHandle.record)
+    resign = _blocking(AsyncMatchHandle.resign)
+    set_autopilot = _blocking(AsyncMatchHandle.set_autopilot)
+    set_seat = _converted(AsyncMatchHandle.set_seat, _handle_if_any)
+    rematch = _converted(AsyncMatchHandle.rematch, _handle)
+    delete = _blocking(AsyncMatchHandle.delete)
+
+
+class _NeverSuspending(AsyncClient):
+    _transport_type = BlockingTransport
+
+
+class Client:
+    """Takes the arguments of AsyncClient, but for `stream_moves`. Threads may share a client."""
+
+    def __init__(
+        self,
+        target: str | Sequence[str] = DEFAULT_TARGET,
+        *,
+        api_key: str | None = None,
+        tls: bool | grpc.ChannelCredentials = False,
+        retry_for: float = 30,
+    ) -> None:
+        self._async = _NeverSuspending(target, api_key=api_key, tls=tls, retry_for=retry_for)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def open_match(self, match_id: str, token: str = "") -> MatchHandle:
+        """With an admin's API key, no token is needed to act as the owner."""
+        return MatchHandle(self._async.open_match(match_id, token))
+
+    close = _blocking(AsyncClient.close)
+    list_games = _blocking(AsyncClient.list_games)
+    create_match = _converted(AsyncClient.create_match, _handles)
+    join_match = _converted(AsyncClient.join_match, _handle)
+    suggest = _blocking(AsyncClient.suggest)
+    review = _iterating(AsyncClient.review)
+    list_matches = _iterating(AsyncClient.list_matches)

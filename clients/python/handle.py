@@ -1,0 +1,183 @@
+"""A match as one token sees it, for asyncio. blocking.py gives the same methods without `await`."""
+
+import uuid
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+
+from cardtable import engine
+from cardtable.client import requests
+from cardtable.client.requests import AnyMove, AnySeat
+from cardtable.client.reviews import read_review
+from cardtable.client.transport import SEARCH_SECONDS, CallError, Resends, Transport
+from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
+from cardtable.v1.event_pb2 import Event
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, Record, State
+from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
+from cardtable.wire.positions import read_position
+
+_WAIT_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """A state, and the events that led to it. With `resync` they could not be given: redraw from the state."""
+
+    state: State
+    events: Sequence[Event] = ()
+    resync: bool = False
+
+
+class AsyncMatchHandle:
+    """A match as one token sees it. Get one from a client. `match_id` and `token` are enough to open it again."""
+
+    def __init__(self, transport: Transport, match_id: str, token: str) -> None:
+        self._transport = transport
+        self._state: State | None = None
+        self.match_id = match_id
+        self.token = token
+
+    def __repr__(self) -> str:
+        return f"<handle on match {self.match_id}>"
+
+    async def state(self) -> State:
+        """The last state that this handle received. It asks the server only if there has been none."""
+        return self._state or (await self.refresh()).state
+
+    async def position(self) -> engine.Position:
+        """The position in `state`, as the engine's, which is what `cardtable.ai` takes."""
+        return read_position((await self.state()).position)
+
+    async def refresh(self) -> Update:
+        """The state now, with the events since the last one received, or since the start if there was none."""
+        return await self._get_state(wait=False)
+
+    async def wait_for_turn(self) -> Update:
+        """As `refresh`, once it is this seat's turn or the match is over, however long that takes."""
+        events: list[Event] = []
+        resync = False
+        while True:
+            update = await self._get_state(wait=self._state is not None and self._state.position.HasField("seat"))
+            if not update.state.position.HasField("seat"):
+                raise CallError(grpc.StatusCode.PERMISSION_DENIED, "NOT_PERMITTED", "only a seat has turns: use watch")
+            resync |= update.resync
+            events = [] if resync else [*events, *update.events]
+            if update.state.status == STATUS_FINISHED or _is_turn(update.state):
+                return Update(update.state, events, resync)
+
+    async def turns(self) -> AsyncGenerator[State, None]:
+        """The state each time that it is this seat's turn, until the match is over."""
+        while (state := (await self.wait_for_turn()).state).status != STATUS_FINISHED:
+            yield state
+
+    async def play(self, move: AnyMove, *, chosen_from: State | None = None) -> Update:
+        """Make a move chosen from a state, by default the last one received, which a `watch` also moves on.
+
+        If another move has been made since that state, the reason is STALE_VERSION.
+        """
+        version = (chosen_from or await self.state()).version
+        request = api.MakeMoveRequest(match_id=self.match_id, expected_version=version, **requests.move_fields(move))
+        return self._note(await self._call("MakeMove", request))
+
+    async def watch(self, after_version: int | None = None) -> AsyncGenerator[Update, None]:
+        """The state now and after each change, until the match is over. A broken stream is resumed with no gap."""
+        resends, last = Resends(self._transport), None
+        while True:
+            request = api.WatchMatchRequest(match_id=self.match_id, after_version=after_version)
+            stream = self._transport.start("WatchMatch", request, self.token, None)
+            try:
+                while (reply := await self._transport.read(stream)) is not None:
+                    resends = Resends(self._transport)
+                    if not reply.HasField("state"):
+                        continue
+                    if last and not reply.resync and not _follows(last, reply):
+                        reply = api.WatchMatchResponse(state=reply.state, resync=True)
+                    if last is None or reply.resync or reply.events:
+                        yield self._note(reply)
+                        last, after_version = reply.state, reply.state.version
+                return
+            except grpc.RpcError as error:
+                await resends.after(error)
+            finally:
+                stream.cancel()
+
+    async def suggest(
+        self, bot: str | Bot = "", *, iterations: int | None = None, time_ms: int | None = None, seed: int | None = None
+    ) -> SuggestMoveResponse:
+        request = requests.suggestion_request(bot, iterations, time_ms, seed, match_id=self.match_id)
+        reply: SuggestMoveResponse = await self._call("SuggestMove", request, SEARCH_SECONDS)
+        return reply
+
+    def review(
+        self, *, seat: int | None = None, iterations: int | None = None, time_ms: int | None = None
+    ) -> AsyncGenerator[ReviewMatchResponse, None]:
+        """Each decision of the finished deals in turn, of one seat or of all."""
+        budget = requests.budget_message(iterations, time_ms)
+        return read_review(
+            self._transport, ReviewMatchRequest(match_id=self.match_id, seat=seat, budget=budget), self.token
+        )
+
+    async def record(self) -> Record:
+        reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))
+        return reply.record
+
+    async def resign(self) -> Update:
+        reply = await self._call("Resign", api.ResignRequest(match_id=self.match_id))
+        if reply.state.status == STATUS_WAITING:  # the seat is open again, and the token is dead
+            return self._note(reply)
+        return await self.refresh()
+
+    async def set_autopilot(self, bot: str | Bot | None) -> Update:
+        """Let a bot play this seat, or with None take the seat back."""
+        request = api.SetAutopilotRequest(
+            match_id=self.match_id, bot=None if bot is None else requests.bot_message(bot)
+        )
+        now = await self._call("GetState", api.GetStateRequest(match_id=self.match_id))
+        request.expected_version = now.state.version
+        await self._call("SetAutopilot", request)
+        return await self.refresh()
+
+    async def set_seat(self, seat: int, occupant: AnySeat) -> "AsyncMatchHandle | None":
+        """For the owner. If the occupant is a human, returns their handle."""
+        request = api.SetSeatRequest(
+            match_id=self.match_id, seat=seat, occupant=requests.seat_message(occupant), request_id=str(uuid.uuid4())
+        )
+        token = (await self._call("SetSeat", request)).seat_token
+        return AsyncMatchHandle(self._transport, self.match_id, token) if token else None
+
+    async def rematch(self) -> "AsyncMatchHandle":
+        reply = await self._call("Rematch", api.RematchRequest(match_id=self.match_id))
+        return AsyncMatchHandle(self._transport, reply.match_id, reply.token)
+
+    async def delete(self) -> None:
+        """For the owner."""
+        await self._call("DeleteMatch", api.DeleteMatchRequest(match_id=self.match_id))
+
+    async def _call(self, rpc: str, request: Any, extra_seconds: float = 0) -> Any:
+        return await self._transport.call(rpc, request, self.token, extra_seconds=extra_seconds)
+
+    async def _get_state(self, wait: bool) -> Update:
+        after = self._state.version if self._state else 0
+        request = api.GetStateRequest(match_id=self.match_id, after_version=after, wait_for_turn=wait)
+        return self._note(await self._call("GetState", request, _WAIT_SECONDS * wait))
+
+    def _note(self, reply: Any) -> Update:
+        update = Update(reply.state, getattr(reply, "events", ()), getattr(reply, "resync", False))
+        if self._state is None or update.resync or update.state.version >= self._state.version:
+            self._state = update.state
+        return update
+
+
+def _is_turn(state: State) -> bool:
+    return bool(state.legal_moves) and state.seats[state.position.seat].control == CONTROL_HUMAN
+
+
+def _follows(last: State, reply: api.WatchMatchResponse) -> bool:
+    """After a failover that lost a write, a resumed stream may have other moves at the versions already seen."""
+    if reply.state.position.deal_number != last.position.deal_number:
+        return reply.state.position.deal_number > last.position.deal_number
+    moves = [event.moved.move.notation for event in reply.events if event.HasField("moved")]
+    return [*last.position.history, *moves] == list(reply.state.position.history)

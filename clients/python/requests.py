@@ -1,0 +1,59 @@
+"""Turns the client's friendly arguments into protobuf messages."""
+
+from typing import Any
+
+from cardtable import engine
+from cardtable.engine.errors import quote, type_name
+from cardtable.engine.games import NAMED_RULES
+from cardtable.v1 import position_pb2
+from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
+from cardtable.v1.move_pb2 import Move
+from cardtable.v1.seat_pb2 import Bot, Seat
+from cardtable.wire.positions import write_rules
+
+AnyRules = str | engine.Rules | position_pb2.Rules
+"""A name is a game, with its default rules, or a preset."""
+AnySeat = str | Bot | Seat | None
+"""A name is a human, and None is an open seat."""
+AnyMove = str | Move | engine.Move
+
+
+def rules_message(rules: AnyRules) -> position_pb2.Rules:
+    if isinstance(rules, str):
+        if rules.lower() not in NAMED_RULES:
+            raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
+        rules = NAMED_RULES[rules.lower()]
+    return write_rules(rules) if isinstance(rules, engine.Rules) else rules
+
+
+def seat_message(seat: AnySeat) -> Seat:
+    if isinstance(seat, Seat):
+        return seat
+    if isinstance(seat, Bot):
+        return Seat(bot=seat)
+    return Seat(open=True) if seat is None else Seat(name=seat)
+
+
+def move_fields(move: AnyMove) -> dict[str, Any]:
+    if isinstance(move, str | engine.Move):
+        return {"notation": str(move)}
+    if isinstance(move, Move):
+        return {"move": move}
+    raise TypeError(f"expected a move or its notation, not a {type_name(move)}")
+
+
+def bot_message(bot: str | Bot) -> Bot:
+    return bot if isinstance(bot, Bot) else Bot(name=bot)
+
+
+def budget_message(iterations: int | None, time_ms: int | None) -> Budget:
+    if iterations is not None and time_ms is not None:
+        raise ValueError("give iterations or time_ms, not both")
+    limits: dict[str, Any] = {"iterations": iterations, "time_ms": time_ms}
+    return Budget(**limits)
+
+
+def suggestion_request(
+    bot: str | Bot, iterations: int | None, time_ms: int | None, seed: int | None, **subject: Any
+) -> SuggestMoveRequest:
+    return SuggestMoveRequest(bot=bot_message(bot), budget=budget_message(iterations, time_ms), seed=seed, **subject)

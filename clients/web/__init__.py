@@ -1,0 +1,1 @@
+"""The web table. This package only carries its files, in static/, for the server to find."""

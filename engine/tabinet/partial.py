@@ -1,0 +1,80 @@
+"""What is assumed of a Tabinet position that leaves things out."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from cardtable.engine.cards import Cards
+from cardtable.engine.moves import Play, parse_move
+from cardtable.engine.partial import Moment, PartialPosition, in_order
+from cardtable.engine.position import Position, require, require_number
+from cardtable.engine.tabinet.position import TabinetPosition, hands_by_stock
+from cardtable.engine.tabinet.rules import HAND_SIZE, PACK, TabinetRules
+from cardtable.engine.tabinet.values import points_of
+
+
+class PartialTabinetPosition(PartialPosition):
+    position_type = TabinetPosition
+    pack = PACK
+    rules: TabinetRules
+
+    def __init__(self, rules: TabinetRules, given: Mapping[str, Any], check: Callable[[Position], object]) -> None:
+        super().__init__(rules, given, check)
+        require(len(self.hand) <= HAND_SIZE, f"a hand has at most {HAND_SIZE} cards, not {len(self.hand)}")
+        self.given = {"stock_bottom": (), "dealt_out": (), "scoreless_deals": 0, **self.given}
+        self.given["table"] = in_order(given.get("table", ()))
+        self.check_lengths("side", "tablas")
+        self.given.setdefault("tablas", (0,) * self.sides)
+        require_number("last_capturer", given.get("last_capturer", 0), 0, self.sides - 1)
+
+    def in_play(self) -> Cards:
+        return tuple(self.given["table"])
+
+    def places(self) -> dict[str, Sequence[str]]:
+        known, bottom = self.others_cards(self.given["known_cards"]), self.given["stock_bottom"]
+        return {"hand": self.hand, "table": self.in_play(), "known_cards": known, "stock_bottom": bottom}
+
+    def played(self) -> Iterable[str]:
+        plays = (move for move in map(parse_move, self.given["history"]) if isinstance(move, Play))
+        return {card for play in plays for card in (play.card, *play.capture)}
+
+    def moments(self) -> Iterator[Moment]:
+        seats = [(self.seat - step) % self.players for step in range(1, self.players + 1)]
+        dealt_in = [seat for seat in seats if seat % self.sides not in self.given["dealt_out"]]
+        require(self.seat in dealt_in and len(dealt_in) > 1, "dealt_out leaves the seat to move with nobody to play")
+        least = [2 * max(n, side == self.given.get("last_capturer")) for side, n in enumerate(self.given["tablas"])]
+        for stock in self.choices("stock_size", hands_by_stock(len(dealt_in))):
+            for dealer in self.choices("dealer", dealt_in):
+                place = {seat: (seat - dealer - 1) % self.players for seat in dealt_in}
+                sizes = tuple(
+                    len(self.hand) - (place[seat] < place[self.seat]) if seat in place else 0
+                    for seat in range(self.players)
+                )
+                yield Moment(dealer, stock, self.given.get("hand_sizes", sizes), least)
+
+    def pile_step(self, size: int) -> int:
+        return 1 if size else 2
+
+    def points(self, card: str) -> int:
+        return points_of(card, self.rules)
+
+    def bonus(self, side: int) -> int:
+        return int(self.given["tablas"][side])
+
+    def sides_dealt_in(self) -> list[int]:
+        return [side for side in range(self.sides) if side not in self.given["dealt_out"]]
+
+    def highest_total(self, side: int) -> int | None:
+        return self.rules.target - 1 if self.rules.exact_target and side not in self.given["out"] else None
+
+    def finish(self, fields: dict[str, Any], notes: list[str]) -> None:
+        if "refusals_left" not in fields:
+            fields["refusals_left"] = 0
+            if not fields["table"]:  # on the wire, an empty table and one that was left out are the same
+                notes.append("the table is empty")
+            if self.rules.refusals and not any(fields["piles"]) and min(fields["hand_sizes"]) == HAND_SIZE:
+                notes.append("the table cannot be refused")
+        if "last_capturer" not in fields:
+            before = [(self.seat - step) % self.players % self.sides for step in range(1, self.players + 1)]
+            fields["last_capturer"] = next((side for side in before if fields["piles"][side]), None)
+            if sum(map(bool, fields["piles"])) > 1:
+                notes.append(f"side {fields['last_capturer']} made the latest capture")

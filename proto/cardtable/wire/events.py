@@ -1,0 +1,39 @@
+"""Events. `TrickWon` in the engine is the field `trick_won` in the contract, with fields of the same names."""
+
+import re
+from functools import cache
+
+from cardtable.engine import Event, Moved, Result
+from cardtable.v1 import event_pb2
+from cardtable.wire.encoder import Encoder, message_field, number_field
+from cardtable.wire.moves import encode_move
+
+
+def write_result(result: Result | None) -> event_pb2.Result | None:
+    if result is None:
+        return None
+    return event_pb2.Result(winners=result.winners, reason=event_pb2.Ending.Value(f"ENDING_{result.reason.name}"))
+
+
+def encode_result(result: Result) -> bytes:
+    return (write_result(result) or event_pb2.Result()).SerializeToString()
+
+
+def encode_event(event: Event, version: int, by: event_pb2.MovedBy.ValueType) -> bytes:
+    """`event` must already be as its viewer may see it."""
+    number, encoder = _encoder_for(type(event).__name__)
+    body = encoder.encode(event)
+    if type(event) is Moved:
+        body += number_field(event_pb2.Moved.BY_FIELD_NUMBER, by)
+    return number_field(event_pb2.Event.VERSION_FIELD_NUMBER, version) + message_field(number, body)
+
+
+@cache
+def field_name(class_name: str) -> str:
+    return re.sub("(?<!^)(?=[A-Z])", "_", class_name).lower()
+
+
+@cache
+def _encoder_for(class_name: str) -> tuple[int, Encoder]:
+    field = event_pb2.Event.DESCRIPTOR.fields_by_name[field_name(class_name)]
+    return field.number, Encoder(field.message_type, {"Move": encode_move, "Result": encode_result}, skipped=["by"])

@@ -1,0 +1,57 @@
+"""Reading a record back into the decisions that were made."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cardtable.engine import EngineError, Match, Move, Position, parse_move
+from cardtable.v1.match_pb2 import Record
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_DECKS, MAX_LIST_LENGTH, MAX_RECORD_MOVES, check_length
+from cardtable.wire.positions import read_rules
+
+
+class Decision(NamedTuple):
+    number: int
+    """Its place in the record's moves, from 0."""
+    position: Position
+    move: Move
+
+
+def decisions(record: Record, seat: int | None) -> Iterator[Decision]:
+    """The moves that had an alternative, of one seat or of all. The whole record is checked before any is given."""
+    check_length("decks", record.decks, MAX_DECKS)
+    check_length("moves", record.moves, MAX_RECORD_MOVES)
+    check_length("concessions", record.concessions, MAX_LIST_LENGTH)
+    read_rules(record.rules).sides(len(record.seats))
+    if seat is not None and not 0 <= seat < len(record.seats):
+        raise ServiceError("BAD_REQUEST", f"there is no seat {seat} among {len(record.seats)} players")
+    for _ in _replay(record):
+        pass
+    return (
+        Decision(number, match.position(match.to_move), move)
+        for number, match, move in _replay(record)
+        if seat in (None, match.to_move) and len(match.legal_moves()) > 1
+    )
+
+
+def _replay(record: Record) -> Iterator[tuple[int, Match, Move]]:
+    """Each move, with the match as it was before it."""
+    match = Match(read_rules(record.rules), len(record.seats), decks=[deck.cards for deck in record.decks])
+    conceded = defaultdict(list)
+    for concession in record.concessions:
+        conceded[concession.after_moves].append(concession.side)
+    for number, recorded in enumerate(record.moves):
+        where = f"move {number + 1} of the record"
+        if match.deal_number > len(record.decks):
+            raise ServiceError("BAD_RECORD", f"{where} is in deal {match.deal_number}, which has no deck")
+        try:
+            for side in conceded[number]:
+                match.concede(side)
+            if recorded.HasField("seat") and match.to_move not in (None, recorded.seat):
+                raise ServiceError("BAD_RECORD", f"{where} is seat {match.to_move}'s, not seat {recorded.seat}'s")
+            move = parse_move(recorded.notation)
+            yield number, match, move
+            match.play(move)
+        except EngineError as error:
+            raise ServiceError("BAD_RECORD", f"{where}: {error}") from None

@@ -1,0 +1,1 @@
+"""AnalysisService: advice for a position, and the review of a match."""

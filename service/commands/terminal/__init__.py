@@ -1,1 +1,0 @@
-"""How `cardtable play` shows a match: one module for what all games share, and one for each game."""

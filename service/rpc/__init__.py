@@ -1,0 +1,1 @@
+"""What happens to a call between its transport and its handler."""

@@ -1,0 +1,76 @@
+"""Everything on the HTTP port: the API, the web table's files, and a health check."""
+
+from collections.abc import Callable, Sequence
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from cardtable.service.rpc.connect import RpcApplication
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_PAGE_HEADERS = {
+    "content-security-policy": _POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-cache",  # so that an upgrade never mixes old files with new
+}
+_REQUEST_HEADERS = (
+    "authorization x-api-key content-type content-encoding traceparent tracestate connect-protocol-version "
+    "connect-timeout-ms connect-accept-encoding connect-content-encoding grpc-timeout x-grpc-web x-user-agent"
+)
+_REPLY_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin")
+
+
+def make_app(rpc: RpcApplication, origins: Sequence[str], is_healthy: Callable[[], bool]) -> ASGIApp:
+    files = StaticFiles(packages=[("cardtable.web", "static")], html=True)
+
+    async def pages(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_PAGE_HEADERS)
+            await send(message)
+
+        try:
+            await files(scope, receive, send_guarded)
+        except HTTPException as error:
+            await PlainTextResponse(f"{error.detail}\n", error.status_code)(scope, receive, send_guarded)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        handler: ASGIApp = pages
+        if scope["path"].startswith(rpc.path):
+            handler = _refusal(scope) or rpc
+        elif scope["path"] == "/healthz":
+            handler = PlainTextResponse("serving\n") if is_healthy() else PlainTextResponse("not serving\n", 503)
+        await handler(scope, receive, send)
+
+    if not origins:
+        return route
+    return CORSMiddleware(
+        route,
+        allow_origins=origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=_REQUEST_HEADERS.split(),
+        expose_headers=_REPLY_HEADERS,
+        max_age=7200,
+    )
+
+
+def _refusal(scope: Scope) -> ASGIApp | None:
+    """For the mistakes that connectrpc would answer with no explanation."""
+    kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+    if scope["method"] != "POST" or kind.partition("+")[0] in ("application/connect", "application/grpc-web"):
+        return None
+    if kind in ("application/json", "application/proto"):
+        return None
+    return PlainTextResponse(
+        "Send content-type application/json or application/proto (Connect), or application/grpc-web+proto.\n"
+        "Native gRPC has a port of its own, and grpc-web-text is not served.\n",
+        415,
+    )

@@ -1,1 +1,0 @@
-"""The port for browsers: Connect, gRPC-Web and the web table."""

@@ -1,1 +1,0 @@
-"""Translation between the engine and the protobuf contract."""

@@ -1,0 +1,33 @@
+import pytest
+
+from cardtable.ai import BotError, choose_move
+from cardtable.engine import Match
+from tests.high_card import PACK, HighCardRules
+from tests.high_card.game import register
+
+
+@pytest.fixture(autouse=True)
+def third_game(monkeypatch):
+    register(monkeypatch)
+
+
+def test_plain_plays_a_game_that_it_has_never_seen_and_beats_random_play():
+    wins = 0
+    for seed in range(60):
+        match, bots = Match(HighCardRules(target=21), seed=seed // 2), ("plain", "random")[:: 1 if seed % 2 else -1]
+        while (seat := match.to_move) is not None:
+            match.play(choose_move(match.position(seat), bots[seat], seed=1000 * seed + match.deal_number))
+        wins += bots[match.result.winners[0]] == "plain"
+    assert wins >= 36
+
+
+def test_plain_saves_its_high_card_when_the_low_one_wins_the_trick():
+    dealt = ["AC", "3H", "AD", "3S"]
+    match = Match(HighCardRules(), decks=[dealt + [card for card in PACK if card not in dealt]])
+    match.play("AC")
+    assert str(choose_move(match.position(1), "plain", seed=1)) == "AD"
+
+
+def test_a_level_that_needs_training_says_so():
+    with pytest.raises(BotError, match="high_card has no learned bots"):
+        choose_move(Match(HighCardRules()).position(0), "hard")

@@ -1,0 +1,122 @@
+import asyncio
+import pickle
+from datetime import UTC, datetime, timedelta
+
+import grpc
+import pytest
+
+from cardtable.ai import choose_move
+from cardtable.client import AsyncClient, AsyncMatchHandle, CallError, Client, MatchHandle
+from cardtable.engine import BinoklisRules, Play, PositionError, RulesError
+from cardtable.v1.match_pb2 import STATUS_FINISHED
+from cardtable.v1.seat_pb2 import Bot
+from tests.support.processes import free_port
+from tests.support.records import replay
+
+
+@pytest.fixture
+def client(memory_server):
+    with Client(memory_server.address) as client:
+        yield client
+
+
+def test_the_blocking_client_has_every_method_of_the_async_one():
+    for blocking, awaited in ((Client, AsyncClient), (MatchHandle, AsyncMatchHandle)):
+        assert [name for name in dir(blocking) if name[0] != "_"] == [name for name in dir(awaited) if name[0] != "_"]
+
+
+def test_a_whole_life_of_a_match(client):
+    began = datetime.now(UTC)
+    new = client.create_match(BinoklisRules(target=100), ["A", None, Bot(name="easy")], turn_timeout=60, ttl=600.5)
+    guest = client.join_match(new.invite_code, "B")
+    assert (list(new.seats), guest.state().seats[1].name, guest.state().ttl.ToMilliseconds()) == ([0], "B", 600_500)
+    assert guest.token not in repr(guest) and new.invite_code not in repr(new)
+    assert guest.set_autopilot("greedy").state.seats[1].bot.name == "greedy"
+    me = new.owner.set_seat(0, "A again")
+    assert client.suggest(me.state().position, "greedy").suggestions
+    for state in me.turns():
+        me.play(state.legal_moves[-1])
+    assert replay(me.record()).result
+    [final] = client.open_match(new.match_id, new.spectator.token).watch(0)
+    assert final.state.status == STATUS_FINISHED and final.events[0].version == 1
+    assert new.match_id in [match.match_id for match in client.list_matches(finished_after=began)]
+    again = me.rematch()
+    assert guest.rematch().match_id == again.match_id
+    resigned = again.resign()
+    assert resigned.state.position.out == [0] and any(event.HasField("conceded") for event in resigned.events)
+    new.owner.delete()
+    with pytest.raises(CallError, match="no match"):
+        me.refresh()
+
+
+def test_refusals_carry_their_reason_and_a_stale_move_is_not_made(client):
+    new = client.create_match("Tabinet", ["A", "B"])
+    me, other_device = new.seats[0], client.open_match(new.match_id, new.seats[0].token)
+    card = me.state().position.hand[0]
+    other_device.play("refuse")
+    with pytest.raises(CallError) as caught:
+        me.play(Play(card))
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.status, error.reason) == (grpc.StatusCode.ABORTED, "STALE_VERSION")
+    assert [event.version for event in me.refresh().events] == [2, 2]
+    assert me.play(card).state.version == 3
+    with pytest.raises(RulesError, match="choose from"):
+        client.create_match("poker", ["A", "B"])
+
+
+def test_the_engine_and_the_client_take_each_others_positions_and_moves(client):
+    me = client.create_match("binoklis", ["A", "B"], ttl=timedelta(minutes=1)).seats[0]
+    assert client.suggest(me.position(), Bot(name="greedy"), seed=1) == me.suggest("greedy", seed=1)
+    first = me.state()
+    assert me.play(choose_move(me.position(), "easy")).state.version == 2
+    with pytest.raises(CallError, match="before the last move"):
+        me.play("claim", chosen_from=first)
+    with pytest.raises(PositionError, match="client's handle, not a cardtable.v1"):
+        choose_move(first.position)
+
+
+def test_plausible_mistakes_are_told_at_once(client):
+    new = client.create_match("tabinet", ["A", "B"])
+    with pytest.raises(CallError, match="only a seat has turns"):
+        next(new.spectator.turns())
+    with pytest.raises(TypeError, match="not a .*Suggestion"):
+        new.seats[0].play(new.seats[0].suggest().suggestions[0])
+    with pytest.raises(TypeError, match="a list"):
+        client.create_match("tabinet", "Me")
+
+
+def test_an_async_client_may_be_made_before_its_event_loop(memory_server):
+    async def use(client):
+        async with client:
+            return await client.list_games()
+
+    assert asyncio.run(use(AsyncClient(memory_server.address))).games
+
+
+def test_it_fails_over_to_the_next_server_and_gives_up_when_there_is_none(memory_server):
+    nowhere = f"127.0.0.1:{free_port()}"
+    with Client([nowhere, memory_server.address]) as client:
+        assert client.list_games().games
+    with Client(nowhere, retry_for=0.2) as client, pytest.raises(CallError) as caught:
+        client.list_games()
+    assert (caught.value.status, caught.value.reason) == (grpc.StatusCode.UNAVAILABLE, "")
+
+
+def test_it_waits_out_a_rate_limit(serve):
+    with Client(serve("--rate-limit", "20").address) as client:
+        assert all(client.list_games().games for _ in range(50))
+
+
+async def test_two_async_players_and_a_watcher(memory_server):
+    async def play(me):
+        async for state in me.turns():
+            await me.play(state.legal_moves[-1])
+
+    async def watch(handle):
+        return [event.version async for update in handle.watch(0) for event in update.events]
+
+    async with AsyncClient(memory_server.address) as client:
+        new = await client.create_match("tabinet", ["A", "B"], seed=1)
+        versions, *_ = await asyncio.gather(watch(new.spectator), *map(play, new.seats.values()))
+        final = await new.spectator.state()
+    assert final.HasField("result") and list(dict.fromkeys(versions)) == list(range(1, final.version + 1))

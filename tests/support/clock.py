@@ -1,0 +1,47 @@
+"""A real server, on a thread of this process, over a store that the test holds, and a clock for that store."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+from cardtable.service.server.instance import serving
+from cardtable.service.server.settings import Settings
+from tests.support.servers import Api
+
+
+class Clock:
+    """It stands still until the test moves it."""
+
+    def __init__(self):
+        self._nanoseconds = time.time_ns()
+
+    def __call__(self):
+        return self._nanoseconds
+
+    def advance(self, seconds):
+        self._nanoseconds += round(seconds * 1000) * 1_000_000
+
+
+@contextmanager
+def serve_on(store):
+    """Gives an `Api`, which has the server's `address` too."""
+    port, finished = Future(), Future()
+
+    async def serve():
+        settings = Settings(port=0, http_port=None, heartbeat=0.1)
+        async with serving(settings, store) as (bound, _):
+            port.set_result(bound)
+            await asyncio.wrap_future(finished)
+
+    thread = threading.Thread(target=lambda: asyncio.run(serve()))
+    thread.start()
+    try:
+        api = Api(address := f"127.0.0.1:{port.result(60)}")
+        api.address = address
+        with api.channel:
+            yield api
+    finally:
+        finished.set_result(None)
+        thread.join()

@@ -1,0 +1,40 @@
+import re
+import subprocess
+
+import pytest
+
+from cardtable.tools.bench import costs, harness, stress
+from tests.support.servers import CARDTABLE
+
+
+def test_it_prints_a_figure_for_each_measure():
+    printed = subprocess.check_output([CARDTABLE, "bench", "--rounds", "1"], text=True)
+    for measure in ("playouts/s", "plain ISMCTS iterations/s", "times one", "100,000 iterations"):
+        assert re.search(rf"{measure} +[\d,.]+ +[\d,.]+\n", printed)
+    assert re.search(r"a hard move +[\d.]+\n", printed) and "OpenSpiel" in printed
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(harness, "SECONDS", 0.3)
+    monkeypatch.setattr(harness, "AT_ONCE", 8)
+    monkeypatch.setattr(costs, "MATCHES_WEIGHED", 1)
+    monkeypatch.setattr(stress, "WATCHERS", 20)
+    monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))
+
+
+@pytest.mark.parametrize(
+    ("measure", "on_redis", "figure"),
+    [
+        (costs.moves, False, r"StreamMoves, in-process store +[\d,]+( +\d+%){3}\n"),
+        (costs.sizing, True, r"not cached( +[\d,]+){4}\n"),
+        (stress.latency, False, r"times that( +[\d.]+){2}\n"),
+        (stress.watchers, False, r"with none +[\d.]+\n"),
+        (stress.matches, True, r"with fewer +[\d.]+\n"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, measure, on_redis, figure):
+    measure(1, redis.url if on_redis else None)
+    assert re.search(figure, capsys.readouterr().out)
+    assert not on_redis or not redis.client.keys("cardtable-bench-*")

@@ -1,0 +1,87 @@
+import os
+import re
+import subprocess
+
+import pytest
+from google.protobuf.json_format import Parse
+
+from cardtable.engine import Match, TabinetRules
+from cardtable.tools.cli.games import GAME_CLIS
+from cardtable.tools.cli.play import _notation
+from cardtable.tools.cli.terminal.text import player
+from cardtable.v1.match_pb2 import Record, State
+from tests.support.processes import free_port
+from tests.support.records import replay
+from tests.support.servers import CARDTABLE
+
+
+def play(*arguments, typed=(), **env):
+    command, lines = [CARDTABLE, "play", *arguments], "".join(f"{line}\n" for line in typed)
+    env = os.environ | {"COLUMNS": "200"} | env
+    return subprocess.run(command, input=lines, capture_output=True, text=True, timeout=120, env=env)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["tabinet"],
+        ["binoklis", "--target", "400", "--partnerships"],
+        ["tablic", "--target", "21", "--double-ten", "s"],
+        ["pinochle", "--target", "300", "--no-nine-exchange", "--must-beat", "always"],
+    ],
+)
+def test_a_whole_match_with_nothing_else_running(arguments):
+    done = play(*arguments, "--bot", "medium", typed=["hint", "1", *["auto"] * 500])
+    assert (done.returncode, done.stderr) == (0, "")
+    assert re.search(r"Hint: .*% to win", done.stdout) and "Deal 1 scored" in done.stdout
+    assert "Match over." in done.stdout.splitlines()[-1] and "\x1b" not in done.stdout
+
+
+def test_a_record_is_saved_for_review_and_never_over_another_file(tmp_path):
+    arguments = ("tabinet", "--target", "9", "--bot", "easy", "--save", tmp_path / "match.json")
+    assert "cardtable review" in play(*arguments, typed=["auto"] * 200).stdout
+    assert replay(Parse((tmp_path / "match.json").read_text(), Record())).result
+    assert "is there already" in play(*arguments).stderr
+
+
+def test_against_a_server_in_colour_with_mistakes_explained(memory_server):
+    match = Match(TabinetRules(), seed=1)
+    capture = next(move for move in match.legal_moves() if len(getattr(move, "capture", ())) > 1)
+    typed = ["[bold]", "99", match.position(1).hand[0], " , ".join([capture.card, *capture.capture]).lower(), "resign"]
+    done = play("tabinet", "--server", memory_server.address, "--seed", "1", typed=typed, FORCE_COLOR="1", TERM="xterm")
+    assert "\x1b[1;31;107m" in done.stdout
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", done.stdout)
+    for words in ("'[bold]' is not a move", "number from 1 to", "you do not hold", "You took", "You resigned"):
+        assert words in plain
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["tabinet", "--hand-size", "8"], "tabinet has no option --hand-size"),
+        (["tabinet", "--target", "0"], "from 1 to 1000"),
+        (["binoklis", "--players", "3", "--partnerships"], "need 4 players"),
+        (["tabinet", "--server", f"127.0.0.1:{free_port()}"], "no answer from 127.0.0.1"),
+    ],
+)
+def test_a_mistake_in_the_command_is_told_in_a_line(arguments, words):
+    done = play(*arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("game", "typed", "notation"),
+    [
+        ("tabinet", "ks takes jd, 2c", "ks:jd+2c"),
+        ("tabinet", "10h10c", "10h:10c"),
+        ("binoklis", "meld grand binoklis", "grand-binoklis"),
+        ("binoklis", "four aces", "four:a"),
+        ("binoklis", "marriage in hearts", "marriage:h"),
+    ],
+)
+def test_a_move_may_be_typed_as_it_is_said(game, typed, notation):
+    assert _notation(typed, [], GAME_CLIS[game]) == notation
+
+
+def test_a_name_cannot_drive_the_terminal():
+    assert player(State(seats=[{}, {"name": "\x1b[2JŽ\n"}]), 1) == "\\x1b[2JŽ\\n"

@@ -1,0 +1,1 @@
+"""The programs that come with the service: its command, its load generator and its benchmarks."""

@@ -1,0 +1,95 @@
+"""Servers and runs of the load generator, watched from outside. It reads /proc, so it needs Linux."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import redis
+
+from cardtable.engine.games import NAMED_RULES
+from cardtable.tools.load import runs
+from cardtable.tools.load.local import SERVE, Local, local_server
+from cardtable.tools.load.plan import Plan
+
+AT_ONCE = 128
+SECONDS = 3
+_MOST_ERRORS = 0.001
+
+Gauge = Callable[[], float]
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]) * 1024 / 1e6
+
+
+def loopback_bytes() -> float:
+    return int(Path("/proc/net/dev").read_text().partition("lo:")[2].split()[0])
+
+
+def row(label: str, *figures: str) -> None:
+    print(f"{label:<58}" + "".join(f"{figure:>9}" for figure in figures), flush=True)
+
+
+@contextmanager
+def server_on(redis_url: str | None, *flags: str) -> Iterator[tuple[Local, str]]:
+    """Also gives the prefix of its keys, which are deleted afterwards."""
+    prefix = f"cardtable-bench-{secrets.token_hex(4)}"
+    store = ("--redis", redis_url, "--redis-prefix", prefix) if redis_url else ()
+    with local_server(*SERVE, *store, *flags) as server:
+        try:
+            yield server, prefix
+        finally:
+            if redis_url:
+                with redis.Redis.from_url(redis_url) as client:
+                    keys = client.scan_iter(f"{prefix}:*", 1000)
+                    while some := list(islice(keys, 1000)):
+                        client.unlink(*some)
+
+
+class Run(runs.Observer):
+    """A run of the generator, with how far the server's CPU time and any other `gauges` rose during it."""
+
+    def __init__(
+        self,
+        server: Local,
+        game: str = "tabinet",
+        *,
+        gauges: dict[str, Gauge] | None = None,
+        when_ready: Callable[[], object] = lambda: None,
+        may_fail: bool = False,
+        **options: Any,
+    ) -> None:
+        self._pid, self._when_ready = server.pid, when_ready
+        self._gauges = {"cpu": lambda: cpu_seconds(server.pid), **(gauges or {})}
+        self.rise: dict[str, float] = {}
+        self.megabytes: list[float] = []
+        plan = Plan(targets=(server.address,), rules=NAMED_RULES[game], concurrency=AT_ONCE, seconds=SECONDS)
+        self.results = runs.run(replace(plan, **options), self)
+        if self.results.counts["lost"]:
+            raise runs.LoadError("acknowledged moves were lost")
+        if self.results.error_share > _MOST_ERRORS and not may_fail:
+            raise runs.LoadError(f"too many calls failed for a fair figure: {dict(self.results.errors)}")
+        self.moves = self.results.counts["moves"]
+
+    def for_a_move(self, gauge: str = "cpu") -> float:
+        return self.rise[gauge] / max(1, self.moves)
+
+    def started(self, plan: Plan) -> None:
+        self._when_ready()
+        self.rise = {name: -read() for name, read in self._gauges.items()}
+
+    def progress(self, seconds: float, moves: int, errors: int) -> None:
+        self.megabytes.append(megabytes(self._pid))
+
+    def ended(self) -> None:
+        self.rise = {name: self.rise[name] + read() for name, read in self._gauges.items()}

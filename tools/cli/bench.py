@@ -1,0 +1,44 @@
+"""`cardtable bench`: speed and memory, each as a ratio within one run."""
+
+import argparse
+import sys
+
+from cardtable.service.server.flags import seconds, whole
+from cardtable.tools.cli.errors import CommandError
+
+_ROUNDS = {"search": 15, "moves": 8, "sizing": 4, "latency": 9, "watchers": 12, "matches": 30, "overload": 1}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("part", nargs="?", choices=_ROUNDS, default="search", help="what to measure (default: %(default)s)")
+    add("--rounds", type=whole(1, 100), metavar="N", help="how many times to take each measure")
+    add("--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; sizing needs one")
+    add("--duration", type=seconds(5, 86_400), default=600, metavar="TIME", help="for overload (default: 10m)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    part, rounds = arguments.part, arguments.rounds or _ROUNDS[arguments.part]
+    if arguments.redis and part in ("search", "overload"):
+        raise CommandError(f"{part} does not use --redis")
+    if part == "sizing" and not arguments.redis:
+        raise CommandError("sizing needs --redis")
+    if part == "search":
+        from cardtable.tools.bench import search
+
+        search.measure(rounds)
+        return
+    if sys.platform != "linux":
+        raise CommandError(f"{part} can be measured only on Linux")
+    from cardtable.tools.bench import costs, stress
+    from cardtable.tools.load.local import signals_as_interrupts
+    from cardtable.tools.load.runs import LoadError
+
+    try:
+        with signals_as_interrupts():
+            if part == "overload":
+                stress.overload(arguments.duration)
+            else:
+                getattr(costs if part in ("moves", "sizing") else stress, part)(rounds, arguments.redis)
+    except LoadError as error:
+        raise CommandError(str(error)) from None

@@ -1,0 +1,12 @@
+"""The arguments that set how long a search thinks."""
+
+import argparse
+
+from cardtable.ai.bots import MAX_ITERATIONS, MAX_TIME_MS
+from cardtable.service.server.flags import whole
+
+
+def add_budget_arguments(parser: argparse.ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--iterations", type=whole(1, MAX_ITERATIONS), metavar="N", help="for each decision")
+    either.add_argument("--time-ms", type=whole(1, MAX_TIME_MS), metavar="N", help="for each decision")

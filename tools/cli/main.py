@@ -1,0 +1,51 @@
+"""The entry point. Each command is a module with `add_arguments` and `run`, imported only when it is asked for."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from cardtable.tools.cli.errors import CommandError
+
+COMMANDS = {
+    "serve": "run the service and the web table",
+    "play": "play a match against the AI in the terminal",
+    "suggest": "rank the moves in a position",
+    "review": "find the mistakes in a recorded match",
+    "arena": "measure one bot against another",
+    "bench": "measure the speed of the search and of the service",
+    "load": "put a deployment under load with whole matches",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, which is long enough to hide the message."""
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    parser = _Parser(prog="cardtable", description="Binoklis and Tabinet, with AI opponents.")
+    parser.add_argument("--version", action="version", version=f"cardtable {version('cardtable')}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv[:1]:
+            module = importlib.import_module(f"cardtable.tools.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except CommandError as error:
+        print(f"cardtable: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return 130
+    return 0

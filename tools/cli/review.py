@@ -1,0 +1,105 @@
+"""`cardtable review`: the worst mistakes of a recorded match, and how its chances went."""
+
+import argparse
+import json
+
+from google.protobuf.json_format import MessageToDict
+from rich.console import Console
+from rich.text import Text
+
+from cardtable.engine import parse_move
+from cardtable.service.server.flags import whole
+from cardtable.tools.cli.budget_flags import add_budget_arguments
+from cardtable.tools.cli.connect import add_server_arguments, connect
+from cardtable.tools.cli.errors import CommandError
+from cardtable.tools.cli.files import read_messages
+from cardtable.tools.cli.games import GAME_CLIS
+from cardtable.tools.cli.terminal.chart import chart
+from cardtable.tools.cli.terminal.effects import effects
+from cardtable.tools.cli.terminal.progress import progress_bar
+from cardtable.tools.cli.terminal.text import cards, plain_console, printable, row, with_cards
+from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse
+from cardtable.v1.match_pb2 import Record
+from cardtable.wire.positions import read_position
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("record", metavar="RECORD", help="a file from play --save or from GetRecord, or - for standard input")
+    add("--seat", type=whole(0, 3), metavar="N", help="review only this seat's decisions, counting from 0")
+    add("--top", type=whole(1, 10_000), default=5, metavar="N", help="how many mistakes to show (default: 5)")
+    add("--json", action="store_true", help="print a line of JSON for each decision, the worst first")
+    add_budget_arguments(parser)
+    add_server_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    record, *more = read_messages(arguments.record, Record, ("record",))
+    if more:
+        raise CommandError(f"{printable(arguments.record)} has {len(more) + 1} records: give one")
+    decisions = []
+    with connect(arguments) as client, progress_bar() as bar:
+        task = bar.add_task("moves", total=len(record.moves))
+        for found in client.review(
+            record, seat=arguments.seat, iterations=arguments.iterations, time_ms=arguments.time_ms
+        ):
+            decisions.append(found)
+            bar.update(task, completed=found.move_index + 1)
+    worst = sorted(decisions, key=lambda found: (found.mistake, found.loss), reverse=True)
+    if arguments.json:
+        for found in worst:
+            print(json.dumps(MessageToDict(found, always_print_fields_with_no_presence=True)))
+        return
+    console = plain_console()
+    if not decisions:
+        console.print("The record has no decision to review. While a match runs, it has only the finished deals.")
+        return
+    shown = [found for found in worst if found.mistake][: arguments.top]
+    for rank, found in enumerate(shown, 1):
+        _print_mistake(console, record, rank, found)
+    _print_chart(console, record, decisions, shown, arguments.seat or 0)
+    for seat in sorted({found.position.seat for found in decisions}):
+        own = [found for found in decisions if found.position.seat == seat]
+        mistakes = sum(found.mistake for found in own)
+        console.print(
+            f"{_name(record, seat)}: {mistakes or 'no'} mistake{'s' * (mistakes != 1)} in {len(own)} decisions"
+        )
+
+
+def _name(record: Record, seat: int) -> str:
+    return printable(record.seats[seat].name[:100]) or f"Seat {seat}"
+
+
+def _print_mistake(console: Console, record: Record, rank: int, found: ReviewMatchResponse) -> None:
+    position = found.position
+    doubt = " (solved)" if found.exact else f" ± {max(0.1, 196 * found.uncertainty):.1f}"
+    where = f"{_name(record, position.seat)}, deal {position.deal_number}, move {len(position.history) + 1}"
+    console.print(Text(f"{rank}. {where}: lost {found.loss:.1%}{doubt} of the chance of winning", "bold"))
+    totals, known = list(position.totals), read_position(position)
+    own = totals.pop(position.seat % len(totals))
+    console.print(row("  Totals", f"{own} against {' and '.join(map(str, totals))}, playing to {known.rules.target}"))
+    console.print(row("  Hand", cards(position.hand)))
+    console.print(GAME_CLIS[known.rules.game].scene(position))
+    chance = found.win_probability
+    for label, move, after in (("  Played", found.move, chance), ("  Better", found.best_move, chance + found.loss)):
+        note = effects(known, parse_move(move.notation))
+        console.print(row(label, with_cards(move.notation), f"  {after:.0%} to win: {note}"))
+    console.print()
+
+
+def _print_chart(
+    console: Console, record: Record, decisions: list[ReviewMatchResponse], shown: list[ReviewMatchResponse], seat: int
+) -> None:
+    """With two sides, one's chance gives the other's. With more, only a side's own decisions are drawn."""
+    sides = len(decisions[0].position.totals)
+    drawn = [found for found in decisions if sides == 2 or found.position.seat == seat]
+    own = [found.position.seat % sides == seat % sides for found in drawn]
+    chances = [f.win_probability if ours else 1 - f.win_probability for f, ours in zip(drawn, own, strict=True)]
+    ranks = {found.move_index: str(rank) for rank, found in enumerate(shown[:9], 1)}
+    marks = [ranks.get(found.move_index, "") for found in drawn]
+    if drawn:
+        console.print(f"The chance of winning for {_name(record, seat)}, as each player saw it", style="bold")
+        for line in chart(chances, [found.position.deal_number for found in drawn], marks, console.width):
+            console.print(line, no_wrap=True)
+        if any(marks):
+            console.print("Each digit under the chart is one of the mistakes above.", style="dim")

@@ -1,0 +1,47 @@
+"""The arguments that choose a game, a preset and its options."""
+
+import argparse
+from dataclasses import fields, replace
+from typing import Any
+
+from cardtable.engine import Rules, RulesError
+from cardtable.engine.games import GAMES, NAMED_RULES
+from cardtable.tools.cli.errors import CommandError
+
+_DEFAULTS = {field.name: field.default for game in GAMES.values() for field in fields(game.rules())}
+
+
+def _flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def add_rules_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    about = "a game, or a preset of its house rules"
+    parser.add_argument("game", type=str.lower, choices=NAMED_RULES, nargs=None if required else "?", help=about)
+    groups: dict[str, argparse._ArgumentGroup] = {}
+    for option, default in _DEFAULTS.items():
+        title = " and ".join(name for name, game in GAMES.items() if hasattr(game.rules(), option))
+        if title not in groups:
+            groups[title] = parser.add_argument_group(f"options of {title}, as in the rule book")
+        if isinstance(default, bool):
+            groups[title].add_argument(_flag(option), action=argparse.BooleanOptionalAction)
+        elif isinstance(default, int):
+            groups[title].add_argument(_flag(option), type=int, metavar="N")
+        else:
+            groups[title].add_argument(_flag(option), type=lambda text: text.lower().replace("-", "_"), metavar="WHICH")
+
+
+def options_given(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {option: value for option in _DEFAULTS if (value := getattr(arguments, option)) is not None}
+
+
+def read_rules(arguments: argparse.Namespace) -> Rules:
+    rules = NAMED_RULES[arguments.game]
+    given = options_given(arguments)
+    for option in given:
+        if not hasattr(rules, option):
+            raise CommandError(f"{arguments.game} has no option {_flag(option)}")
+    try:
+        return replace(rules, **given)
+    except RulesError as error:
+        raise CommandError(str(error)) from None

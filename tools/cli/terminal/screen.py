@@ -1,0 +1,122 @@
+"""Draws the table, and tells what has happened, from the public API alone."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rich.columns import Columns
+from rich.console import Group
+from rich.panel import Panel
+from rich.text import Text
+
+from cardtable.engine import Rules
+from cardtable.tools.cli.games import GAME_CLIS
+from cardtable.tools.cli.terminal.text import cards, plain_console, player, printable, row, side, with_cards
+from cardtable.v1 import event_pb2
+from cardtable.v1.analysis_service_pb2 import Suggestion
+from cardtable.v1.event_pb2 import Event
+from cardtable.v1.match_pb2 import State
+from cardtable.v1.move_pb2 import Move
+
+_ENDINGS = {
+    event_pb2.ENDING_CLAIMED: "by reaching the target",
+    event_pb2.ENDING_HIGHEST_SCORE: "with the highest score",
+    event_pb2.ENDING_EXACT_TARGET: "with exactly the target",
+    event_pb2.ENDING_LAST_SIDE_LEFT: "as the last side left",
+}
+_MOVES_SHOWN = 24
+_PATIENCE_SECONDS = 2
+
+
+def offered(state: State) -> list[Move]:
+    """The moves that get a number. On a crowded table, the largest captures are kept."""
+    moves = list(state.legal_moves)
+    kept = sorted(moves, key=lambda move: -(len(move.play.capture) or 99))[:_MOVES_SHOWN]
+    return [move for move in moves if move in kept]
+
+
+class Screen:
+    def __init__(self, rules: Rules) -> None:
+        self.console = plain_console()
+        self._rules = rules
+        self.game = GAME_CLIS[rules.game]
+
+    def help(self) -> None:
+        for line in self.game.summary(self._rules):
+            self.console.print(with_cards(line))
+        self.console.print("Or type a move's number, hint, auto (the hinted move), help, resign or quit.")
+
+    def table(self, state: State) -> None:
+        position = state.position
+        totals = (
+            f"{side(state, number)}: {total}" + " (out)" * (number in position.out)
+            for number, total in enumerate(position.totals)
+        )
+        lines = [row("Totals", " · ".join(totals)), *self.game.table(state), row("Hand", cards(position.hand))]
+        game = f"{self._rules.game.capitalize()} to {self._rules.target}"
+        title = f"{game} · deal {position.deal_number} · stock {position.stock_size}"
+        self.console.print(Panel(Group(*lines), title=Text(title), title_align="left", border_style="green"))
+        moves = offered(state)
+        choices = [Text.assemble((f"{n:>2} ", "dim"), with_cards(move.notation)) for n, move in enumerate(moves, 1)]
+        self.console.print(Columns(choices, padding=(0, 2)))
+        if len(moves) < len(state.legal_moves):
+            self.console.print("There are more moves than these. Type any legal one.", style="dim")
+
+    def hints(self, suggestions: Iterable[Suggestion]) -> None:
+        for hint in suggestions:
+            outlook = f"  about {hint.win_probability:.0%} to win, {hint.expected_points:.1f} more points this deal"
+            self.console.print(Text.assemble("Hint: ", with_cards(hint.move.notation), (outlook, "dim")))
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Says so if the server is slow to answer, as when the client is reconnecting."""
+        notice = threading.Timer(_PATIENCE_SECONDS, self.console.print, ["Waiting for the server..."], {"style": "dim"})
+        notice.start()
+        try:
+            yield
+        finally:
+            notice.cancel()
+
+    def refusal(self, message: str) -> None:
+        self.console.print(Text.assemble(("No: ", "bold red"), with_cards(message)))
+
+    def events(self, state: State, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.HasField("deal_started"):
+                started = event.deal_started
+                self.console.rule(Text(f"Deal {started.deal_number}: {player(state, started.dealer)} dealt"))
+            elif told := _tell(state, event) or self.game.tell(state, event):
+                self.console.print(told)
+
+
+def _tell(state: State, event: Event) -> Text | None:
+    match event.WhichOneof("kind"):
+        case "moved" if not event.moved.move.HasField("draw"):
+            return Text.assemble(f"{player(state, event.moved.seat)} ", with_cards(_deed(event.moved.move)))
+        case "conceded":
+            return Text(f"{side(state, event.conceded.side)} conceded.")
+        case "deal_scored":
+            lines = [f"Deal {event.deal_scored.deal_number} scored:"]
+            for number, score in enumerate(event.deal_scored.sides):
+                items = ", ".join(f"{printable(item.kind).replace('_', ' ')} {item.points}" for item in score.items)
+                lines.append(f"  {side(state, number)}: {items or 'nothing'} → {score.total}")
+            return Text("\n".join(lines), "bold")
+        case "match_ended":
+            result = event.match_ended.result
+            winners = " and ".join(player(state, seat) for seat in result.winners)
+            words = f"{winners} won {_ENDINGS.get(result.reason, '')}" if winners else "It is a draw"
+            return Text(f"Match over. {words}.", "bold green" if state.position.seat in result.winners else "bold red")
+    return None
+
+
+def _deed(move: Move) -> str:
+    match move.WhichOneof("action"):
+        case "play" if move.play.capture:
+            return f"took {' '.join(move.play.capture)} with {move.play.card}"
+        case "declare":
+            return f"declared {move.notation}"
+        case "refuse":
+            return "refused the table"
+        case "claim":
+            return "claimed the match"
+    return f"played {move.notation}"

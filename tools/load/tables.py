@@ -1,0 +1,220 @@
+"""The matches that a run plays, one operation at a time."""
+
+import asyncio
+import contextlib
+import random
+import time
+import uuid
+from functools import cache
+from typing import Any
+
+from google.protobuf.message import Message
+
+from cardtable.engine import Match, Rules
+from cardtable.tools.load.connections import Connection, Failure
+from cardtable.tools.load.plan import Plan
+from cardtable.tools.load.results import Latencies, Results
+from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
+from cardtable.v1.match_pb2 import STATUS_FINISHED, State
+from cardtable.v1.seat_pb2 import Bot, Seat
+from cardtable.wire.positions import write_rules
+
+SCRIPTS = 48
+_KEPT_SECONDS = 1800  # beyond the run, in case it cannot delete them
+_ASTRAY = ("STALE_VERSION", "ILLEGAL_MOVE", "NOT_YOUR_TURN", "MATCH_NOT_FOUND", "MATCH_OVER", "TOKEN_WRONG")
+_MAY_HAVE_HAPPENED = ("DEADLINE_EXCEEDED", "TIMED_OUT", "STORE_UNAVAILABLE", "CANCELLED")
+_TRIES = 6
+
+
+@cache
+def script(rules: Rules, seed: int) -> tuple[tuple[int, str], ...]:
+    """The seats and moves of a whole match. Knowing them ahead leaves the generator nothing to work out."""
+    match, rng, moves = Match(rules, seed=seed), random.Random(seed), []
+    while (seat := match.to_move) is not None:
+        legal = [str(move) for move in match.legal_moves()]
+        lively = [move for move in legal if len(move) > 2 and move not in ("refuse", "draw")]
+        moves.append((seat, rng.choice(lively or legal)))
+        match.play(moves[-1][1])
+    return tuple(moves)
+
+
+class Meter:
+    """Makes calls. While `running`, it times and counts them."""
+
+    def __init__(self) -> None:
+        self.results = Results()
+        self.running = False
+
+    async def call(
+        self, connection: Connection, rpc: str, request: Message, token: str, due: float | None = None
+    ) -> Any:
+        """The time runs from `due`, when the call should have begun."""
+        began, counted, results = due or time.monotonic(), self.running, self.results
+        try:
+            reply = await connection.call(rpc, request, token)
+        except Failure as failure:
+            if counted:
+                results.errors[failure.reason] += 1
+                results.failures.record(time.monotonic() - began)
+            raise
+        if counted:
+            name = f"{rpc} and wait" if rpc == "MakeMove" and getattr(request, "wait_for_turn", False) else rpc
+            if name not in results.latencies:
+                results.latencies[name] = Latencies()
+            results.latencies[name].record(time.monotonic() - began)
+        return reply
+
+
+class Table:
+    """Plays one match after another. A move whose outcome is unknown is sent again as the next operation."""
+
+    def __init__(self, kind: str, number: int, plan: Plan, connection: Connection, meter: Meter) -> None:
+        self._kind, self._plan, self._connection, self._meter = kind, plan, connection, meter
+        self._seed = number % SCRIPTS
+        self._request_id = str(uuid.uuid4())
+        self._id = self._owner = self._spectator = ""
+        self._tokens: tuple[str, ...] = ()
+        self._acknowledged: list[tuple[int, str]] = []  # versions and moves
+        self._state: State | None = None  # against a bot
+        self._chosen = ""
+        self._over = False
+        self._in_doubt = False  # whether a CreateMatch with no answer made a match
+        self._watching: asyncio.Task[None] | None = None
+
+    async def prepare(self) -> None:
+        """Make sure of a match that can be played on."""
+        if self._over:
+            await self._put_away()
+        if not self._id:
+            await self._create()
+        while self._kind == "bots" and not self._over and not (self._state and self._state.legal_moves):
+            request = api.GetStateRequest(match_id=self._id, wait_for_turn=True)
+            self._note((await self._call("GetState", request, self._tokens[0])).state)
+            if self._over:
+                await self.prepare()
+
+    async def operate(self, due: float | None) -> None:
+        counts = self._meter.results.counts
+        try:
+            if self._kind == "suggestions":
+                hint = SuggestMoveRequest(match_id=self._id, bot=Bot(name=self._plan.bot))
+                await self._call("SuggestMove", hint, self._tokens[self._next_move()[0]], due)
+                counts["suggestions"] += 1
+                due = None
+            await (self._move_against_bot(due) if self._kind == "bots" else self._move_by_script(due))
+        except Failure as failure:
+            self._over = failure.reason in _ASTRAY
+            raise
+        counts["moves"] += 1
+        counts["matches"] += self._over
+
+    async def watch(self, opened: asyncio.Event | None = None) -> None:
+        results = self._meter.results
+        try:
+            async for _ in self._connection.watch(api.WatchMatchRequest(match_id=self._id), self._spectator):
+                if opened and not opened.is_set():
+                    results.counts["watchers"] += 1
+                    opened.set()
+        except Failure as failure:
+            results.errors[failure.reason] += 1
+        finally:
+            if opened:
+                opened.set()
+
+    async def close(self) -> None:
+        for tries in range(_TRIES):
+            with contextlib.suppress(Failure):
+                if self._in_doubt:
+                    await self._create()
+                return await self._put_away()
+            await asyncio.sleep(0.05 * 2**tries)
+        return None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._id) or self._in_doubt
+
+    @property
+    def unchecked(self) -> int:
+        return len(self._acknowledged)
+
+    def _call(self, rpc: str, request: Message, token: str, due: float | None = None) -> Any:
+        return self._meter.call(self._connection, rpc, request, token, due)
+
+    async def _create(self) -> None:
+        plan, scripted = self._plan, self._kind != "bots"
+        request = api.CreateMatchRequest(
+            rules=write_rules(plan.rules),
+            seats=[Seat(), Seat() if scripted else Seat(bot=Bot(name=plan.bot))],
+            request_id=self._request_id,
+            seed=self._seed if scripted else None,
+            labels={"cardtable": "load"},
+        )
+        request.ttl.seconds = round(plan.seconds) + _KEPT_SECONDS
+        doubted, self._in_doubt = self._in_doubt, True
+        try:
+            made = await self._call("CreateMatch", request, "")
+        except Failure as failure:
+            self._in_doubt = doubted or failure.reason in _MAY_HAVE_HAPPENED
+            raise
+        self._in_doubt = False
+        self._id, self._owner, self._spectator = made.match_id, made.owner_token, made.spectator_token
+        self._tokens = tuple(made.seat_tokens)
+        if self._kind == "watched":
+            self._watching = asyncio.create_task(self.watch())
+
+    def _next_move(self) -> tuple[int, str]:
+        return script(self._plan.rules, self._seed)[len(self._acknowledged)]
+
+    async def _move_by_script(self, due: float | None) -> None:
+        moves, made = script(self._plan.rules, self._seed), len(self._acknowledged)
+        seat, move = moves[made]
+        request = api.MakeMoveRequest(match_id=self._id, expected_version=made + 1, notation=move)
+        await self._call("MakeMove", request, self._tokens[seat], due)
+        self._acknowledged.append((made + 2, move))
+        self._over = made + 1 == len(moves)
+
+    async def _move_against_bot(self, due: float | None) -> None:
+        assert self._state
+        version, legal = self._state.version, self._state.legal_moves
+        self._chosen = move = self._chosen or random.choice(legal[len(legal) // 2 :]).notation
+        request = api.MakeMoveRequest(match_id=self._id, expected_version=version, notation=move, wait_for_turn=True)
+        self._note((await self._call("MakeMove", request, self._tokens[0], due)).state)
+        self._acknowledged.append((version + 1, move))
+
+    def _note(self, state: State) -> None:
+        self._state, self._chosen, self._over = state, "", state.status == STATUS_FINISHED
+
+    async def _put_away(self) -> None:
+        """Check that the server has every move that it acknowledged, and delete the match."""
+        if self._watching:
+            self._watching.cancel()
+        if self._acknowledged:
+            kept, counts = await self._moves_kept(), self._meter.results.counts
+            counts["checked"] += len(self._acknowledged)
+            counts["lost"] += sum(move not in kept for move in self._acknowledged)
+            self._acknowledged = []
+        if self._id:
+            try:
+                await self._call("DeleteMatch", api.DeleteMatchRequest(match_id=self._id), self._owner)
+            except Failure as failure:
+                if failure.reason != "MATCH_NOT_FOUND":
+                    raise
+        self._id, self._state, self._chosen, self._over = "", None, "", False
+        self._request_id, self._seed = str(uuid.uuid4()), (self._seed + 1) % SCRIPTS
+
+    async def _moves_kept(self) -> set[tuple[int, str]]:
+        """The record has the finished deals, and the events since have the rest."""
+        try:
+            record = (await self._call("GetRecord", api.GetRecordRequest(match_id=self._id), self._owner)).record
+            kept = {(move.version, move.notation) for move in record.moves}
+            if not record.HasField("result"):
+                request = api.GetStateRequest(match_id=self._id, after_version=max(kept, default=(1,))[0])
+                events = (await self._call("GetState", request, self._owner)).events
+                kept |= {(event.version, event.moved.move.notation) for event in events}
+        except Failure as failure:
+            if failure.reason not in ("MATCH_NOT_FOUND", "MATCH_CORRUPT"):
+                raise
+            return set()
+        return kept
