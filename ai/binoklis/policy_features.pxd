@@ -208,8 +208,10 @@ cdef inline void put_play(
     cdef int higher_live = clamp(count_in(turn.live, higher), 4), higher_held = clamp(count_in(turn.hand, higher), 2)
     cdef int rest_held = clamp(turn.own_lengths[suit] - 1, 6), live = clamp(turn.live_lengths[suit], 7)
     one_hot(out, &rows.power[late][following][wins][power(deal, face)])
-    put(out, &rows.role[turn.stage][role(deal, face)], not late)
-    put(out, &rows.answer[late][power(deal, deal.winning_face)][answer][rank], following)
+    if not late:
+        one_hot(out, &rows.role[turn.stage][role(deal, face)])
+    if following:
+        one_hot(out, &rows.answer[late][power(deal, deal.winning_face)][answer][rank])
     one_hot(out, &rows.higher[late][following][trump][higher_live][higher_held])
     one_hot(out, &rows.lengths[late][following][trump][rest_held][live])
     one_hot(out, &rows.tops[late][clamp(rank - TEN + 1, 2)][tops(turn.hand, suit)][tops(turn.live, suit)])
@@ -219,12 +221,15 @@ cdef inline void put_play(
     put(out, &rows.spoils_hoped_melds[turn.stage], min(turn.hoped_worth[face], 6))
     put(out, &rows.wins_for_best_meld[clamp(turn.draws, 5)], wins * min(turn.melds.best, 300) / <float>50)
     put(out, &rows.wins_for_any_meld[clamp(turn.draws, 5)], wins and turn.melds.ready != 0)
-    put(out, &rows.at_stake[late][turn.side_is_winning][turn.last][wins], following * at_stake / 10.)
-    put(out, &rows.leads_under_a_meld[trump], not following and once(turn.shown) & higher != 0)
+    if following:
+        put(out, &rows.at_stake[late][turn.side_is_winning][turn.last][wins], at_stake / 10.)
+    else:
+        put(out, &rows.leads_under_a_meld[trump], once(turn.shown) & higher != 0)
     if min(turn.own_need, turn.rival_need) <= WITHIN_REACH + at_stake:
         put_reach(out, rows.own_reach[late][following][wins], turn.own_need - at_stake)
         put_reach(out, rows.rival_reach[late][following][wins], turn.rival_need - at_stake)
-    put(out, &rows.leads_a_dead_suit[trump][turn.live_lengths[deal.trump] > 0], late and not following and not live)
+    if late and not following:
+        put(out, &rows.leads_a_dead_suit[trump][turn.live_lengths[deal.trump] > 0], not live)
 
 
 cdef inline void write_policy_inputs(

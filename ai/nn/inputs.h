@@ -8,7 +8,7 @@ typedef struct { Input *next; const char *layout; } FeatureWriter;
 
 static inline void put_input(FeatureWriter *out, const char *row, float amount) {
     *out->next = (Input){(int)(row - out->layout), amount};
-    out->next += amount != 0;
+    out->next += __builtin_islessgreater(amount, 0);  /* unlike !=, this needs no test for NaN */
 }
 
 static inline void put_two_hot(FeatureWriter *out, const char *block, int rows, float place) {
