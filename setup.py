@@ -62,7 +62,13 @@ def extensions() -> list[Extension]:
     if "-O" not in os.environ.get("CFLAGS", ""):
         flags += ["-O3", "-g0"]
     found = [
-        Extension(f"{package}.{source.stem}", [str(source)], include_dirs=[str(LINKS)], extra_compile_args=flags)
+        Extension(
+            f"{package}.{source.stem}",
+            [str(source)],
+            include_dirs=[str(LINKS)],
+            depends=[str(header) for header in source.parents[-2].rglob("*.h")],
+            extra_compile_args=flags,
+        )
         for package, folder in PACKAGES.items()
         for source in sorted(Path(folder).glob("*.pyx"))
     ]
@@ -96,7 +102,9 @@ class BuildExt(build_ext):
 setup(
     packages=list(PACKAGES),
     package_dir={f"cardtable.{name}": folder for name, folder in FOLDERS.items()},
-    package_data={"": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights", "static/*", "static/*/*"]},
+    package_data={
+        "": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights", "ratings.json", "static/*", "static/*/*"]
+    },
     include_package_data=False,
     ext_modules=extensions(),
     cmdclass={"build_py": BuildPy, "build_ext": BuildExt},

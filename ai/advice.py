@@ -1,8 +1,8 @@
 """What a bot is allowed to spend, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from cardtable.engine import Move
+from cardtable.engine import Effect, Move
 
 
 class BotError(ValueError):
@@ -18,6 +18,17 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """docs/advice.md lists the codes, which no release changes, and what the other fields hold for each."""
+
+    code: str
+    text: str
+    amount: float = 0
+    cards: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Suggestion:
     """The estimates are None from a bot that does not search."""
 
@@ -29,6 +40,15 @@ class Suggestion:
     """What the side's total gains from now to the end of the deal."""
     uncertainty: float | None = None
     """The standard error that sampling leaves in `win_probability`. `plain` gives none."""
+    effect: Effect | None = None
+    tied_with_best: bool = False
+    """Whether the search cannot tell this move from the first. It is false of the first itself."""
+    reasons: tuple[Reason, ...] = ()
+    """Of the first move, why it beats the next that is not tied. Of any other, why it is worse than the first."""
+    rival_points: float | None = None
+    """As `expected_points`, for the rival that then has the highest total."""
+    blunder: bool = field(default=False, repr=False)
+    """It is of a kind that no level makes, whatever its figures."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,17 @@
 """The bots. Each is given a position and nothing else, so none can cheat."""
 
+import math
+import random
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cardtable.ai.advice import Advice, BotError, Budget
 from cardtable.ai.chooser import MoveChooser
+from cardtable.ai.explain import explained
 from cardtable.ai.games import GAME_AIS, learned_ai
+from cardtable.ai.levels import LEVEL_NAMES, NICKNAMES, SEARCHING_LEVELS
+from cardtable.ai.nn.model import Model
 from cardtable.ai.search.policy import Policy
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
@@ -15,8 +21,12 @@ DEFAULT_BOT = "hard"
 MAX_ITERATIONS = 1_000_000
 MAX_TIME_MS = 10_000
 PLAIN_BUDGET = Budget(3_000, 1.0)
-SEARCHING_BOTS = ("plain", "hard", "expert")
-BOTS = ("random", "greedy", "plain", "easy", "medium", "hard", "expert")
+LEARNED_BOTS = (*NICKNAMES, *LEVEL_NAMES)
+SEARCHING_BOTS = ("plain", "hard", "expert", *SEARCHING_LEVELS)
+BOTS = ("random", "greedy", "plain", *LEARNED_BOTS)
+
+_ITERATIONS_FOR_ADVICE = 1000
+_LONGEST_THINK_MS = {"plain": 50, "level8": 50, "level9": 50, "level10": 500}
 
 
 def suggest(
@@ -32,7 +42,7 @@ def suggest(
     The same position, bot, iterations and seed give the same advice, unless it is `truncated`.
     The GIL is released during the search, so threads search in parallel.
     """
-    return advise(position, bot, budget_of(iterations, time_ms), seed, Stop())
+    return explained(position, advise(position, bot, budget_of(iterations, time_ms), seed, Stop()))
 
 
 def choose_move(position: Position, bot: str = DEFAULT_BOT, *, seed: int | None = None) -> Move:
@@ -40,14 +50,36 @@ def choose_move(position: Position, bot: str = DEFAULT_BOT, *, seed: int | None 
     return advise(position, bot, None, seed, Stop(), stop_early=True).suggestions[0].move
 
 
+def move_of(position: Position, bot: str, bot_seed: int | None, stop: Stop) -> Move:
+    """As `choose_move`, for a Match's own position. With a `bot_seed` for the match, no time cap cuts in."""
+    seed = budget = None
+    if bot_seed is not None:
+        seed = random.Random(f"{bot_seed} {position.deal_number} {len(position.history)}").getrandbits(64)
+        budget = replace(own_budget(bot, position), seconds=math.inf) if bot in SEARCHING_BOTS else None
+    return advise(position, bot, budget, seed, stop, stop_early=True, trusted=True).suggestions[0].move
+
+
+def longest_think_ms(bot: str) -> int:
+    """More than any ordinary move takes the bot, on a slow processor."""
+    return _LONGEST_THINK_MS.get(NICKNAMES.get(bot, bot), 5)
+
+
 def check_bot(bot: str) -> None:
     if bot not in BOTS:
         raise BotError(f"there is no bot called {quote(bot)}: choose from {', '.join(BOTS)}")
 
 
-def own_budget(bot: str, game: str) -> Budget:
+def own_budget(bot: str, position: Position) -> Budget:
     """For one of SEARCHING_BOTS."""
-    return PLAIN_BUDGET if bot == "plain" else learned_ai(game).budgets[bot]
+    if bot == "plain":
+        return PLAIN_BUDGET
+    return learned_ai(position.rules.game).ladder(position.rules, position.players).budget(NICKNAMES.get(bot, bot))
+
+
+def advice_budget(bot: str, position: Position) -> Budget:
+    """Ranking every move takes more than choosing one."""
+    own = own_budget(bot, position)
+    return replace(own, iterations=max(own.iterations, _ITERATIONS_FOR_ADVICE))
 
 
 def budget_of(iterations: int | None, time_ms: int | None) -> Budget | None:
@@ -70,11 +102,15 @@ def advise(
     *,
     stop_early: bool = False,
     worlds: Sequence[Position] = (),
+    model: Model | None = None,
+    trusted: bool = False,
 ) -> Advice:
-    """`suggest`, for a caller that may stop it from another thread. `stop_early` if only the best move matters."""
+    """Advice with no effects or reasons, which another thread may stop. `stop_early` if only the best move matters."""
     check_bot(bot)
     _check_number("seed", seed, 0, 2**64 - 1)
-    chooser = MoveChooser(position, secrets.randbits(64) if seed is None else seed, stop, worlds)
+    chooser = MoveChooser(
+        position, secrets.randbits(64) if seed is None else seed, stop, worlds, model, trusted=trusted
+    )
     game = position.rules.game
     match bot:
         case "random":
@@ -83,9 +119,10 @@ def advise(
             return chooser.by_policy(GAME_AIS[game].greedy)
         case "plain":
             return chooser.by_ismcts(GAME_AIS[game].plain, budget or PLAIN_BUDGET, stop_early=stop_early)
-        case "easy" | "medium":
-            return chooser.by_learned_policy(learned_ai(game).temperatures[bot])
-    return chooser.by_guided_search(budget or own_budget(bot, game), stop_early=stop_early)
+        case _ if bot in SEARCHING_BOTS:
+            own = own_budget(bot, position) if stop_early else advice_budget(bot, position)
+            return chooser.by_guided_search(budget or own, stop_early=stop_early)
+    return chooser.by_habit(NICKNAMES.get(bot, bot))
 
 
 def _check_number(name: str, value: int | None, low: int, high: int) -> None:

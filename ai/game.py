@@ -5,43 +5,70 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from cardtable.ai.advice import Budget
+from cardtable.ai.levels import Ladder
 from cardtable.ai.nn.features import Features
 from cardtable.ai.nn.model import Model
 from cardtable.ai.nn.weights import load_model
+from cardtable.ai.reasons import Contrasts
 from cardtable.ai.search.policy import Policy
+from cardtable.ai.search.sense import CardSense
 from cardtable.ai.search.simulator import Simulator
-from cardtable.engine import Rules
+from cardtable.engine import Effect, Move, Rules
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Course:
+    """How one of a game's models is trained."""
+
+    usual_table: tuple[Rules, int]
+    """The rules and the number of players that it is mostly for."""
+    draw_table: Callable[[random.Random], tuple[Rules, int]]
+    """Those of one match of self-play: mostly the usual ones, and enough of the rest to play them well."""
+    deals: int
+    starts_from: str | None = None
+    """An earlier course, whose weights it begins with."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LearnedAI:
-    """What the levels from `easy` up need."""
+    """What the levels need."""
 
     simulator: Simulator
+    sense: CardSense
+    contrasts: Contrasts
+    noticeable_points: float
+    """The smallest difference in a deal's points that is worth giving as a reason."""
+    winces: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]]
+    """For `arena.winces`: given a position and its moves' effects, the moves of each kind of blunder."""
     features: Features
+    shapes: tuple[tuple[int, int], tuple[int, int], tuple[int, int]]
+    """The width and depth of a new policy, value and belief."""
+    endgame: Callable[[int], Policy] | None = None
+    """A solver of the game's own, for up to so many open cards. Without one, endings go to the general solver."""
+    courses: Mapping[str, Course]
+    """By the name of the model."""
+    model_name: Callable[[Any, int], str]
+    """The model for these rules and this number of players."""
     weights_folder: Path
-    budgets: Mapping[str, Budget]
-    """By level, for those that search. Strength is set in iterations, so that it is the same on every machine."""
-    temperatures: Mapping[str, float]
-    """By level, in advantage, for those that play the policy: they take a move the more often the less it loses."""
+    ladders: Mapping[str, Ladder]
+    """By the name of the model."""
     horizons: Mapping[int, int]
     """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
-    training_rules: Callable[[int, random.Random], Rules]
-    """Draws the rules of a match of self-play, given the number of players."""
-    training_deals: tuple[int, int]
-    """With two players, and then with more."""
 
-    def weights_path(self, players: int) -> Path:
-        return self.weights_folder / ("two-players.weights" if players == 2 else "more-players.weights")
+    def weights_path(self, name: str) -> Path:
+        return self.weights_folder / f"{name}.weights"
 
-    def model(self, players: int) -> Model:
-        return _read_model(self.features, self.weights_path(players))
+    def ladder(self, rules: Rules, players: int) -> Ladder:
+        return self.ladders[self.model_name(rules, players)]
+
+    def model(self, rules: Rules, players: int) -> Model:
+        return read_model(self.features, self.weights_path(self.model_name(rules, players)))
 
 
 @cache
-def _read_model(features: Features, path: Path) -> Model:
+def read_model(features: Features, path: Path) -> Model:
     return load_model(features, path.read_bytes())
 
 

@@ -2,7 +2,7 @@
 
 from cardtable.ai.advice import BotError
 from cardtable.ai.binoklis.game import BINOKLIS
-from cardtable.ai.game import LearnedAI
+from cardtable.ai.game import LearnedAI, read_model
 from cardtable.ai.tabinet.game import TABINET
 
 GAME_AIS = {"binoklis": BINOKLIS, "tabinet": TABINET}
@@ -12,3 +12,11 @@ def learned_ai(game: str) -> LearnedAI:
     if (learned := GAME_AIS[game].learned) is None:
         raise BotError(f"{game} has no learned bots: choose random, greedy or plain")
     return learned
+
+
+def load_models() -> None:
+    """Each is otherwise read when it is first needed, which holds that move up."""
+    for ai in GAME_AIS.values():
+        if learned := ai.learned:
+            for name in learned.courses:
+                read_model(learned.features, learned.weights_path(name))

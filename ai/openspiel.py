@@ -128,13 +128,24 @@ class _Observer:
     tensor = None
     dict: ClassVar[Mapping[str, Any]] = {}
 
+    def __init__(self, kind: Any) -> None:
+        """`kind` is an IIGObservationType, or None for all that the seat knows."""
+        self._public = kind is None or kind.public_info
+        self._private = pyspiel.PrivateInfoType.SINGLE_PLAYER if kind is None else kind.private_info
+
     def set_from(self, state: _State, player: int) -> None:
         """There is no tensor to fill."""
 
     def string_from(self, state: _State, player: int) -> str:
-        if (position := state.position(player)) is None:
-            return f"seat={player}"
-        return " ".join(f"{f.name}={getattr(position, f.name)}" for f in fields(position) if f.name not in _UNSAID)
+        seat = player if self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER else None
+        if state.deal is None:
+            return f"seat={seat}"
+        position = state.deal.state.position(seat, state.deal.history)
+        names = [f.name for f in fields(position) if f.name not in _UNSAID] if self._public else ["seat", "hand"]
+        said = {name: getattr(position, name) for name in names}
+        if self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
+            said["hands"] = state.deal.state.hidden_cards()[0]
+        return " ".join(f"{name}={value}" for name, value in said.items())
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
@@ -161,8 +172,8 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return len(GAMES[self.name].pack)
 
-    def make_py_observer(self, *_: object) -> _Observer:
-        return _Observer()
+    def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
+        return _Observer(iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None)
 
     def state_like(self, position: Position, seed: int) -> _State:
         """A state that the position's seat cannot tell from its own."""

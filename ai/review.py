@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
-from cardtable.ai.advice import Budget
-from cardtable.ai.bots import own_budget
+from cardtable.ai.advice import Budget, Reason
+from cardtable.ai.bots import advice_budget
 from cardtable.ai.chooser import MoveChooser
+from cardtable.ai.explain import explained
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 
@@ -23,6 +24,9 @@ class Verdict:
     uncertainty: float
     """The standard error of the loss."""
     exact: bool
+    truncated: bool
+    reasons: tuple[Reason, ...] = ()
+    """For a mistake: why it is worse than the best move."""
 
     @property
     def mistake(self) -> bool:
@@ -30,9 +34,9 @@ class Verdict:
 
 
 def review_move(position: Position, move: Move, budget: Budget | None, seed: int, stop: Stop) -> Verdict:
-    """`move` must be legal. With no `budget` it gets that of `hard`, unless a quick look finds it sound."""
+    """`move` must be legal. With no `budget` it gets that of a hint, unless a quick look finds it sound."""
     if budget is None:
-        budget = own_budget("hard", position.rules.game)
+        budget = advice_budget("hard", position)
         if position.stock_size:  # with no stock, the whole budget may give an exact answer
             quick = replace(budget, iterations=budget.iterations // _QUICK_LOOK_DIVISOR)
             verdict = _compare(position, move, quick, seed, stop)
@@ -47,8 +51,12 @@ def _compare(position: Position, move: Move, budget: Budget, seed: int, stop: St
     best = advice.suggestions[0]
     made = next((found for found in advice.suggestions if found.move == move), None)
     if made is None:  # the budget was too small to reach it
-        return Verdict(best.move, best.win_probability or 0, 0, 0.5, exact=False)
+        return Verdict(best.move, best.win_probability or 0, 0, 0.5, exact=False, truncated=advice.truncated)
     chance = made.win_probability or 0
     loss = max(0.0, (best.win_probability or 0) - chance)
     uncertainty = math.sqrt(max(0.0, (made.uncertainty or 0) ** 2 - (best.uncertainty or 0) ** 2))
-    return Verdict(best.move if loss else move, chance, loss, uncertainty, advice.exact)
+    verdict = Verdict(best.move if loss else move, chance, loss, uncertainty, advice.exact, advice.truncated)
+    if not verdict.mistake:
+        return verdict
+    both = explained(position, replace(advice, suggestions=(best, replace(made, tied_with_best=False))))
+    return replace(verdict, reasons=both.suggestions[1].reasons)

@@ -4,6 +4,7 @@ from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchange
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
 from cardtable.engine.binoklis.rules import BinoklisRules
 from cardtable.engine.cards import parse_card
+from cardtable.engine.effects import Blocked, Burn, Effect
 from cardtable.engine.errors import (
     DeckError,
     EngineError,
@@ -21,12 +22,15 @@ from cardtable.engine.events import (
     DealStarted,
     Ending,
     Event,
+    Exit,
+    ExitCause,
     MatchEnded,
     Moved,
     Result,
     ScoreItem,
     SideScore,
 )
+from cardtable.engine.foresight import blocked_cards, effects_of, points_due
 from cardtable.engine.games import PRESETS, legal_moves
 from cardtable.engine.match import Match
 from cardtable.engine.moves import Claim, Declare, Draw, Move, Play, Refuse, parse_move
@@ -39,6 +43,8 @@ from cardtable.engine.tabinet.rules import TabinetRules
 __all__ = [
     "BinoklisPosition",
     "BinoklisRules",
+    "Blocked",
+    "Burn",
     "Burnt",
     "CardsDealt",
     "Claim",
@@ -48,9 +54,12 @@ __all__ = [
     "DeckError",
     "Declare",
     "Draw",
+    "Effect",
     "Ending",
     "EngineError",
     "Event",
+    "Exit",
+    "ExitCause",
     "FaceUpCard",
     "IllegalMoveError",
     "LeftoversTaken",
@@ -81,7 +90,10 @@ __all__ = [
     "TableDealt",
     "TrickWon",
     "TrumpTurned",
+    "blocked_cards",
+    "effects_of",
     "legal_moves",
     "parse_card",
     "parse_move",
+    "points_due",
 ]

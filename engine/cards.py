@@ -8,6 +8,9 @@ Cards = tuple[str, ...]
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
+RANK_NAMES = dict(
+    zip(RANKS, "ace two three four five six seven eight nine ten jack queen king".split(), strict=True)  # noqa: SIM905
+)
 SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 
 ALL_CARDS: Cards = tuple(rank + suit for rank in RANKS for suit in SUITS)

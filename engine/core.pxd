@@ -54,6 +54,7 @@ cdef class State:
     cdef Standing* standing
     cdef readonly object rules
     cdef readonly object start
+    cdef readonly tuple exits  # in this deal
 
     cdef void list_moves(self, Moves* moves) noexcept nogil
     # Safe for any 64 bits.
@@ -62,12 +63,15 @@ cdef class State:
     cdef void apply(self, Move move) noexcept nogil
     # Applies a legal move, notes what the seats learn from it, and returns the game's own events.
     cdef list perform(self, Move move)
+    # Gives a new state of the same type all that the game itself keeps.
+    cdef void copy_deal(self, State twin) except *
     cdef dict common_view(self, seat, tuple history)
 
 
 cdef class InfoSet:
     # An information set: the deals that agree with one position.
     cdef readonly State state
+    cdef Standing* common  # the head of the deal that each of them starts from, less the unseen cards
     cdef Belief belief
 
     # Makes `state` one of them, each as likely as any other unless the belief is in use.

@@ -4,7 +4,7 @@ from cpython.object cimport PyObject_GenericSetAttr
 
 from cardtable.engine.deals import DealStart
 from cardtable.engine.errors import PositionError, quote
-from cardtable.engine.events import Ending as EndingName, Result
+from cardtable.engine.events import Ending as EndingName, Exit, Result
 
 ENDINGS = tuple(EndingName)
 
@@ -41,6 +41,7 @@ cdef class State:
     def __cinit__(self):
         if type(self) is State:
             raise TypeError("State is abstract: use a game's subclass")
+        self.exits = ()
 
     cdef void list_moves(self, Moves* moves) noexcept nogil:
         moves.count = 0
@@ -53,6 +54,9 @@ cdef class State:
         pass
 
     cdef list perform(self, Move move):
+        raise NotImplementedError
+
+    cdef void copy_deal(self, State twin) except *:
         raise NotImplementedError
 
     cdef dict common_view(self, seat, tuple history):
@@ -94,7 +98,8 @@ cdef class State:
         if standing.ending == PLAYING:
             return None
         seats = [s for s in range(standing.players) if standing.winners >> side_of(standing, s) & 1]
-        return Result(tuple(seats), ENDINGS[standing.ending])
+        earlier = self.start.exits if self.start else ()
+        return Result(tuple(seats), ENDINGS[standing.ending], earlier + self.exits)
 
     def next_dealer(self):
         return seat_after(self.standing, self.standing.dealer)
@@ -113,13 +118,17 @@ cdef class State:
             return None
         return self.perform(move)
 
-    def concede(self, int side):
+    def concede(self, int side, cause):
         if self.standing.to_move == NOBODY or not 0 <= side < self.standing.sides:
             raise ValueError(f"side {side} cannot concede")
         put_out(self.standing, side)
+        self.exits += (Exit(side, cause, self.standing.totals[side]),)
 
     def copy(self):
-        raise NotImplementedError
+        cdef State twin = type(self).__new__(type(self))
+        twin.rules, twin.start, twin.exits = self.rules, self.start, self.exits
+        self.copy_deal(twin)
+        return twin
 
     def opening_events(self):
         """What happened as the cards were dealt. Valid until the first move."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from cardtable.engine.cards import Cards, listed, parse_card
 from cardtable.engine.errors import DeckError, NotationError, quote
+from cardtable.engine.events import Exit
 
 _KEY_BYTES = 8
 
@@ -21,6 +22,8 @@ class DealStart:
     scoreless_deals: int
     """How many deals in a row, up to this one, changed no score."""
     deck: Cards
+    exits: tuple[Exit, ...] = ()
+    """How the sides in `out` went out."""
 
 
 def read_deck(pack: Cards, cards: Iterable[str], number: int) -> Cards:

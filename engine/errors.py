@@ -12,7 +12,11 @@ class NotationError(EngineError):
 
 
 class IllegalMoveError(EngineError):
-    """A move can be read, but the rules do not allow it now."""
+    """A move can be read, but the rules do not allow it now. `rule` is a stable code for the one that it breaks."""
+
+    def __init__(self, message: str = "", rule: str = "") -> None:
+        super().__init__(message)
+        self.rule = rule
 
 
 class MatchOverError(IllegalMoveError):

@@ -1,6 +1,6 @@
 """What happens in a match, in enough detail to animate it. Each game adds events of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
@@ -18,12 +18,33 @@ class Ending(StrEnum):
     DRAWN = "drawn"
 
 
+class ExitCause(StrEnum):
+    """Why a side is out. The first three are ways to burn."""
+
+    CAPTURE = "capture"
+    LEFTOVERS = "leftovers"
+    MOST_CARDS = "most_cards"
+    RESIGNED = "resigned"
+    TIMED_OUT = "timed_out"
+    UNSPECIFIED = "unspecified"
+    """Format 1 did not keep the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    side: int
+    cause: ExitCause
+    total: int
+    """At the moment that it went out."""
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
-    """`winners` are seats. A drawn match has none."""
+    """`winners` are seats. A drawn match has none. Results are equal whatever their `exits`."""
 
     winners: tuple[int, ...]
     reason: Ending
+    exits: tuple[Exit, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

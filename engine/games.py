@@ -1,10 +1,11 @@
 """The registry of games."""
 
+import unicodedata
 from collections.abc import Mapping
 from types import MappingProxyType
 
 from cardtable.engine.binoklis.game import BINOKLIS
-from cardtable.engine.errors import RulesError, type_name
+from cardtable.engine.errors import PositionError, RulesError, quote, type_name
 from cardtable.engine.game import Game
 from cardtable.engine.moves import Move
 from cardtable.engine.position import Position
@@ -20,6 +21,13 @@ PRESETS: Mapping[str, Rules] = MappingProxyType(
 NAMED_RULES = {**{name: game.rules() for name, game in GAMES.items()}, **PRESETS}
 
 
+def plain_name(typed: str) -> str:
+    """A name of rules as NAMED_RULES would have it: `Tablić` gives `tablic`."""
+    return "".join(
+        char for char in unicodedata.normalize("NFD", typed.strip().lower()) if not unicodedata.combining(char)
+    )
+
+
 def game_of(rules: Rules) -> Game:
     game = GAMES.get(getattr(rules, "game", "")) if isinstance(rules, Rules) else None
     if game is None or type(rules) is not game.rules:
@@ -27,9 +35,18 @@ def game_of(rules: Rules) -> Game:
     return game
 
 
+def game_in(position: Position) -> Game:
+    if not isinstance(position, Position):
+        kind = type_name(position)
+        raise PositionError(f"expected the position() of a Match or of a client's handle, not a {kind}")
+    if not isinstance(position.rules, Rules):
+        raise PositionError(f"rules must be those of a game, such as TabinetRules(), not {quote(position.rules)}")
+    return game_of(position.rules)
+
+
 def legal_moves(position: Position) -> list[Move]:
     """As `Match.legal_moves`, for a player who has only a position."""
-    game = game_of(position.rules)
+    game = game_in(position)
     info_set = game.info_set(position)
     info_set.sample(0)
     return list(map(game.unpack_move, info_set.state.moves()[0])) if position.seat == position.to_move else []

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from cardtable.engine import saved
 from cardtable.engine.cards import Cards
+from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart, check_seed, read_deck, shuffled
 from cardtable.engine.errors import EngineError, IllegalMoveError, LoadError, MatchOverError, quote
 from cardtable.engine.events import (
@@ -13,6 +14,8 @@ from cardtable.engine.events import (
     DealScored,
     DealStarted,
     Event,
+    Exit,
+    ExitCause,
     MatchEnded,
     Moved,
     Result,
@@ -88,6 +91,11 @@ class Match:
         return self._state.result
 
     @property
+    def exits(self) -> tuple[Exit, ...]:
+        """How each side that is out went out, in order."""
+        return self._state.start.exits + self._state.exits
+
+    @property
     def more_legal_moves(self) -> bool:
         """Whether there are legal moves that `legal_moves` leaves out."""
         return self._state.moves()[1]
@@ -107,15 +115,18 @@ class Match:
         """Make any legal move, listed or not, for the seat to move, and say what happened."""
         return self._carry_on(self._apply(move))
 
-    def concede(self, side: int) -> list[Event]:
+    def concede(self, side: int, *, timed_out: bool = False) -> list[Event]:
         """Give up for `side`, on anyone's turn. Nothing happens if it is out already."""
+        return self._concede(side, ExitCause.TIMED_OUT if timed_out else ExitCause.RESIGNED)
+
+    def _concede(self, side: int, cause: ExitCause) -> list[Event]:
         self._seat_to_move()
         if type(side) is not int or not 0 <= side < len(self.totals):
             raise IllegalMoveError(f"there is no side {quote(side)}: this match has {len(self.totals)}")
         if side in self._state.out:
             return []
-        self._state.concede(side)
-        self._concessions += ((len(self._history), side),)
+        self._state.concede(side, cause)
+        self._concessions += ((len(self._history), side, cause),)
         return self._carry_on([Conceded(side)])
 
     def opening_events(self) -> list[Event]:
@@ -146,13 +157,15 @@ class Match:
         match = cls.__new__(cls)
         found = saved.decode(data)
         match._prepare(found.rules, found.players, found.seed, found.decks if decks is None else decks)
+        if not match._game.could_start(found.rules, found.start):
+            raise LoadError("the saved match is damaged: no match could have come to this deal")
         match._deal(found.rules, found.start)
         # The deal is played again through the rules, so a damaged save cannot corrupt the compiled state.
         try:
             for made in range(len(found.history) + 1):
-                for when, side in found.concessions:
+                for when, side, cause in found.concessions:
                     if when == made:
-                        match.concede(side)
+                        match._concede(side, cause)
                 if made < len(found.history):
                     match._apply(found.history[made])
         except EngineError:
@@ -191,7 +204,8 @@ class Match:
             move = _parse_move(move) if isinstance(move, str) else parse_move(move)
         events = self._state.play(self._game.pack_move(move))
         if events is None:
-            raise IllegalMoveError(self._game.why_illegal(self.position(seat), move))
+            objection = self._game.why_illegal(self.position(seat), move)
+            raise IllegalMoveError(objection.text, objection.rule)
         self._history += (str(move),)
         return [Moved(seat, move), *events]
 
@@ -211,5 +225,10 @@ class Match:
         number = start.number + 1
         scoreless = start.scoreless_deals + 1 if totals == start.scores else 0
         deck = self._next_deck(number)
-        self._deal(state.rules, DealStart(number, state.next_dealer(), totals, state.out, scoreless, deck))
+        self._deal(state.rules, DealStart(number, state.next_dealer(), totals, state.out, scoreless, deck, self.exits))
         return events + self.opening_events()
+
+
+def state_of(match: Match) -> State:
+    """A copy of the deal in play, hidden cards and all. It is for judging a match afterwards, and never for a bot."""
+    return match._state.copy()

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar
 
 from cardtable.engine.cards import CARD_ORDER, Cards
@@ -27,6 +28,8 @@ class Completion:
     worlds: tuple[Position, ...] = ()
     """Others that differ from it only in the cards that were drawn at random."""
     assumptions: tuple[str, ...] = ()
+    guessed: Cards = ()
+    """The cards in its piles that were drawn at random."""
 
 
 @dataclass(slots=True)
@@ -214,7 +217,8 @@ class PartialPosition:
                 worlds.append(candidate)
         if unnamed and not worlds:
             worlds.append(position)  # so that the cards are still not taken for known
-        return Completion(position, tuple(worlds), (*notes, *last_notes))
+        drawn = Counter(chain(*position.piles)) - Counter(chain(loose, *given["piles"]))
+        return Completion(position, tuple(worlds), (*notes, *last_notes), tuple(drawn.elements()))
 
     def _check_points(self, piles: tuple[Cards, ...]) -> None:
         """For piles that were drawn at random, whose own figures would mean nothing to the caller."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cardtable.engine.cards import Cards, listed
-from cardtable.engine.errors import PositionError, quote
+from cardtable.engine.errors import NotationError, PositionError, quote
+from cardtable.engine.field_types import check_field_types
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.rules import Rules
 
@@ -41,6 +42,12 @@ class Position:
     known_cards: tuple[Cards, ...]
     """By seat: cards that everyone knows to be in its concealed hand."""
 
+    @property
+    def side_to_move(self) -> int:
+        if self.to_move is None:
+            raise PositionError("nobody is to move: the match is over")
+        return self.to_move % len(self.totals)
+
 
 def require(holds: object, otherwise: str) -> None:
     if not holds:
@@ -56,8 +63,11 @@ def require_one_each(name: str, values: Sized, count: int, per: str) -> None:
     require(len(values) == count, f"{name} needs one entry for each {per}: {count}, not {len(values)}")
 
 
-def check_common(position: Position) -> tuple[int, int]:
+def check_common(position: Position, kind: type[Position]) -> tuple[int, int]:
     """Check what no game's rules bear on. Returns the position's seat and the seat to move."""
+    if not isinstance(position, kind):
+        raise PositionError(f"rules are those of {position.rules.game}, so the position must be a {kind.__name__}")
+    check_field_types(position)
     players = position.players
     sides = position.rules.sides(players)
     if position.to_move is None:
@@ -124,5 +134,8 @@ def check_history(history: Iterable[str], gone: Iterable[str]) -> None:
 
 @lru_cache(maxsize=8192)
 def _card_played(notation: str) -> str | None:
-    move = parse_move(notation)
+    try:
+        move = parse_move(notation)
+    except NotationError as error:
+        raise PositionError(f"history: {error}") from None
     return move.card if isinstance(move, Play) else None

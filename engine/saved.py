@@ -1,11 +1,12 @@
 """The saved form of a match: one JSON array.
 
     [format, game, options, players,
-     [deal number, dealer, scores, sides out, scoreless deals, deck],
-     this deal's moves, [[moves made before it, side that conceded], ...], seed, later decks]
+     [deal number, dealer, scores, sides out, scoreless deals, deck, [side out, cause, total], ...],
+     this deal's moves, [[moves made before it, side that conceded, cause], ...], seed, later decks]
 
 Options at their defaults are left out. A deck is its cards run together, and moves are notation
 with spaces between. Nothing here depends on how the compiled code lays out cards or moves.
+Format 1 differs in a default, which `Rules.as_in_format` restores, and has no causes.
 """
 
 import json
@@ -16,13 +17,14 @@ from typing import Any, NamedTuple
 from cardtable.engine.cards import Cards
 from cardtable.engine.deals import DealStart, check_seed, read_deck
 from cardtable.engine.errors import LoadError, NewerFormatError
+from cardtable.engine.events import Exit, ExitCause
 from cardtable.engine.games import GAMES
 from cardtable.engine.position import MAX_SCORE
 from cardtable.engine.rules import Rules
 
-FORMAT = 1
+FORMAT = 2
 
-Concessions = tuple[tuple[int, int], ...]
+Concessions = tuple[tuple[int, int, ExitCause], ...]
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -40,7 +42,8 @@ class Saved(NamedTuple):
 def encode_head(rules: Rules, players: int, start: DealStart) -> bytes:
     """The part that stays the same through a deal."""
     deal = [start.number, start.dealer, start.scores, start.out, start.scoreless_deals, "".join(start.deck)]
-    return _to_json([FORMAT, rules.game, _options(rules), players, deal])[:-1].encode()
+    exits = [[gone.side, gone.cause, gone.total] for gone in start.exits]
+    return _to_json([FORMAT, rules.game, _options(rules), players, [*deal, *exits]])[:-1].encode()
 
 
 def encode(
@@ -56,9 +59,10 @@ def decode(data: bytes) -> Saved:
     try:
         version, *parts = json.loads(data)
         newer = version > FORMAT or _has_unknown_rules(*parts[:2])
-        if version == FORMAT and not newer:
-            return _read(*parts)
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        if version in range(1, FORMAT + 1) and not newer:
+            found = _read(*parts)
+            return found._replace(rules=found.rules.as_in_format(version))
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         # The cause is dropped because its message could quote hidden cards.
         newer = False
     if newer:
@@ -80,7 +84,7 @@ def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded
     game = GAMES[name]
     rules = game.rules(**options)
     sides = rules.sides(players)
-    number, dealer, scores, out, scoreless, deck = deal
+    number, dealer, scores, out, scoreless, deck, *exits = deal
     history = tuple(moves.split())
     check_seed(seed)
     start = DealStart(
@@ -90,9 +94,18 @@ def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded
         tuple(sorted({_number(side, 0, sides - 1) for side in out})),
         _number(scoreless, 0, MAX_SCORE),
         _deck(game.pack, deck),
+        tuple(
+            Exit(_number(side, 0, sides - 1), ExitCause(cause), _number(total, 0, MAX_SCORE))
+            for side, cause, total in exits or [(side, ExitCause.UNSPECIFIED, scores[side]) for side in out]
+        ),
     )
-    concessions = tuple((_number(n, 0, len(history)), _number(side, 0, sides - 1)) for n, side in conceded)
+    concessions = tuple(
+        (_number(n, 0, len(history)), _number(side, 0, sides - 1), ExitCause(*cause or [ExitCause.UNSPECIFIED]))
+        for n, side, *cause in conceded
+    )
     if len(start.scores) != sides or len(start.out) > sides - 2 or len(concessions) >= sides:
+        raise ValueError
+    if tuple(sorted(gone.side for gone in start.exits)) != start.out:
         raise ValueError
     return Saved(rules, players, start, history, concessions, seed, tuple(_deck(game.pack, d) for d in decks))
 

@@ -10,9 +10,11 @@ from functools import cache
 from pathlib import Path
 
 from cardtable.ai.advice import BotError, Budget
-from cardtable.ai.bots import BOTS, SEARCHING_BOTS, advise, budget_of
+from cardtable.ai.bots import BOTS, DEFAULT_BOT, LEARNED_BOTS, SEARCHING_BOTS, advise, budget_of
 from cardtable.ai.chooser import MoveChooser
-from cardtable.ai.games import GAME_AIS
+from cardtable.ai.games import GAME_AIS, learned_ai
+from cardtable.ai.nn.model import Model
+from cardtable.ai.nn.weights import WeightsError, load_model
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.engine.errors import quote
@@ -25,12 +27,23 @@ NAMES = (*BOTS, *_YARDSTICKS)
 
 
 @cache
-def player_for(entrant: str) -> Player:
-    """`hard`, `hard@5000` (iterations), `hard@10ms` (CPU time), `my_bot.py:choose` or `package.module:choose`."""
-    if ":" in entrant:
+def player_for(entrant: str, game: str) -> Player:
+    """`hard`, `hard@5000` (iterations), `hard@10ms` (CPU time), `my_bot.py:choose` or `package.module:choose`.
+
+    `hard=my.weights` is a learned bot with other weights, and `my.weights` alone is the same.
+    """
+    weights = None
+    if entrant.endswith(".weights"):
+        found = re.fullmatch(r"(?s)(?:(\w+(?:@\w*)?)=)?(.*)", entrant)
+        assert found
+        entrant, weights = found[1] or DEFAULT_BOT, Path(found[2])
+    elif ":" in entrant:
         function = _users_function(entrant)
         return lambda position, _: function(position)
     name, at, amount = entrant.lower().partition("@")
+    if weights and name not in LEARNED_BOTS:
+        raise BotError(f"{quote(name)} has no weights: those that do are {', '.join(LEARNED_BOTS)}")
+    model = _users_model(weights, game) if weights else None
     if name not in NAMES:
         raise BotError(f"there is no bot called {quote(name)}: choose from {', '.join(NAMES)}, or give FILE:FUNCTION")
     budget = _YARDSTICKS.get(name)
@@ -42,7 +55,22 @@ def player_for(entrant: str) -> Player:
         return _open_spiel(budget)
     if budget and name == "greedy-ismcts":
         return _greedy_ismcts(budget)
-    return lambda position, seed: advise(position, name, budget, seed, Stop(), stop_early=True).suggestions[0].move
+
+    def choose(position: Position, seed: int) -> Move:
+        return (
+            advise(position, name, budget, seed, Stop(), stop_early=True, model=model, trusted=True).suggestions[0].move
+        )
+
+    return choose
+
+
+def _users_model(path: Path, game: str) -> Model:
+    try:
+        return load_model(learned_ai(game).features, path.read_bytes())
+    except OSError as error:
+        raise BotError(f"cannot read {quote(str(path))}: {error.strerror}") from None
+    except WeightsError as error:
+        raise BotError(f"{quote(str(path))}: {error}") from None
 
 
 def _read_budget(amount: str) -> Budget:

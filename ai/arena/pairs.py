@@ -11,6 +11,7 @@ from functools import partial
 
 from cardtable.ai.advice import BotError
 from cardtable.ai.arena.entrants import player_for
+from cardtable.ai.games import GAME_AIS
 from cardtable.engine import EngineError, Match, Rules
 
 _PAIRS_FOR_A_SEED = 2**32
@@ -36,7 +37,7 @@ class Pair:
 def play_pairs(contest: Contest, count: int, workers: int) -> Generator[Pair, None, None]:
     """In the order of their decks, not as they finish, so that stopping early does not favour short matches."""
     for entrant in contest.entrants:
-        player_for(entrant)
+        player_for(entrant, contest.rules.game)
     contest.rules.sides(contest.players)
     if workers == 1:
         yield from map(partial(play_pair, contest), range(count))
@@ -56,6 +57,8 @@ def play_pairs(contest: Contest, count: int, workers: int) -> Generator[Pair, No
 def play_pair(contest: Contest, number: int) -> Pair:
     """The entrants take alternate seats, so in partnerships each has one side."""
     seconds, moves, score = [0.0, 0.0], [0, 0], 0.0
+    if learned := GAME_AIS[contest.rules.game].learned:
+        learned.model(contest.rules, contest.players)  # so that reading it is not timed as a move
     luck = random.Random(f"bots {contest.seed} {number}")
     for swap in (0, 1):
         match = Match(contest.rules, contest.players, seed=contest.seed * _PAIRS_FOR_A_SEED + number)
@@ -71,7 +74,7 @@ def play_pair(contest: Contest, number: int) -> Pair:
 def _move(match: Match, seat: int, entrant: str, seed: int) -> float:
     position, began = match.position(seat), time.process_time()
     try:
-        move = player_for(entrant)(position, seed)
+        move = player_for(entrant, match.rules.game)(position, seed)
     except (Exception, SystemExit):
         raise BotError(f"{entrant} failed:\n{traceback.format_exc()}") from None
     seconds = time.process_time() - began

@@ -5,24 +5,50 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardtable.ai.advice import Budget
+from cardtable.ai.binoklis.endgame import Endgame
 from cardtable.ai.binoklis.features import BinoklisFeatures
 from cardtable.ai.binoklis.policies import Greedy, Plain
+from cardtable.ai.binoklis.reasons import contrasts
+from cardtable.ai.binoklis.sense import BinoklisSense
 from cardtable.ai.binoklis.simulator import BinoklisSimulator
-from cardtable.ai.game import GameAI, LearnedAI
-from cardtable.engine import PRESETS, BinoklisRules, Rules
+from cardtable.ai.binoklis.winces import winces
+from cardtable.ai.game import Course, GameAI, LearnedAI
+from cardtable.ai.levels import Ladder
+from cardtable.engine import BinoklisRules, Rules
+from cardtable.engine.binoklis.rules import PACK, PRESETS
+
+_PINOCHLE = PRESETS["pinochle"]
+_BUDGETS = (Budget(88, 0.25), Budget(1_400, 2.0))
 
 
-def _training_rules(players: int, rng: random.Random) -> Rules:
-    """Mostly the defaults, and enough of the rest to play them well."""
-    rules = BinoklisRules(partnerships=players == 4 and rng.random() < 0.6)
-    if rng.random() < (0.1 if players == 2 else 0.3):
+def _varied(rules: BinoklisRules, share: float, rng: random.Random) -> BinoklisRules:
+    if rng.random() < share:
         rules = replace(rules, hand_size=rng.randint(6, 11), spade_double=rng.random() < 0.3)
-    if rng.random() < 0.15 and players * rules.hand_size < 48:
-        pinochle = PRESETS["pinochle"]
-        assert isinstance(pinochle, BinoklisRules)
-        must_beat = rng.choice((pinochle.must_beat, pinochle.must_beat, "always"))
-        rules = replace(pinochle, hand_size=rules.hand_size, partnerships=rules.partnerships, must_beat=must_beat)
-    return replace(rules, target=rng.randrange(100, 2001, 50)) if rng.random() < 0.2 else rules
+    if rng.random() < share / 2:
+        rules = replace(rules, must_beat=rng.choice(("never", "trump_leads", "always")))
+    return replace(rules, target=rng.randrange(100, 2001, 50)) if rng.random() < share else rules
+
+
+def _binoklis_table(rng: random.Random) -> tuple[Rules, int]:
+    return _varied(BinoklisRules(nine_exchange=rng.random() < 0.03), 0.06, rng), 2
+
+
+def _pinochle_table(rng: random.Random) -> tuple[Rules, int]:
+    return _varied(replace(_PINOCHLE, nine_exchange=rng.random() < 0.97), 0.06, rng), 2
+
+
+def _larger_table(rng: random.Random) -> tuple[Rules, int]:
+    players = rng.choice((3, 4, 4, 4))
+    rules = _varied(BinoklisRules(partnerships=players == 4 and rng.random() < 0.55), 0.12, rng)
+    if players * rules.hand_size < len(PACK) and rng.random() < 0.25:
+        rules = replace(_PINOCHLE, hand_size=rules.hand_size, partnerships=rules.partnerships)
+    return rules, players
+
+
+def _model_name(rules: BinoklisRules, players: int) -> str:
+    if players > 2:
+        return "binoklis-3-4"
+    return "pinochle" if rules.declare_before_draw else "binoklis"
 
 
 BINOKLIS = GameAI(
@@ -31,13 +57,30 @@ BINOKLIS = GameAI(
     greedy=Greedy(),
     learned=LearnedAI(
         simulator=BinoklisSimulator(),
+        sense=BinoklisSense(),
+        contrasts=contrasts,
+        noticeable_points=1,
+        winces=winces,
         features=BinoklisFeatures(),
         weights_folder=Path(__file__).parent,
-        budgets={"hard": Budget(700, 0.1), "expert": Budget(8_000, 1.0)},
-        temperatures={"easy": 1.4, "medium": 0.55},
-        horizons={0: 8, 200: 16, 500: 32, 3_000: 64},
-        training_rules=_training_rules,
-        training_deals=(1_600_000, 250_000),
+        ladders={
+            "binoklis": Ladder((0.35, 0.52, 0.68, 0.79, 0.88, 0.96), _BUDGETS),
+            "pinochle": Ladder((0.33, 0.48, 0.63, 0.74, 0.84, 0.94), _BUDGETS),
+            "binoklis-3-4": Ladder((0.1, 0.3, 0.5, 0.65, 0.8, 0.9), _BUDGETS),
+        },
+        horizons={0: 4, 300: 8, 3_000: 16, 10_000: 32},
+        shapes=((128, 16), (256, 32), (128, 16)),
+        endgame=Endgame,
+        courses={
+            "binoklis": Course(usual_table=(BinoklisRules(), 2), draw_table=_binoklis_table, deals=1_100_000),
+            "pinochle": Course(
+                usual_table=(_PINOCHLE, 2), draw_table=_pinochle_table, deals=350_000, starts_from="binoklis"
+            ),
+            "binoklis-3-4": Course(
+                usual_table=(BinoklisRules(partnerships=True), 4), draw_table=_larger_table, deals=600_000
+            ),
+        },
+        model_name=_model_name,
     ),
     move_numbers=51,
 )

@@ -23,7 +23,7 @@ from cardtable.engine.binoklis.cards cimport (
 )
 from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, apply, beating, may_claim, play, playable
 from cardtable.engine.binoklis.layout cimport Deal
-from cardtable.engine.binoklis.melds cimport legal_melds, meld_cards, meld_points
+from cardtable.engine.binoklis.melds cimport best_meld, legal_melds, meld_cards, meld_points
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit, lowest, nth, size
 from cardtable.engine.core cimport NOBODY, Move, State, side_of
@@ -52,15 +52,6 @@ cdef inline int pick_face(Rng* rng, Faces faces) noexcept nogil:
 
 cdef inline int pick_by_deposit(Rng* rng, Faces faces) noexcept nogil:
     return lowest(deposit(bit(below(rng, size(faces))), faces))
-
-
-cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
-    cdef int best = lowest(melds)
-    while melds:
-        if meld_points(deal, lowest(melds)) > meld_points(deal, best):
-            best = lowest(melds)
-        melds &= melds - 1
-    return best
 
 
 cdef inline Move announcement(const Deal* deal) noexcept nogil:

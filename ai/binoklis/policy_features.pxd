@@ -10,13 +10,18 @@ from cardtable.ai.binoklis.score_features cimport MARGINS, WITHIN_REACH, ScoreRo
 from cardtable.ai.binoklis.summaries cimport (
     POWERS,
     ROLES,
+    SPLITS,
+    SUIT_ROLES,
     TOPS,
     count_in,
     draws_left,
+    low_count,
     other_hands,
     other_melds,
     power,
     role,
+    split,
+    suit_role,
     tops,
 )
 from cardtable.ai.nn.inputs cimport (
@@ -31,7 +36,11 @@ from cardtable.ai.nn.inputs cimport (
     writer_for,
 )
 from cardtable.engine.binoklis.cards cimport (
+    ACE,
     FACES,
+    JACK,
+    KING,
+    QUEEN,
     TEN,
     Cards,
     Faces,
@@ -43,12 +52,13 @@ from cardtable.engine.binoklis.cards cimport (
     rank_of,
     suit_of,
     whole_suit,
+    without,
 )
 from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, beating
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport EIGHT, MELD_COUNT, family_of, meld_cards, meld_points
 from cardtable.engine.bits cimport lowest, size
-from cardtable.engine.core cimport MAX_SEATS, Moves, Standing, behind_by, side_of
+from cardtable.engine.core cimport MAX_SEATS, Moves, Standing, behind_by, seat_after, side_of
 
 cdef enum:
     STAGES = 4  # with no draws left, one or two, three or four, or more
@@ -77,13 +87,27 @@ cdef struct PlayRows:
     Row wins_for_best_meld[6]  # draws left
     Row wins_for_any_meld[6]  # draws left
     Row at_stake[2][2][2][2]  # late, the side is winning, last to play, wins
-    Row leads_under_a_meld[2]  # trump
+    Row leads_into_a_meld[POWERS][2][2]  # a higher card is shown, a trump is shown
     Row own_reach[2][2][2][MARGINS]  # late, following, wins
     Row rival_reach[2][2][2][MARGINS]  # late, following, wins
     Row leads_a_dead_suit[2][2]  # trump, trumps are live
 
+# One suit of the hand. A split is between the hand and the live cards.
+# A play takes its suit's rows away and adds those for what it leaves, so the network sees the hand as it would be.
+cdef struct SuitRows:
+    Row guards[2][SPLITS][SPLITS][5][6]  # trump, aces, tens, low cards held, live
+    Row meld_cards[SUIT_ROLES][SPLITS][SPLITS][SPLITS]  # kings, queens, jacks
+
+# What is known of each other seat, when there are several. They are numbered from the next, and a partner is last.
+cdef struct ClueRows:
+    Row trumps[MAX_SEATS][2][5]  # is yet to play; has none, or 1 + those that it is known to hold
+    Row suit[MAX_SEATS][2][2][3][2][6]  # is yet to play; trump; a low card, a ten or an ace; it wins; see `suit_clue`
+
 cdef struct PolicyRows:
     ScoreRows score
+    SuitRows suit
+    ClueRows clues
+    Row shown_trumps[STAGES][5]
     Row progress[26][2]  # tricks left if late, and otherwise 12 + draws left; following
     Row melds_ready[4][STAGES]
     Row best_meld[STAGES]
@@ -159,16 +183,79 @@ cdef inline void read_turn(const Deal* deal, Turn* turn) noexcept nogil:
         turn.live_lengths[suit] = count_in(turn.live, whole_suit(suit))
 
 
+cdef inline void put_guards(
+    FeatureWriter* out, const SuitRows* rows, const Deal* deal, Cards hand, Cards live, int suit, int sign
+) noexcept nogil:
+    cdef int aces = split(hand, live, 8 * suit + ACE), tens = split(hand, live, 8 * suit + TEN)
+    cdef int held = clamp(low_count(hand, suit), 4)
+    put(out, &rows.guards[suit == deal.trump][aces][tens][held][clamp(low_count(live, suit), 5)], sign)
+
+
+cdef inline void put_meld_cards(
+    FeatureWriter* out, const SuitRows* rows, const Deal* deal, Cards hand, Cards live, int suit, int sign
+) noexcept nogil:
+    cdef int kings = split(hand, live, 8 * suit + KING), queens = split(hand, live, 8 * suit + QUEEN)
+    put(out, &rows.meld_cards[suit_role(deal, suit)][kings][queens][split(hand, live, 8 * suit + JACK)], sign)
+
+
+cdef inline void put_hand_left(
+    FeatureWriter* out, const SuitRows* rows, const Deal* deal, const Turn* turn, int face
+) noexcept nogil:
+    cdef Cards left = without(turn.hand, face)
+    put_guards(out, rows, deal, turn.hand, turn.live, suit_of(face), -1)
+    put_guards(out, rows, deal, left, turn.live, suit_of(face), 1)
+    if not turn.late and JACK <= rank_of(face) <= KING:
+        put_meld_cards(out, rows, deal, turn.hand, turn.live, suit_of(face), -1)
+        put_meld_cards(out, rows, deal, left, turn.live, suit_of(face), 1)
+
+
+cdef inline int suit_clue(const Deal* deal, int seat, int face) noexcept nogil:
+    """The seat is known to hold none, one or more of the suit; a higher card; is void but may trump; or cannot."""
+    cdef Faces suit = whole_suit(suit_of(face))
+    if (deal.clues[seat].void_suits >> suit_of(face)) & 1:
+        return 4 + ((deal.clues[seat].void_suits >> deal.trump) & 1)
+    if once(deal.clues[seat].holds) & beating(deal, face) & suit:
+        return 3
+    return clamp(count_in(deal.clues[seat].holds, suit), 2)
+
+
+cdef inline void put_clues(
+    FeatureWriter* out, const ClueRows* rows, const Deal* deal, const Turn* turn, int face
+) noexcept nogil:
+    """Those that bear on a play, or with a `face` of -1, on every move."""
+    cdef const Standing* standing = &deal.standing
+    cdef int seat = standing.to_move, steps, who, trumps, height = clamp(rank_of(face) - TEN + 1, 2)
+    cdef bint trump = suit_of(face) == deal.trump, to_play, wins
+    for steps in range(1, standing.players):
+        seat = seat_after(standing, seat)
+        who = MAX_SEATS - 1 if side_of(standing, seat) == side_of(standing, standing.to_move) else steps - 1
+        to_play = deal.trick_size + steps < standing.players
+        if face < 0:
+            trumps = 1 + clamp(count_in(deal.clues[seat].holds, whole_suit(deal.trump)), 3)
+            one_hot(out, &rows.trumps[who][to_play][0 if (deal.clues[seat].void_suits >> deal.trump) & 1 else trumps])
+        else:
+            wins = not turn.following or (turn.winning >> face) & 1
+            one_hot(out, &rows.suit[who][to_play][trump][height][wins][suit_clue(deal, seat, face)])
+
+
 cdef inline void put_turn(
     FeatureWriter* out, const PolicyRows* rows, const Deal* deal, const Turn* turn
 ) noexcept nogil:
+    cdef int suit
     put_score(out, &rows.score, deal)
+    for suit in range(4):
+        put_guards(out, &rows.suit, deal, turn.hand, turn.live, suit, 1)
+        if not turn.late:
+            put_meld_cards(out, &rows.suit, deal, turn.hand, turn.live, suit, 1)
+    if deal.standing.players > 2:
+        put_clues(out, &rows.clues, deal, turn, -1)
     one_hot(out, &rows.progress[deal.tricks_left if turn.late else 12 + clamp(turn.draws, 13)][turn.following])
     one_hot(out, &rows.melds_ready[clamp(size(turn.melds.ready), 3)][turn.stage])
     put(out, &rows.best_meld[turn.stage], min(turn.melds.best, 300) / <float>100)
     one_hot(out, &rows.own_trumps[turn.late][turn.following][clamp(turn.own_lengths[deal.trump], 7)])
     one_hot(out, &rows.live_trumps[turn.late][turn.following][clamp(turn.live_lengths[deal.trump], 9)])
     put(out, &rows.last_draw[role(deal, deal.stock[0])], turn.draws == 1)
+    put(out, &rows.shown_trumps[turn.stage][clamp(count_in(turn.shown, whole_suit(deal.trump)), 4)], not turn.late)
     put(out, &rows.others_face_up, size(turn.shown) / <float>4)
     put(out, &rows.trick[deal.trick_size][turn.last][turn.side_is_winning], turn.following)
 
@@ -203,7 +290,8 @@ cdef inline void put_play(
     cdef int suit = suit_of(face), rank = rank_of(face), at_stake = deal.trick_points + points(face)
     cdef bint late = turn.late, following = turn.following
     cdef bint trump = suit == deal.trump, wins = (turn.winning >> face) & 1
-    cdef Faces higher = beating(deal, face) & whole_suit(suit)
+    cdef Faces higher = beating(deal, face) & whole_suit(suit), shown = once(turn.shown)
+    cdef bint shown_trump
     cdef int answer = 0 if suit == suit_of(deal.winning_face) else 1 + trump
     cdef int higher_live = clamp(count_in(turn.live, higher), 4), higher_held = clamp(count_in(turn.hand, higher), 2)
     cdef int rest_held = clamp(turn.own_lengths[suit] - 1, 6), live = clamp(turn.live_lengths[suit], 7)
@@ -224,7 +312,8 @@ cdef inline void put_play(
     if following:
         put(out, &rows.at_stake[late][turn.side_is_winning][turn.last][wins], at_stake / 10.)
     else:
-        put(out, &rows.leads_under_a_meld[trump], once(turn.shown) & higher != 0)
+        shown_trump = shown & whole_suit(deal.trump) != 0
+        one_hot(out, &rows.leads_into_a_meld[power(deal, face)][shown & higher != 0][shown_trump])
     if min(turn.own_need, turn.rival_need) <= WITHIN_REACH + at_stake:
         put_reach(out, rows.own_reach[late][following][wins], turn.own_need - at_stake)
         put_reach(out, rows.rival_reach[late][following][wins], turn.rival_need - at_stake)
@@ -244,6 +333,9 @@ cdef inline void write_policy_inputs(
     for i in range(moves.count):
         if moves.items[i] < DECLARE:
             put_play(&out, &rows.play, deal, &turn, moves.items[i])
+            put_hand_left(&out, &rows.suit, deal, &turn, moves.items[i])
+            if deal.standing.players > 2:
+                put_clues(&out, &rows.clues, deal, &turn, moves.items[i])
         else:
             put_announcement(&out, &rows.announcement, deal, &turn, moves.items[i])
         end_option(batch, &out)

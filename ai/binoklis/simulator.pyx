@@ -3,16 +3,26 @@
 from libc.stdint cimport uint64_t
 
 from cardtable.ai.search.simulator cimport Pile, Simulator
-from cardtable.engine.binoklis.cards cimport plus, without
-from cardtable.engine.binoklis.deal cimport CLAIM, apply, list_moves, may_claim
-from cardtable.engine.binoklis.layout cimport Deal
+from cardtable.engine.binoklis.cards cimport minus, plus, suit_of, without
+from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, apply, list_moves, may_claim
+from cardtable.engine.binoklis.layout cimport Clues, Deal
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit
 from cardtable.engine.core cimport Move, Moves, Standing, State, seat_after
-from cardtable.engine.rng cimport scramble
 
 cdef enum:
     HORIZON_WITHOUT_STOCK = 24  # no draws add noise, and the value network is poor at several hands' tricks
+
+
+cdef inline void apply_with_clues(Deal* deal, Move move) noexcept nogil:
+    cdef int seat = deal.standing.to_move, led = suit_of(deal.trick[0])
+    cdef Clues* clues = &deal.clues[seat]
+    if move < DECLARE:
+        clues.holds = minus(clues.holds, bit(move))
+        if deal.trick_size and not deal.stock_size and suit_of(move) != led:
+            clues.void_suits |= 1 << led | (suit_of(move) != deal.trump) << deal.trump
+    apply(deal, move)
+    clues.holds = (clues.holds | deal.face_up[seat]) & deal.hands[seat]  # an exchanged nine leaves the hand
 
 
 cdef class BinoklisSimulator(Simulator):
@@ -23,7 +33,10 @@ cdef class BinoklisSimulator(Simulator):
         """A seat draws the same card whoever wins the trick, which is fair since nobody knows the stock's order."""
         cdef Deal* deal = <Deal*>state.standing
         cdef int top = deal.stock_size - 1, seat, steps
-        apply(deal, move)
+        if deal.standing.players == 2:  # then the features have no use for clues
+            apply(deal, move)
+        else:
+            apply_with_clues(deal, move)
         if 0 < deal.stock_size <= top:
             seat = deal.winner
             for steps in range(deal.standing.players):
@@ -52,9 +65,3 @@ cdef class BinoklisSimulator(Simulator):
     cdef int open_cards(self, const Standing* head) noexcept nogil:
         cdef const Deal* deal = <const Deal*>head
         return 2 * deal.tricks_left - deal.trick_size if head.players == 2 and not deal.stock_size else 0
-
-    cdef uint64_t ending_key(self, const Standing* head) noexcept nogil:
-        cdef const Deal* deal = <const Deal*>head
-        cdef uint64_t turn = 1 + deal.trick[0] if deal.trick_size else 0
-        turn = (((turn * 2 + head.to_move) * 512 + deal.taken[0]) << 17 | deal.declarable) << 24
-        return scramble(scramble(deal.hands[0] ^ turn + head.scores[0] + head.scores[1]) + deal.hands[1] * 3 + turn)

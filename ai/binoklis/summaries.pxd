@@ -12,6 +12,8 @@ from cardtable.engine.binoklis.cards cimport (
     plus,
     rank_of,
     suit_of,
+    whole_rank,
+    whole_suit,
 )
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.bits cimport size
@@ -21,6 +23,9 @@ cdef enum:
     TOPS = 9
     POWERS = 12
     ROLES = 36
+    SUIT_ROLES = 6
+    SPLITS = 6
+    THREE_WAY_SPLITS = 10
 
 
 cdef inline int count_in(Cards cards, Faces faces) noexcept nogil:
@@ -61,3 +66,24 @@ cdef inline Cards other_melds(const Deal* deal, int seat) noexcept nogil:
     for other in range(deal.standing.players):
         cards = plus(cards, 0 if other == seat else deal.face_up[other])
     return cards
+
+
+cdef inline int suit_role(const Deal* deal, int suit) noexcept nogil:
+    """Whether it is trump, and whether it is diamonds or spades."""
+    return 2 * ((suit == DIAMONDS) + 2 * (suit == SPADES)) + (suit == deal.trump)
+
+
+cdef inline int low_count(Cards cards, int suit) noexcept nogil:
+    """Those below the ten, which guard it."""
+    return count_in(cards, whole_suit(suit) & ~(whole_rank(ACE) | whole_rank(TEN)))
+
+
+cdef inline int split(Cards first, Cards second, int face) noexcept nogil:
+    """How the two copies of a card are shared among two places and anywhere else."""
+    return min(3 * copies(first, face) + copies(second, face), SPLITS - 1)
+
+
+cdef inline int three_way_split(Cards first, Cards second, Cards third, int face) noexcept nogil:
+    cdef int a = copies(first, face), b = copies(second, face)
+    cdef int before_a = 6 * a - 3 * (a == 2), before_b = (3 - a) * b - (b == 2)
+    return before_a + before_b + copies(third, face)

@@ -10,25 +10,27 @@ from cardtable.engine.core cimport MAX_MOVES
 
 
 cdef extern from "cardtable/ai/nn/inputs.h" nogil:
+    const int WHOLE_AMOUNT
+
     ctypedef struct Row:
         pass
 
     ctypedef struct Input:
         int row
-        float amount
+        int amount  # in parts of WHOLE_AMOUNT
 
     ctypedef struct FeatureWriter:
         Input* next
         const char* layout
 
-    # An amount of 0 writes nothing, but its row must still be in the block.
+    # An amount is from -8 to 8, and a larger one is cut to that. 0 writes nothing, but its row must be in the block.
     void put "PUT_INPUT" (FeatureWriter* out, const Row* row, float amount)
     void one_hot "PUT_ONE_HOT" (FeatureWriter* out, const Row* row)
     # A place along a whole block of one dimension, shared between the two nearest rows, so the response has no steps.
     void two_hot "PUT_TWO_HOT" (FeatureWriter* out, const Row* block, float place)
 
 cdef enum:
-    MOST_INPUTS = 32 * MAX_MOVES + 256
+    MOST_INPUTS = 64 * MAX_MOVES + 256
 
 # Options to be scored: inputs[:ends[0]] describe what they share, and inputs[ends[i]:ends[i + 1]] option i.
 cdef struct FeatureBatch:

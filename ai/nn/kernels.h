@@ -1,80 +1,70 @@
-/* The arithmetic of the networks, in the compiler's portable vector types, which Cython cannot spell.
+/* The networks' forward pass, once for each size of vector. network.pxd describes the layers.
  *
- * Each kernel is compiled for the baseline processor and as WIDE, from processor.pxd. Both do the same
- * operations in the same order, so they give the same bits.
+ * The two large layers are in integers, where the order of a sum makes no difference, and the small last one does the
+ * same floating-point operations in the same order everywhere. So every processor gives the same bits.
  */
 
-#include "inputs.h"
+#include <string.h>
 
-#define SCORING_WIDTH 64
-#define VALUE_WIDTH 96
-#define VALUE_OUTPUTS 8
-#define DEEP_WIDTH 32
+#include "inputs.h"
+#include "layers.h"
 
 typedef float Lanes __attribute__((vector_size(32), aligned(4), may_alias));
-typedef int LaneBits __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t LaneBits __attribute__((vector_size(32), aligned(4), may_alias));
 
-#define INLINE static inline __attribute__((always_inline))
-#define EACH(v, width) _Pragma("GCC unroll 16") for (int v = 0; v < (width) / 8; v++)
-/* Twice the rectified value. A comparison would be done lane by lane where vectors are narrower than this. */
-#define RECTIFIED(x) ((x) + (Lanes)((LaneBits)(x) & 0x7FFFFFFF))
-#define SUM(x) ((((x)[0] + (x)[4]) + ((x)[2] + (x)[6])) + (((x)[1] + (x)[5]) + ((x)[3] + (x)[7])))
+#define EACH(v, count) _Pragma("GCC unroll 16") for (int v = 0; v < (count); v++)
 
-INLINE void gather(Lanes *sums, int width, const float *rows, const Input *at, const Input *end) {
-    for (; at < end; at++) {
-        const Lanes *row = (const Lanes *)(rows + at->row * width);
-        EACH(v, width) sums[v] += row[v] * at->amount;
+static inline __attribute__((always_inline)) void read_out(
+    const Layers *net, const int32_t *sums, float *deep, float *outputs
+) {
+    Lanes rectified[MOST_DEPTH / 8];
+    for (int v = 0; v < net->depth / 8; v++) {
+        Lanes x = __builtin_convertvector(((const LaneBits *)sums)[v], Lanes) * (1.f / WHOLE_HIDDEN / WHOLE_WEIGHT);
+        ((Lanes *)deep)[v] = x += ((const Lanes *)net->last)[v];
+        rectified[v] = (Lanes)((LaneBits)x & ~((LaneBits)x >> 31));
+    }
+    for (int output = 0; output < net->outputs; output++) {
+        const Lanes *weights = (const Lanes *)(net->last + (1 + output) * net->depth);
+        Lanes x = {0};
+        for (int v = 0; v < net->depth / 8; v++) x += rectified[v] * weights[v];
+        outputs[output] = deep[output] + (((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7])));
     }
 }
 
-INLINE float read_out(const Lanes *hidden, int width, const float *weights) {
-    Lanes total = {0};
-    EACH(v, width) total += hidden[v] * ((const Lanes *)weights)[v];
-    return SUM(total);
-}
+#if defined(__x86_64__)
+#include <immintrin.h>
 
-INLINE void score_body(const float *rows, const float *head, const Input *inputs, const int *ends, int options,
-                      float *scores, float *hidden) {
-    Lanes shared[SCORING_WIDTH / 8] = {{0}}, sums[SCORING_WIDTH / 8];
-    gather(shared, SCORING_WIDTH, rows, inputs, inputs + ends[0]);
-    for (int i = 0; i < options; i++) {
-        EACH(v, SCORING_WIDTH) sums[v] = shared[v];
-        gather(sums, SCORING_WIDTH, rows, inputs + ends[i], inputs + ends[i + 1]);
-        EACH(v, SCORING_WIDTH) sums[v] = RECTIFIED(sums[v]);
-        scores[i] = read_out(sums, SCORING_WIDTH, head);
-        if (hidden) EACH(v, SCORING_WIDTH) ((Lanes *)(hidden + i * SCORING_WIDTH))[v] = sums[v];
-    }
-}
+#define FORWARD(name) name##_512
+#define TARGET WIDEST
+#define Vector __m512i
+#define OP(name) _mm512_##name
+#include "forward.h"
 
-INLINE void value_body(const float *rows, const float *head, const Input *inputs, int count, float *outputs,
-                       float *hidden) {
-    Lanes sums[VALUE_WIDTH / 8] = {{0}};
-    gather(sums, VALUE_WIDTH, rows, inputs, inputs + count);
-    EACH(v, VALUE_WIDTH) sums[v] = RECTIFIED(sums[v]);
-    EACH(v, VALUE_WIDTH) ((Lanes *)hidden)[v] = sums[v];
-    for (int i = 0; i < VALUE_OUTPUTS; i++) outputs[i] = read_out(sums, VALUE_WIDTH, head + i * VALUE_WIDTH);
+#define FORWARD(name) name##_256
+#define TARGET WIDE
+#define Vector __m256i
+#define OP(name) _mm256_##name
+#include "forward.h"
+#else
+#define forward_512 forward_128
+#define forward_256 forward_128
+#endif
 
-    const Lanes *links = (const Lanes *)(head + VALUE_OUTPUTS * VALUE_WIDTH);
-    Lanes deep[DEEP_WIDTH / 8] = {{0}}, odd[DEEP_WIDTH / 8] = {{0}}; /* two sums, so that neither waits for the other */
-    for (int i = 0; i < VALUE_WIDTH; i += 2, links += DEEP_WIDTH / 4) {
-        EACH(v, DEEP_WIDTH) deep[v] += links[v] * hidden[i];
-        EACH(v, DEEP_WIDTH) odd[v] += links[DEEP_WIDTH / 8 + v] * hidden[i + 1];
-    }
-    EACH(v, DEEP_WIDTH) deep[v] = RECTIFIED(deep[v] + odd[v]);
-    EACH(v, DEEP_WIDTH) ((Lanes *)(hidden + VALUE_WIDTH))[v] = deep[v];
-    head = (const float *)links;
-    for (int i = 0; i < VALUE_OUTPUTS; i++) outputs[i] += read_out(deep, DEEP_WIDTH, head + i * DEEP_WIDTH);
-}
+/* The same operations in plain C, for any other processor. */
+typedef union { int16_t half[8]; uint16_t unsigned_half[8]; uint32_t word[4]; } Portable;
+#define PORTABLE(name, parameters, lanes, lane, value) \
+    static inline Portable portable_##name parameters { Portable r; EACH(i, lanes) r.lane[i] = value; return r; }
+PORTABLE(set1_epi16, (int16_t a), 8, half, a)
+PORTABLE(set1_epi32, (int32_t a), 4, word, a)
+PORTABLE(add_epi16, (Portable a, Portable b), 8, unsigned_half, a.unsigned_half[i] + b.unsigned_half[i])
+PORTABLE(add_epi32, (Portable a, Portable b), 4, word, a.word[i] + b.word[i])
+PORTABLE(max_epi16, (Portable a, Portable b), 8, half, a.half[i] > b.half[i] ? a.half[i] : b.half[i])
+PORTABLE(mulhrs_epi16, (Portable a, Portable b), 8, half, ((a.half[i] * b.half[i] >> 14) + 1) >> 1)
+PORTABLE(madd_epi16, (Portable a, Portable b), 4, word,
+         a.half[2 * i] * b.half[2 * i] + a.half[2 * i + 1] * b.half[2 * i + 1])
 
-#define KERNEL(name, arguments, ...)                                     \
-    WIDE static void name##_wide(__VA_ARGS__) { name##_body arguments; } \
-    static void name##_kernel(int wide, __VA_ARGS__) {                   \
-        if (wide) name##_wide arguments;                                 \
-        else name##_body arguments;                                      \
-    }
-
-KERNEL(score, (rows, head, inputs, ends, options, scores, hidden),
-       const float *rows, const float *head, const Input *inputs, const int *ends, int options, float *scores,
-       float *hidden)
-KERNEL(value, (rows, head, inputs, count, outputs, hidden),
-       const float *rows, const float *head, const Input *inputs, int count, float *outputs, float *hidden)
+#define FORWARD(name) name##_128
+#define TARGET
+#define Vector Portable
+#define OP(name) portable_##name
+#include "forward.h"

@@ -1,7 +1,11 @@
 from cardtable.ai.nn.features cimport Features, History
 from cardtable.ai.nn.inputs cimport FeatureBatch
-from cardtable.ai.nn.network cimport ScoringNetwork, ValueNetwork
+from cardtable.ai.nn.network cimport Activations, Network
 from cardtable.engine.core cimport MAX_SEATS, InfoSet, Moves, Standing
+
+cdef enum:
+    VALUE_OUTPUTS = 2 * MAX_SEATS
+    POLICY_GAIN = 4  # an advantage is this times the policy's output, which keeps its weights small
 
 # What is expected of a match, by side.
 cdef struct Evaluation:
@@ -12,17 +16,17 @@ cdef struct Evaluation:
 cdef class Model:
     cdef readonly Features features
     # Each move's advantage: how much it gains over the others, in tenths of the game's `PointScale.unit`.
-    cdef readonly ScoringNetwork policy
-    cdef readonly ValueNetwork value
+    cdef readonly Network policy
+    cdef readonly Network value
     # The log of the factor by which a card's odds of being in a hand differ from those of a fair shuffle.
-    cdef readonly ScoringNetwork belief
+    cdef readonly Network belief
 
     cdef void score_moves(
-        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages
+        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages, Activations* kept
     ) noexcept nogil
-    # `hidden` may be NULL.
+    # `kept` may be NULL.
     cdef void evaluate(
-        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, float* hidden
+        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, Activations* kept
     ) noexcept nogil
     # Makes `info_set` deal as the other seats' play suggests.
     cdef void infer(self, InfoSet info_set, const History* history, FeatureBatch* batch) noexcept nogil

@@ -3,7 +3,6 @@
 from libc.math cimport expf
 
 from cardtable.ai.nn.features cimport HiddenCards, lead_weight, side_after
-from cardtable.ai.nn.network cimport VALUE_OUTPUTS
 from cardtable.engine.core cimport CARD_CODES, NOBODY, PLAYING, is_out
 
 from cardtable.ai.nn.layout import layout_of, rows_in
@@ -12,23 +11,30 @@ cdef float STRONGEST_BELIEF = 3  # the log of the most by which it may change a 
 
 
 cdef class Model:
-    """Its weights start at zero."""
+    """`shapes` are the width and depth of the policy, the value and the belief. Their weights start at zero."""
 
-    def __cinit__(self, Features features not None):
+    def __cinit__(self, Features features not None, shapes):
         layout = layout_of(features)
         self.features = features
-        self.policy = ScoringNetwork(rows_in(layout.policy))
-        self.value = ValueNetwork(rows_in(layout.value))
-        self.belief = ScoringNetwork(rows_in(layout.belief))
+        self.policy = Network(rows_in(layout.policy), *shapes[0], 1)
+        self.value = Network(rows_in(layout.value), *shapes[1], VALUE_OUTPUTS)
+        self.belief = Network(rows_in(layout.belief), *shapes[2], 1)
+
+    @property
+    def networks(self):
+        return self.policy, self.value, self.belief
 
     cdef void score_moves(
-        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages
+        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages, Activations* kept
     ) noexcept nogil:
+        cdef int i
         self.features.for_policy(deal, moves, batch)
-        self.policy.forward(batch, advantages, NULL)
+        self.policy.forward(batch, advantages, kept)
+        for i in range(moves.count):
+            advantages[i] *= POLICY_GAIN
 
     cdef void evaluate(
-        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, float* hidden
+        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, Activations* kept
     ) noexcept nogil:
         """The outputs are by `side_after`: what to add to each side's total to make its logit, and then its gains."""
         cdef float outputs[VALUE_OUTPUTS]
@@ -40,7 +46,7 @@ cdef class Model:
         if deal.ending != PLAYING:
             return
         self.features.for_value(deal, batch)
-        self.value.forward(batch, outputs, hidden)
+        self.value.forward(batch, outputs, kept)
         cdef float weight = lead_weight(deal, self.features.scale)
         for steps in range(deal.sides):
             side = side_after(deal, steps)

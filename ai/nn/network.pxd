@@ -1,30 +1,46 @@
-from cardtable.ai.nn.inputs cimport FeatureBatch
+# A network with sparse inputs, in the manner of NNUE.
+#
+#     hidden = relu(the sum of the inputs' rows, each times its amount)        `width` values, in 16 bits
+#     deep = a dense layer on hidden, with biases                              `depth` values
+#     outputs[i] = deep[i] + a dense layer on relu(deep)
+#
+# So the first few deep values also go straight to the outputs, which gives the network a path with one layer.
 
-cdef enum:  # as in kernels.h
-    SCORING_WIDTH = 64
-    VALUE_WIDTH = 96
-    VALUE_OUTPUTS = 8
-    DEEP_WIDTH = 32
-    # The rows of a value network that follow its inputs': one for each output, then the links from the first layer to
-    # the deep one, and then those from the deep layer to the outputs, rounded up to whole rows.
-    VALUE_HEAD = VALUE_OUTPUTS + DEEP_WIDTH + 3
+from libc.stdint cimport int16_t
+
+from cardtable.ai.nn.inputs cimport FeatureBatch
+from cardtable.engine.core cimport MAX_MOVES
+
+
+cdef extern from "cardtable/ai/nn/layers.h" nogil:
+    enum:
+        WHOLE_FIRST_WEIGHT, WHOLE_HIDDEN, WHOLE_WEIGHT, CHUNK, BLOCK, MOST_WIDTH, MOST_DEPTH
+
+    ctypedef struct Layers:
+        int width, depth, outputs
+        int16_t* first
+        int16_t* second
+        float* last
+
+# What back-propagation needs of a forward pass, option by option.
+cdef struct Activations:
+    int16_t hidden[MAX_MOVES * MOST_WIDTH]
+    float deep[MAX_MOVES * MOST_DEPTH]
 
 
 cdef class Network:
     cdef object memory
-    cdef float* weights  # a row for each input, and then the head
-    cdef readonly int width
+    cdef Layers layers
     cdef readonly int inputs
-    cdef readonly int rows
 
-    cdef allocate(self, int inputs, int head_rows, int width)
-
-
-cdef class ScoringNetwork(Network):
-    # A score for each option. `hidden` may be NULL.
-    cdef void forward(self, const FeatureBatch* batch, float* scores, float* hidden) noexcept nogil
+    # The outputs for each option, or if there are none, for what they would share. `kept` may be NULL.
+    cdef void forward(self, const FeatureBatch* batch, float* outputs, Activations* kept) noexcept nogil
 
 
-cdef class ValueNetwork(Network):
-    # VALUE_OUTPUTS figures, from the shared part of the batch. `hidden`, for both layers, may be NULL.
-    cdef void forward(self, const FeatureBatch* batch, float* outputs, float* hidden) noexcept nogil
+cdef object zeroed_memory(size)
+cdef void* address_of(memory) except NULL
+
+
+cdef inline int second_index(const Layers* layers, int unit, int hidden) noexcept nogil:
+    """Where the second layer keeps its weight from a hidden value to a deep one."""
+    return (unit // BLOCK * layers.width + (hidden & ~1)) * BLOCK + unit % BLOCK * 2 + (hidden & 1)

@@ -1,75 +1,104 @@
-"""Networks with sparse inputs.
+"""The network of network.pxd."""
 
-A scoring network has one hidden layer. A value network has two, which both feed its outputs.
-"""
-
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int16_t, uintptr_t
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport lround
+from libc.stdint cimport INT16_MAX
+from libc.stdlib cimport abs
 
 from cardtable.ai.nn.inputs cimport Input
-from cardtable.ai.processor cimport wide
+from cardtable.ai.processor cimport wide, widest
 
-import sys
-from array import array
+import mmap
+from contextlib import suppress
 
 
 cdef extern from "cardtable/ai/nn/kernels.h" nogil:
-    void score_kernel(bint, const float*, const float*, const Input*, const int*, int, float*, float*)
-    void value_kernel(bint, const float*, const float*, const Input*, int, float*, float*)
+    void forward_128(const Layers*, const Input*, const int*, int, float*, int16_t*, float*)
+    void forward_256(const Layers*, const Input*, const int*, int, float*, int16_t*, float*)
+    void forward_512(const Layers*, const Input*, const int*, int, float*, int16_t*, float*)
 
 cdef enum:
-    CACHE_LINE = 64
-    STEPS = 1024  # a stored weight is a whole number of 1 / STEPS
+    SAVED_FIRST_STEP = 16  # a file keeps the first layer's weights to 1 in 512, which makes it a third smaller
+
+
+cdef object zeroed_memory(size):
+    """Aligned for any vector, and in huge pages if there are any, since rows are read from all over it."""
+    huge_page = 2**21
+    memory = mmap.mmap(-1, -(-size // huge_page) * huge_page if size > huge_page else size, mmap.MAP_PRIVATE)
+    if hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            memory.madvise(mmap.MADV_HUGEPAGE)
+    return memory
+
+
+cdef void* address_of(memory) except NULL:
+    cdef Py_buffer view
+    PyObject_GetBuffer(memory, &view, PyBUF_WRITABLE)
+    cdef void* address = view.buf
+    PyBuffer_Release(&view)
+    return address
 
 
 cdef class Network:
-    cdef allocate(self, int inputs, int head_rows, int width):
-        self.inputs, self.rows, self.width = inputs, inputs + head_rows, width
-        self.memory = bytearray(self.rows * self.width * sizeof(float) + CACHE_LINE)
-        self.weights = <float*>(<uintptr_t><char*>self.memory + CACHE_LINE & ~<uintptr_t>(CACHE_LINE - 1))
+    """Its weights start at zero."""
+
+    def __cinit__(self, int inputs, int width, int depth, int outputs):
+        if width not in range(CHUNK, MOST_WIDTH + 1, CHUNK) or depth not in range(BLOCK, MOST_DEPTH + 1, BLOCK):
+            raise ValueError(f"there is no kernel for a width of {width} and a depth of {depth}")
+        self.inputs, self.layers.width, self.layers.depth, self.layers.outputs = inputs, width, depth, outputs
+        self.memory = zeroed_memory(sizeof(int16_t) * (inputs + depth) * width + sizeof(float) * self._last_count)
+        self.layers.first = <int16_t*>address_of(self.memory)
+        self.layers.second = self.layers.first + inputs * width
+        self.layers.last = <float*>(self.layers.second + depth * width)
+
+    @property
+    def shape(self):
+        return self.layers.width, self.layers.depth
+
+    @property
+    def _last_count(self):
+        return (1 + self.layers.outputs) * self.layers.depth
 
     @property
     def saved_size(self):
-        return self.rows * self.width * sizeof(int16_t)
+        return sizeof(int16_t) * ((self.inputs + self.layers.depth) * self.layers.width + self._last_count)
 
     def save(self):
-        """The weights, as little-endian 16-bit numbers."""
-        cdef int count = self.rows * self.width, i
-        cdef bytes data = PyBytes_FromStringAndSize(NULL, self.saved_size)
+        """The weights as 16-bit numbers, with all of their low bytes before their high ones, which compresses best."""
+        cdef int first = self.inputs * self.layers.width, second = self.layers.depth * self.layers.width
+        cdef int count = self.saved_size // 2, i, number
+        cdef bytearray data = bytearray(2 * count)
         for i in range(count):
-            (<int16_t*><char*>data)[i] = max(-32767, min(round(self.weights[i] * STEPS), 32767))
-        return _little_endian(data)
+            if i < first:
+                number = lround(self.layers.first[i] / <double>SAVED_FIRST_STEP)
+            elif i < first + second:
+                number = self.layers.first[i]
+            else:
+                number = max(-INT16_MAX, min(lround(self.layers.last[i - first - second] * WHOLE_WEIGHT), INT16_MAX))
+            number = 2 * abs(number) - (number < 0)  # zigzag, so that a small number's high byte is 0
+            data[i], data[count + i] = number & 0xFF, number >> 8
+        return bytes(data)
 
     def load(self, bytes data not None):
-        cdef int count = self.rows * self.width, i
         if len(data) != self.saved_size:
             raise ValueError(f"expected {self.saved_size} bytes of weights, not {len(data)}")
-        data = _little_endian(data)
+        cdef int first = self.inputs * self.layers.width, second = self.layers.depth * self.layers.width
+        cdef int count = len(data) // 2, i, number
+        cdef const unsigned char* saved = data
         for i in range(count):
-            self.weights[i] = (<int16_t*><char*>data)[i] / <float>STEPS
+            number = saved[i] | saved[count + i] << 8
+            number = -((number + 1) >> 1) if number & 1 else number >> 1
+            if i < first + second:
+                self.layers.first[i] = max(-INT16_MAX, min(number * (SAVED_FIRST_STEP if i < first else 1), INT16_MAX))
+            else:
+                self.layers.last[i - first - second] = number / <float>WHOLE_WEIGHT
 
-
-def _little_endian(data):
-    numbers = array("h", data)
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers.tobytes()
-
-
-cdef class ScoringNetwork(Network):
-    def __cinit__(self, int inputs):
-        self.allocate(inputs, 1, SCORING_WIDTH)
-
-    cdef void forward(self, const FeatureBatch* batch, float* scores, float* hidden) noexcept nogil:
-        cdef float* head = self.weights + self.inputs * SCORING_WIDTH
-        score_kernel(wide, self.weights, head, batch.inputs, batch.ends, batch.options, scores, hidden)
-
-
-cdef class ValueNetwork(Network):
-    def __cinit__(self, int inputs):
-        self.allocate(inputs, VALUE_HEAD, VALUE_WIDTH)
-
-    cdef void forward(self, const FeatureBatch* batch, float* outputs, float* hidden) noexcept nogil:
-        cdef float* head = self.weights + self.inputs * VALUE_WIDTH
-        cdef float spare[VALUE_WIDTH + DEEP_WIDTH]
-        value_kernel(wide, self.weights, head, batch.inputs, batch.ends[0], outputs, hidden if hidden else spare)
+    cdef void forward(self, const FeatureBatch* batch, float* outputs, Activations* kept) noexcept nogil:
+        cdef int16_t* hidden = &kept.hidden[0] if kept else NULL
+        cdef float* deep = &kept.deep[0] if kept else NULL
+        if widest:
+            forward_512(&self.layers, batch.inputs, batch.ends, batch.options, outputs, hidden, deep)
+        elif wide:
+            forward_256(&self.layers, batch.inputs, batch.ends, batch.options, outputs, hidden, deep)
+        else:
+            forward_128(&self.layers, batch.inputs, batch.ends, batch.options, outputs, hidden, deep)

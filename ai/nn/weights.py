@@ -1,7 +1,7 @@
-"""A weights file: a line of JSON that names its game and its layout, and then the three networks, compressed by xz."""
+"""A weights file: a line of JSON that names its game, its layout and its shapes, and then the networks, by zlib."""
 
 import json
-import lzma
+import zlib
 
 from cardtable.ai.nn.features import Features
 from cardtable.ai.nn.layout import layout_of
@@ -14,21 +14,22 @@ class WeightsError(ValueError):
 
 
 def save_model(model: Model) -> bytes:
-    header = {"game": model.features.game, "layout": layout_of(model.features).digest}
-    weights = b"".join(network.save() for network in (model.policy, model.value, model.belief))
-    return json.dumps(header).encode() + b"\n" + lzma.compress(weights)
+    shapes = [network.shape for network in model.networks]
+    header = {"game": model.features.game, "layout": layout_of(model.features).digest, "shapes": shapes}
+    weights = b"".join(network.save() for network in model.networks)
+    deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # weights repeat only in runs of zeros
+    return json.dumps(header).encode() + b"\n" + deflate.compress(weights) + deflate.flush()
 
 
 def load_model(features: Features, data: bytes) -> Model:
     header, _, compressed = data.partition(b"\n")
-    _check_header(header, features)
-    model = Model(features)
-    networks = model.policy, model.value, model.belief
+    model = _empty_model(header, features)
+    networks = model.networks
     expected = sum(network.saved_size for network in networks)
-    decompressor = lzma.LZMADecompressor()
+    decompressor = zlib.decompressobj()
     try:
         weights = decompressor.decompress(compressed, expected + 1)
-    except lzma.LZMAError as error:
+    except zlib.error as error:
         raise WeightsError(f"the weights are damaged: {error}") from None
     if len(weights) != expected or not decompressor.eof:
         raise WeightsError("the weights are cut short, or are for networks of another size")
@@ -38,7 +39,7 @@ def load_model(features: Features, data: bytes) -> Model:
     return model
 
 
-def _check_header(line: bytes, features: Features) -> None:
+def _empty_model(line: bytes, features: Features) -> Model:
     try:
         header = json.loads(line)
         game, layout = header["game"], header["layout"]
@@ -50,3 +51,7 @@ def _check_header(line: bytes, features: Features) -> None:
         raise WeightsError(
             f"the weights are for the layout {quote(layout)}, and the inputs now have {ours}: train again"
         )
+    try:
+        return Model(features, header["shapes"])
+    except (ValueError, TypeError, LookupError, OverflowError):
+        raise WeightsError("the weights' first line does not give shapes that the networks can have") from None

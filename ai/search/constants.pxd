@@ -17,7 +17,12 @@ cdef extern from *:
     const float PRIOR_SHARE "0.1f"  # and as this share of those played
     const float NARROWED_BY "0.6f"  # the share of the budget after which two moves are left
     const float CLEAR_GAP "2.5f"  # a move is dropped sooner if it trails by this many standard errors
+    const float FAULT_WEIGHT "1000.f"  # in advantage, so more than any other difference
     const float UNSEEN_SWING "20.f"  # a few deals may all miss a rare swing, so the error allows for one this large
+
+    const float SHARE_FOR_ALL "0.25f"  # the most of the budget that ROUNDS_FOR_ALL may take
+    const float TIED_WITHIN "2.f"  # standard errors of the best move,
+    const float TIED_GAP "0.008f"  # or this much of a win in an even match, which the model's own error can make
 
     # guided.pyx, below the root
     const float PRIOR_VISITS "30.f"  # a move's advantage counts as this many visits
@@ -37,8 +42,12 @@ cdef enum:
     TREE_DEPTH = 4  # in the seat's own decisions
     VISITS_BEFORE_CHOOSING = 24  # until then, the policy plays at a node
     MOVES_BETWEEN_EVALUATIONS = 4
+    ROUNDS_FOR_ALL = 8  # in advice, before any move is dropped
     ROUNDS_IN_A_WORLD = 4  # before the next guess at a partial position has its turn
     GUIDED_ITERATIONS_BETWEEN_CHECKS = 6
+
+    # luck.pyx
+    SHUFFLES_FOR_LUCK = 32
 
     # tree.pxd
     SMALLEST_TREE_BITS = 8
@@ -55,3 +64,4 @@ cpdef enum Allowance:
     SOLVED_IN_A_SECOND = 5_000_000
     SOLVER_PERCENT_OF_TIME = 70
     ITERATIONS_IN_A_SECOND = 70_000
+    OWN_SOLVER_CARDS_IN_A_MS = 22  # and two more each time that the time is trebled

@@ -6,3 +6,4 @@ class Allowance(IntEnum):
     SOLVED_IN_A_SECOND = cast(int, ...)
     SOLVER_PERCENT_OF_TIME = cast(int, ...)
     ITERATIONS_IN_A_SECOND = cast(int, ...)
+    OWN_SOLVER_CARDS_IN_A_MS = cast(int, ...)

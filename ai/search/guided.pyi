@@ -5,6 +5,7 @@ from typing_extensions import disjoint_base
 
 from cardtable.ai.nn.model import Model
 from cardtable.ai.search.results import MoveResult
+from cardtable.ai.search.sense import CardSense
 from cardtable.ai.search.simulator import Simulator
 from cardtable.ai.search.stop import Stop
 from cardtable.engine.core import InfoSet
@@ -15,6 +16,7 @@ class GuidedSearch:
         cls,
         worlds: Sequence[InfoSet],
         simulator: Simulator,
+        sense: CardSense,
         model: Model,
         history: Sequence[int],
         seed: int,
@@ -26,8 +28,7 @@ class GuidedSearch:
     def move_count(self) -> int: ...
     @property
     def error(self) -> float: ...
-    def sample_policy(self, temperature: float) -> int: ...
     def run(
         self, horizon: int, stop_early: bool, iterations: int, seconds: float, cpu_time: bool, stop: Stop
     ) -> bool: ...
-    def results(self) -> list[MoveResult]: ...
+    def results(self, best_only: bool) -> list[MoveResult]: ...

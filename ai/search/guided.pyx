@@ -3,6 +3,7 @@
 The root is a bandit, run by sequential halving (Karnin, Koren and Somekh, 2013) with common random numbers: every move
 still in the running is tried on the same determinizations, and the worst are dropped as the budget is spent, or by
 racing, as soon as they clearly trail. Determinizations are drawn from the belief network by Metropolis sampling.
+A move that `CardSense` finds fault with ranks below every move that has less.
 
 Below the root the tree holds the seat's own later decisions, chosen by UCB with the policy's advantages as priors.
 The other seats play by the policy, each from its own cards. Playouts are truncated: the value network is asked every
@@ -19,6 +20,7 @@ from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport (
     CLEAR_GAP,
+    FAULT_WEIGHT,
     GUIDED_ITERATIONS_BETWEEN_CHECKS,
     LARGEST_TREE_BITS,
     MOST_ARMS,
@@ -28,55 +30,56 @@ from cardtable.ai.search.constants cimport (
     PRIOR_ROUNDS,
     PRIOR_SHARE,
     PRIOR_VISITS,
+    ROUNDS_FOR_ALL,
     ROUNDS_IN_A_WORLD,
+    SHARE_FOR_ALL,
     SMALLEST_TREE_BITS,
+    TIED_GAP,
+    TIED_WITHIN,
     TREE_DEPTH,
     TREE_EXPLORATION,
     UNSEEN_SWING,
     VISITS_BEFORE_CHOOSING,
 )
 from cardtable.ai.search.sampling cimport sample_softmax
-from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move
+from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
+from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move, read_history
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.tree cimport Node, Tree, child_key, is_full, resize, slot_for
-from cardtable.ai.search.utility cimport advantage_per_utility, handicap, utility
-from cardtable.engine.core cimport (
-    MAX_MOVES,
-    MOST_MOVES_IN_A_DEAL,
-    NOBODY,
-    InfoSet,
-    Move,
-    Moves,
-    Standing,
-    State,
-    is_out,
-    require_game,
-    side_of,
-)
+from cardtable.ai.search.utility cimport advantage_per_utility, handicap, leading_rival, utility
+from cardtable.engine.core cimport MAX_MOVES, NOBODY, InfoSet, Move, Moves, Standing, State, require_game, side_of
 from cardtable.engine.rng cimport Rng, random_bits
 
+from operator import attrgetter
+
 from cardtable.ai.search.results import MoveResult
+
+# How far one move at the root is ahead of another, summed over the deals that they shared.
+cdef struct Gap:
+    double wins
+    double wins_squared
+    float total
+    float rivals_gain
 
 # One move at the root. The sums are over its iterations.
 cdef struct Arm:
     Move move
     float advantage
-    bint wins_now
-    bint loses_now
+    int fault
     int visits
     double utility
     double wins
     double wins_squared
-    double points
-    # Against each other arm, over the deals that they shared.
-    double ahead[MOST_ARMS]
-    double ahead_squared[MOST_ARMS]
+    double total
+    double rivals_gain
+    Gap ahead_of[MOST_ARMS]
 
 # For the searching side: one evaluation, or a sum or a mean of them.
 cdef struct Estimate:
     float utility
     float wins
     float total
+    float rivals_gain
 
 cdef struct Visit:
     Node* node
@@ -94,6 +97,7 @@ cdef inline void add(Estimate* sum, Estimate part, int times) noexcept nogil:
     sum.utility += times * part.utility
     sum.wins += times * part.wins
     sum.total += times * part.total
+    sum.rivals_gain += times * part.rivals_gain
 
 
 cdef class GuidedSearch:
@@ -113,8 +117,10 @@ cdef class GuidedSearch:
     cdef int seat, side
     cdef Arm arms[MOST_ARMS]
     cdef int order[MOST_ARMS]  # best first
+    cdef int contenders  # at the start
     cdef int running
     cdef int kept  # an arm that is never dropped, or -1
+    cdef int least_fault
     cdef int handicap
     cdef float scale  # the advantage in a unit of utility
     cdef readonly int move_count
@@ -122,7 +128,16 @@ cdef class GuidedSearch:
     cdef int evaluations  # in a playout
     cdef int fewest  # arms to be kept running
 
-    def __cinit__(self, worlds, Simulator simulator not None, Model model not None, history, uint64_t seed, also):
+    def __cinit__(
+        self,
+        worlds,
+        Simulator simulator not None,
+        CardSense sense not None,
+        Model model not None,
+        history,
+        uint64_t seed,
+        also,
+    ):
         """`worlds` are one or more `InfoSet` with the same legal moves, which are dealt from in turn.
 
         `history` is the deal's packed moves. `also` is None, or a legal one to be searched however bad it looks.
@@ -134,19 +149,18 @@ cdef class GuidedSearch:
         resize(&self.tree, SMALLEST_TREE_BITS)
         if not self.tree.nodes:
             raise MemoryError
-        seen.count = 0
-        for move in history[-<int>MOST_MOVES_IN_A_DEAL:]:
-            seen.moves[seen.count] = move
-            seen.count += 1
+        read_history(history, &seen)
         for info_set in self.worlds:
             require_game(info_set.state, simulator.state_type, simulator)
+            require_game(info_set.state, sense.state_type, sense)
             require_game(info_set.state, model.features.state_type, model.features)
+            simulator.read_clues(info_set.common, &seen)
             info_set.determinize(&self.rng)
             model.infer(info_set, &seen, &self.batch)
         self.enter(self.worlds[0])
         self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
         self.handicap = handicap(self.deal, self.point_scale, self.side)
-        self.choose_arms(also)
+        self.choose_arms(sense, also)
 
     def __dealloc__(self):
         free(self.tree.nodes)
@@ -154,40 +168,25 @@ cdef class GuidedSearch:
     cdef void enter(self, InfoSet info_set):
         self.info_set, self.state, self.deal = info_set, info_set.state, info_set.state.standing
 
-    cdef choose_arms(self, also):
+    cdef choose_arms(self, CardSense sense, also):
         cdef Moves moves
         cdef float advantages[MAX_MOVES]
-        cdef Arm* arm
+        cdef int faults[MAX_MOVES]
         cdef int i
         self.simulator.list_distinct_moves(self.deal, True, &moves)
         if also is not None:
             add_legal_move(self.state, also, &moves)
-        self.model.score_moves(self.deal, &moves, &self.batch, advantages)
-        memcpy(&self.root, self.deal, self.simulator.deal_size)
-        ranked = []
-        for i in range(moves.count):
-            self.state.apply(moves.items[i])
-            wins, loses = (self.deal.winners >> self.side) & 1, is_out(self.deal, self.side)
-            ranked.append((wins, not loses, advantages[i], moves.items[i]))
-            memcpy(self.deal, &self.root, self.simulator.deal_size)
-        ranked.sort(reverse=True)
+        self.model.score_moves(self.deal, &moves, &self.batch, advantages, NULL)
+        sense.judge(self.simulator, self.state, &moves, False, faults)
+        ranked = sorted([(faults[i], -advantages[i], moves.items[i]) for i in range(moves.count)])
         ranked[MOST_ARMS - 1:] = [(*ranks, move) for *ranks, move in ranked[MOST_ARMS - 1:] if move == also]
         self.move_count = self.running = len(ranked)
         self.kept = -1
-        for i, (wins, survives, advantage, move) in enumerate(ranked):
-            arm = &self.arms[i]
-            arm.wins_now, arm.loses_now, arm.advantage, arm.move = wins, not survives, advantage, move
+        for i, (fault, loss, move) in enumerate(ranked):
+            self.arms[i].fault, self.arms[i].advantage, self.arms[i].move = fault, -loss, move
             self.order[i] = i
             self.kept = i if move == also else self.kept
-
-    def sample_policy(self, float temperature):
-        """The packed move that the policy makes with no search. It never misses a win, or burns by choice."""
-        cdef float advantages[MOST_ARMS]
-        cdef int count = 0
-        while count < self.move_count and self.immediate_result(count) == self.immediate_result(0):
-            advantages[count] = self.arms[count].advantage
-            count += 1
-        return self.arms[sample_softmax(advantages, count, temperature, &self.rng)].move
+        self.least_fault = self.arms[0].fault
 
     def run(self, int horizon, bint stop_early, int iterations, double seconds, bint cpu_time, Stop stop not None):
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was cut short.
@@ -196,16 +195,21 @@ cdef class GuidedSearch:
         A playout lasts about `horizon` moves. `stop_early` ends the search once one move is clearly the best.
         """
         cdef double began = read_clock(cpu_time), spent = 0
-        cdef int checked = 0, rounds = 0, worlds = len(self.worlds)
-        cdef bint cut = False
+        cdef int checked = 0, rounds = 0, worlds = len(self.worlds), room
+        cdef float progress
+        cdef bint cut = False, every_move_needs_a_figure
         self.evaluations = max(1, horizon // MOVES_BETWEEN_EVALUATIONS)
         self.fewest = 1 if stop_early else 2
+        while stop_early and self.arms[self.running - 1].fault > self.least_fault:
+            self.running -= 1
+        self.contenders = self.running
         with nogil:
             while self.iterations < iterations or not iterations:
-                if iterations:
-                    self.narrow(self.iterations / <float>iterations, iterations - self.iterations)
-                else:
-                    self.narrow(spent / seconds if spent else 0, MOST_ARMS)
+                progress = self.iterations / <float>iterations if iterations else spent / seconds if spent else 0
+                room = iterations - self.iterations if iterations else MOST_ARMS
+                every_move_needs_a_figure = not stop_early and rounds < ROUNDS_FOR_ALL and progress < SHARE_FOR_ALL
+                if not every_move_needs_a_figure or room < self.running:
+                    self.narrow(progress, room)
                 if stop_early and rounds and self.running == 1:
                     break
                 self.play_round()
@@ -225,50 +229,53 @@ cdef class GuidedSearch:
     def error(self):
         """The standard error of the best move's chance of winning."""
         cdef Arm* best = &self.arms[self.order[0]]
-        return 0. if best.wins_now else standard_error(best.wins, best.wins_squared, best.visits)
+        return 0. if best.fault == WINS_NOW else standard_error(best.wins, best.wins_squared, best.visits)
 
-    def results(self):
-        """For each move that was tried, best first.
+    def results(self, bint best_only):
+        """For each move that was tried, best first. None is tied with the best if a sound move above it is not."""
+        tried = [self.order[i] for i in range(self.move_count) if self.arms[self.order[i]].visits]
+        best, *others = [self.result_of(index) for index in tried[:1 if best_only else None]]
+        others.sort(key=attrgetter("wins_now", "win_probability"), reverse=True)
+        still_tied = True
+        for place, result in enumerate(others):
+            still_tied &= result.tied_with_best or result.blunder
+            others[place] = result._replace(tied_with_best=result.tied_with_best and still_tied)
+        return [best, *others]
 
-        A move's chance is the best move's, less the gap between them on the deals that they shared and by the policy.
-        """
-        cdef int first = self.order[0], i
-        cdef Arm* arm
-        cdef Arm* best = &self.arms[first]
-        cdef double gap, prior, chance, top = best.wins / max(1, best.visits)
-        rows = []
-        for i in range(self.move_count):
-            arm = &self.arms[self.order[i]]
-            shared = min(arm.visits, best.visits)
-            if not shared:
-                continue
-            prior = PRIOR_SHARE * shared + PRIOR_ROUNDS
-            gap = (arm.ahead[first] + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
-            if best.wins_now or arm.loses_now:
-                chance = arm.wins / arm.visits
-            else:
-                chance = max(0., top + min(gap, 0.))
-            points = arm.points / arm.visits - self.deal.totals[self.side]
-            error = standard_error(arm.ahead[first], arm.ahead_squared[first], shared) if i else 0.
-            result = MoveResult(arm.move, arm.visits, chance, points, arm.wins_now, error)
-            rows.append((self.immediate_result(self.order[i]), chance, -i, result))
-        return [result for *_, result in sorted(rows, reverse=True)]
-
-    cdef inline int immediate_result(self, int arm) noexcept nogil:
-        """1 if the move wins at once, -1 if it puts the side out, and otherwise 0."""
-        return self.arms[arm].wins_now - self.arms[arm].loses_now
+    cdef result_of(self, int index):
+        """A move's figures are the best move's, less the gap on the deals that they shared, and the policy's gap."""
+        cdef Arm* arm = &self.arms[index]
+        cdef Arm* best = &self.arms[self.order[0]]
+        cdef Gap* ahead = &arm.ahead_of[self.order[0]]
+        cdef int shared = min(arm.visits, best.visits)
+        cdef double prior = PRIOR_SHARE * shared + PRIOR_ROUNDS, top = best.wins / best.visits
+        cdef double gap = (ahead.wins + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
+        cdef double error = 0 if arm == best else standard_error(ahead.wins, ahead.wins_squared, shared)
+        cdef double noise = TIED_WITHIN * error * shared / (shared + prior) if shared > 1 else 0
+        cdef bint tied = arm != best and arm.fault == best.fault and -gap <= noise + TIED_GAP * 4 * top * (1 - top)
+        cdef bint is_settled = best.fault == WINS_NOW or arm.fault == LOSES_NOW
+        return MoveResult(
+            move=arm.move,
+            visits=arm.visits,
+            win_probability=arm.wins / arm.visits if is_settled else max(0., top + min(gap, 0.)),
+            expected_points=best.total / best.visits + ahead.total / shared - self.deal.totals[self.side],
+            rival_points=best.rivals_gain / best.visits + ahead.rivals_gain / shared,
+            wins_now=arm.fault == WINS_NOW,
+            gap_error=error,
+            tied_with_best=tied,
+            blunder=arm.fault > max(best.fault, SOUND),
+        )
 
     cdef void narrow(self, float progress, int room) noexcept nogil:
         """Put the running arms in order, and drop the worst: on a schedule down to two, or when they trail."""
         cdef float scores[MOST_ARMS]
         cdef Arm* arm = &self.arms[self.order[0]]
-        cdef int rounds = arm.visits, i, j, wanted, decisive
+        cdef int rounds = arm.visits, i, j, wanted
         if rounds:
             self.scale = advantage_per_utility(<Standing*>&self.root, self.point_scale, arm.wins / rounds)
             for i in range(self.running):
                 arm = &self.arms[self.order[i]]
-                decisive = 1000 * self.immediate_result(self.order[i])  # more than any other difference
-                scores[i] = decisive + self.scale * (arm.utility / rounds - 0.5)
+                scores[i] = self.scale * (arm.utility / rounds - 0.5) - FAULT_WEIGHT * (arm.fault - self.least_fault)
                 scores[i] += (PRIOR_SHARE + PRIOR_ROUNDS / rounds) * arm.advantage
                 for j in range(i, 0, -1):
                     if scores[j] <= scores[j - 1]:
@@ -276,7 +283,7 @@ cdef class GuidedSearch:
                     scores[j], scores[j - 1] = scores[j - 1], scores[j]
                     self.order[j], self.order[j - 1] = self.order[j - 1], self.order[j]
         progress = min(<float>1, sqrtf(progress / NARROWED_BY))
-        wanted = <int>(self.move_count * powf(<float>2 / self.move_count, progress) + <float>0.9)
+        wanted = <int>(self.contenders * powf(<float>2 / self.contenders, progress) + <float>0.9)
         wanted = min(min(max(wanted, 2), room), self.running)
         while rounds and wanted > self.fewest and self.trails_clearly(wanted - 1, scores[0] - scores[wanted - 1]):
             wanted -= 1
@@ -289,15 +296,15 @@ cdef class GuidedSearch:
 
     cdef bint trails_clearly(self, int place, float gap) noexcept nogil:
         cdef Arm* arm = &self.arms[self.order[place]]
-        cdef int best = self.order[0]
-        cdef float error = self.scale * standard_error(arm.ahead[best], arm.ahead_squared[best], arm.visits)
+        cdef Gap* ahead = &arm.ahead_of[self.order[0]]
+        cdef float error = self.scale * standard_error(ahead.wins, ahead.wins_squared, arm.visits)
         return gap > CLEAR_GAP * (error + UNSEEN_SWING / arm.visits)
 
     cdef void play_round(self) noexcept nogil:
         """One iteration for each running arm, with the same cards and the same luck."""
-        cdef float wins[MOST_ARMS]
+        cdef Estimate estimates[MOST_ARMS]
         cdef uint64_t luck = random_bits(&self.rng)
-        cdef Estimate estimate
+        cdef Gap* ahead
         cdef Arm* arm
         cdef int i, j
         cdef float gap
@@ -307,21 +314,22 @@ cdef class GuidedSearch:
             if is_full(&self.tree) and self.tree.bits < LARGEST_TREE_BITS:
                 resize(&self.tree, self.tree.bits + 1)
             arm = &self.arms[self.order[i]]
-            estimate = self.iterate(arm.move, Rng(luck))
-            wins[i] = estimate.wins
-            arm.utility += estimate.utility
+            estimates[i] = self.iterate(arm.move, Rng(luck))
             arm.visits += 1
-            arm.wins += wins[i]
-            arm.wins_squared += wins[i] * wins[i]
-            arm.points += estimate.total
+            arm.utility += estimates[i].utility
+            arm.wins += estimates[i].wins
+            arm.wins_squared += estimates[i].wins * estimates[i].wins
+            arm.total += estimates[i].total
+            arm.rivals_gain += estimates[i].rivals_gain
             memcpy(self.deal, &self.root, self.simulator.deal_size)
         self.iterations += self.running
         for i in range(self.running):
-            arm = &self.arms[self.order[i]]
             for j in range(self.running):
-                gap = wins[i] - wins[j]
-                arm.ahead[self.order[j]] += gap
-                arm.ahead_squared[self.order[j]] += gap * gap
+                ahead, gap = &self.arms[self.order[i]].ahead_of[self.order[j]], estimates[i].wins - estimates[j].wins
+                ahead.wins += gap
+                ahead.wins_squared += gap * gap
+                ahead.total += estimates[i].total - estimates[j].total
+                ahead.rivals_gain += estimates[i].rivals_gain - estimates[j].rivals_gain
 
     cdef Estimate iterate(self, Move move, Rng luck) noexcept nogil:
         cdef Standing* deal = self.deal
@@ -331,7 +339,7 @@ cdef class GuidedSearch:
         cdef uint64_t key = 0
         cdef int made = 0, evaluated = 0, depth = 0, chosen, i
         cdef bint in_tree = True
-        cdef Estimate sum = Estimate(0, 0, 0)
+        cdef Estimate sum = Estimate(0, 0, 0, 0)
         cdef float since
         while True:
             self.simulator.advance(self.state, move)
@@ -346,7 +354,7 @@ cdef class GuidedSearch:
                     break
             self.simulator.list_distinct_moves(deal, False, &moves)
             if moves.count > 1:
-                self.model.score_moves(deal, &moves, &self.batch, advantages)
+                self.model.score_moves(deal, &moves, &self.batch, advantages, NULL)
             else:
                 advantages[0] = 0
             chosen = sample_softmax(advantages, moves.count, PLAYOUT_TEMPERATURE, &luck)
@@ -360,15 +368,18 @@ cdef class GuidedSearch:
             visits[i].node.visits += 1
             since = (sum.utility - visits[i].sum) / (self.evaluations - visits[i].evaluated)
             visits[i].node.reward += self.scale * (since - visits[i].expected)
-        return Estimate(sum.utility / self.evaluations, sum.wins / self.evaluations, sum.total / self.evaluations)
+        cdef int count = self.evaluations
+        return Estimate(sum.utility / count, sum.wins / count, sum.total / count, sum.rivals_gain / count)
 
     cdef Estimate evaluate(self) noexcept nogil:
         cdef Evaluation evaluation
         self.model.evaluate(self.deal, &self.batch, &evaluation, NULL)
         cdef float total = evaluation.totals[self.side]
+        cdef int rival = leading_rival(self.deal, &evaluation, self.side)
+        cdef float rivals_gain = evaluation.totals[rival] - (<Standing*>&self.root).totals[rival]
         evaluation.totals[self.side] += self.handicap
         cdef float value = utility(self.deal, self.point_scale, &evaluation, self.side)
-        return Estimate(value, evaluation.wins[self.side], total)
+        return Estimate(value, evaluation.wins[self.side], total, rivals_gain)
 
     cdef Node* node_for(self, uint64_t key) noexcept nogil:
         """Adds it if it is new. NULL if there is no room."""

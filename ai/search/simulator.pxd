@@ -4,7 +4,8 @@
 
 from libc.stdint cimport uint8_t, uint64_t
 
-from cardtable.engine.core cimport Move, Moves, Standing, State
+from cardtable.ai.nn.features cimport History
+from cardtable.engine.core cimport MOST_MOVES_IN_A_DEAL, Move, Moves, Standing, State
 
 cdef enum:
     LARGEST_DEAL = 128  # in words
@@ -21,7 +22,10 @@ cdef class Simulator:
     cdef object state_type
     cdef size_t deal_size
 
-    # Makes a legal move in a playout. Playouts from one deal get the same luck as far as the rules allow.
+    # Works out the clues that the position does not hold, from the moves that led to it.
+    cdef void read_clues(self, Standing* deal, const History* history) noexcept nogil
+    # Makes a legal move in a playout, and notes what it gives away.
+    # Playouts from one deal get the same luck as far as the rules allow.
     cdef void advance(self, State state, Move move) noexcept nogil
     # The part of the stock that lies face down, where any order is as likely as any other.
     cdef Pile face_down(self, Standing* deal) noexcept nogil
@@ -32,8 +36,16 @@ cdef class Simulator:
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil
     # How many cards are still to be played, if there are two players and no card is hidden. Otherwise 0.
     cdef int open_cards(self, const Standing* deal) noexcept nogil
-    # For such an ending: the same for two deals only if the rest of them is the same.
+    # For such an ending, unless the game has a solver of its own.
+    # It is the same for two deals only if the rest of them is the same.
     cdef uint64_t ending_key(self, const Standing* deal) noexcept nogil
+
+
+cdef inline void read_history(packed_moves, History* history) except *:
+    history.count = 0
+    for move in packed_moves[-<int>MOST_MOVES_IN_A_DEAL:]:
+        history.moves[history.count] = move
+        history.count += 1
 
 
 cdef inline void add_legal_move(State state, Move move, Moves* moves) except *:

@@ -2,6 +2,9 @@
 
 
 cdef class Simulator:
+    cdef void read_clues(self, Standing* deal, const History* history) noexcept nogil:
+        pass
+
     cdef void advance(self, State state, Move move) noexcept nogil:
         state.apply(move)
 
@@ -12,7 +15,7 @@ cdef class Simulator:
         pass
 
     cdef bint reached_horizon(self, const Standing* deal, int moves_made, int horizon) noexcept nogil:
-        return True
+        return moves_made >= horizon
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         return 0

@@ -13,6 +13,8 @@ from libc.string cimport memcpy
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport DOUBT, GROWTH, LARGEST_TABLE_BITS, ORDERED_FROM, POSITIONS_BETWEEN_CHECKS
+from cardtable.ai.search.policy cimport Policy
+from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
 from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.utility cimport utility
@@ -25,7 +27,6 @@ from cardtable.engine.core cimport (
     Moves,
     Standing,
     State,
-    is_out,
     require_game,
     side_of,
 )
@@ -49,11 +50,17 @@ cdef struct Leaf:
     float value
 
 
+cdef inline int immediate_result(int fault) noexcept nogil:
+    """1 for a win at once and -1 for a burn, which count for more than the margin of a later win or loss."""
+    return (fault == WINS_NOW) - (fault == LOSES_NOW)
+
+
 cdef class Solver:
     """For one position. One thread at a time may use it."""
 
     cdef Model model
     cdef Simulator simulator
+    cdef CardSense sense
     cdef State state
     cdef Standing* deal
     cdef int side
@@ -68,21 +75,24 @@ cdef class Solver:
     cdef bint failed
     cdef readonly long positions
 
-    def __cinit__(self, InfoSet info_set not None, Simulator simulator not None, Model model not None):
+    def __cinit__(
+        self, InfoSet info_set not None, Simulator simulator not None, CardSense sense not None, Model model not None
+    ):
         cdef Rng rng = Rng(0)
         require_game(info_set.state, simulator.state_type, simulator)
         require_game(info_set.state, model.features.state_type, model.features)
-        self.simulator, self.model = simulator, model
+        require_game(info_set.state, sense.state_type, sense)
+        self.simulator, self.sense, self.model = simulator, sense, model
         self.state, self.deal = info_set.state, info_set.state.standing
         info_set.determinize(&rng)
         self.side = side_of(self.deal, self.deal.to_move)
-        self.bits = min(6 + self.simulator.open_cards(self.deal) * 2 // 3, <int>LARGEST_TABLE_BITS)
-        self.table = <TableEntry*>calloc(1 << self.bits, sizeof(TableEntry))
-        if not self.table:
-            raise MemoryError
 
     def __dealloc__(self):
         free(self.table)
+
+    @property
+    def open_cards(self):
+        return self.simulator.open_cards(self.deal)
 
     def solve(self, also, bint best_only, long most_positions, double seconds, bint cpu_time, Stop stop not None):
         """The moves, best first, or None if the limits do not allow an answer.
@@ -92,42 +102,78 @@ cdef class Solver:
         cdef Moves moves
         cdef Evaluation evaluation
         cdef float values[MAX_MOVES]
+        cdef int faults[MAX_MOVES]
         cdef float best = -UNBOUNDED
         cdef int i
         cdef bint ended
         cdef int cards = self.simulator.open_cards(self.deal)
         if not cards or most_positions < GROWTH ** cards:
             return None
+        free(self.table)
+        self.bits = min(6 + cards * 2 // 3, <int>LARGEST_TABLE_BITS)
+        self.table = <TableEntry*>calloc(1 << self.bits, sizeof(TableEntry))
+        if not self.table:
+            raise MemoryError
         self.most_positions, self.stop, self.cpu_time = most_positions, stop, cpu_time
         self.deadline = read_clock(cpu_time) + seconds
-        self.list_in_order(&moves, True)
-        if also is not None:
-            add_legal_move(self.state, also, &moves)
+        self.list_root_moves(&moves, faults, also)
         with nogil:
             for i in range(moves.count):
                 values[i] = self.value_after(moves.items[i], best if best_only else -UNBOUNDED, UNBOUNDED)
-                values[i] += self.immediate_result(moves.items[i])
+                values[i] += immediate_result(faults[i])
                 best = max(best, values[i])
-        # Of moves that are worth the same, the policy's favourite comes first.
         rows = []
         for _, i in sorted([(-values[i], i) for i in range(moves.count)])[:1 if best_only else None]:
             with nogil:
                 ended = self.follow(moves.items[i], values[i], &evaluation)
-            gained = evaluation.totals[self.side] - self.deal.totals[self.side]
-            chance = evaluation.wins[self.side]
-            if not ended:
-                chance = max(DOUBT, min(chance, 1 - DOUBT))
-            rows.append(MoveResult(moves.items[i], 0, chance, gained))
+            rows.append(self.result_of(moves.items[i], &evaluation, ended))
         return None if self.failed else rows
 
-    cdef int immediate_result(self, Move move) noexcept nogil:
-        """1 if it wins at once and -1 if it burns, which counts for more than the margin of a later win or loss."""
-        cdef Snapshot before
-        memcpy(&before, self.deal, self.simulator.deal_size)
-        self.state.apply(move)
-        cdef int result = (self.deal.winners == 1 << self.side) - is_out(self.deal, self.side)
-        memcpy(self.deal, &before, self.simulator.deal_size)
-        return result
+    def solve_with(self, Policy endgame not None, also, bint best_only):
+        """As `solve`, by a game's own solver. With `best_only` it may give a move and no more."""
+        cdef Rng rng = Rng(0)
+        cdef Moves moves
+        cdef int faults[MAX_MOVES]
+        cdef Snapshot start
+        cdef Evaluation evaluation
+        cdef Move best, move
+        cdef int i
+        require_game(self.state, endgame.state_type, endgame)
+        with nogil:
+            best = endgame.choose(self.state, &rng)
+        self.list_root_moves(&moves, faults, also)
+        if best_only and best in [moves.items[i] for i in range(moves.count) if faults[i] <= max(faults[0], SOUND)]:
+            return [MoveResult(best, 0, None, None)]
+        memcpy(&start, self.deal, self.simulator.deal_size)
+        rows = []
+        for i in range(moves.count):
+            move = moves.items[i]
+            with nogil:
+                self.state.apply(move)
+                endgame.play_out(self.state, &rng)
+            value, ended = self.final_value() + immediate_result(faults[i]), self.deal.ending != PLAYING
+            self.model.evaluate(self.deal, &self.batch, &evaluation, NULL)
+            memcpy(self.deal, &start, self.simulator.deal_size)
+            rows.append((move, value, faults[i], self.result_of(move, &evaluation, ended)))
+        # The value network may rank two scores the wrong way round, so nothing counts as better than the solver's move.
+        top = [value for move, value, *_ in rows if move == best][0]
+        ranks = [(-min(value, top), fault, move != best, i) for i, (move, value, fault, _) in enumerate(rows)]
+        return [rows[i][-1] for *_, i in sorted(ranks)]
+
+    cdef list_root_moves(self, Moves* moves, int* faults, also):
+        """The soundest first, and then the policy's favourites, which is the order of moves that are worth the same."""
+        cdef int i
+        self.list_in_order(moves, True)
+        if also is not None:
+            add_legal_move(self.state, also, moves)
+        self.sense.judge(self.simulator, self.state, moves, False, faults)
+        for i, (fault, _, move) in enumerate(sorted([(faults[i], i, moves.items[i]) for i in range(moves.count)])):
+            faults[i], moves.items[i] = fault, move
+
+    cdef result_of(self, Move move, const Evaluation* evaluation, bint ended):
+        chance = evaluation.wins[self.side] if ended else max(DOUBT, min(evaluation.wins[self.side], 1 - DOUBT))
+        gains = [evaluation.totals[side] - self.deal.totals[side] for side in (self.side, 1 - self.side)]
+        return MoveResult(move, 0, chance, gains[0], rival_points=gains[1])
 
     cdef void list_in_order(self, Moves* moves, bint by_policy) noexcept nogil:
         cdef float advantages[MAX_MOVES]
@@ -136,7 +182,7 @@ cdef class Solver:
         self.failed |= moves.more
         if not by_policy or moves.count < 2:
             return
-        self.model.score_moves(self.deal, moves, &self.batch, advantages)
+        self.model.score_moves(self.deal, moves, &self.batch, advantages, NULL)
         for i in range(1, moves.count):
             for j in range(i, 0, -1):
                 if advantages[j] <= advantages[j - 1]:

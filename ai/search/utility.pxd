@@ -6,6 +6,15 @@ from cardtable.ai.search.constants cimport LARGEST_LEAD, LEAD_SHARE, LEAST_SLOPE
 from cardtable.engine.core cimport Standing, behind_by, is_out
 
 
+cdef inline int leading_rival(const Standing* deal, const Evaluation* evaluation, int side) noexcept nogil:
+    """Of the other sides, the one still in that is expected to have the most. If none is in, the next."""
+    cdef int rival = (side + 1) % deal.sides, other
+    for other in range(deal.sides):
+        if other != side and not is_out(deal, other):
+            rival = other if is_out(deal, rival) or evaluation.totals[other] > evaluation.totals[rival] else rival
+    return rival
+
+
 cdef inline float utility(
     const Standing* deal, PointScale scale, const Evaluation* evaluation, int side
 ) noexcept nogil:

@@ -14,7 +14,15 @@ from cardtable.ai.nn.inputs cimport (
     writer_for,
 )
 from cardtable.ai.tabinet.distinct_moves cimport KINDS, kind_of
-from cardtable.ai.tabinet.summaries cimport ROUNDS, need_of, rounds_left, same_rank, still_out
+from cardtable.ai.tabinet.summaries cimport (
+    ROUNDS,
+    hand_size_dealt,
+    need_of,
+    rounds_left,
+    same_rank,
+    seat_before,
+    still_out,
+)
 from cardtable.ai.tabinet.sums cimport played_for, sums_of
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport Move, side_of
@@ -56,8 +64,7 @@ cdef inline void read_history(
         move = history.moves[i]
         if move == refusal() or found.count >= played:
             break
-        for _ in range(deal.seats_dealt_in - 1):
-            mover = deal.next_seat[mover]
+        mover = seat_before(deal, mover)
         table ^= capture_of(move) or bit(card_of(move))
         if mover == seat:
             found.tables[found.count], found.moves[found.count] = table, move
@@ -87,7 +94,7 @@ cdef inline void write_belief_inputs(
     cdef FeatureWriter out = writer_for(batch, rows)
     cdef Cards unseen = still_out(deal, deal.standing.to_move), takers
     cdef int held = size(deal.hands[seat]), need = need_of(deal, side_of(&deal.standing, seat)), i, card, option
-    cdef int dealt = 4 if deal.seats_dealt_in == 3 and deal.top == deal.end else HAND_SIZE
+    cdef int dealt = hand_size_dealt(deal)
     cdef int played = clamp(dealt - held, HAND_SIZE - 1)
     cdef Cards rest = unseen if 0 < held < size(unseen) else 0
     cdef SeatHistory past

@@ -5,23 +5,43 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardtable.ai.advice import Budget
-from cardtable.ai.game import GameAI, LearnedAI
+from cardtable.ai.game import Course, GameAI, LearnedAI
+from cardtable.ai.levels import Ladder
 from cardtable.ai.tabinet.features import TabinetFeatures
 from cardtable.ai.tabinet.policies import Greedy, Plain
+from cardtable.ai.tabinet.reasons import contrasts
+from cardtable.ai.tabinet.sense import TabinetSense
 from cardtable.ai.tabinet.simulator import TabinetSimulator
+from cardtable.ai.tabinet.winces import winces
 from cardtable.engine import PRESETS, Rules, TabinetRules
 
+_TABLIC = PRESETS["tablic"]
+_BUDGETS = (Budget(90, 0.25), Budget(1_000, 2.0))
+_FLAGS = ("tablas_cancel", "last_card_tabla", "most_cards", "leftovers_to_dealer", "forced_leftovers")
 
-def _training_rules(players: int, rng: random.Random) -> Rules:
-    """Mostly the defaults, and enough of the rest to play them well."""
-    kind = rng.random()
-    rules = PRESETS["tablic"] if kind < 0.06 else TabinetRules()
-    if kind > 0.94:
-        flags = ("exact_target", "tablas_cancel", "last_card_tabla", "most_cards", "leftovers_to_dealer")
-        rules = replace(rules, **{flag: rng.random() < 0.5 for flag in flags})
-    if rng.random() < 0.35:
-        rules = replace(rules, target=rng.randint(1, 40 if rng.random() < 0.9 else 150))
-    return replace(rules, partnerships=players == 4 and rng.random() < 0.6)
+
+def _varied(rules: Rules, rng: random.Random) -> Rules:
+    if rng.random() < 0.06:
+        rules = replace(rules, **{flag: rng.random() < 0.5 for flag in _FLAGS})
+    return replace(rules, target=rng.randint(1, 150)) if rng.random() < 0.04 else rules
+
+
+def _exact_rules(rng: random.Random) -> Rules:
+    """Short matches come often, since most of the difficulty is in the last few points."""
+    target = rng.randint(1, 40) if rng.random() < 0.35 else TabinetRules().target
+    return _varied(TabinetRules(target=target, forced_leftovers=rng.random() < 0.05), rng)
+
+
+def _larger_table(rng: random.Random) -> tuple[Rules, int]:
+    players = rng.choice((3, 4, 4))
+    rules = _varied(_TABLIC, rng) if rng.random() < 0.12 else _exact_rules(rng)
+    return replace(rules, partnerships=players == 4 and rng.random() < 0.55), players
+
+
+def _model_name(rules: TabinetRules, players: int) -> str:
+    if players > 2:
+        return "tabinet-3-4"
+    return "tabinet" if rules.exact_target else "tablic"
 
 
 TABINET = GameAI(
@@ -30,12 +50,36 @@ TABINET = GameAI(
     greedy=Greedy(),
     learned=LearnedAI(
         simulator=TabinetSimulator(),
+        sense=TabinetSense(),
+        contrasts=contrasts,
+        noticeable_points=0.2,
+        winces=winces,
         features=TabinetFeatures(),
         weights_folder=Path(__file__).parent,
-        budgets={"hard": Budget(350, 0.04), "expert": Budget(4_000, 0.5)},
-        temperatures={"easy": 1.1, "medium": 0.3},
-        horizons={0: 12, 200: 40, 2_000: 96},
-        training_rules=_training_rules,
-        training_deals=(2_000_000, 300_000),
+        ladders={
+            "tabinet": Ladder((0.3, 0.48, 0.645, 0.82, 0.925), _BUDGETS),
+            "tablic": Ladder((0.44, 0.56, 0.68, 0.79, 0.875, 0.935, 0.975), _BUDGETS),
+            "tabinet-3-4": Ladder((0.3, 0.45, 0.6, 0.74, 0.87), _BUDGETS),
+        },
+        horizons={0: 4, 600: 8, 4_000: 16, 20_000: 48},
+        shapes=((128, 16), (128, 32), (128, 16)),
+        courses={
+            "tablic": Course(
+                usual_table=(_TABLIC, 2), draw_table=lambda rng: (_varied(_TABLIC, rng), 2), deals=1_000_000
+            ),
+            "tabinet": Course(
+                usual_table=(TabinetRules(), 2),
+                draw_table=lambda rng: (_exact_rules(rng), 2),
+                deals=700_000,
+                starts_from="tablic",
+            ),
+            "tabinet-3-4": Course(
+                usual_table=(TabinetRules(partnerships=True), 4),
+                draw_table=_larger_table,
+                deals=350_000,
+                starts_from="tabinet",
+            ),
+        },
+        model_name=_model_name,
     ),
 )

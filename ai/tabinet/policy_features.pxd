@@ -26,7 +26,7 @@ from cardtable.ai.tabinet.summaries cimport (
     same_rank,
     still_out,
 )
-from cardtable.ai.tabinet.sums cimport Sums, clearing, played_for, sums_of, with_card
+from cardtable.ai.tabinet.sums cimport Sums, Takers, clearing, points_for, sums_of, takers_of, with_card
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport Move, Moves, side_of
 from cardtable.engine.tabinet.captures cimport sweep
@@ -46,6 +46,7 @@ from cardtable.engine.tabinet.deal cimport (
 
 cdef enum:
     RIVAL_NEEDS = 5  # from 1 to 4, or more
+    LARGEST_TABLE_IN_FULL = 12  # a larger one is described only by its sums
 
 cdef struct RefusalRows:
     Row refusals_left[REFUSALS + 1]
@@ -63,7 +64,10 @@ cdef struct TableLeftRows:
     Row threat_of_three[RIVAL_NEEDS]
     Row threat_of_just_one[RIVAL_NEEDS]
     Row threat_of_tabla[4]  # points on the table
+    Row likely_threats[2][5]  # the next seat has cards; of any, one, two or three points, or a tabla
+    Row likely_takers[5][5][2]  # ranks that could take a point, or two; the next seat has cards
     Row kept_clears
+    Row kept_best[4][2][2]  # by `points_for`; a likely card could take a point, or two
     Row kept_takers[3][3][3]  # of any group, of a point, of two
     Row kept_wins[5]  # need
 
@@ -87,8 +91,14 @@ cdef struct PlayRows:
     Row leftover_points[2]  # its last card
     TableLeftRows table_left
 
+# A play takes away the rows of the cards that it removes, so the network sees the hand and the table as they would be.
+cdef struct CardRows:
+    Row held[KINDS][4][2]  # unseen cards of its rank, the next seat may well hold one
+    Row on_table[KINDS][4][2]  # the same
+
 cdef struct PolicyRows:
     ProgressRows progress
+    CardRows cards
     Row unseen_points
     RefusalRows refusal
     PlayRows play
@@ -97,7 +107,12 @@ cdef struct PolicyRows:
 cdef struct Turn:
     Cards hand
     Cards unseen
+    # Those of them that the next seat has not passed up the use of.
+    Cards likely
+    Cards possible  # as far as points go
     Sums sums
+    float likely_share
+    bint rival_has_cards
     float share  # the chance that the next seat holds, or is dealt, any one unseen card
     int side
     int rival  # the next seat's side
@@ -126,6 +141,12 @@ cdef inline void read_turn(const Deal* deal, Turn* turn) noexcept nogil:
     cdef int seat = deal.standing.to_move, later = deal.next_seat[seat], side = side_of(&deal.standing, seat)
     turn.hand, turn.unseen, turn.sums = deal.hands[seat], still_out(deal, seat), sums_of(deal, deal.table)
     turn.share = (size(deal.hands[later]) or HAND_SIZE) / <float>max(1, size(turn.unseen))
+    turn.rival_has_cards = deal.hands[later] != 0
+    turn.likely = turn.possible = turn.unseen
+    if turn.rival_has_cards and deal.top < deal.end:
+        turn.possible &= ~deal.clues[later].passed_up_points
+        turn.likely = turn.possible & ~deal.clues[later].passed_up
+    turn.likely_share = (size(deal.hands[later]) or HAND_SIZE) / <float>max(2, size(turn.likely) + size(turn.possible))
     turn.side, turn.rival = side, side_of(&deal.standing, later)
     turn.need, turn.rival_need = need_of(deal, side), clamp(need_of(deal, turn.rival) - 1, RIVAL_NEEDS - 1)
     turn.rounds, turn.held, turn.pile = rounds_left(deal), size(turn.hand), size(deal.piles[side])
@@ -155,14 +176,39 @@ cdef inline float threat(const Turn* turn, Cards cards) noexcept nogil:
     return expected / (<float>0.6 + <float>0.6 * expected)
 
 
+cdef inline float likely_threat(const Turn* turn, Cards cards) noexcept nogil:
+    """As `threat`, by the clues. A card that could have captured, but for no points, counts as half."""
+    cdef float expected = (size(turn.likely & cards) + size(turn.possible & cards)) * turn.likely_share
+    return 1 - 1 / (1 + expected * (1 + <float>0.7 * expected))
+
+
+cdef inline int ranks_in(Cards cards) noexcept nogil:
+    cards |= cards >> 1
+    return size((cards | cards >> 2) & 0x1111111111111ULL)
+
+
+cdef inline void put_cards(
+    FeatureWriter* out, const CardRows* rows, const Deal* deal, const Turn* turn, Cards cards, bint held, int sign
+) noexcept nogil:
+    cdef int card, kind, unseen, likely
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        kind, unseen = kind_of(deal, card), size(turn.unseen & same_rank(card))
+        likely = turn.possible & same_rank(card) != 0
+        if held:
+            put(out, &rows.held[kind][unseen][likely], sign)
+        else:
+            put(out, &rows.on_table[kind][unseen][likely], sign)
+
+
 cdef inline void put_table_left(
     FeatureWriter* out, const TableLeftRows* rows, const Deal* deal, const Turn* turn, const Outcome* after, Sums sums
 ) noexcept nogil:
-    # The cards that could then take a group, by the points that it would bring.
-    cdef Cards any_ = played_for(sums.plain), one = played_for(sums.one), two = played_for(sums.two)
-    cdef Cards three = two & scoring_cards(), clears = clearing(after.table, &sums), kept = after.kept
+    cdef Takers takers = takers_of(sums)
+    cdef Cards any_ = takers.any, one = takers.one, two = takers.two, three = takers.three
+    cdef Cards clears = clearing(after.table, &sums), kept = after.kept
     cdef int rival_need = turn.rival_need, table_points = points(deal, after.table)
-    two, one = two | one & scoring_cards(), one | any_ & scoring_cards()
     cdef Cards winning = one & ~two if after.need == 1 else two
     one_hot(out, &rows.total[clamp(sums.total, 20)])
     put(out, &rows.points, table_points / <float>3)
@@ -172,6 +218,15 @@ cdef inline void put_table_left(
     put(out, &rows.threat_of_three[rival_need], threat(turn, three))
     put(out, &rows.threat_of_just_one[rival_need], threat(turn, one & ~two) if rival_need < RIVAL_NEEDS - 1 else 0)
     put(out, &rows.threat_of_tabla[clamp(table_points, 3)], threat(turn, clears))
+    cdef const Row* likely = rows.likely_threats[turn.rival_has_cards]
+    put(out, &likely[0], likely_threat(turn, any_))
+    put(out, &likely[1], likely_threat(turn, one))
+    put(out, &likely[2], likely_threat(turn, two))
+    put(out, &likely[3], likely_threat(turn, three))
+    put(out, &likely[4], likely_threat(turn, clears))
+    cdef int for_one = clamp(ranks_in(turn.possible & one), 4), for_two = clamp(ranks_in(turn.possible & two), 4)
+    one_hot(out, &rows.likely_takers[for_one][for_two][turn.rival_has_cards])
+    one_hot(out, &rows.kept_best[points_for(&takers, kept)][for_one > 0][for_two > 0])
     put(out, &rows.kept_clears, kept & clears != 0)
     one_hot(out, &rows.kept_takers[clamp(size(kept & any_), 2)][clamp(size(kept & one), 2)][clamp(size(kept & two), 2)])
     put(out, &rows.kept_wins[clamp(after.need, 4)], after.need < 5 and kept & winning != 0)
@@ -231,14 +286,21 @@ cdef inline void write_policy_inputs(
 ) noexcept nogil:
     cdef FeatureWriter out = writer_for(batch, rows)
     cdef Turn turn
+    cdef Cards card, capture
     cdef int i
     read_turn(deal, &turn)
     put_progress(&out, &rows.progress, deal)
     put(&out, &rows.unseen_points, points(deal, turn.unseen) / <float>10)
+    cdef Cards table = deal.table if size(deal.table) <= LARGEST_TABLE_IN_FULL else 0
+    put_cards(&out, &rows.cards, deal, &turn, turn.hand, True, 1)
+    put_cards(&out, &rows.cards, deal, &turn, table, False, 1)
     end_shared(batch, &out)
     for i in range(moves.count):
         if moves.items[i] == refusal():
             put_refusal(&out, &rows.refusal, deal, turn.hand)
         else:
+            card, capture = bit(card_of(moves.items[i])), capture_of(moves.items[i])
             put_play(&out, &rows.play, deal, &turn, moves.items[i])
+            put_cards(&out, &rows.cards, deal, &turn, card, True, -1)
+            put_cards(&out, &rows.cards, deal, &turn, capture & table if capture else card, False, -1 if capture else 1)
         end_option(batch, &out)

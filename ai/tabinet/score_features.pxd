@@ -32,6 +32,7 @@ cdef struct ScoreRows:
     Row tablas_stand
     Row most_cards
     Row leftovers_to_dealer
+    Row forced_leftovers
 
 # How a side stands to an exact target.
 cdef struct TargetRows:
@@ -78,6 +79,7 @@ cdef inline void put_score(FeatureWriter* out, const ScoreRows* rows, const Deal
     put(out, &rows.tablas_stand, not deal.options.tablas_cancel)
     put(out, &rows.most_cards, deal.options.most_cards)
     put(out, &rows.leftovers_to_dealer, deal.options.leftovers_to_dealer)
+    put(out, &rows.forced_leftovers, deal.options.forced_leftovers and must_be_exact(deal))
 
 
 cdef inline void put_target(FeatureWriter* out, const TargetRows* rows, const Deal* deal, int side) noexcept nogil:

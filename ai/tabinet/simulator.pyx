@@ -1,20 +1,53 @@
 """Stepping through a deal of Tabinet, for the learned bots."""
 
 from libc.stdint cimport uint64_t
+from libc.string cimport memset
 
+from cardtable.ai.nn.features cimport History
 from cardtable.ai.search.simulator cimport Pile, Simulator
 from cardtable.ai.tabinet.distinct_moves cimport list_distinct
-from cardtable.engine.bits cimport size
-from cardtable.engine.core cimport Moves, Standing
+from cardtable.ai.tabinet.summaries cimport hand_size_dealt, seat_before
+from cardtable.ai.tabinet.sums cimport Takers, sums_of, takers_of
+from cardtable.engine.bits cimport bit, size
+from cardtable.engine.core cimport Move, Moves, Standing, State
 from cardtable.engine.rng cimport scramble
-from cardtable.engine.tabinet.cards cimport PACK_SIZE
-from cardtable.engine.tabinet.deal cimport HAND_SIZE, Deal
+from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards
+from cardtable.engine.tabinet.deal cimport HAND_SIZE, Clues, Deal, apply, capture_of, card_of, points, refusal
 from cardtable.engine.tabinet.state cimport TabinetState
+
+
+cdef inline void note_play(const Deal* deal, Clues* clues, Cards table, Move move) noexcept nogil:
+    """`table` is as it was before the play."""
+    cdef Takers takers = takers_of(sums_of(deal, table))
+    cdef Cards capture = capture_of(move)
+    cdef int gained = points(deal, capture | bit(card_of(move))) if capture else 0
+    clues.passed_up |= 0 if capture else takers.any
+    if gained < 3 and capture != table:
+        clues.passed_up_points |= takers.three if gained == 2 else takers.two if gained else takers.one
 
 
 cdef class TabinetSimulator(Simulator):
     def __cinit__(self):
         self.state_type, self.deal_size = TabinetState, sizeof(Deal)
+
+    cdef void read_clues(self, Standing* head, const History* history) noexcept nogil:
+        cdef Deal* deal = <Deal*>head
+        cdef Cards table = deal.table
+        cdef int played = hand_size_dealt(deal) * deal.seats_dealt_in - deal.cards_in_hands, seat = head.to_move, i
+        for i in range(history.count - 1, max(0, history.count - played) - 1, -1):
+            if history.moves[i] == refusal():
+                break
+            seat = seat_before(deal, seat)
+            table ^= capture_of(history.moves[i]) or bit(card_of(history.moves[i]))
+            note_play(deal, &deal.clues[seat], table, history.moves[i])
+
+    cdef void advance(self, State state, Move move) noexcept nogil:
+        cdef Deal* deal = <Deal*>state.standing
+        if deal.cards_in_hands == 1:
+            memset(deal.clues, 0, sizeof(deal.clues))
+        elif move != refusal():
+            note_play(deal, &deal.clues[deal.standing.to_move], deal.table, move)
+        apply(deal, move)
 
     cdef Pile face_down(self, Standing* head) noexcept nogil:
         cdef Deal* deal = <Deal*>head

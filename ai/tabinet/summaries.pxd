@@ -4,7 +4,7 @@ from cardtable.ai.nn.inputs cimport clamp
 from cardtable.engine.bits cimport size
 from cardtable.engine.core cimport is_out
 from cardtable.engine.tabinet.cards cimport Cards, whole_pack
-from cardtable.engine.tabinet.deal cimport MOST_CARDS, Deal, points
+from cardtable.engine.tabinet.deal cimport HAND_SIZE, MOST_CARDS, Deal, points
 
 cdef enum:
     FAR = 36  # from here on, the exact distance to the target hardly matters
@@ -39,7 +39,8 @@ cdef inline int need_of(const Deal* deal, int side) noexcept nogil:
 cdef inline int exposure(const Deal* deal, int side, int at_stake) noexcept nogil:
     """How far short of the target a side would end if it took `at_stake` more points, from 13 over it up to SAFE.
 
-    The last side to capture gets the leftovers. If they would burn it, the others may stop capturing.
+    The last side to capture gets the leftovers. If they would burn it, it must leave them,
+    unless they are forced on it.
     """
     if must_be_exact(deal) and not is_out(&deal.standing, side):
         return clamp(deal.standing.target - deal.standing.totals[side] - at_stake + 13, SAFE)
@@ -64,3 +65,13 @@ cdef inline int cards_lead(const Deal* deal, int side) noexcept nogil:
 
 cdef inline bint can_have_most_cards(const Deal* deal, int side) noexcept nogil:
     return size(deal.piles[side] | untaken(deal)) >= MOST_CARDS
+
+
+cdef inline int hand_size_dealt(const Deal* deal) noexcept nogil:
+    return 4 if deal.seats_dealt_in == 3 and deal.top == deal.end else HAND_SIZE
+
+
+cdef inline int seat_before(const Deal* deal, int seat) noexcept nogil:
+    for _ in range(deal.seats_dealt_in - 1):
+        seat = deal.next_seat[seat]
+    return seat

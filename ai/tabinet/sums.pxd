@@ -22,6 +22,13 @@ cdef struct Sums:
     uint32_t two
     int total
 
+# The cards that could take a group, by the least points that it would bring with their own.
+cdef struct Takers:
+    Cards any
+    Cards one
+    Cards two
+    Cards three
+
 
 cdef inline Cards played_for(uint32_t values) noexcept nogil:
     return PLAYED_FOR[0][values & 255] | PLAYED_FOR[1][(values >> 8) & 255]
@@ -49,6 +56,16 @@ cdef inline Sums sums_of(const Deal* deal, Cards table) noexcept nogil:
         sums = with_card(deal, sums, lowest(table))
         table &= table - 1
     return sums
+
+
+cdef inline Takers takers_of(Sums sums) noexcept nogil:
+    cdef Cards any_ = played_for(sums.plain), one = played_for(sums.one), two = played_for(sums.two)
+    return Takers(any_, one | any_ & scoring_cards(), two | one & scoring_cards(), two & scoring_cards())
+
+
+cdef inline int points_for(const Takers* takers, Cards cards) noexcept nogil:
+    """0 if none of the cards can capture, and otherwise one more than the most points that a group brings, up to 3."""
+    return (cards & takers.any != 0) + (cards & takers.one != 0) + (cards & takers.two != 0)
 
 
 cdef inline Cards clearing(Cards table, const Sums* sums) noexcept nogil:

@@ -16,7 +16,7 @@ from cardtable.ai.tabinet.summaries cimport (
     same_rank,
     still_out,
 )
-from cardtable.ai.tabinet.sums cimport Sums, clearing, played_for, sums_of
+from cardtable.ai.tabinet.sums cimport Sums, Takers, clearing, played_for, points_for, sums_of, takers_of, with_card
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport NOBODY, side_of
 from cardtable.engine.tabinet.captures cimport sweep
@@ -28,6 +28,9 @@ cdef enum:
 
 cdef struct HandRows:
     Row card[2][2][KINDS]  # near, another of its rank is held
+    Row card_now[KINDS][4]  # what it could take, by `points_for`
+    Row discard[2][4][4]  # it scores; what the next seat could then take, and what this seat could
+    Row safest_discard[4][HAND_SIZE + 1]  # what the next seat could then take, cards held
     Row best_capture[8][8][2]  # points, cards, near
     Row second_capture[5]  # points
     Row best_points
@@ -52,7 +55,7 @@ cdef struct ValueRows:
     Row stock_that_scores
     Row stock_that_clears
     Row refusals_left[REFUSALS + 1]
-    Row ranks[13][3][3][2]  # held by the mover, by the next seat, on the table
+    Row ranks[13][3][3][2][3]  # held by the mover, by the next seat, on the table, in the stock
     HandRows hands[HANDS_IN_FULL]  # from the mover on
     Row fourth_hand_points
     ScoreRows between_deals
@@ -96,18 +99,36 @@ cdef inline void put_hand(
     put(out, &rows.cards_for_need[clamp(need, 15)][rounds_left(deal)][lead_class], need < 16)
 
 
+cdef inline void put_tactics(
+    FeatureWriter* out, const HandRows* rows, const Deal* deal, int seat, Sums sums
+) noexcept nogil:
+    cdef Cards hand = deal.hands[seat], rest = hand, theirs = deal.hands[deal.next_seat[seat]]
+    cdef Takers now = takers_of(sums), after
+    cdef int safest = 3, card, given
+    while rest:
+        card = lowest(rest)
+        rest &= ~same_rank(card)
+        after = takers_of(with_card(deal, sums, card))
+        given = points_for(&after, theirs)
+        safest = min(safest, given)
+        put(out, &rows.card_now[kind_of(deal, card)][points_for(&now, bit(card))], now.any & bit(card) != 0)
+        one_hot(out, &rows.discard[(scoring_cards() >> card) & 1][given][points_for(&after, hand ^ bit(card))])
+    one_hot(out, &rows.safest_discard[safest][size(hand)])
+
+
 cdef inline void put_ranks(
-    FeatureWriter* out, const ValueRows* rows, Cards own, Cards theirs, Cards table
+    FeatureWriter* out, const ValueRows* rows, Cards own, Cards theirs, Cards table, Cards stock
 ) noexcept nogil:
     """For each rank that is in sight."""
     cdef Cards rest = own | theirs | table, rank
-    cdef int card, own_count, their_count
+    cdef int card, own_count, their_count, stock_count
     while rest:
         card = lowest(rest)
         rank = same_rank(card)
         rest &= ~rank
         own_count, their_count = clamp(size(own & rank), 2), clamp(size(theirs & rank), 2)
-        one_hot(out, &rows.ranks[card >> 2][own_count][their_count][table & rank != 0])
+        stock_count = clamp(size(stock & rank), 2)
+        one_hot(out, &rows.ranks[card >> 2][own_count][their_count][table & rank != 0][stock_count])
 
 
 cdef inline void put_deal(FeatureWriter* out, const ValueRows* rows, const Deal* deal) noexcept nogil:
@@ -126,9 +147,10 @@ cdef inline void put_deal(FeatureWriter* out, const ValueRows* rows, const Deal*
     put(out, &rows.stock_that_scores, size(stock & played_for(sums.one)) / <float>max(1, size(stock)))
     put(out, &rows.stock_that_clears, size(stock & clearing(deal.table, &sums)) / <float>max(4, size(stock)) * 4)
     put(out, &rows.refusals_left[deal.refusals_left], deal.refusals_left > 0)
-    put_ranks(out, rows, deal.hands[seat], deal.hands[later], deal.table)
+    put_ranks(out, rows, deal.hands[seat], deal.hands[later], deal.table, stock)
     for i in range(min(deal.seats_dealt_in, <int>HANDS_IN_FULL)):
         put_hand(out, &rows.hands[i], deal, seat, &sums)
+        put_tactics(out, &rows.hands[i], deal, seat, sums)
         seat = deal.next_seat[seat]
     if deal.seats_dealt_in > HANDS_IN_FULL:
         put(out, &rows.fourth_hand_points, points(deal, deal.hands[seat]) / <float>3)

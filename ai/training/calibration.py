@@ -6,54 +6,74 @@ import random
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from cardtable.ai import suggest
-from cardtable.engine import Match
-from cardtable.engine.games import GAMES
+from cardtable.ai.games import GAME_AIS
+from cardtable.engine import Match, Rules
+from cardtable.engine.games import NAMED_RULES
 
 _FIRST_SEED = 2**42  # decks that no tuning has used
 
 
-def _claims(game: str, iterations: int, number: int) -> list[tuple[float, bool]]:
+class Claim(NamedTuple):
+    chance: float
+    won: bool
+
+
+class Decile(NamedTuple):
+    """In percent."""
+
+    claimed: float
+    won: float
+    error: float
+    """The standard error of `won`, over matches."""
+
+
+def _claims(rules: Rules, iterations: int, number: int) -> list[Claim]:
     """Each chance that `hard` gave itself in one match, and whether it went on to win."""
-    match, luck, said = Match(GAMES[game].rules(), seed=_FIRST_SEED + number), random.Random(number), []
+    match, luck, said = Match(rules, seed=_FIRST_SEED + number), random.Random(number), []
     while (seat := match.to_move) is not None:
         best = suggest(match.position(seat), iterations=iterations, seed=luck.getrandbits(64)).suggestions[0]
         said.append((best.win_probability or 0, seat))
         match.play(best.move)
-    return [(chance, bool(match.result and seat in match.result.winners)) for chance, seat in said]
+    return [Claim(chance, bool(match.result and seat in match.result.winners)) for chance, seat in said]
 
 
-def deciles(game: str, matches: int, iterations: int) -> list[tuple[float, float, float]]:
-    """For each tenth of the scale: the mean claim, the share won, and its standard error over matches."""
+def deciles(rules: Rules, matches: int, iterations: int) -> list[Decile]:
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
-        played = list(pool.map(partial(_claims, game, iterations), range(matches), chunksize=10))
+        played = list(pool.map(partial(_claims, rules, iterations), range(matches), chunksize=10))
     rows = []
     for tenth in range(10):
-        by_match = [[claim for claim in claims if min(int(10 * claim[0]), 9) == tenth] for claims in played]
+        by_match = [[claim for claim in claims if min(int(10 * claim.chance), 9) == tenth] for claims in played]
         if count := sum(map(len, by_match)):
-            said, won = (sum(claim[i] for claims in by_match for claim in claims) / count for i in (0, 1))
-            error = sum(sum(claim[1] - won for claim in claims) ** 2 for claims in by_match) ** 0.5 / count
-            rows.append((said, won, error))
+            claimed = sum(claim.chance for claims in by_match for claim in claims) / count
+            won = sum(claim.won for claims in by_match for claim in claims) / count
+            error = sum(sum(claim.won - won for claim in claims) ** 2 for claims in by_match) ** 0.5 / count
+            rows.append(Decile(100 * claimed, 100 * won, 100 * error))
     return rows
 
 
 def main() -> None:
-    from matplotlib.figure import Figure
-
     parser = argparse.ArgumentParser(prog="python -m cardtable.ai.training.calibration", description=__doc__)
     parser.add_argument("plot", type=Path, help="the picture to write")
-    parser.add_argument("--matches", type=int, default=1000, help="of each game (default: %(default)s)")
+    parser.add_argument("--matches", type=int, default=2000, help="of each game and preset (default: %(default)s)")
     parser.add_argument("--iterations", type=int, default=100, help="for each move (default: %(default)s)")
     arguments = parser.parse_args()
-    figure = Figure(figsize=(8, 4), layout="constrained")
-    for game, axes in zip(GAMES, figure.subplots(1, len(GAMES), sharey=True), strict=True):
-        rows = deciles(game, arguments.matches, arguments.iterations)
-        said, won, errors = ([100 * row[i] for row in rows] for i in range(3))
-        print(f"{game}: won less claimed, by decile:", *(f"{w - s:+.1f}" for s, w in zip(said, won, strict=True)))
-        axes.fill_between((0, 100), (-5, 95), (5, 105), color="0.9", label="within 5 points")
-        axes.errorbar(said, won, [1.96 * error for error in errors], fmt="o", markersize=4, label="95% interval")
-        axes.set(title=game.capitalize(), xlabel="win_probability, %", xlim=(0, 100), ylim=(0, 100))
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        parser.error("this needs matplotlib, which is cardtable's `plot` extra")
+
+    presets = {name: rules for name, rules in NAMED_RULES.items() if GAME_AIS[rules.game].learned}
+    figure = Figure(figsize=(3 * len(presets), 3.4), layout="constrained")
+    for (name, rules), axes in zip(presets.items(), figure.subplots(1, len(presets), sharey=True), strict=True):
+        rows = deciles(rules, arguments.matches, arguments.iterations)
+        print(f"{name}: won less claimed, by decile:", *(f"{row.won - row.claimed:+.1f}" for row in rows), flush=True)
+        claimed, won, errors = zip(*rows, strict=True)
+        axes.fill_between((0, 100), (-3, 97), (3, 103), color="0.9", label="within 3 points")
+        axes.errorbar(claimed, won, [1.96 * error for error in errors], fmt="o", markersize=4, label="95% interval")
+        axes.set(title=name, xlabel="win_probability, %", xlim=(0, 100), ylim=(0, 100))
     figure.axes[0].set_ylabel("matches won, %")
     figure.axes[0].legend(frameon=False)
     figure.savefig(arguments.plot, dpi=100)

@@ -9,8 +9,9 @@ from libc.string cimport memcpy, memset
 
 from cardtable.ai.nn.features cimport Features, HiddenCards, History, side_after
 from cardtable.ai.nn.inputs cimport FeatureBatch
-from cardtable.ai.nn.model cimport Evaluation, Model
-from cardtable.ai.nn.network cimport DEEP_WIDTH, SCORING_WIDTH, VALUE_OUTPUTS, VALUE_WIDTH
+from cardtable.ai.nn.model cimport VALUE_OUTPUTS, Evaluation, Model
+from cardtable.ai.nn.network cimport Activations
+from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.simulator cimport Pile, Simulator, Snapshot
 from cardtable.ai.search.utility cimport advantage_per_utility, utility
@@ -32,13 +33,18 @@ from cardtable.engine.core cimport (
 from cardtable.engine.rng cimport Rng, below, fraction
 
 cdef float TEMPERATURE = 0.06  # in advantage
+cdef float OPEN_TEMPERATURE = 1e-5  # in utility
 cdef float BLUNDERS = 0.02  # the share of moves made at random, so that the value learns what they cost
-cdef float TRACE = 0.7
+cdef float TRACE = 0.6
 cdef float BROAD_TEMPERATURE = 1.5  # the policy is fitted most closely to the moves that it thinks about this good
 cdef float LARGEST_ERROR = 25
 cdef float ANCHOR = 0.01
 cdef float POINTS_WEIGHT = 0.1
+cdef float SOLVED_SHARE = 0.75  # in this share of deals, the game's own solver plays the last SOLVED_CARDS
+cdef int MOST_CUTS = 8
 cdef int MOVES_FOR_EACH_BELIEF = 8
+
+SOLVED_CARDS = 14
 
 cdef struct Step:
     Snapshot deal
@@ -73,14 +79,38 @@ cdef class Learner:
     cdef readonly Optimiser policy, value, belief
     cdef Rng rng
     cdef FeatureBatch choices, batch
-    cdef float hidden[MAX_MOVES * SCORING_WIDTH]
+    cdef Model rival  # None in self-play
+    cdef readonly Optimiser rival_value
+    cdef int own_side
+    cdef Activations kept
+    cdef Policy endgame
+    cdef double value_error, policy_error  # sums, since they were last reported
+    cdef long values_fitted, policies_fitted
     cdef History history
     cdef Step steps[MOST_MOVES_IN_A_DEAL]
     cdef Snapshot last_deal
 
-    def __cinit__(self, Simulator simulator not None, Model model not None, uint64_t seed):
+    def __cinit__(self, Simulator simulator not None, Model model not None, Policy endgame, uint64_t seed):
+        """`endgame` is the game's own solver, or None."""
+        self.endgame = endgame
         self.simulator, self.model, self.features, self.rng = simulator, model, model.features, Rng(seed)
         self.policy, self.value, self.belief = Optimiser(model.policy), Optimiser(model.value), Optimiser(model.belief)
+
+    def face(self, Model rival not None):
+        """From now on one side of two plays by `rival`'s policy, which stays as it is.
+
+        A value network sees a deal from the side to move, and the sides now differ. So `rival`'s is trained too.
+        """
+        self.rival, self.rival_value = rival, Optimiser(rival.value)
+
+    cdef inline bint is_rivals(self, const Standing* deal) noexcept nogil:
+        return self.rival is not None and side_after(deal, 0) != self.own_side
+
+    cdef void evaluate(self, const Standing* deal, Evaluation* evaluation, Activations* kept) noexcept nogil:
+        if self.is_rivals(deal):
+            self.rival.evaluate(deal, &self.batch, evaluation, kept)
+        else:
+            self.model.evaluate(deal, &self.batch, evaluation, kept)
 
     def play(self, State state not None, bint follows):
         """Play a deal out and learn from it. `follows` says that it is the next deal of the match played last."""
@@ -90,10 +120,15 @@ cdef class Learner:
         require_game(state, self.simulator.state_type, self.simulator)
         require_game(state, self.features.state_type, self.features)
         self.history.count = 0
+        self.own_side ^= not follows
+        cdef int solved_from = SOLVED_CARDS if self.endgame is not None and fraction(&self.rng) < SOLVED_SHARE else 0
         while state.standing.to_move != NOBODY:
-            self.move(state)
+            if 0 < self.simulator.open_cards(state.standing) <= solved_from:
+                self.solve(state)
+            else:
+                self.move(state)
         # Each state's target is the policy's expected next value, plus a share of the surprise that followed.
-        self.model.evaluate(state.standing, &self.batch, &target, NULL)
+        self.evaluate(state.standing, &target, NULL)
         for i in reversed(range(self.history.count)):
             step = &self.steps[i]
             add(&step.expected, &target, step.trace)
@@ -104,6 +139,22 @@ cdef class Learner:
         if follows and self.history.count and last.players and last.ending == PLAYING:
             self.fit_value(last, &target)
         memcpy(&self.last_deal, state.standing, self.simulator.deal_size)
+
+    def errors(self):
+        """The root mean square errors of the value and the policy, in points, since this was last called."""
+        value = (self.value_error / max(1, self.values_fitted)) ** 0.5
+        policy = (self.policy_error / max(1, self.policies_fitted)) ** 0.5 * self.features.scale.unit / 10
+        self.value_error = self.policy_error = self.values_fitted = self.policies_fitted = 0
+        return value, policy
+
+    cdef void solve(self, State state) noexcept nogil:
+        """Plays the rest of the deal exactly, as one step."""
+        cdef Step* step = &self.steps[self.history.count]
+        memcpy(&step.deal, state.standing, self.simulator.deal_size)
+        self.endgame.play_out(state, &self.rng)
+        self.evaluate(state.standing, &step.expected, NULL)
+        step.trace = 0
+        self.history.count += 1
 
     cdef void move(self, State state) noexcept nogil:
         cdef Standing* deal = state.standing
@@ -119,25 +170,32 @@ cdef class Learner:
             self.fit_belief(deal)
         memcpy(&step.deal, deal, self.simulator.deal_size)
         self.simulator.list_distinct_moves(deal, False, &moves)
-        self.features.for_policy(deal, &moves, &self.choices)
-        self.model.policy.forward(&self.choices, advantages, self.hidden)
-        softmax(advantages, moves.count, TEMPERATURE, shares)
-        memset(&step.expected, 0, sizeof(Evaluation))
+        if self.is_rivals(deal):
+            self.rival.score_moves(deal, &moves, &self.choices, advantages, NULL)
+        else:
+            self.model.score_moves(deal, &moves, &self.choices, advantages, &self.kept)
         for i in range(moves.count):
             self.simulator.advance(state, moves.items[i])
-            self.model.evaluate(deal, &self.batch, &after[i], NULL)
+            self.evaluate(deal, &after[i], NULL)
             utilities[i] = utility(deal, self.features.scale, &after[i], side)
-            add(&step.expected, &after[i], shares[i])
-            best = i if advantages[i] > advantages[best] else best
             memcpy(deal, &step.deal, self.simulator.deal_size)
-        if moves.count > 1 and not is_out(deal, side):
+        # With no card hidden, the bots solve the deal. The value's own choice is nearer to that than the policy's is.
+        cdef bint is_open = self.simulator.open_cards(deal) > 0
+        cdef float* preferences = &utilities[0] if is_open else &advantages[0]
+        cdef float temperature = OPEN_TEMPERATURE if is_open else TEMPERATURE
+        softmax(preferences, moves.count, temperature, shares)
+        memset(&step.expected, 0, sizeof(Evaluation))
+        for i in range(moves.count):
+            add(&step.expected, &after[i], shares[i])
+            best = i if preferences[i] > preferences[best] else best
+        if moves.count > 1 and not is_out(deal, side) and not self.is_rivals(deal):
             scale = advantage_per_utility(deal, self.features.scale, step.expected.wins[side])
             self.fit_policy(advantages, utilities, scale)
         self.remove_luck(state, moves.items[best], &after[best], step)
         if fraction(&self.rng) < BLUNDERS:
             chosen = below(&self.rng, moves.count)
         else:
-            chosen = sample_softmax(advantages, moves.count, TEMPERATURE, &self.rng)
+            chosen = sample_softmax(preferences, moves.count, temperature, &self.rng)
         step.reached = after[chosen]
         step.trace = TRACE * min(1, shares[chosen] / ((1 - BLUNDERS) * shares[chosen] + BLUNDERS / moves.count))
         self.history.moves[self.history.count] = moves.items[chosen]
@@ -145,21 +203,23 @@ cdef class Learner:
         self.simulator.advance(state, moves.items[chosen])
 
     cdef void remove_luck(self, State state, Move move, const Evaluation* drawn, Step* step) noexcept nogil:
-        """If `move` draws cards, expect the mean over every cut of the stock instead of what was `drawn`."""
+        """If `move` draws cards, expect the mean over several cuts of the stock instead of what was `drawn`."""
         cdef Standing* deal = state.standing
         cdef Pile stock = self.simulator.face_down(deal), uncut = self.simulator.face_down(<Standing*>&step.deal)
         cdef Evaluation evaluation
-        cdef int cut
+        cdef int cut, i
         self.simulator.advance(state, move)
         cdef bint draws = self.simulator.face_down(deal).count < stock.count
         memcpy(deal, &step.deal, self.simulator.deal_size)
-        for cut in range(1, stock.count if draws else 0):
+        cdef int cuts = min(stock.count, MOST_CUTS) if draws else 0
+        for i in range(1, cuts):
+            cut = i * stock.count // cuts
             memcpy(stock.cards, uncut.cards + cut, stock.count - cut)
             memcpy(stock.cards + stock.count - cut, uncut.cards, cut)
             self.simulator.advance(state, move)
-            self.model.evaluate(deal, &self.batch, &evaluation, NULL)
-            add(&step.expected, &evaluation, <float>1 / stock.count)
-            add(&step.expected, drawn, <float>-1 / stock.count)
+            self.evaluate(deal, &evaluation, NULL)
+            add(&step.expected, &evaluation, <float>1 / cuts)
+            add(&step.expected, drawn, <float>-1 / cuts)
             memcpy(deal, &step.deal, self.simulator.deal_size)
 
     cdef void fit_policy(self, const float* advantages, const float* utilities, float scale) noexcept nogil:
@@ -176,19 +236,20 @@ cdef class Learner:
         for i in range(count):
             errors[i] = max(-LARGEST_ERROR, min(errors[i] - mean, LARGEST_ERROR))
             clipped += weights[i] * errors[i]
+            self.policy_error += weights[i] * errors[i] * errors[i]
             level += weights[i] * advantages[i]
         # Nothing else holds the advantages' common level, and if clipping is left to push on it, it runs away.
         for i in range(count):
             errors[i] = weights[i] * (errors[i] - clipped + ANCHOR * level)
-        self.policy.backward_scores(&self.choices, self.hidden, errors)
+        self.policy.backward(&self.choices, &self.kept, errors)
+        self.policies_fitted += 1
 
     cdef void fit_value(self, const Standing* deal, const Evaluation* target) noexcept nogil:
-        cdef float hidden[VALUE_WIDTH + DEEP_WIDTH]
         cdef float errors[VALUE_OUTPUTS]
         cdef float total = 0, miss
         cdef Evaluation guess
         cdef int steps, side
-        self.model.evaluate(deal, &self.batch, &guess, hidden)
+        self.evaluate(deal, &guess, &self.kept)
         memset(errors, 0, sizeof(errors))
         for side in range(deal.sides):
             total += target.wins[side]  # not 1 where there are draws or shared wins
@@ -198,7 +259,14 @@ cdef class Learner:
             if deal.to_move != NOBODY:
                 miss = guess.totals[side] - target.totals[side]
                 errors[MAX_SEATS + steps] = POINTS_WEIGHT * miss / self.features.scale.unit
-        self.value.backward_value(&self.batch, hidden, errors)
+        if self.is_rivals(deal):
+            self.rival_value.backward(&self.batch, &self.kept, errors)
+        else:
+            self.value.backward(&self.batch, &self.kept, errors)
+        if deal.to_move != NOBODY:
+            side = side_after(deal, 0)
+            self.value_error += (guess.totals[side] - target.totals[side]) ** 2
+            self.values_fitted += 1
 
     cdef void fit_belief(self, const Standing* deal) noexcept nogil:
         cdef int seat = (deal.to_move + 1 + below(&self.rng, deal.players - 1)) % deal.players, i
@@ -206,8 +274,9 @@ cdef class Learner:
         cdef float errors[MAX_MOVES]
         cdef float odds
         self.features.for_belief(deal, &self.history, seat, &self.batch, &cards)
-        self.model.belief.forward(&self.batch, errors, self.hidden)
+        self.model.belief.forward(&self.batch, errors, &self.kept)
         for i in range(self.batch.options):
             odds = cards.base_odds * expf(min(errors[i], <float>20))
             errors[i] = cards.copies[i] * odds / (1 + odds) - cards.held[i]
-        self.belief.backward_scores(&self.batch, self.hidden, errors)
+        if self.batch.options:
+            self.belief.backward(&self.batch, &self.kept, errors)

@@ -1,150 +1,215 @@
 """Back-propagation and Adam, touching only the rows that a batch used.
 
-A sample has a hundred non-zero inputs and takes a microsecond, which is less than a call into a tensor library costs.
+The forward pass is the network's own, in integers, so training sees the rounding that play will. The weights are
+kept here in floats, and each step rounds those that it changed into the network.
+
+A sample has a hundred non-zero inputs and takes microseconds, which is less than a call into a tensor library costs.
 """
 
 from libc.math cimport powf, sqrtf
-from libc.stdint cimport uint64_t
-from libc.stdlib cimport calloc, free
+from libc.stdint cimport int16_t, uint64_t
 from libc.string cimport memset
 
-from cardtable.ai.nn.network cimport DEEP_WIDTH, VALUE_OUTPUTS, VALUE_WIDTH, SCORING_WIDTH
+from cardtable.ai.nn.inputs cimport WHOLE_AMOUNT, Input
+from cardtable.ai.nn.network cimport (
+    CHUNK,
+    MOST_WIDTH,
+    WHOLE_FIRST_WEIGHT,
+    WHOLE_HIDDEN,
+    WHOLE_WEIGHT,
+    address_of,
+    second_index,
+    zeroed_memory,
+)
+from cardtable.ai.processor cimport WidestVoid, WideVoid, wide, widest
 from cardtable.engine.rng cimport Rng, fraction
 
-cdef float SLOPE = 2  # of the rectifier in kernels.h
 cdef float MEAN_KEPT = 0.8
 cdef float SQUARE_KEPT = 0.995
-cdef float DECAY = 0.01
+cdef float DECAY = 0.02
+cdef float LARGEST_WEIGHT = 3.99  # so that it fits in the network's fixed point
+cdef float DENSE_RATE = 0.3  # of the first layer's: a dense layer's weights all push the same way at once
 cdef int SETTLED = 1000  # updates, after which Adam needs no correction for its start
 
 
-cdef class Optimiser:
-    def __cinit__(self, Network network not None):
-        cdef int count = network.rows * network.width
-        self.network = network
-        self.gradient = <float*>calloc(3 * count, sizeof(float))
-        self.row_states = <RowState*>calloc(network.rows, sizeof(RowState))
-        if not self.gradient or not self.row_states:
-            raise MemoryError
-        self.mean, self.square = self.gradient + count, self.gradient + 2 * count
+cdef inline void add_scaled(float* total, const float* part, float amount, int width) noexcept nogil:
+    cdef int i
+    for i in range(width // CHUNK * CHUNK):  # which tells the compiler that whole vectors will do
+        total[i] += amount * part[i]
 
-    def __dealloc__(self):
-        free(self.gradient)
-        free(self.row_states)
+
+cdef inline void scatter(const Parameters* p, const Input* start, const Input* end, const float* delta) noexcept nogil:
+    cdef int width = p.layers.width
+    while start < end:
+        p.row_states[start.row].pending = True
+        add_scaled(p.gradient + start.row * width, delta, start.amount / <float>WHOLE_AMOUNT, width)
+        start += 1
+
+
+cdef inline void backward_dense(
+    const Parameters* p, const int16_t* kept_hidden, const float* deep, const float* errors, float* delta
+) noexcept nogil:
+    """Through the last two layers, for one option. `delta` gets the loss's derivatives by the first layer's sums."""
+    cdef int width = p.layers.width, depth = p.layers.depth, last = (p.inputs + depth) * width, unit, output, i
+    cdef float hidden[MOST_WIDTH]
+    cdef float back[MOST_WIDTH]
+    cdef float error
+    for i in range(width):
+        hidden[i], back[i] = kept_hidden[i] * (<float>1 / WHOLE_HIDDEN), 0
+    for unit in range(depth):
+        error = errors[unit] if unit < p.layers.outputs else 0
+        if deep[unit] > 0:
+            for output in range(p.layers.outputs):
+                i = last + (1 + output) * depth + unit
+                error += errors[output] * p.weights[i]
+                p.gradient[i] += errors[output] * deep[unit]
+        if error:
+            p.gradient[last + unit] += error
+            add_scaled(p.gradient + (p.inputs + unit) * width, hidden, error, width)
+            add_scaled(back, p.weights + (p.inputs + unit) * width, error, width)
+    for i in range(width):
+        error = back[i]
+        delta[i] = error if hidden[i] > 0 else 0
+
+
+cdef inline void back_propagate(
+    const Parameters* p, const FeatureBatch* batch, const Activations* kept, const float* errors
+) noexcept nogil:
+    cdef float delta[MOST_WIDTH]
+    cdef float shared[MOST_WIDTH]
+    cdef int width = p.layers.width, option
+    memset(shared, 0, width * sizeof(float))
+    for option in range(max(1, batch.options)):
+        backward_dense(p, &kept.hidden[option * width], &kept.deep[option * p.layers.depth], errors, delta)
+        errors += p.layers.outputs
+        add_scaled(shared, delta, 1, width)
+        if batch.options:
+            scatter(p, &batch.inputs[batch.ends[option]], &batch.inputs[batch.ends[option + 1]], delta)
+    scatter(p, batch.inputs, &batch.inputs[batch.ends[0]], shared)
+
+
+cdef inline int16_t fixed(float weight, float whole) noexcept nogil:
+    """Rounded to the nearest. The offset makes that a truncation, which vectors can do."""
+    return <int>(weight * whole + <float>32768.5) - 32768
+
+
+cdef inline void publish(const Parameters* p, int row) noexcept nogil:
+    """Rounds a row into the network."""
+    cdef Layers layers = p.layers
+    cdef const float* weights = p.weights + row * layers.width
+    cdef int unit = row - p.inputs, start = (unit - layers.depth) * layers.width, i
+    if row < p.inputs:
+        for i in range(layers.width):
+            layers.first[row * layers.width + i] = fixed(weights[i], WHOLE_FIRST_WEIGHT)
+    elif unit < layers.depth:
+        for i in range(layers.width):
+            layers.second[second_index(&layers, unit, i)] = fixed(weights[i], WHOLE_WEIGHT)
+    else:
+        for i in range(min(layers.width, (1 + layers.outputs) * layers.depth - start)):
+            layers.last[start + i] = weights[i]
+
+
+cdef inline void adam_step(const Parameters* p, float rate) noexcept nogil:
+    cdef int width = p.layers.width, row, updates, i
+    cdef float* weights = p.weights
+    cdef float* gradient = p.gradient
+    cdef float* mean = p.mean
+    cdef float* square = p.square
+    cdef float stride, weight, kept = 1 - rate * DECAY, a = MEAN_KEPT, b = SQUARE_KEPT, largest = LARGEST_WEIGHT
+    for row in range(p.rows):
+        if row < p.inputs and not p.row_states[row].pending:
+            continue
+        updates = p.row_states[row].updates + 1
+        p.row_states[row] = RowState(False, updates)
+        stride = rate if row < p.inputs else rate * DENSE_RATE
+        if updates < SETTLED:
+            stride *= sqrtf(1 - powf(b, updates)) / (1 - powf(a, updates))
+        for i in range(row * width, (row + 1) * width):
+            mean[i] = a * mean[i] + (1 - a) * gradient[i] + <float>1e-20  # which keeps clear of denormals
+            square[i] = b * square[i] + (1 - b) * gradient[i] * gradient[i] + <float>1e-12
+        for i in range(row * width, (row + 1) * width):
+            weight = kept * weights[i] - stride * mean[i] / sqrtf(square[i])
+            weights[i] = max(-largest, min(weight, largest))
+        memset(gradient + row * width, 0, width * sizeof(float))
+        publish(p, row)
+
+
+cdef WideVoid backward_wide(
+    const Parameters* p, const FeatureBatch* batch, const Activations* kept, const float* errors
+) noexcept nogil:
+    back_propagate(p, batch, kept, errors)
+
+
+cdef WidestVoid backward_widest(
+    const Parameters* p, const FeatureBatch* batch, const Activations* kept, const float* errors
+) noexcept nogil:
+    back_propagate(p, batch, kept, errors)
+
+
+cdef WideVoid adam_step_wide(const Parameters* p, float rate) noexcept nogil:
+    adam_step(p, rate)
+
+
+cdef class Optimiser:
+    """It starts from the weights that the network has."""
+
+    def __cinit__(self, Network network not None):
+        cdef Parameters* p = &self.parameters
+        cdef Layers layers = network.layers
+        cdef int last = (1 + layers.outputs) * layers.depth, unit, i
+        self.network, p.layers, p.inputs = network, layers, network.inputs
+        p.rows = p.inputs + layers.depth + (last + layers.width - 1) // layers.width
+        cdef int count = p.rows * layers.width
+        self.memory = zeroed_memory(4 * count * sizeof(float) + p.rows * sizeof(RowState))
+        p.weights = <float*>address_of(self.memory)
+        p.gradient, p.mean, p.square = p.weights + count, p.weights + 2 * count, p.weights + 3 * count
+        p.row_states = <RowState*>(p.weights + 4 * count)
+        for i in range(p.inputs * layers.width):
+            p.weights[i] = layers.first[i] / <float>WHOLE_FIRST_WEIGHT
+        for unit in range(layers.depth):
+            for i in range(layers.width):
+                weight = layers.second[second_index(&layers, unit, i)]
+                p.weights[(p.inputs + unit) * layers.width + i] = weight / <float>WHOLE_WEIGHT
+        for i in range(last):
+            p.weights[(p.inputs + layers.depth) * layers.width + i] = layers.last[i]
 
     def randomise(self, uint64_t seed):
+        cdef Parameters* p = &self.parameters
         cdef Rng rng = Rng(seed)
-        cdef int i
-        for i in range(self.network.rows * self.network.width):
-            self.network.weights[i] = (fraction(&rng) - 0.5) * 0.08
+        cdef int row, i
+        for row in range(p.rows):
+            for i in range(row * p.layers.width, (row + 1) * p.layers.width):
+                p.weights[i] = (fraction(&rng) - 0.5) * (0.06 if row < p.inputs else 0.2)
+            publish(p, row)
 
     def clear_unused(self):
         """Zero the rows that training never reached, which makes them harmless and lets them compress."""
-        cdef int row, width = self.network.width
-        for row in range(self.network.rows):
-            if not self.row_states[row].updates:
-                memset(self.network.weights + row * width, 0, width * sizeof(float))
+        cdef Parameters* p = &self.parameters
+        for row in range(p.inputs):
+            if not p.row_states[row].updates:
+                memset(p.weights + <int>row * p.layers.width, 0, p.layers.width * sizeof(float))
+                publish(p, row)
 
-    cdef void scatter(self, const Input* start, const Input* end, const float* delta) noexcept nogil:
-        cdef float own[VALUE_WIDTH]  # a copy that cannot overlap the gradient, so that the loops use vectors
-        cdef float* row
-        cdef float amount
-        cdef int width = self.network.width, i
-        for i in range(width):
-            own[i] = delta[i]
-        while start < end:
-            row, amount = self.gradient + start.row * width, start.amount
-            self.row_states[start.row].pending = True
-            if width == SCORING_WIDTH:
-                for i in range(SCORING_WIDTH):
-                    row[i] += amount * own[i]
-            else:
-                for i in range(VALUE_WIDTH):
-                    row[i] += amount * own[i]
-            start += 1
+    def checkpoint(self):
+        """All that it has, in this machine's byte order."""
+        return self.memory[:]
 
-    cdef void backward_scores(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil:
-        cdef float* head = self.network.weights + self.network.inputs * SCORING_WIDTH
-        cdef float delta[SCORING_WIDTH]
-        cdef float shared[SCORING_WIDTH]
-        cdef Input output = Input(self.network.inputs, 0)
-        cdef int option, i
-        memset(shared, 0, sizeof(shared))
-        for option in range(batch.options):
-            output.amount = errors[option]
-            self.scatter(&output, &output + 1, hidden)
-            for i in range(SCORING_WIDTH):
-                delta[i] = <float>(hidden[i] > 0) * SLOPE * output.amount * head[i]
-                shared[i] += delta[i]
-            self.scatter(&batch.inputs[batch.ends[option]], &batch.inputs[batch.ends[option + 1]], delta)
-            hidden += SCORING_WIDTH
-        self.scatter(batch.inputs, &batch.inputs[batch.ends[0]], shared)
-
-    cdef void backward_value(self, const FeatureBatch* batch, const float* hidden, const float* errors) noexcept nogil:
-        cdef float* head = self.network.weights + self.network.inputs * VALUE_WIDTH
-        cdef float delta[VALUE_WIDTH]
-        cdef Input output
-        cdef int which, i
-        memset(delta, 0, sizeof(delta))
-        for which in range(VALUE_OUTPUTS):
-            if errors[which]:
-                output = Input(self.network.inputs + which, errors[which])
-                self.scatter(&output, &output + 1, hidden)
-                for i in range(VALUE_WIDTH):
-                    delta[i] += <float>(hidden[i] > 0) * SLOPE * output.amount * head[which * VALUE_WIDTH + i]
-        self.backward_deep_layer(hidden, errors, delta)
-        self.scatter(batch.inputs, &batch.inputs[batch.ends[0]], delta)
-
-    cdef void backward_deep_layer(self, const float* hidden, const float* errors, float* delta) noexcept nogil:
-        """Adds to the first layer's `delta` what reaches it through the second."""
-        cdef int links = (self.network.inputs + VALUE_OUTPUTS) * VALUE_WIDTH
-        cdef int heads = links + VALUE_WIDTH * DEEP_WIDTH, unit, i
-        cdef float* weights = self.network.weights
-        cdef float* gradient = self.gradient
-        cdef float deep[DEEP_WIDTH]
-        cdef float amount
-        memset(deep, 0, sizeof(deep))
-        for unit in range(VALUE_OUTPUTS):
-            amount = errors[unit]
-            if amount:
-                for i in range(DEEP_WIDTH):
-                    gradient[heads + i] += amount * hidden[VALUE_WIDTH + i]
-                for i in range(DEEP_WIDTH):
-                    deep[i] += <float>(hidden[VALUE_WIDTH + i] > 0) * SLOPE * amount * weights[heads + i]
-            heads += DEEP_WIDTH
-        for unit in range(VALUE_WIDTH):
-            amount = hidden[unit]
-            if amount > 0:
-                for i in range(DEEP_WIDTH):
-                    gradient[links + i] += amount * deep[i]
-                amount = 0
-                for i in range(DEEP_WIDTH):
-                    amount += deep[i] * weights[links + i]
-                delta[unit] += SLOPE * amount
-            links += DEEP_WIDTH
-        for i in range(self.network.inputs + VALUE_OUTPUTS, self.network.rows):
-            self.row_states[i].pending = True
+    def restore(self, bytes checkpoint not None):
+        self.memory[:] = checkpoint
+        for row in range(self.parameters.rows):
+            publish(&self.parameters, row)
 
     def step(self, float rate):
         """Apply the gradient gathered since the last step."""
-        cdef int width = self.network.width, row, updates, i
-        cdef float* weights = self.network.weights
-        cdef float* gradient = self.gradient
-        cdef float* mean = self.mean
-        cdef float* square = self.square
-        cdef float stride, kept = 1 - rate * DECAY, a = MEAN_KEPT, b = SQUARE_KEPT
-        for row in range(self.network.rows):
-            if not self.row_states[row].pending:
-                continue
-            self.row_states[row].pending = False
-            self.row_states[row].updates += 1
-            stride = rate
-            updates = self.row_states[row].updates
-            if updates < SETTLED:
-                stride *= sqrtf(1 - powf(b, updates)) / (1 - powf(a, updates))
-            for i in range(row * width, (row + 1) * width):
-                mean[i] = a * mean[i] + (1 - a) * gradient[i] + <float>1e-20  # which keeps clear of denormals
-                square[i] = b * square[i] + (1 - b) * gradient[i] * gradient[i] + <float>1e-12
-            for i in range(row * width, (row + 1) * width):
-                weights[i] = kept * weights[i] - stride * mean[i] / sqrtf(square[i])
-            memset(gradient + row * width, 0, width * sizeof(float))
+        if wide:
+            adam_step_wide(&self.parameters, rate)
+        else:
+            adam_step(&self.parameters, rate)
+
+    cdef void backward(self, const FeatureBatch* batch, const Activations* kept, const float* errors) noexcept nogil:
+        if widest:
+            backward_widest(&self.parameters, batch, kept, errors)
+        elif wide:
+            backward_wide(&self.parameters, batch, kept, errors)
+        else:
+            back_propagate(&self.parameters, batch, kept, errors)

@@ -43,6 +43,7 @@ class AsyncClient:
 
     `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.
     With `stream_moves`, every match's moves share one stream, which is cheaper when there are many.
+    With `with_effects`, every state says what each legal move does, which cards are barred, and what points are due.
     """
 
     _transport_type: type[Transport] = AsyncTransport
@@ -55,9 +56,11 @@ class AsyncClient:
         tls: bool | grpc.ChannelCredentials = False,
         retry_for: float = 30,
         stream_moves: bool = False,
+        with_effects: bool = False,
     ) -> None:
         self._transport = self._transport_type(target, api_key, tls, retry_for)
         self._transport.stream_moves = stream_moves
+        self._transport.with_effects = with_effects
 
     async def __aenter__(self) -> Self:
         return self
@@ -84,6 +87,8 @@ class AsyncClient:
         disable_hints: bool = False,
         ttl: float | timedelta | None = None,
         labels: Mapping[str, str] | None = None,
+        bot_delay: float | timedelta | None = None,
+        bot_seed: int | None = None,
     ) -> NewMatch[AsyncMatchHandle]:
         """Each seat is a human's name, a `Bot`, a `Seat`, or None for an open one. Times are in seconds."""
         if isinstance(seats, str):
@@ -94,11 +99,16 @@ class AsyncClient:
             request_id=str(uuid.uuid4()),
             decks=[CardList(cards=deck) for deck in decks],
             seed=seed,
+            bot_seed=bot_seed,
             on_timeout=on_timeout,
             disable_hints=disable_hints,
             labels=labels,
         )
-        for duration, time in ((request.turn_timeout, turn_timeout), (request.ttl, ttl)):
+        for duration, time in (
+            (request.turn_timeout, turn_timeout),
+            (request.ttl, ttl),
+            (request.bot_delay, bot_delay),
+        ):
             if time is not None:
                 duration.FromTimedelta(time if isinstance(time, timedelta) else timedelta(seconds=time))
         reply: api.CreateMatchResponse = await self._transport.call("CreateMatch", request)
@@ -135,10 +145,18 @@ class AsyncClient:
         return reply
 
     def review(
-        self, record: Record, *, seat: int | None = None, iterations: int | None = None, time_ms: int | None = None
+        self,
+        record: Record,
+        *,
+        seat: int | None = None,
+        iterations: int | None = None,
+        time_ms: int | None = None,
+        seed: int = 0,
+        with_summary: bool = False,
     ) -> AsyncGenerator[ReviewMatchResponse, None]:
-        """Each decision in turn, of one seat or of all."""
-        request = ReviewMatchRequest(record=record, seat=seat, budget=requests.budget_message(iterations, time_ms))
+        """Each decision in turn, of one seat or of all. `with_summary` adds a last message, of skill and luck."""
+        budget = requests.budget_message(iterations, time_ms)
+        request = ReviewMatchRequest(record=record, seat=seat, budget=budget, seed=seed, with_summary=with_summary)
         return read_review(self._transport, request, "")
 
     async def list_matches(

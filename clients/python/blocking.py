@@ -85,6 +85,7 @@ class MatchHandle:
     wait_for_turn = _blocking(AsyncMatchHandle.wait_for_turn)
     turns = _iterating(AsyncMatchHandle.turns)
     play = _blocking(AsyncMatchHandle.play)
+    effect_of = _blocking(AsyncMatchHandle.effect_of)
     watch = _iterating(AsyncMatchHandle.watch)
     suggest = _blocking(AsyncMatchHandle.suggest)
     review = _iterating(AsyncMatchHandle.review)
@@ -110,8 +111,9 @@ class Client:
         api_key: str | None = None,
         tls: bool | grpc.ChannelCredentials = False,
         retry_for: float = 30,
+        with_effects: bool = False,
     ) -> None:
-        self._async = _NeverSuspending(target, api_key=api_key, tls=tls, retry_for=retry_for)
+        self._async = _NeverSuspending(target, api_key=api_key, tls=tls, retry_for=retry_for, with_effects=with_effects)
 
     def __enter__(self) -> Self:
         return self

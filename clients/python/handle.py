@@ -14,6 +14,7 @@ from cardtable.client.reviews import read_review
 from cardtable.client.transport import SEARCH_SECONDS, CallError, Resends, Transport
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
+from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, Record, State
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
@@ -79,14 +80,19 @@ class AsyncMatchHandle:
         If another move has been made since that state, the reason is STALE_VERSION.
         """
         version = (chosen_from or await self.state()).version
-        request = api.MakeMoveRequest(match_id=self.match_id, expected_version=version, **requests.move_fields(move))
-        return self._note(await self._call("MakeMove", request))
+        return self._note(await self._make_move(move, version, with_effects=self._transport.with_effects))
+
+    async def effect_of(self, move: AnyMove) -> Effect:
+        """What any legal move would do in the last state received, listed or not. It does not make the move."""
+        return (await self._make_move(move, (await self.state()).version, validate_only=True)).effect
 
     async def watch(self, after_version: int | None = None) -> AsyncGenerator[Update, None]:
         """The state now and after each change, until the match is over. A broken stream is resumed with no gap."""
         resends, last = Resends(self._transport), None
         while True:
-            request = api.WatchMatchRequest(match_id=self.match_id, after_version=after_version)
+            request = api.WatchMatchRequest(
+                match_id=self.match_id, after_version=after_version, with_effects=self._transport.with_effects
+            )
             stream = self._transport.start("WatchMatch", request, self.token, None)
             try:
                 while (reply := await self._transport.read(stream)) is not None:
@@ -112,13 +118,20 @@ class AsyncMatchHandle:
         return reply
 
     def review(
-        self, *, seat: int | None = None, iterations: int | None = None, time_ms: int | None = None
+        self,
+        *,
+        seat: int | None = None,
+        iterations: int | None = None,
+        time_ms: int | None = None,
+        seed: int = 0,
+        with_summary: bool = False,
     ) -> AsyncGenerator[ReviewMatchResponse, None]:
-        """Each decision of the finished deals in turn, of one seat or of all."""
+        """Each decision of the finished deals in turn, of one seat or of all. `with_summary` adds skill and luck."""
         budget = requests.budget_message(iterations, time_ms)
-        return read_review(
-            self._transport, ReviewMatchRequest(match_id=self.match_id, seat=seat, budget=budget), self.token
+        request = ReviewMatchRequest(
+            match_id=self.match_id, seat=seat, budget=budget, seed=seed, with_summary=with_summary
         )
+        return read_review(self._transport, request, self.token)
 
     async def record(self) -> Record:
         reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))
@@ -159,9 +172,17 @@ class AsyncMatchHandle:
     async def _call(self, rpc: str, request: Any, extra_seconds: float = 0) -> Any:
         return await self._transport.call(rpc, request, self.token, extra_seconds=extra_seconds)
 
+    async def _make_move(self, move: AnyMove, version: int, **options: Any) -> api.MakeMoveResponse:
+        fields = requests.move_fields(move) | options
+        request = api.MakeMoveRequest(match_id=self.match_id, expected_version=version, **fields)
+        reply: api.MakeMoveResponse = await self._call("MakeMove", request)
+        return reply
+
     async def _get_state(self, wait: bool) -> Update:
         after = self._state.version if self._state else 0
-        request = api.GetStateRequest(match_id=self.match_id, after_version=after, wait_for_turn=wait)
+        request = api.GetStateRequest(
+            match_id=self.match_id, after_version=after, wait_for_turn=wait, with_effects=self._transport.with_effects
+        )
         return self._note(await self._call("GetState", request, _WAIT_SECONDS * wait))
 
     def _note(self, reply: Any) -> Update:

@@ -4,12 +4,12 @@ from typing import Any
 
 from cardtable import engine
 from cardtable.engine.errors import quote, type_name
-from cardtable.engine.games import NAMED_RULES
+from cardtable.engine.games import NAMED_RULES, plain_name
 from cardtable.v1 import position_pb2
 from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
 from cardtable.v1.move_pb2 import Move
 from cardtable.v1.seat_pb2 import Bot, Seat
-from cardtable.wire.positions import write_rules
+from cardtable.wire.positions import encode_rules
 
 AnyRules = str | engine.Rules | position_pb2.Rules
 """A name is a game, with its default rules, or a preset."""
@@ -20,10 +20,10 @@ AnyMove = str | Move | engine.Move
 
 def rules_message(rules: AnyRules) -> position_pb2.Rules:
     if isinstance(rules, str):
-        if rules.lower() not in NAMED_RULES:
+        if plain_name(rules) not in NAMED_RULES:
             raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
-        rules = NAMED_RULES[rules.lower()]
-    return write_rules(rules) if isinstance(rules, engine.Rules) else rules
+        rules = NAMED_RULES[plain_name(rules)]
+    return position_pb2.Rules.FromString(encode_rules(rules)) if isinstance(rules, engine.Rules) else rules
 
 
 def seat_message(seat: AnySeat) -> Seat:

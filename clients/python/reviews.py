@@ -17,6 +17,9 @@ async def read_review(
         stream = transport.start("ReviewMatch", request, token, None)
         try:
             while (reply := await transport.read(stream)) is not None:
+                if reply.HasField("summary"):
+                    yield reply
+                    return
                 if reply.move_index > last:
                     resends, last = Resends(transport), reply.move_index
                     yield reply

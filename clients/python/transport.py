@@ -47,15 +47,19 @@ _BROKEN = {
 
 
 class CallError(Exception):
-    """The server refused a call, or gave no answer in time. `reason` is empty if it gave none."""
+    """The server refused a call, or gave no answer in time. `reason` is empty if it gave none.
 
-    def __init__(self, status: grpc.StatusCode, reason: str, message: str) -> None:
+    For ILLEGAL_MOVE, `rule` is a code for the one that the move breaks.
+    """
+
+    def __init__(self, status: grpc.StatusCode, reason: str, message: str, rule: str = "") -> None:
         super().__init__(message)
         self.status = status
         self.reason = reason
+        self.rule = rule
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CallError, (self.status, self.reason, str(self))
+        return CallError, (self.status, self.reason, str(self), self.rule)
 
 
 def read_error(error: Any) -> tuple[CallError, float | None]:
@@ -64,6 +68,7 @@ def read_error(error: Any) -> tuple[CallError, float | None]:
     if isinstance(error, MoveRefused):
         code, message, info.reason = grpc.StatusCode[error.error.status], error.error.message, error.error.reason
         retry.retry_delay.CopyFrom(error.error.retry_delay)
+        info.metadata.update(error.error.metadata)
     else:
         code, message = error.code(), error.details() or error.code().name
         for name, value in error.trailing_metadata() or ():
@@ -72,7 +77,8 @@ def read_error(error: Any) -> tuple[CallError, float | None]:
                     _ = detail.Unpack(info) or detail.Unpack(retry)
     passing = (code in _PASSING and "larger than max" not in message) or (code in _BROKEN and not info.reason)
     message = message if info.reason else unquote(message)  # gRPC percent-encodes the addresses in its own
-    return CallError(code, info.reason, message), retry.retry_delay.ToMilliseconds() / 1000 if passing else None
+    delay = retry.retry_delay.ToMilliseconds() / 1000 if passing else None
+    return CallError(code, info.reason, message, info.metadata.get("rule", "")), delay
 
 
 class Transport(ABC):
@@ -97,6 +103,7 @@ class Transport(ABC):
         self._retry_for = retry_for
         self._closed = False
         self.stream_moves = False
+        self.with_effects = False
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -137,12 +137,16 @@ cdef inline void end_trick(Deal* deal) noexcept nogil:
         end_deal(deal)
 
 
-cdef inline void play(Deal* deal, int face) noexcept nogil:
-    cdef int seat = deal.standing.to_move
+cdef inline void take_from_hand(Deal* deal, int seat, int face) noexcept nogil:
     deal.hands[seat] = without(deal.hands[seat], face)
     if deal.face_up[seat] & bit(face):
         deal.face_up[seat] = without(deal.face_up[seat], face)
         deal.uses[seat][face] >>= 8
+
+
+cdef inline void play(Deal* deal, int face) noexcept nogil:
+    cdef int seat = deal.standing.to_move
+    take_from_hand(deal, seat, face)
     if not deal.opening_melds:
         deal.declarable = 0
         if not deal.stock_size:

@@ -18,7 +18,7 @@ from cardtable.engine.bits cimport bit
 from cardtable.engine.core cimport NOBODY, State, InfoSet, shuffle_unseen, seat_players
 from cardtable.engine.rng cimport Rng, fraction
 
-from cardtable.engine.binoklis.position import cards_not_held, check_position, is_opening_melds
+from cardtable.engine.binoklis.position import cards_not_held, check_position, is_opening_melds, unseen_in
 from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import SUITS
 from cardtable.engine.position import require
@@ -45,6 +45,8 @@ cdef void load(Deal* deal, position) except *:
     for seat, face_up in enumerate(position.face_up):
         deal.face_up[seat] = set_of([up.card for up in face_up])
         deal.hands[seat] = plus(deal.face_up[seat], set_of(position.known_cards[seat]))
+        deal.clues[seat].holds = deal.hands[seat]
+        deal.clues[seat].void_suits = sum({1 << SUITS.index(suit) for suit in position.void_suits[seat]})
         for up in face_up:
             face = face_of(up.card)
             uses = sum({1 << kind_of(MELDS.index(meld)) for meld in up.melds})
@@ -75,10 +77,10 @@ cdef class BinoklisInfoSet(InfoSet):
     # cards, and the third lacks the rest.
     cdef double ways[OTHERS * LARGEST_HAND + 1][LARGEST_HAND + 1][LARGEST_HAND + 1]
 
-    def __cinit__(self, position):
-        unseen = check_position(position)
+    def __cinit__(self, position, bint trusted=False):
+        unseen = unseen_in(position) if trusted else check_position(position)
         cdef BinoklisState state = BinoklisState.__new__(BinoklisState)
-        self.state, self.dealt = state, &state.deal
+        self.state, self.dealt, self.common = state, &state.deal, &self.known.standing
         load(&self.known, position)
         self.count = len(unseen)
         for i, card in enumerate(unseen):
@@ -101,7 +103,7 @@ cdef class BinoklisInfoSet(InfoSet):
             memory.piles[side] = set_of(pile)
         for seat in range(position.players):
             memory.known[seat] = set_of(position.known_cards[seat])
-            memory.void_suits[seat] = sum({1 << SUITS.index(suit) for suit in position.void_suits[seat]})
+            memory.void_suits[seat] = self.known.clues[seat].void_suits
             memory.ruled_out[seat] = once(set_of(position.ruled_out[seat])) if position.ruled_out else 0
 
     cdef inline double ways_after(self, int i, int other, int a, int b) noexcept nogil:

@@ -16,11 +16,17 @@ cdef struct Options:
     uint8_t declare_before_draw
     uint8_t round_up_from
 
+# What everyone knows of a seat's hand. The rules never read this. The learned bots keep it up as they search.
+cdef struct Clues:
+    Cards holds
+    int void_suits  # as bits
+
 cdef struct Deal:
     Standing standing
     Options options
     Cards hands[MAX_SEATS]  # face-up cards included
     Cards face_up[MAX_SEATS]
+    Clues clues[MAX_SEATS]
     int trump  # a suit
     int tricks_left  # the one being played included
     int taken[MAX_SEATS]  # trick points, by side

@@ -168,6 +168,15 @@ cdef inline uint32_t legal_melds(const Deal* deal, int seat, uint32_t among) noe
     return legal
 
 
+cdef inline int best_meld(const Deal* deal, uint32_t melds) noexcept nogil:
+    cdef int best = lowest(melds)
+    while melds:
+        if meld_points(deal, lowest(melds)) > meld_points(deal, best):
+            best = lowest(melds)
+        melds &= melds - 1
+    return best
+
+
 cdef inline void lay(Deal* deal, int seat, int meld) noexcept nogil:
     cdef int index
     cdef uint16_t* uses = deal.uses[seat]

@@ -28,6 +28,19 @@ class PartialBinoklisPosition(PartialPosition):
         self.check_lengths("seat", "face_up", "void_suits", "ruled_out")
         played = len(self.in_play())
         require(played < self.players, f"trick has {played} cards, so with {self.players} players it is over")
+        self._check_stock()
+
+    def _check_stock(self) -> None:
+        stock, players, full = self.given.get("stock_size", 0), self.players, self.rules.hand_size
+        most, held = len(PACK) - players * full, len(self.hand)
+        require(most or not stock, f"{players} hands of {full} leave no stock, so stock_size cannot be {stock}")
+        require(
+            stock <= most and stock % players == most % players,
+            f"with {players} players the stock begins at {most} and falls by {players} with each trick, "
+            f"so stock_size cannot be {stock}",
+        )
+        full -= self.given.get("must_draw", False)
+        require(held == full or not stock, f"while the stock lasts, the seat to move holds {full} cards, not {held}")
 
     def in_play(self) -> Cards:
         return tuple(self.given["trick"])

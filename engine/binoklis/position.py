@@ -66,23 +66,27 @@ def is_opening_melds(position: BinoklisPosition) -> bool:
     return position.players * position.rules.hand_size == len(PACK) and not any(position.piles)
 
 
-def check_position(position: BinoklisPosition) -> list[str]:
-    """Raise PositionError if no match could be in this position. Returns the unseen cards."""
-    seat, to_move = check_common(position)
-    require(position.trump_card in PACK, f"trump_card is {quote(position.trump_card)}, which is not in the pack")
-    for name in ("face_up", "void_suits"):
-        require_one_each(name, getattr(position, name), position.players, "seat")
-    face_up = [tuple(up.card for up in cards) for cards in position.face_up]
-    others = [holder for holder in range(position.players) if holder != seat]
+def unseen_in(position: BinoklisPosition) -> list[str]:
+    others = [holder for holder in range(position.players) if holder != position.seat]
     places = {
         "hand": position.hand,
         "trick": position.trick,
         "piles": list(chain(*position.piles)),
-        "face_up": [card for holder in others for card in face_up[holder]],
+        "face_up": [up.card for holder in others for up in position.face_up[holder]],
         "known_cards": [card for holder in others for card in position.known_cards[holder]],
         "trump_card": [position.trump_card] if position.stock_size else [],
     }
-    unseen = unseen_cards(PACK, places)
+    return unseen_cards(PACK, places)
+
+
+def check_position(position: BinoklisPosition) -> list[str]:
+    """Raise PositionError if no match could be in this position. Returns the unseen cards."""
+    seat, to_move = check_common(position, BinoklisPosition)
+    require(position.trump_card in PACK, f"trump_card is {quote(position.trump_card)}, which is not in the pack")
+    for name in ("face_up", "void_suits"):
+        require_one_each(name, getattr(position, name), position.players, "seat")
+    unseen = unseen_in(position)
+    face_up = [tuple(up.card for up in cards) for cards in position.face_up]
     shown = [(*up, *known) for up, known in zip(face_up, position.known_cards, strict=True)]
     check_hands(position, seat, shown)
     check_count(position, PACK, len(position.trick))

@@ -21,6 +21,7 @@ from cardtable.engine.binoklis.deal cimport (
     legal_moves,
     must_beat,
     rounded,
+    take_from_hand,
 )
 from cardtable.engine.binoklis.melds cimport (
     MELD_COUNT,
@@ -28,12 +29,13 @@ from cardtable.engine.binoklis.melds cimport (
     TRUE_MELDS,
     TRUMP_NINE,
     kind_of,
+    legal_melds,
     meld_cards,
     meld_points,
 )
 from cardtable.engine.binoklis.values cimport NAMES, face_of, names, set_of, set_rules
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, assemble, seat_after, seat_players, side_of
+from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, seat_after, seat_players, side_of
 
 from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
@@ -170,10 +172,19 @@ cdef class BinoklisState(State):
             seat = seat_after(self.standing, seat)
         return events
 
-    def copy(self):
-        cdef BinoklisState twin = BinoklisState.__new__(BinoklisState)
-        twin.rules, twin.start, twin.deal, twin.memory = self.rules, self.start, self.deal, self.memory
-        return twin
+    cdef void copy_deal(self, State twin) except *:
+        (<BinoklisState>twin).deal, (<BinoklisState>twin).memory = self.deal, self.memory
+
+    def ready_melds(self, card_played=None):
+        """Those that the seat to move has the cards for, now or once it has played a card, whatever the moment."""
+        cdef Deal deal = self.deal
+        cdef int seat = self.standing.to_move
+        if seat == NOBODY:
+            return ()
+        if card_played:
+            take_from_hand(&deal, seat, face_of(card_played))
+        ready = legal_melds(&deal, seat, TRUE_MELDS)
+        return tuple([name for meld, name in enumerate(MELDS) if (ready >> meld) & 1])
 
     def opening_events(self):
         cdef int seat = self.standing.dealer, turned = self.memory.trump_card

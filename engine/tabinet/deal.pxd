@@ -44,6 +44,13 @@ cdef struct Options:
     uint8_t last_card_tabla
     uint8_t most_cards
     uint8_t leftovers_to_dealer
+    uint8_t forced_leftovers
+
+# What a seat's play has given away since it was last dealt cards: those that would have done better than a card that
+# it played. The rules never read this. The learned bots keep it up as they search.
+cdef struct Clues:
+    Cards passed_up  # they could have captured
+    Cards passed_up_points  # they could have taken more points
 
 cdef struct Deal:
     Standing standing
@@ -51,11 +58,13 @@ cdef struct Deal:
     Cards hands[MAX_SEATS]
     Cards piles[MAX_SEATS]  # by side
     Cards table
+    Clues clues[MAX_SEATS]
     int cards_in_hands
     int last_capturer  # a side, or NOBODY
     uint8_t tablas[MAX_SEATS]  # standing, by side
     int tabla_side  # the last side to have gained one
     int most_cards_side  # NOBODY until the points for cards are given
+    bint leftovers_unclaimed  # the deal has ended, and they went to nobody
     int refusals_left
     int scoreless_deals
     int seats_dealt_in
@@ -166,27 +175,68 @@ cdef inline int leftovers_side(const Deal* deal) noexcept nogil:
     return side_of(&deal.standing, deal.standing.dealer) if deal.options.leftovers_to_dealer else deal.last_capturer
 
 
+cdef inline int side_with_most_cards(const Deal* deal, int taker, Cards leftovers) noexcept nogil:
+    """The side that the points for cards would go to if `taker` had these too, or NOBODY."""
+    cdef int cards[MAX_SEATS]
+    cdef int side
+    for side in range(deal.standing.sides):
+        cards[side] = size(deal.piles[side] | (leftovers if side == taker else 0))
+    side = sole_leader(&deal.standing, cards, 0)
+    return side if side != NOBODY and (deal.options.most_cards or cards[side] >= MOST_CARDS) else NOBODY
+
+
+cdef inline int points_due(const Deal* deal, int side) noexcept nogil:
+    """The points for cards, if they are sure to come to the side and have not yet."""
+    cdef int other, held = size(deal.piles[side]), untaken = PACK_SIZE - held, most_of_another = 0
+    if deal.standing.to_move == NOBODY:
+        return 0
+    for other in range(deal.standing.sides):
+        if other != side:
+            untaken -= size(deal.piles[other])
+            most_of_another = max(most_of_another, size(deal.piles[other]))
+    return MOST_CARDS_POINTS * (held > most_of_another + untaken if deal.options.most_cards else held >= MOST_CARDS)
+
+
+cdef inline bint would_burn(const Deal* deal, int side, Cards leftovers) noexcept nogil:
+    """Whether ending the deal with these leftovers burns the side, by their points or by those for cards."""
+    cdef int total = deal.standing.totals[side] + points(deal, leftovers)
+    if total < deal.options.limit and side_with_most_cards(deal, side, leftovers) == side:
+        total += MOST_CARDS_POINTS
+    return total > deal.options.limit
+
+
+cdef inline int leftovers_taker(const Deal* deal) noexcept nogil:
+    """The side with the right to them leaves them, if that saves it from burning."""
+    cdef int side = leftovers_side(deal)
+    if side == NOBODY or deal.options.forced_leftovers or is_out(&deal.standing, side):
+        return side
+    return NOBODY if would_burn(deal, side, deal.table) and not would_burn(deal, side, 0) else side
+
+
+cdef inline bint no_score_changed(const Standing* standing) noexcept nogil:
+    cdef int side
+    for side in range(standing.sides):
+        if standing.totals[side] != standing.scores[side]:
+            return False
+    return True
+
+
 cdef inline void end_deal(Deal* deal) noexcept nogil:
     cdef Standing* standing = &deal.standing
     cdef Cards leftovers = deal.table
-    cdef int side = leftovers_side(deal)
-    cdef int cards[MAX_SEATS]
+    cdef int side = leftovers_taker(deal)
     standing.to_move = NOBODY
-    if side == NOBODY:
-        # Once a side takes the leftovers someone has points, so this is the only way to change no score.
-        if deal.scoreless_deals + 1 >= SCORELESS_DEALS_TO_DRAW:
-            finish(standing, 0, DRAWN)
-    else:
+    deal.leftovers_unclaimed = side == NOBODY
+    if side != NOBODY:
         deal.table = 0
         deal.piles[side] |= leftovers
         if not gain(deal, side, points(deal, leftovers)):
             return
-        for side in range(standing.sides):
-            cards[side] = size(deal.piles[side])
-        side = sole_leader(standing, cards, 0)
-        if side != NOBODY and (deal.options.most_cards or cards[side] >= MOST_CARDS):
-            deal.most_cards_side = side
-            gain(deal, side, MOST_CARDS_POINTS)
+    deal.most_cards_side = side_with_most_cards(deal, NOBODY, 0)
+    if deal.most_cards_side != NOBODY:
+        gain(deal, deal.most_cards_side, MOST_CARDS_POINTS)
+    if deal.scoreless_deals + 1 >= SCORELESS_DEALS_TO_DRAW and no_score_changed(standing):
+        finish(standing, 0, DRAWN)
     if deal.options.limit != standing.target:  # this comes before a draw
         side = sole_leader(standing, standing.totals, standing.out)
         if side != NOBODY and standing.totals[side] >= standing.target:

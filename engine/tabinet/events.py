@@ -29,7 +29,7 @@ class TablaCancelled(Event):
 
 @dataclass(frozen=True, slots=True)
 class LeftoversTaken(Event):
-    """`side` is None if they go to nobody, after a deal with no capture."""
+    """`side` is None if they go to nobody: no side captured, or the side with the right to them would burn."""
 
     side: int | None
     cards: Cards

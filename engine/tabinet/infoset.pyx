@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from cardtable.engine.cards import CARD_ORDER
 from cardtable.engine.position import require
-from cardtable.engine.tabinet.position import check_position
+from cardtable.engine.tabinet.position import check_position, unseen_in
 
 
 cdef class TabinetInfoSet(InfoSet):
@@ -25,11 +25,11 @@ cdef class TabinetInfoSet(InfoSet):
     cdef uint8_t holders[PACK_SIZE]  # the seat of each unseen card in a hand
     cdef int held
 
-    def __cinit__(self, position):
+    def __cinit__(self, position, bint trusted=False):
         cdef Deal* known = &self.known
-        unseen = check_position(position)
+        unseen = unseen_in(position) if trusted else check_position(position)
         cdef TabinetState state = TabinetState.__new__(TabinetState)
-        self.state, self.dealt = state, &state.deal
+        self.state, self.dealt, self.common = state, &state.deal, &self.known.standing
 
         seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
         known.standing.to_move = position.to_move

@@ -7,7 +7,7 @@ from cardtable.engine.cards import Cards
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.partial import Moment, PartialPosition, in_order
 from cardtable.engine.position import Position, require, require_number
-from cardtable.engine.tabinet.position import TabinetPosition, hands_by_stock
+from cardtable.engine.tabinet.position import TabinetPosition, check_stock, hands_by_stock
 from cardtable.engine.tabinet.rules import HAND_SIZE, PACK, TabinetRules
 from cardtable.engine.tabinet.values import points_of
 
@@ -42,6 +42,7 @@ class PartialTabinetPosition(PartialPosition):
         dealt_in = [seat for seat in seats if seat % self.sides not in self.given["dealt_out"]]
         require(self.seat in dealt_in and len(dealt_in) > 1, "dealt_out leaves the seat to move with nobody to play")
         least = [2 * max(n, side == self.given.get("last_capturer")) for side, n in enumerate(self.given["tablas"])]
+        check_stock(self.given.get("stock_size", 0), len(dealt_in))
         for stock in self.choices("stock_size", hands_by_stock(len(dealt_in))):
             for dealer in self.choices("dealer", dealt_in):
                 place = {seat: (seat - dealer - 1) % self.players for seat in dealt_in}

@@ -15,7 +15,7 @@ from cardtable.engine.position import (
     require_one_each,
     unseen_cards,
 )
-from cardtable.engine.tabinet.rules import HAND_SIZE, PACK, TABLE_SIZE, TabinetRules
+from cardtable.engine.tabinet.rules import HAND_SIZE, MOST_SCORELESS_DEALS, PACK, TABLE_SIZE, TabinetRules
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,10 +36,8 @@ class TabinetPosition(Position):
     """How many deals in a row, before this one, changed no score."""
 
 
-def check_position(position: TabinetPosition) -> list[str]:
-    """Raise PositionError if no match could be in this position. Returns the unseen cards."""
-    seat, to_move = check_common(position)
-    others = [cards for holder, cards in enumerate(position.known_cards) if holder != seat]
+def unseen_in(position: TabinetPosition) -> list[str]:
+    others = [cards for holder, cards in enumerate(position.known_cards) if holder != position.seat]
     places = {
         "hand": position.hand,
         "table": position.table,
@@ -47,7 +45,13 @@ def check_position(position: TabinetPosition) -> list[str]:
         "known_cards": list(chain(*others)),
         "stock_bottom": position.stock_bottom,
     }
-    unseen = unseen_cards(PACK, places)
+    return unseen_cards(PACK, places)
+
+
+def check_position(position: TabinetPosition) -> list[str]:
+    """Raise PositionError if no match could be in this position. Returns the unseen cards."""
+    seat, to_move = check_common(position, TabinetPosition)
+    unseen = unseen_in(position)
     check_hands(position, seat, position.known_cards)
     check_count(position, PACK, len(position.table))
     _check_turn(position, to_move)
@@ -65,6 +69,11 @@ def hands_by_stock(seats: int) -> dict[int, int]:
         stock -= each * seats
         hands_at[stock] = each
     return hands_at
+
+
+def check_stock(stock: int, seats: int) -> None:
+    stocks = hands_by_stock(seats)
+    require(stock in stocks, f"with {seats} players dealt in, stock_size is one of {list(stocks)}, not {stock}")
 
 
 def _check_turn(position: TabinetPosition, to_move: int) -> None:
@@ -89,9 +98,7 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
 
     hands_at = hands_by_stock(len(order))
     stock = position.stock_size
-    require(
-        stock in hands_at, f"with {len(order)} players dealt in, stock_size is one of {list(hands_at)}, not {stock}"
-    )
+    check_stock(stock, len(order))
     require(held <= hands_at[stock], f"the last hands have {hands_at[stock]} cards, not {held}")
     require_number("refusals_left", position.refusals_left, 0, position.rules.refusals)
     bottom = len(position.stock_bottom)
@@ -105,7 +112,7 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
 
 def _check_standing(position: TabinetPosition) -> None:
     sides, target = len(position.scores), position.rules.target
-    require_number("scoreless_deals", position.scoreless_deals, 0, 2)
+    require_number("scoreless_deals", position.scoreless_deals, 0, MOST_SCORELESS_DEALS)
     require_one_each("tablas", position.tablas, sides, "side")
     for side, pile in enumerate(position.piles):
         require_number(f"tablas for a pile of {len(pile)} cards", position.tablas[side], 0, len(pile) // 2)

@@ -1,7 +1,7 @@
 """Tabinet's options and pack."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 from cardtable.engine.cards import ALL_CARDS, SUITS, tidy
 from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
@@ -9,6 +9,8 @@ from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
 PACK = ALL_CARDS
 HAND_SIZE = 6
 TABLE_SIZE = 4
+MOST_SCORELESS_DEALS = 2
+"""One more in a row draws the match."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +28,8 @@ class TabinetRules(Rules):
     most_cards: bool = False
     """If true, the 3 points go to the one side with the most cards, not to a side with 27."""
     leftovers_to_dealer: bool = False
+    forced_leftovers: bool = False
+    """If true, a side takes the leftovers even when they burn it."""
 
     def __post_init__(self) -> None:
         check_range(self, "target", 1, 1000)
@@ -34,7 +38,11 @@ class TabinetRules(Rules):
             object.__setattr__(self, "double_ten", tidy(self.double_ten[:16]))
         check_choice(self, "double_ten", SUITS)
         check_flags(self, "partnerships", "exact_target", "tablas_cancel", "last_card_tabla")
-        check_flags(self, "most_cards", "leftovers_to_dealer")
+        check_flags(self, "most_cards", "leftovers_to_dealer", "forced_leftovers")
+
+    def as_in_format(self, number: int) -> Self:
+        """Format 1 had no `forced_leftovers`, and always forced them. That matters only where a side can burn."""
+        return replace(self, forced_leftovers=True) if number == 1 and self.exact_target else self
 
 
 PRESETS = {

@@ -12,4 +12,5 @@ cdef class TabinetState(State):
 
 
 cdef void set_rules(Deal* deal, rules) except *
+cdef tuple names(Cards cards)
 cdef Cards set_of(cards) except? 0

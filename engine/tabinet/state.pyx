@@ -3,7 +3,7 @@
 from libc.limits cimport INT_MAX
 
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, assemble, is_out, seat_after, seat_players, side_of
+from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, is_out, seat_after, seat_players, side_of
 from cardtable.engine.tabinet cimport deal as rules_of_play
 from cardtable.engine.tabinet.cards cimport PACK_SIZE
 from cardtable.engine.tabinet.deal cimport (
@@ -14,15 +14,18 @@ from cardtable.engine.tabinet.deal cimport (
     deal_hands,
     deal_in,
     draw,
+    end_deal,
     leftovers_side,
     play_of,
     points,
+    points_due,
     refusal,
 )
 
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER
+from cardtable.engine.effects import Burn
 from cardtable.engine.errors import NotationError, quote
-from cardtable.engine.events import CardsDealt
+from cardtable.engine.events import CardsDealt, Exit, ExitCause
 from cardtable.engine.moves import Play, Refuse
 from cardtable.engine.tabinet.events import Burnt, LeftoversTaken, TablaCancelled, TablaMade, TableDealt
 from cardtable.engine.tabinet.position import TabinetPosition
@@ -56,6 +59,19 @@ cdef void set_rules(Deal* deal, rules) except *:
     deal.options.last_card_tabla = rules.last_card_tabla
     deal.options.most_cards = rules.most_cards
     deal.options.leftovers_to_dealer = rules.leftovers_to_dealer
+    deal.options.forced_leftovers = rules.forced_leftovers
+
+
+cdef tuple cause_of_burn(const Deal* deal, int side, Cards left):
+    """For a side that has just burnt: how, and at what total. `left` is what the last card left on the table."""
+    cdef int with_cards = deal.standing.totals[side]
+    cdef int with_leftovers = with_cards - MOST_CARDS_POINTS * (deal.most_cards_side == side)
+    cdef int with_capture = with_leftovers - points(deal, left & deal.piles[side])
+    if with_capture > deal.options.limit:
+        return ExitCause.CAPTURE, with_capture
+    if with_leftovers > deal.options.limit:
+        return ExitCause.LEFTOVERS, with_leftovers
+    return ExitCause.MOST_CARDS, with_cards
 
 
 def pack_move(move):
@@ -122,11 +138,12 @@ cdef class TabinetState(State):
             events += [TablaMade(side), TablaCancelled(side, deal.tabla_side)]
         elif left and not deal.table:
             events.append(LeftoversTaken(leftovers_side(deal), names(left)))
-        elif not deal.cards_in_hands and leftovers_side(deal) == NOBODY:
+        elif deal.leftovers_unclaimed:
             events.append(LeftoversTaken(None, names(left)))
         for side in range(self.standing.sides):
             if is_out(self.standing, side) and not is_out(&before.standing, side):
                 events.append(Burnt(side))
+                self.exits += (Exit(side, *cause_of_burn(deal, side, left)),)
         if deal.top > before.top:
             events += self.hands_dealt()
         return events
@@ -141,10 +158,25 @@ cdef class TabinetState(State):
             events.append(CardsDealt(seat, size(hand), names(hand), names(hand & self.refused)))
         return events
 
-    def copy(self):
-        cdef TabinetState twin = TabinetState.__new__(TabinetState)
-        twin.rules, twin.start, twin.deal, twin.refused = self.rules, self.start, self.deal, self.refused
-        return twin
+    cdef void copy_deal(self, State twin) except *:
+        (<TabinetState>twin).deal, (<TabinetState>twin).refused = self.deal, self.refused
+
+    def burn_ahead(self, int side):
+        """The burn that the end of the deal will bring the side unless something changes, or None."""
+        cdef Deal ended = self.deal
+        cdef int total = self.totals[side], seat
+        if self.standing.to_move == NOBODY or is_out(self.standing, side):
+            return None
+        plays_again = ended.top < ended.end
+        for seat in range(side, self.standing.players, self.standing.sides):
+            plays_again |= ended.hands[seat] != 0
+        if plays_again:
+            total += points_due(&ended, side)
+            return Burn(ExitCause.MOST_CARDS, total, later=True) if total > ended.options.limit else None
+        end_deal(&ended)
+        if not is_out(&ended.standing, side):
+            return None
+        return Burn(*cause_of_burn(&ended, side, self.deal.table), later=True)
 
     def next_dealer(self):
         cdef int seat = seat_after(self.standing, self.standing.dealer)

@@ -1,9 +1,18 @@
 """What cards count for, for Python. The figures are those of the compiled rules, and stand nowhere else."""
 
+from libc.string cimport memset
+
 from cardtable.engine.bits cimport bit
-from cardtable.engine.tabinet.cards cimport card_points, played_value, table_value
+from cardtable.engine.tabinet cimport deal as rules_of_play
+from cardtable.engine.tabinet.captures cimport able_to_capture, list_captures, sweep
+from cardtable.engine.tabinet.cards cimport Cards, card_points, played_value, table_value
+from cardtable.engine.tabinet.deal cimport MOST_CARDS, MOST_CARDS_POINTS, Deal
+from cardtable.engine.tabinet.state cimport names, set_of, set_rules
 
 from cardtable.engine.cards import CARD_ORDER
+
+cdef enum:
+    MOST_CAPTURES = 32
 
 
 def points_of(card, rules):
@@ -18,3 +27,32 @@ def value_played(card):
 def value_on_table(card):
     """An ace is 1 here."""
     return table_value(CARD_ORDER[card])
+
+
+def could_capture(card, table):
+    return able_to_capture(set_of([card]), set_of(table)) != 0
+
+
+def captures_with(card, table):
+    """All of them, or on a crowded table a few small ones and a large one."""
+    cdef Cards found[MOST_CAPTURES]
+    cdef Cards cards = set_of(table)
+    cdef int value = value_played(card), count = list_captures(cards, value, found, MOST_CAPTURES)
+    if count > MOST_CAPTURES:
+        count, found[0] = MOST_CAPTURES, sweep(cards, value)
+    return [names(found[i]) for i in range(count)]
+
+
+def points_due(position):
+    cdef Deal deal
+    memset(&deal, 0, sizeof(Deal))
+    set_rules(&deal, position.rules)
+    deal.standing.sides = position.rules.sides(position.players)
+    for side in range(deal.standing.sides):
+        deal.piles[side] = set_of(position.piles[side])
+    return tuple([rules_of_play.points_due(&deal, side) for side in range(deal.standing.sides)])
+
+
+def cards_bonus():
+    """How many cards earn it, and its points."""
+    return MOST_CARDS, MOST_CARDS_POINTS

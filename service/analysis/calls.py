@@ -24,7 +24,6 @@ from cardtable.v1 import analysis_service_pb2 as api
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.positions import complete_position
-from cardtable.wire.records import decisions
 
 _T = TypeVar("_T")
 
@@ -61,13 +60,16 @@ class AnalysisCalls:
         """It queues for a thread anew for each decision, so a long review holds up no suggestion."""
         record, budget = await self._record(request, caller), _read_budget(request.budget)
         seat = request.seat if request.HasField("seat") else None
-        with self._admitted(request.match_id):
-            rest = await self._run(lambda _: decisions(record, seat), Stop())
-            while reply := await self._run(partial(replies.review_next, rest, budget), Stop()):
-                reply.move_count = len(record.moves)
-                yield reply
-                if self._waits.draining:
-                    raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
+        stop = Stop()
+        rest = replies.review(record, seat, budget, request.seed, stop, with_summary=request.with_summary)
+        try:
+            with self._admitted(request.match_id):
+                while reply := await self._run(lambda _: next(rest, None), Stop()):
+                    yield reply
+                    if self._waits.draining:
+                        raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
+        finally:
+            stop.request()
 
     @contextmanager
     def _admitted(self, match_id: str) -> Iterator[None]:

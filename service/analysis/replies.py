@@ -1,16 +1,22 @@
 """The work that is done on a search's thread, up to the reply."""
 
+import random
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 
-from cardtable.ai.advice import Budget
+from cardtable.ai.advice import Budget, Reason
 from cardtable.ai.bots import advise
+from cardtable.ai.explain import explained
 from cardtable.ai.review import review_move
+from cardtable.ai.scorecard import Skill, luck_of_match
 from cardtable.ai.search.stop import Stop
 from cardtable.engine.partial import Completion
 from cardtable.v1 import analysis_service_pb2 as api
+from cardtable.v1.match_pb2 import Record
+from cardtable.wire.effects import write_effect
 from cardtable.wire.moves import write_move
 from cardtable.wire.positions import write_position
-from cardtable.wire.records import Decision
+from cardtable.wire.records import decisions, replay, rules_of_record
 
 
 def suggest(
@@ -18,6 +24,7 @@ def suggest(
 ) -> api.SuggestMoveResponse:
     completion = complete()
     advice = advise(completion.position, bot, budget, seed, stop, worlds=completion.worlds)
+    advice = explained(completion.position, advice, completion.guessed)
     suggestions = [
         api.Suggestion(
             move=write_move(suggestion.move),
@@ -25,6 +32,9 @@ def suggest(
             expected_points=suggestion.expected_points,
             visits=suggestion.visits,
             uncertainty=suggestion.uncertainty,
+            effect=write_effect(suggestion.effect) if suggestion.effect else None,
+            tied_with_best=suggestion.tied_with_best,
+            reasons=map(_write_reason, suggestion.reasons),
         )
         for suggestion in advice.suggestions
     ]
@@ -37,18 +47,50 @@ def suggest(
     )
 
 
-def review_next(rest: Iterator[Decision], budget: Budget | None, stop: Stop) -> api.ReviewMatchResponse | None:
-    if (decision := next(rest, None)) is None:
-        return None
-    verdict = review_move(decision.position, decision.move, budget, decision.number, stop)
-    return api.ReviewMatchResponse(
-        move_index=decision.number,
-        position=write_position(decision.position),
-        move=write_move(decision.move),
-        best_move=write_move(verdict.best_move),
-        win_probability=verdict.win_probability,
-        loss=verdict.loss,
-        uncertainty=verdict.uncertainty,
-        mistake=verdict.mistake,
-        exact=verdict.exact,
+def review(
+    record: Record, seat: int | None, budget: Budget | None, seed: int, stop: Stop, *, with_summary: bool
+) -> Iterator[api.ReviewMatchResponse]:
+    """Each message is a search's worth of work."""
+    rest, skills = decisions(record, seat), [Skill() for _ in record.seats]
+    for decision in rest:
+        own_seed = random.Random(f"{seed} {decision.number}").getrandbits(64)
+        verdict = review_move(decision.position, decision.move, budget, own_seed, stop)
+        skills[decision.position.seat or 0].add(verdict)
+        yield api.ReviewMatchResponse(
+            move_index=decision.number,
+            move_count=len(record.moves),
+            position=write_position(decision.position),
+            move=write_move(decision.move),
+            best_move=write_move(verdict.best_move),
+            win_probability=verdict.win_probability,
+            loss=verdict.loss,
+            uncertainty=verdict.uncertainty,
+            mistake=verdict.mistake,
+            exact=verdict.exact,
+            reasons=map(_write_reason, verdict.reasons),
+            truncated=verdict.truncated,
+        )
+    if with_summary:
+        yield api.ReviewMatchResponse(summary=_summary(record, seat, skills, seed))
+
+
+def _summary(record: Record, only_seat: int | None, skills: list[Skill], seed: int) -> api.ReviewSummary:
+    luck = luck_of_match(((match, move) for _, match, move in replay(record)), seed) or [0]
+    return api.ReviewSummary(
+        seats=[
+            api.SeatSummary(
+                seat=seat,
+                decisions=skill.decisions,
+                mistakes=skill.mistakes,
+                loss=skill.loss,
+                luck=luck[seat % len(luck)],
+                played_like=skill.level(rules_of_record(record)),
+            )
+            for seat, skill in enumerate(skills)
+            if only_seat in (None, seat)
+        ]
     )
+
+
+def _write_reason(reason: Reason) -> api.Reason:
+    return api.Reason(**asdict(reason))

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
+from cardtable.ai.ratings import bot_ratings
 from cardtable.engine import RulesError
 from cardtable.engine.game import Game
 from cardtable.engine.games import GAMES
@@ -46,6 +47,7 @@ class AdminCalls:
             games=[_describe(game) for game in GAMES.values()],
             bots=BOTS,
             default_bot=DEFAULT_BOT,
+            bot_ratings=[api.BotRating(preset=preset, bot=bot, rating=rating) for preset, bot, rating in bot_ratings()],
             limits=api.Limits(
                 max_decks=limits.MAX_DECKS,
                 max_name_length=limits.MAX_NAME_LENGTH,

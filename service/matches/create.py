@@ -43,7 +43,7 @@ class CreateCalls:
             owner=Party(token=tokens.digest(reply.owner_token)),
             settings=self._read_settings(request),
             request=tokens.request_digest(secret, request),
-            stacked=bool(request.decks) or request.HasField("seed"),
+            stacked=_is_stacked(request),
         )
         for seat, occupant in enumerate(request.seats):
             state = read_occupant(occupant, seat, seat % len(match.totals))
@@ -133,13 +133,25 @@ class CreateCalls:
             raise ServiceError("BAD_REQUEST", message)
         if request.on_timeout and not timeout:
             raise ServiceError("BAD_REQUEST", "on_timeout needs a turn_timeout")
+        delay = read_duration("bot_delay", request.bot_delay, 0, limits.MAX_BOT_DELAY_MS)
+        if delay >= ttl:
+            message = f"the match would expire before a bot moved: set a ttl above {delay / 1000:g} seconds"
+            raise ServiceError("BAD_REQUEST", message)
+        if request.HasField("bot_seed") and not _is_stacked(request):
+            raise ServiceError("BAD_REQUEST", "bot_seed is only for a stacked match: give a seed or decks too")
         return Settings(
+            bot_seed=request.bot_seed if request.HasField("bot_seed") else None,
+            bot_delay=delay if request.HasField("bot_delay") else None,
             ttl=ttl,
             turn_timeout=timeout,
             on_timeout=(request.on_timeout or ON_TIMEOUT_BOT_MOVE) if timeout else request.on_timeout,
             disable_hints=request.disable_hints,
             labels=request.labels,
         )
+
+
+def _is_stacked(request: api.CreateMatchRequest) -> bool:
+    return bool(request.decks) or request.HasField("seed")
 
 
 def _read_match(request: api.CreateMatchRequest) -> Match:
@@ -155,6 +167,7 @@ def _read_match(request: api.CreateMatchRequest) -> Match:
 def _successor(finished: LiveMatch) -> Snapshot:
     """Tokens are stored only as digests, so each party's new one can be made only when it calls."""
     snapshot = Snapshot(settings=finished.snapshot.settings)
+    snapshot.settings.ClearField("bot_seed")  # a rematch has fresh cards
     for stored in finished.snapshot.seats:
         seat = snapshot.seats.add(state=stored.state)
         if stored.state.control != CONTROL_BOT:

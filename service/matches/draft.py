@@ -85,4 +85,7 @@ class Draft:
             snapshot.chain = extend_chain(snapshot.chain, [entry])
             snapshot.game = match.save()
             recent = (*recent[1 - RECENT_STEPS :], Step.of(version, entry, change, events))
-        return LiveMatch(before.id, _commit_ids.randbytes(12), snapshot, match, before.expires_at, recent, seating)
+        after = LiveMatch(before.id, _commit_ids.randbytes(12), snapshot, match, before.expires_at, recent, seating)
+        if after.bot_to_move and (change.move or not before.bot_to_move):
+            snapshot.bot_turn_began = now
+        return after

@@ -9,6 +9,7 @@ from cardtable.engine import EngineError, Event, Match
 from cardtable.service.matches.live import LiveMatch, Step, corrupt
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.views import seat_states
+from cardtable.v1.event_pb2 import SEAT_CHANGE_TIMED_OUT
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.events import write_result
 from cardtable.wire.positions import write_rules
@@ -22,7 +23,10 @@ def extend_chain(chain: int, entries: Iterable[bytes]) -> int:
 
 def enact(change: Change, match: Match) -> list[Event]:
     """Do to the game what a change says, whether for the first time or in a replay."""
-    events = match.concede(change.conceded) if change.HasField("conceded") else []
+    events = []
+    if change.HasField("conceded"):
+        timed_out = any(changed.cause == SEAT_CHANGE_TIMED_OUT for changed in change.seats)
+        events = match.concede(change.conceded, timed_out=timed_out)
     return events + match.play(change.move) if change.move else events
 
 

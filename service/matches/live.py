@@ -6,17 +6,19 @@ from typing import NamedTuple, Self
 
 from google.protobuf.message import DecodeError
 
+from cardtable.ai.bots import longest_think_ms
 from cardtable.engine import Event, LoadError, Match
 from cardtable.engine.errors import NewerFormatError
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
-from cardtable.service.stores.base import Stored
+from cardtable.service.stores.base import LEASE_MS, Stored
 from cardtable.v1.event_pb2 import MovedBy
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
 from cardtable.wire.errors import ServiceError
 
-FORMAT = 1
+FORMAT = 2
+LONGEST_HELD_WAIT_MS = 1000
 STATUS_NAMES = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
 
 
@@ -93,6 +95,22 @@ class LiveMatch:
     @property
     def bot_to_move(self) -> bool:
         return self.to_move is not None and not self.human_to_move and not self.seating.all_away
+
+    @property
+    def bot_moves_at(self) -> int:
+        """The earliest that the bot to move may be seen to. A quick answer would say that it had an easy choice."""
+        delay, mover = self.seating.bot_delay, self.mover
+        if delay is None:
+            delay = longest_think_ms(mover.bot.name) if mover and self.has_humans else 0
+        return self.snapshot.bot_turn_began + delay
+
+    def due_in(self, now: int) -> int | None:
+        """When any instance should take the match up, if one must."""
+        if self.bot_to_move:
+            wait = max(self.bot_moves_at - now, 0)
+            # The instance that commits a turn plays it, unless the wait is long. Then it is left like a timer.
+            return wait + LEASE_MS if wait <= LONGEST_HELD_WAIT_MS else wait - LONGEST_HELD_WAIT_MS * 3 // 4
+        return max(self.turn_deadline - now, 0) if self.turn_deadline else None
 
     @property
     def turn_deadline(self) -> int:

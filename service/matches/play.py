@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from functools import lru_cache
 
-from cardtable.engine import Move, NotationError, parse_move
+from cardtable.engine import Move, NotationError, effects_of, parse_move
 from cardtable.service.access import Caller
 from cardtable.service.matches import history, roles
 from cardtable.service.matches.draft import Draft
@@ -17,6 +17,7 @@ from cardtable.service.matches.waits import Waits
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
 from cardtable.v1.match_pb2 import STATUS_FINISHED
+from cardtable.wire.effects import write_effect
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import required_number
 from cardtable.wire.limits import MAX_WAIT_SECONDS
@@ -34,10 +35,10 @@ class PlayCalls:
 
     async def make_move(self, request: api.MakeMoveRequest, caller: Caller) -> bytes:
         roles.require_credentials(caller)
-        seat = 0
+        seat, effect = 0, b""
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
-            nonlocal seat
+            nonlocal seat, effect
             seat = roles.require_seat(live, caller)
             expected = required_number(request, "expected_version")
             if not live.snapshot.last_move_version <= expected <= live.version:
@@ -50,16 +51,19 @@ class PlayCalls:
             if not live.human_to_move:
                 roles.require_not_resigned(live, seat)
                 raise ServiceError("NOT_IN_CONTROL", "this seat is on autopilot: take it back with SetAutopilot")
+            if request.validate_only:
+                (foreseen,) = effects_of(live.match.position(seat), [_move_in(request)])
+                effect = api.MakeMoveResponse(effect=write_effect(foreseen)).SerializeToString()
+                return None
             draft = Draft(live)
             draft.move(seat, _move_in(request), MOVED_BY_HUMAN)
-            after = draft.finish(self._store.now())
-            return None if request.validate_only else after
+            return draft.finish(self._store.now())
 
         live = await self._repository.change(request.match_id, decide)
         if request.wait_for_turn:
             with contextlib.suppress(ServiceError):  # the move is made, and that is what the caller must learn
                 live = await self._wait(live, caller, lambda now: _is_turn(now, seat))
-        return await self._update(live, seat, request.expected_version)
+        return await self._update(live, seat, request.expected_version, request.with_effects) + effect
 
     async def get_state(self, request: api.GetStateRequest, caller: Caller) -> bytes:
         live, seat = await self._open(request.match_id, caller)
@@ -72,14 +76,14 @@ class PlayCalls:
 
         if request.wait_for_turn or request.wait_for_change:
             live = await self._wait(live, caller, is_ready)
-        return await self._update(live, seat, after)
+        return await self._update(live, seat, after, request.with_effects)
 
     async def watch_match(self, request: api.WatchMatchRequest, caller: Caller) -> AsyncGenerator[bytes, None]:
         """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
         live, seat = await self._open(request.match_id, caller)
         with self._waits.watch(live.id) as changed:
             changed.set()  # for whatever was committed between the load and the watch
-            yield await self._update(live, seat, _after_version(request))
+            yield await self._update(live, seat, _after_version(request), request.with_effects)
             version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
             while live.status != STATUS_FINISHED:
                 await self._waits.sleep(changed, live, beat_at - time.monotonic())
@@ -89,7 +93,7 @@ class PlayCalls:
                 if live.seating is not seating:
                     roles.identify(live, caller)
                 if (live.version, live.snapshot.chain) != (version, chain):
-                    yield await self._update(live, seat, version, chain)
+                    yield await self._update(live, seat, version, request.with_effects, chain)
                     version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
                 elif time.monotonic() >= beat_at - _TIMER_SLACK:
                     yield b""
@@ -107,12 +111,14 @@ class PlayCalls:
         await self._repository.renew(live)
         return live, seat
 
-    async def _update(self, live: LiveMatch, seat: int | None, after: int | None, chain: int | None = None) -> bytes:
+    async def _update(
+        self, live: LiveMatch, seat: int | None, after: int | None, with_effects: bool, chain: int | None = None
+    ) -> bytes:
         """The state, and the events that lead to it from version `after`, whose chain the caller may know."""
         steps = [] if after is None else await self._repository.steps_after(live, after)
         if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
             steps = None  # a failover has lost versions that the caller has seen
-        return encode_update(live, seat, self._store.now(), steps)
+        return encode_update(live, seat, self._store.now(), steps, with_effects=with_effects)
 
     async def _wait(self, live: LiveMatch, caller: Caller, is_ready: Callable[[LiveMatch], bool]) -> LiveMatch:
         if live.status == STATUS_FINISHED or is_ready(live):

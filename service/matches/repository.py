@@ -14,7 +14,7 @@ from cardtable.service.matches.draft import RECENT_STEPS
 from cardtable.service.matches.live import STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.tokens import MATCH_ID
-from cardtable.service.stores.base import LEASE_MS, Commit, Store, weight_of
+from cardtable.service.stores.base import Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
@@ -74,7 +74,6 @@ class Repository:
     async def commit(self, before: LiveMatch, after: LiveMatch, *, renew: bool, invite: str = "") -> bool:
         """Returns False if `before` is no longer the latest commit."""
         step = after.recent[-1] if after.version > before.version else None
-        deadline = after.turn_deadline
         commit = Commit(
             after.id,
             before.commit_id,
@@ -83,7 +82,7 @@ class Repository:
             after.version,
             step.entry if step else None,
             STATUS_NAMES[after.status],
-            LEASE_MS if after.bot_to_move else max(deadline - self.store.now(), 0) if deadline else None,
+            after.due_in(self.store.now()),
             after.seating.ttl if renew else None,
             invite,
         )

@@ -17,11 +17,12 @@ _SEATS, _SPECTATOR, _OWNER = [Role(seat) for seat in range(4)], Role(), Role(own
 
 
 class Seating:
-    __slots__ = ("all_away", "controls", "filled", "has_humans", "roles", "state", "ttl", "turn_timeout")
+    __slots__ = ("all_away", "bot_delay", "controls", "filled", "has_humans", "roles", "state", "ttl", "turn_timeout")
 
     def __init__(self, match_id: str, snapshot: Snapshot) -> None:
         settings, seats = snapshot.settings, [seat.state for seat in snapshot.seats]
         self.ttl, self.turn_timeout = settings.ttl, settings.turn_timeout
+        self.bot_delay = settings.bot_delay if settings.HasField("bot_delay") else None
         self.controls = controls = tuple(seat.control for seat in seats)
         self.has_humans = CONTROL_HUMAN in controls
         self.all_away = CONTROL_AUTOPILOT in controls and not self.has_humans
@@ -32,6 +33,7 @@ class Seating:
         times: dict[str, Any] = {
             "ttl": seconds_and_nanos(self.ttl),
             "turn_timeout": seconds_and_nanos(self.turn_timeout) if self.turn_timeout else None,
+            "bot_delay": None if self.bot_delay is None else seconds_and_nanos(self.bot_delay),
         }
         self.state = State(
             match_id=match_id,

@@ -1,22 +1,23 @@
 """Bots' turns and turn timers, which are the same thing: a time at which some instance must act.
 
-The instance that commits a bot's turn acts at once. Timers, and turns whose instance has died, are
-taken from the store by whichever instance looks first. Two may act together: only one commit wins.
+The instance that commits a bot's turn acts at once. Timers, turns with a long delay, and turns whose instance has
+died are taken from the store by whichever instance looks first. Two may act together: only one commit wins.
 """
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
 
-from cardtable.ai.bots import DEFAULT_BOT, advise
+from cardtable.ai.bots import DEFAULT_BOT, longest_think_ms, move_of
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move
 from cardtable.service import metrics
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.draft import Draft
-from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.live import LONGEST_HELD_WAIT_MS, LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.searches import Searches
 from cardtable.v1 import event_pb2 as events
@@ -88,6 +89,11 @@ class Turns:
                 live = await self._repository.load(match_id)
                 if not live.has_humans and self._searches.bots_only.lagging:
                     return
+            if live.bot_to_move and (wait := live.bot_moves_at - self._store.now()) > 0:
+                if wait > LONGEST_HELD_WAIT_MS:
+                    return
+                if not live.has_humans:  # before it takes a thread's turn, which it holds to the end
+                    await asyncio.sleep(wait / 1000)
             # Among bots alone the commit too waits its turn, or quick bots would fill the event loop with theirs.
             async with nullcontext() if live.has_humans else self._searches.bots_only.turn():
                 await self._act(live)
@@ -104,7 +110,7 @@ class Turns:
         draft = Draft(live)
         if live.bot_to_move:
             by = events.MOVED_BY_AUTOPILOT if mover.control == CONTROL_AUTOPILOT else events.MOVED_BY_BOT
-            draft.move(mover.seat, await self._choose(live, mover.seat, mover.bot.name), by)
+            draft.move(mover.seat, await self._choose(live, mover.seat, mover.bot.name, live.bot_moves_at), by)
         elif deadline and (early := deadline - self._store.now()) < 1000:
             await asyncio.sleep(max(early, 0) / 1000)  # this instance's view of the clock runs a little behind
             await self._time_out(live, mover, draft)
@@ -119,13 +125,17 @@ class Turns:
             return
         if on_timeout == ON_TIMEOUT_AUTOPILOT:
             draft.set_control(mover.seat, CONTROL_AUTOPILOT, events.SEAT_CHANGE_TIMED_OUT, DEFAULT_BOT)
-        draft.move(mover.seat, await self._choose(live, mover.seat, DEFAULT_BOT), events.MOVED_BY_TIMEOUT)
+        not_before = live.turn_deadline + longest_think_ms(DEFAULT_BOT)
+        draft.move(mover.seat, await self._choose(live, mover.seat, DEFAULT_BOT, not_before), events.MOVED_BY_TIMEOUT)
 
-    async def _choose(self, live: LiveMatch, seat: int, bot: str) -> Move:
+    async def _choose(self, live: LiveMatch, seat: int, bot: str, not_before: int) -> Move:
         position = live.match.position(seat)
+        answer_at = time.monotonic() + (not_before - self._store.now()) / 1000
         lane = self._searches.opponents if live.has_humans else self._searches.bots_only
-        # An instant answer would tell a person that the bot had no choice, and so something of its hand.
-        think = partial(advise, position, bot, None, None, stop_early=not live.has_humans)
+        settings = live.snapshot.settings
+        think = partial(move_of, position, bot, settings.bot_seed if settings.HasField("bot_seed") else None)
         async with lane.turn() if live.has_humans else nullcontext():
-            advice = await lane.run(think, Stop())
-        return advice.suggestions[0].move
+            move = await lane.run(think, Stop())
+        if live.has_humans and (left := answer_at - time.monotonic()) > 0:
+            await asyncio.sleep(left)
+        return move

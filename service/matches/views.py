@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from cardtable.engine import blocked_cards, effects_of, points_due
 from cardtable.service.matches.live import LiveMatch, Step
 from cardtable.service.matches.stored_pb2 import Change
 from cardtable.v1.event_pb2 import Event, MatchCreated
@@ -10,8 +11,9 @@ from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
 from cardtable.v1.match_service_pb2 import GetStateResponse as Update
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import SeatState
+from cardtable.wire.effects import write_blocked, write_effect
 from cardtable.wire.encoder import message_field, number_field, time_field
-from cardtable.wire.events import encode_event, encode_result, write_result
+from cardtable.wire.events import encode_event, encode_result, write_exit, write_result
 from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.moves import encode_move
 from cardtable.wire.positions import encode_position, write_rules
@@ -54,9 +56,24 @@ def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
     return State.FromString(encode_state(live, seat, now))
 
 
-def encode_update(live: LiveMatch, seat: int | None, now: int, steps: Iterable[Step] | None) -> bytes:
+def _encode_effects(live: LiveMatch, seat: int | None) -> bytes:
+    """The part of a state that `with_effects` asks for."""
+    if live.status == STATUS_WAITING:
+        return b""
+    position = live.match.position(seat)
+    state = State(points_due=points_due(position), exits=map(write_exit, live.match.exits))
+    if seat is not None and seat == live.to_move:
+        state.effects.extend(map(write_effect, effects_of(position, live.match.legal_moves())))
+        state.blocked.extend(map(write_blocked, blocked_cards(position)))
+    return state.SerializeToString()
+
+
+def encode_update(
+    live: LiveMatch, seat: int | None, now: int, steps: Iterable[Step] | None, *, with_effects: bool
+) -> bytes:
     """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `steps`, a resync."""
-    pieces = [message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now))]
+    state = encode_state(live, seat, now)
+    pieces = [message_field(Update.STATE_FIELD_NUMBER, state + _encode_effects(live, seat) if with_effects else state)]
     if steps is None:
         pieces.append(number_field(Update.RESYNC_FIELD_NUMBER, True))
     for version, entry, happened, by, announces in steps or ():

@@ -28,5 +28,5 @@ def for_caller(error: Exception) -> ServiceError | None:
     if isinstance(error, ServiceError):
         return error
     if isinstance(error, EngineError | BotError) and (reason := _LIBRARY_REASONS.get(type(error))):
-        return ServiceError(reason, str(error))
+        return ServiceError(reason, str(error), rule=error.rule if isinstance(error, IllegalMoveError) else "")
     return None

@@ -82,7 +82,11 @@ class MoveStream:
             outcome = message_field(MoveResult.RESPONSE_FIELD_NUMBER, await self._make_move(call.request, call.token))
         except ServiceError as error:
             refusal = MoveError(
-                status=error.status, reason=error.reason, message=str(error), retry_delay=error.retry_delay
+                status=error.status,
+                reason=error.reason,
+                message=str(error),
+                retry_delay=error.retry_delay,
+                metadata=error.metadata,
             )
             outcome = MoveResult(error=refusal).SerializeToString()
         result = number_field(MoveResult.ID_FIELD_NUMBER, call.id) + outcome

@@ -20,6 +20,7 @@ import prometheus_client
 import uvloop
 from prometheus_client import multiprocess
 
+from cardtable.ai.games import load_models
 from cardtable.service.logs import configure_logs, log
 from cardtable.service.server.instance import serving
 from cardtable.service.server.settings import Settings
@@ -87,6 +88,7 @@ async def _run_instance(settings: Settings, started: Callable[[list[str]], None]
     parent = multiprocessing.parent_process()
     if parent:  # a worker does not outlive its supervisor
         loop.add_reader(parent.sentinel, stop.set)
+    load_models()
     async with serving(settings) as (_, warnings):
         # Calls leave few cycles, and a full collection over every cached match would stall them all.
         gc.freeze()

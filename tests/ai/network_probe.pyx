@@ -1,50 +1,44 @@
-"""Opens a network's weights, its forward pass and its back-propagation to Python."""
+"""Opens a network's forward pass and its back-propagation to Python."""
 
-from cardtable.ai.nn.inputs cimport FeatureBatch, Input
-from cardtable.ai.nn.network cimport VALUE_OUTPUTS, Network, ScoringNetwork, ValueNetwork
+from cardtable.ai.nn.inputs cimport WHOLE_AMOUNT, FeatureBatch, Input
+from cardtable.ai.nn.network cimport Activations, Network
 from cardtable.ai.training.optimiser cimport Optimiser
 
 
 cdef class Probe:
     """`parts` are lists of (row, amount): what the options share, and then each option's own."""
 
-    cdef Network network
     cdef FeatureBatch batch
-    cdef float hidden[1024]
+    cdef Activations kept
+    cdef Optimiser optimiser
 
-    def __init__(self, Network network, parts):
+    def __init__(self, Optimiser optimiser, parts):
         cdef int count = 0
-        self.network, self.batch.options = network, len(parts) - 1
+        self.optimiser, self.batch.options = optimiser, len(parts) - 1
         for number, part in enumerate(parts):
             for row, amount in part:
-                self.batch.inputs[count] = Input(row, amount)
+                self.batch.inputs[count] = Input(row, round(amount * WHOLE_AMOUNT))
                 count += 1
             self.batch.ends[number] = count
 
-    def __getitem__(self, int index):
-        return self.network.weights[index]
+    @property
+    def size(self):
+        return self.optimiser.parameters.rows * self.optimiser.parameters.layers.width
 
-    def __setitem__(self, int index, float weight):
-        self.network.weights[index] = weight
+    def weights(self):
+        return [self.optimiser.parameters.weights[i] for i in range(self.size)]
 
     def forward(self):
-        """The outputs, and which hidden units are active."""
-        cdef float outputs[VALUE_OUTPUTS]
-        if isinstance(self.network, ScoringNetwork):
-            (<ScoringNetwork>self.network).forward(&self.batch, outputs, self.hidden)
-            return list(outputs)[:self.batch.options], [unit > 0 for unit in self.hidden]
-        (<ValueNetwork>self.network).forward(&self.batch, outputs, self.hidden)
-        return list(outputs), [unit > 0 for unit in self.hidden]
+        cdef float outputs[64]
+        cdef Network network = self.optimiser.network
+        network.forward(&self.batch, outputs, &self.kept)
+        return [outputs[i] for i in range(max(1, self.batch.options) * network.layers.outputs)]
 
     def gradient(self, derivatives):
         """Of a loss that has these derivatives by the outputs."""
-        cdef Optimiser optimiser = Optimiser(self.network)
-        cdef float errors[VALUE_OUTPUTS]
+        cdef float errors[64]
         for i, derivative in enumerate(derivatives):
             errors[i] = derivative
         self.forward()
-        if isinstance(self.network, ScoringNetwork):
-            optimiser.backward_scores(&self.batch, self.hidden, errors)
-        else:
-            optimiser.backward_value(&self.batch, self.hidden, errors)
-        return [optimiser.gradient[i] for i in range(self.network.rows * self.network.width)]
+        self.optimiser.backward(&self.batch, &self.kept, errors)
+        return [self.optimiser.parameters.gradient[i] for i in range(self.size)]

@@ -7,7 +7,7 @@ import pytest
 
 from cardtable.ai import suggest
 from cardtable.ai.games import GAME_AIS
-from cardtable.ai.processor import use_wide_instructions
+from cardtable.ai.processor import limit_vectors
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
 from tests.support.cython import compiled
@@ -17,13 +17,13 @@ from tests.support.matches import SETUPS, random_play
 @pytest.fixture(autouse=True)
 def restore_the_instructions():
     yield
-    use_wide_instructions(True)
+    limit_vectors(512)
 
 
-@pytest.mark.parametrize("wide", [False, True])
-def test_playouts_end_as_they_do_under_the_general_rules(wide):
+@pytest.mark.parametrize("bits", [128, 256])
+def test_playouts_end_as_they_do_under_the_general_rules(bits):
     play_out, compared = compiled(Path(__file__).with_name("general_playouts.pyx")).play_out, 0
-    assert use_wide_instructions(wide) <= wide
+    assert limit_vectors(bits) <= bits
     for rules, players in SETUPS:
         plain = GAME_AIS[rules.game].plain
         for match in islice(random_play(rules, players, 1), 0, 300, 7):
@@ -38,8 +38,9 @@ def test_playouts_end_as_they_do_under_the_general_rules(wide):
 
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("players", [2, 4])
-def test_both_sets_of_instructions_give_the_same_advice(game, players):
+def test_all_sets_of_instructions_give_the_same_advice(game, players):
     position = Match(GAMES[game].rules(), players, seed=1).position(0)
     wide = suggest(position, iterations=500, seed=1)
-    assert not use_wide_instructions(False)
-    assert suggest(position, iterations=500, seed=1) == wide
+    for bits in (128, 256):
+        assert limit_vectors(bits) <= bits
+        assert suggest(position, iterations=500, seed=1) == wide

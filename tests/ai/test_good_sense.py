@@ -20,7 +20,9 @@ TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
 
 def choices(rules, bot="hard", **given):
     found = completed(rules, **given)
-    budget = replace(own_budget("hard", rules.game), seconds=10)  # so that a slow machine does not change the answer
+    budget = replace(
+        own_budget("hard", found.position), seconds=10
+    )  # so that a slow machine does not change the answer
     advice = (advise(found.position, bot, budget, seed, Stop(), worlds=found.worlds) for seed in range(3))
     return {str(each.suggestions[0].move) for each in advice}
 
@@ -143,7 +145,8 @@ def test_it_infers_from_the_captures_that_were_passed_up():
                 GuidedSearch(
                     [info_set],
                     learned_ai("tabinet").simulator,
-                    learned_ai("tabinet").model(2),
+                    learned_ai("tabinet").sense,
+                    learned_ai("tabinet").model(TABINET, 2),
                     [game.pack_move(parse_move(m)) for m in history],
                     1,
                     None,

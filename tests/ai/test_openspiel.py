@@ -47,4 +47,21 @@ def test_a_resampled_state_looks_the_same_to_its_seat_and_hides_other_cards(pysp
 @pytest.mark.parametrize("game", GAMES)
 def test_its_ismcts_can_enter_the_arena(game):
     position = Match(GAMES[game].rules(), seed=1).position(0)
-    assert player_for("openspiel@20")(position, 1) in legal_moves(position)
+    assert player_for("openspiel@20", game)(position, 1) in legal_moves(position)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_public_observer_shows_no_hand(pyspiel, game):
+    from open_spiel.python.observation import make_observation
+
+    game, rng = pyspiel.load_game(f"cardtable_{game}"), random.Random(1)
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(rng.choice(state.legal_actions()))
+    other = state.resample_from_infostate(0, rng.random)
+    public, private = (
+        make_observation(game, pyspiel.IIGObservationType(perfect_recall=False, public_info=True, private_info=kind))
+        for kind in (pyspiel.PrivateInfoType.NONE, pyspiel.PrivateInfoType.SINGLE_PLAYER)
+    )
+    assert public.string_from(state, 1) == public.string_from(other, 1) == public.string_from(state, 0)
+    assert private.string_from(state, 1) != private.string_from(other, 1)

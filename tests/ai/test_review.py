@@ -3,8 +3,7 @@ from dataclasses import replace
 import pytest
 
 from cardtable.ai import choose_move
-from cardtable.ai.bots import own_budget
-from cardtable.ai.games import learned_ai
+from cardtable.ai.bots import advice_budget
 from cardtable.ai.review import review_move
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match
@@ -13,9 +12,9 @@ from cardtable.engine.games import GAMES
 
 @pytest.mark.parametrize("game", GAMES)
 def test_only_a_sound_move_is_let_off_with_a_quick_look(game, monkeypatch):
-    full = replace(own_budget("hard", game), seconds=10)  # so that a slow machine does not change the answer
-    monkeypatch.setitem(learned_ai(game).budgets, "hard", full)
     match = Match(GAMES[game].rules(), seed=1)
+    full = replace(advice_budget("hard", match.position(0)), seconds=10)  # a slow machine must not change the answer
+    monkeypatch.setattr("cardtable.ai.review.advice_budget", lambda *_: full)
     let_off = mistakes = 0
     for seed in range(30):
         position = match.position(match.to_move)

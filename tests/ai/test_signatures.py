@@ -7,9 +7,9 @@ from cardtable.tools.bench.signatures import SIGNED, signature
 
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587"},
-    "medium": {"binoklis": "2dd07f4c", "tabinet": "09e93773"},
-    "hard": {"binoklis": "7dedea37", "tabinet": "23d0550d"},
-    "a review": {"binoklis": "bd88421b", "tabinet": "a8f47b7c"},
+    "medium": {"binoklis": "d2fffb95", "tabinet": "09e28cd6"},
+    "hard": {"binoklis": "f26778f4", "tabinet": "1fbbcb0f"},
+    "a review": {"binoklis": "463a8cdd", "tabinet": "b6d25a20"},
 }
 
 

@@ -68,7 +68,7 @@ def test_a_save_can_leave_out_the_deals_to_come():
 def test_a_damaged_or_newer_save_is_refused_without_naming_a_card():
     saved = json.loads(played(Match(TabinetRules(), decks=[deck("tabinet")]), "AC").save())
     with pytest.raises(LoadError, match="newer"):
-        Match.load(json.dumps([2, *saved[1:]]).encode())
+        Match.load(json.dumps([saved[0] + 1, *saved[1:]]).encode())
     saved[5] = "AC KS"
     with pytest.raises(LoadError, match="^the saved match is damaged: its moves break the rules$"):
         Match.load(json.dumps(saved).encode())

@@ -66,7 +66,11 @@ def test_a_suit_shown_out_is_respected_in_every_world():
         (TABINET, {"hand": "AC AD AH AS 2C 2D 2H"}, "at most 6 cards"),
         (TABINET, {"hand": "QS", "totals": (51, 0)}, "has won or is out"),
         (TABINET, {"hand": "QS", "stock_size": 5}, "stock_size is one of"),
-        (TABINET, {"hand": "QS", "stock_size": 52}, "do not add up"),
+        (
+            TABINET,
+            {"hand": "QS", "stock_size": 36, "seen": "2C 3C 4C 5C 6C 7C 8C 9C TC JC QC KC AC 2D 3D"},
+            "do not add up",
+        ),
         (TABINET, {"hand": "QS", "players": 3, "scores": (1, 2)}, "one entry for each side"),
         (BINOKLIS, {"hand": HAND}, "needs trump_card"),
         (BINOKLIS, {"hand": "2C", "trump_card": "9H"}, "not in this game's pack"),

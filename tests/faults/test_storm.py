@@ -15,6 +15,7 @@ from tests.faults.proxy import LossyProxy
 from tests.support.redis_servers import RedisServer
 
 MATCHES = 200
+TAKEOVER_SECONDS = 3
 
 
 class Storm:
@@ -25,7 +26,7 @@ class Storm:
     async def orphan(self, victim, stop):
         """Stop an instance while its bot thinks and its timer runs, and see that others take both over.
 
-        They are due within a lease, on Redis's clock. How much later they act is reported, not judged.
+        They are due within a lease, on Redis's clock. How much later they act depends on the machine.
         """
         others = [server.address for server in self.servers if server is not victim]
         async with AsyncClient(victim.address) as doomed, AsyncClient(others) as client:
@@ -68,7 +69,10 @@ class Storm:
 
     async def freeze_an_instance(self, victim):
         await self.orphan(victim, victim.freeze)
-        await asyncio.sleep(4)  # until its callers have timed out and sent their moves elsewhere
+        async with AsyncClient(
+            [victim.address, *(server.address for server in self.servers if server is not victim)]
+        ) as late:
+            await late.list_games()  # once this has timed out and gone elsewhere, so have those who called before it
         victim.thaw()
 
     async def drop_replies(self, _):
@@ -121,3 +125,5 @@ async def test_no_move_is_lost_in_a_storm_of_faults(stack, tmp_path, serve, long
         slowest_timer_takeover=f"{max(timers):.2f}",
     )
     assert (lost, resyncs) == (0, 0)
+    if long:  # which is a measurement, and needs a quiet machine
+        assert max(*bots, *timers) < TAKEOVER_SECONDS

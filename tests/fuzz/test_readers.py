@@ -217,7 +217,7 @@ def test_stored_matches(rng, rounds):
             log[at] = mutate_bytes(log[at], rng)
         try:
             live = decode("0" * 24, Stored(b"", snapshot, 0))
-            encode_update(live, 0, 0, history.replay(live, DealMark(version=1), log, len(log) - 5))
+            encode_update(live, 0, 0, history.replay(live, DealMark(version=1), log, len(log) - 5), with_effects=True)
         except ServiceError as error:
             assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017
         else:

@@ -33,7 +33,7 @@ class HighCardPosition(Position):
 
 def check_position(position):
     """Returns the unseen cards."""
-    check_common(position)
+    check_common(position, HighCardPosition)
     check_count(position, PACK, len(position.trick))
     return unseen_cards(PACK, {"hand": position.hand, "trick": position.trick, "piles": sum(position.piles, ())})
 

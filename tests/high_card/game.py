@@ -6,6 +6,7 @@ from cardtable.ai.game import GameAI
 from cardtable.ai.games import GAME_AIS
 from cardtable.engine import NotationError, Play
 from cardtable.engine.cards import listed
+from cardtable.engine.effects import Effect, Objection
 from cardtable.engine.game import Game
 from cardtable.engine.games import GAMES
 from cardtable.engine.partial import PartialPosition
@@ -32,7 +33,9 @@ def register(monkeypatch):
         partial_position=PartialPosition,  # only the service completes positions
         pack_move=pack_move,
         unpack_move=MOVES.__getitem__,
-        why_illegal=lambda position, move: f"you do not hold {move}: you hold {listed(position.hand)}",
+        why_illegal=lambda position, move: Objection("not_held", f"you hold {listed(position.hand)}, not {move}"),
+        effect=lambda position, move, before, after, events: Effect(text="plays", total=after.totals[position.seat]),
+        could_start=lambda rules, start: max(start.scores) < rules.target,
     )
     monkeypatch.setitem(GAMES, HighCardRules.game, game)
     monkeypatch.setitem(GAME_AIS, HighCardRules.game, GameAI(lead_scale=1))

@@ -81,10 +81,8 @@ cdef class HighCardState(State):
         self.apply(move)
         return []
 
-    def copy(self):
-        cdef HighCardState twin = HighCardState.__new__(HighCardState)
-        twin.rules, twin.start, twin.deal = self.rules, self.start, self.deal
-        return twin
+    cdef void copy_deal(self, State twin) except *:
+        (<HighCardState>twin).deal = self.deal
 
     def opening_events(self):
         return [CardsDealt(seat, len(hand), hand, ()) for seat, hand in enumerate(self.hidden_cards()[0])]
@@ -116,7 +114,7 @@ cdef class HighCardInfoSet(InfoSet):
     cdef uint8_t unseen[12]
     cdef int count
 
-    def __cinit__(self, position):
+    def __cinit__(self, position, trusted=False):
         cdef Deal* known = &self.known
         for card in check_position(position):
             self.unseen[self.count] = PACK.index(card)

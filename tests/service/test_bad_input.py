@@ -97,10 +97,10 @@ def altered(position, change):
     [
         (lambda p: p.hand.__setitem__(0, "ZZ"), "BAD_POSITION", "hand: 'ZZ' is not a card"),
         (lambda p: p.hand.__setitem__(2, "9C"), "BAD_POSITION", "too many copies of 9C"),
-        (lambda p: p.hand.pop(), "BAD_POSITION", "hand has 11 cards"),
+        (lambda p: p.hand.pop(), "BAD_POSITION", "holds 12 cards, not 11"),
         (lambda p: [p.ClearField(name) for name in ("seat", "hand")], "BAD_POSITION", "no seat"),
         (lambda p: p.ClearField("binoklis"), "BAD_POSITION", "needs trump_card"),
-        (lambda p: setattr(p, "stock_size", 26), "BAD_POSITION", "do not add up to 48"),
+        (lambda p: setattr(p, "stock_size", 26), "BAD_POSITION", "stock_size cannot be 26"),
         (lambda p: setattr(p, "seat", 1), "BAD_POSITION", "seat 0 is to move"),
         (lambda p: setattr(p, "players", 5), "BAD_RULES", "not 5"),
         (lambda p: p.hand.extend(["AS"] * 500_000), "OVER_LIMIT", "bytes"),

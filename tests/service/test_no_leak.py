@@ -77,12 +77,12 @@ def everything_seat_0_can_learn(table, pack):
     ]
     return [
         record,
-        *(outcome(table.GetState, who, after_version=0) for who in (0, "spectator", "owner")),
+        *(outcome(table.GetState, who, after_version=0, with_effects=True) for who in (0, "spectator", "owner")),
         outcome(lambda: next(table.WatchMatch(0, after_version=0))),
         *(outcome(table.MakeMove, 0, expected_version=version, notation=move, validate_only=True) for move in tries),
         *(
             outcome(table.SuggestMove, 0, bot={"name": name}, seed=7, budget={"iterations": 300})
-            for name in ("random", "greedy", "plain", "hard")
+            for name in ("random", "greedy", "plain", "easy", "level7", "hard")
         ),
     ]
 

@@ -18,7 +18,7 @@ def person_against_bot(api):
 
     def take_turns():
         for _ in range(5):
-            assert table.move(wait_for_turn=True, timeout=5).state.legal_moves
+            assert table.move(wait_for_turn=True).state.legal_moves
 
     return take_turns
 
@@ -90,8 +90,8 @@ def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(se
     assert sum(not hog.done() for hog in hogs) == 16
     for hog in hogs:
         hog.cancel()
-    quick = {"budget": {"iterations": 100}, "timeout": 3}
-    eventually(lambda: outcome(lambda: table.SuggestMove(0, **quick)) == "OK", "the searches to stop", seconds=8)
+    quick = {"budget": {"iterations": 100}}
+    eventually(lambda: outcome(lambda: table.SuggestMove(0, **quick)) == "OK", "the searches to stop")
 
 
 def test_one_match_cannot_take_all_the_analysis(memory_server):

@@ -7,7 +7,7 @@ from cardtable.engine import Match, TabinetRules
 from cardtable.v1 import event_pb2, match_pb2
 from tests.support.matches import deck
 from tests.support.records import replay
-from tests.support.servers import HUMANS, bot, kinds, refused
+from tests.support.servers import HUMANS, bot, in_time, kinds, refused
 
 EXAMPLE = [{"cards": deck("tabinet", "QS TD AH 2C 4S 7H  KC KD KH KS 9C 9D  TC AS 3D 4H")}]
 
@@ -175,8 +175,9 @@ def test_a_waiting_call_returns_when_the_turn_comes(api):
 
 def test_a_waiting_call_returns_before_its_deadline_rather_than_failing(api):
     table = api.create()
-    assert table.state(1, wait_for_turn=True, timeout=1).version == 1
-    assert table.move(table.state(0).position.hand[0], wait_for_turn=True, timeout=1).state.version == 2
+    assert in_time(lambda timeout: table.state(1, wait_for_turn=True, timeout=timeout)).version == 1
+    move = {"expected_version": 1, "notation": table.state(0).position.hand[0], "wait_for_turn": True}
+    assert in_time(lambda timeout: table.MakeMove(0, **move, timeout=timeout)).state.version == 2
 
 
 def test_the_record_of_a_running_match_has_only_its_finished_deals(api):

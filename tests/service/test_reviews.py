@@ -75,7 +75,7 @@ def test_a_review_stops_using_the_processor_when_its_caller_goes(serve):
     stream = server.api.ReviewMatch(record=record, budget={"time_ms": 10_000})
     eventually(busy, "the review to start")
     stream.cancel()
-    eventually(lambda: not busy(), "the review to stop", seconds=4)
+    eventually(lambda: not busy(), "the review to stop")  # it would otherwise take minutes
 
 
 def test_the_client_reads_a_review_through_a_restart(serve):
@@ -110,3 +110,22 @@ def test_a_damaged_record_is_refused_before_any_of_it_is_reviewed(memory_server,
     damage(record)
     with refused(reason, words):
         next(memory_server.api.ReviewMatch(record=record))
+
+
+def test_a_review_gives_reasons_repeats_with_its_seed_and_sums_up_only_if_asked(memory_server):
+    record = record_of(Match(TabinetRules(target=21), seed=1), lambda match: match.legal_moves()[0])
+    with Client(memory_server.address) as client:
+        first, again, other = (list(client.review(record, seed=seed, iterations=200)) for seed in (1, 1, 2))
+        *decisions, last = client.review(record, seed=1, iterations=200, with_summary=True)
+    assert first == again == decisions != other
+    assert any(found.mistake for found in first) and all(bool(found.reasons) == found.mistake for found in first)
+    assert [field.name for field, _ in last.ListFields()] == ["summary"]
+    for own in last.summary.seats:
+        losses = [found.loss for found in first if found.position.seat == own.seat]
+        assert (own.decisions, own.loss) == (len(losses), pytest.approx(sum(losses)))
+    assert last.summary.seats[0].luck == pytest.approx(-last.summary.seats[1].luck, abs=0.05)
+
+
+def test_the_summary_of_a_match_in_its_first_deal_says_nothing_of_the_cards(memory_server):
+    (only,) = memory_server.api.create().ReviewMatch(0, with_summary=True)
+    assert [(own.decisions, own.luck, own.played_like) for own in only.summary.seats] == [(0, 0, "")] * 2

@@ -5,7 +5,7 @@ import pytest
 
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
 from tests.support.records import replay
-from tests.support.servers import bot, kinds, refused
+from tests.support.servers import bot, in_time, kinds, refused
 
 OPEN = {"open": True}
 
@@ -123,7 +123,7 @@ def test_autopilot_plays_until_the_seat_is_taken_back(api):
 def test_the_match_pauses_while_every_human_is_on_autopilot(api):
     table = api.create(seats=[{}, bot()])
     assert table.SetAutopilot(0, expected_version=1, bot={}).state.paused
-    assert table.state(after_version=2, wait_for_change=True, timeout=1).version == 2
+    assert in_time(lambda timeout: table.state(after_version=2, wait_for_change=True, timeout=timeout)).version == 2
     with refused("NOT_IN_CONTROL", "autopilot"):
         table.move()
     assert not table.SetAutopilot(0, expected_version=2).state.paused

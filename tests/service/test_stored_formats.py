@@ -1,13 +1,15 @@
 import pytest
-from google.protobuf.json_format import ParseDict
+from google.protobuf.json_format import Parse, ParseDict
 
 from cardtable.service.matches.live import FORMAT
-from cardtable.v1.match_pb2 import STATUS_WAITING
+from cardtable.v1.match_pb2 import STATUS_WAITING, Record
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
+from cardtable.wire.records import rules_of_record
 from tests.support.processes import eventually
 from tests.support.records import replay
-from tests.support.servers import Table, bot, refused
+from tests.support.servers import Table, bot, kinds, refused
 from tests.support.stored import FOLDER, stored_matches, whole_view
+from tests.support.tools import ROOT
 
 STORED = dict(stored_matches())
 
@@ -22,26 +24,53 @@ def contains(whole, part):
 
 
 def test_every_format_has_its_fixtures():
-    assert {path.stem for path in FOLDER.iterdir()} == {f"format-{number}" for number in range(1, FORMAT + 1)}
+    assert {path.stem for path in FOLDER.iterdir()} >= {f"format-{number}" for number in range(1, FORMAT + 1)}
 
 
-@pytest.mark.parametrize("name", STORED)
-def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
-    stored = STORED[name]
+def restored(redis, redis_pair, stored):
     table, partition = (
         Table(redis_pair[0].api, ParseDict(stored["created"], CreateMatchResponse())),
         stored["partition"],
     )
+    redis.client.delete(f"{partition}log:{table.id}")
     fields = stored["fields"] | {"snapshot": stored["snapshot"], "commit": bytes.fromhex(stored["commit"])}
     redis.client.rpush(f"{partition}log:{table.id}", *stored["log"])
     redis.client.hset(f"{partition}match:{table.id}", mapping=fields)
     if "invite" in fields:
         redis.client.set(f"{partition}invite:{fields['invite']}", table.id)
-    assert contains(whole_view(table), stored["view"])
+    return table
+
+
+def test_a_match_of_format_1_is_still_played_under_forced_leftovers(redis, redis_pair):
+    table = restored(redis, redis_pair, STORED["format-1-leftovers-1"])
+    assert table.state().position.rules.tabinet.forced_leftovers
+    reply = table.move()
+    assert "burnt" in kinds(reply.events) and reply.state.position.totals == [10, 16]
+    assert table.GetRecord().record.rules.tabinet.forced_leftovers
+
+
+def test_a_record_of_format_1_is_reviewed_under_forced_leftovers_and_a_later_one_is_not(memory_server):
+    record = Parse((ROOT / "tests/tools/records/tabinet-format-1-leftovers.json").read_text(), Record())
+    assert replay(record).totals == (10, 16)
+    found = list(memory_server.api.ReviewMatch(record=record, budget={"iterations": 1}))
+    assert found and all(each.position.rules.tabinet.forced_leftovers for each in found)
+    assert not rules_of_record(memory_server.api.create().GetRecord().record).forced_leftovers
+    assert not rules_of_record(Record(rules={"tabinet": {"target": 15}})).forced_leftovers
+
+
+def test_a_position_names_no_option_that_the_first_client_would_refuse(memory_server):
+    assert not memory_server.api.create().state().position.rules.tabinet.HasField("forced_leftovers")
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
+    table = restored(redis, redis_pair, STORED[name])
+    assert contains(whole_view(table), STORED[name]["view"])
     if table.state().status == STATUS_WAITING:
         table.join()
     if not table.state().HasField("result"):
         table.move()
+    if not table.state().HasField("result"):
         for seat in table.state().seats:
             table.SetSeat("owner", seat=seat.seat, occupant=bot())
     assert table.state(wait_for_turn=True).HasField("result")

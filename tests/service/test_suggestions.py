@@ -3,7 +3,7 @@ from google.protobuf import json_format
 
 from cardtable.ai import BOTS
 from cardtable.v1.position_pb2 import Position
-from tests.support.servers import refused
+from tests.support.servers import in_time, refused
 
 
 @pytest.mark.parametrize("game", ["tabinet", "binoklis"])
@@ -26,14 +26,14 @@ def test_every_bot_suggests_legal_moves_best_first(memory_server, bot):
     visits = [suggestion.visits for suggestion in reply.suggestions]
     ranked = visits if bot == "plain" else [suggestion.win_probability for suggestion in reply.suggestions]
     assert (ranked, sum(visits)) == (sorted(ranked, reverse=True), reply.iterations)
-    assert reply.suggestions[0].HasField("win_probability") == (bot in ("plain", "hard", "expert"))
+    assert reply.suggestions[0].HasField("win_probability") == (bot in ("plain", "hard", "expert", "level9", "level10"))
 
 
 def test_a_budget_is_spent_and_a_deadline_cuts_it_short(memory_server):
     table = memory_server.api.create()
     whole = table.SuggestMove(0, budget={"iterations": 777})
     timed = table.SuggestMove(0, budget={"time_ms": 20})
-    cut = table.SuggestMove(0, budget={"time_ms": 10_000}, timeout=1)
+    cut = in_time(lambda timeout: table.SuggestMove(0, budget={"time_ms": 10_000}, timeout=timeout))
     assert (whole.iterations, whole.truncated, timed.truncated, cut.truncated) == (777, False, False, True)
     assert timed.suggestions and cut.suggestions
 

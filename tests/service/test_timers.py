@@ -1,3 +1,5 @@
+from cardtable.service.matches.turns import SWEEP_SECONDS
+from cardtable.service.stores.base import LEASE_MS
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
 from tests.support.servers import bot, kinds, refused
 
@@ -71,3 +73,7 @@ def test_a_match_that_its_humans_have_left_expires_though_bots_go_on_moving(cloc
     clock.advance(20)
     with refused("MATCH_NOT_FOUND"):
         list(stream)
+
+
+def test_a_lease_and_a_sweep_fit_in_the_three_seconds_that_a_takeover_is_promised():
+    assert LEASE_MS / 1000 + SWEEP_SECONDS < 3

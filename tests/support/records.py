@@ -1,11 +1,12 @@
 from cardtable.engine import Match
 from cardtable.v1.match_pb2 import Record
-from cardtable.wire.positions import read_rules, write_rules
+from cardtable.wire.positions import write_rules
+from cardtable.wire.records import rules_of_record
 
 
 def replay(record):
     """The match that a record's moves make from its decks, with every seat checked on the way."""
-    match = Match(read_rules(record.rules), len(record.seats), decks=[deck.cards for deck in record.decks])
+    match = Match(rules_of_record(record), len(record.seats), decks=[deck.cards for deck in record.decks])
     for made in range(len(record.moves) + 1):
         for concession in record.concessions:
             if concession.after_moves == made:

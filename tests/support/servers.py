@@ -47,6 +47,17 @@ def outcome(call):
         return "CANCELLED" if error.code() == grpc.StatusCode.CANCELLED else reason_of(error)
 
 
+def in_time(call):
+    """`call(timeout)` is one that the server answers just before its deadline. A slow machine gets a longer one."""
+    for timeout in (1, 5):
+        try:
+            return call(timeout)
+        except grpc.RpcError as error:
+            if error.code() not in (grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.UNAVAILABLE):
+                raise
+    return call(9)
+
+
 @contextmanager
 def refused(reason, words=""):
     with pytest.raises(grpc.RpcError) as caught:

@@ -1,4 +1,4 @@
-"""Matches as a release stored them, one file for each format. A file is never changed once it is committed.
+"""Matches as a release stored them, with a file or more for each format. A file is never changed once it is committed.
 
 To add the file for a new format: ./run python -m tests.support.stored
 """

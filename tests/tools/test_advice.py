@@ -31,15 +31,15 @@ def test_suggest_ranks_moves_and_says_what_they_do(command):
     out = command("suggest", "tabinet", "--hand", "QS 10d A♥ 2c 4s 7h", "--table", "TC AS 3D 4H")
     assert "±" in out and "takes 3 cards for 3 points" in out and "Assumed: 2 players" in out
     out = command("suggest", "tabinet", "--hand", "ks,qs", "--table", "KC", "--totals", "49,3")
-    assert "tabla, burns, loses the match" in out
+    assert "tabla, burns at 52, and loses the match" in out
 
 
 def test_suggest_knows_of_melds(command):
     flags = ["--hand", "KS QS JD KH QH 9C JC TD 9S TS AD 9D", "--trump", "9h", "--melds", "marriage:h"]
     reply = json.loads(command("suggest", "binoklis", *flags, "--their-melds", "four:A", "--json"))
     effects = {found["move"]["notation"]: found["effect"] for found in reply["suggestions"]}
-    assert effects["grand-binoklis"] == "scores 180" and "marriage:H" not in effects
-    assert "breaks up grand-binoklis" in effects["QS"] and effects["KH"] == "leads a trump"
+    assert effects["grand-binoklis"].startswith("scores 180") and "marriage:H" not in effects
+    assert "the grand binoklis" in effects["QS"] and effects["KH"].startswith("leads a trump, keeps ")
 
 
 def test_a_position_from_a_match_and_the_same_by_hand_get_the_same_answer(command, memory_server, tmp_path):
@@ -93,7 +93,7 @@ def test_a_file_reads_the_same_however_it_was_saved(command, tmp_path, data):
         ('{"rules": "tabinet", "hand": "QS 1X"}', "'1X' is not a card"),
         ('{"rules": "poker"}', "choose from"),
         ('{"players": "\\u001b[2J"}', "players"),
-        ("[" * 100_000, "nested too deeply"),
+        ("[" * 100_000 + "]" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],
 )
@@ -134,5 +134,10 @@ def test_a_record_saved_by_a_release_still_opens(command, name):
 @pytest.mark.parametrize(("encoding", "name"), [("utf-8", "Žydrė"), ("cp1257", "\ufffdydr\ufffd")])
 def test_a_name_in_a_code_page_is_not_guessed_at_and_its_file_still_opens(tmp_path, encoding, name):
     (tmp_path / "match.json").write_text('{"seats": [{"name": "Žydrė"}]}', encoding=encoding)
-    (record,) = read_messages(str(tmp_path / "match.json"), Record, ("record",))
+    (record,) = read_messages(str(tmp_path / "match.json"), Record, ("record",), 1000)
     assert record.seats[0].name == name
+
+
+def test_a_card_that_cannot_be_read_is_refused_and_not_dropped(command, tmp_path):
+    (tmp_path / "cyrillic.json").write_text('{"rules": "tabinet", "hand": "QS TD КС"}', encoding="cp1251")
+    assert "is not a card" in command("suggest", "--file", tmp_path / "cyrillic.json", status=1)

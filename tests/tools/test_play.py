@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from google.protobuf.json_format import Parse
 
-from cardtable.engine import Match, TabinetRules
+from cardtable.engine import Match, TabinetRules, effects_of
 from cardtable.tools.cli.games import GAME_CLIS
 from cardtable.tools.cli.play import _notation
 from cardtable.tools.cli.terminal.text import player
@@ -75,13 +75,26 @@ def test_a_mistake_in_the_command_is_told_in_a_line(arguments, words):
         ("tabinet", "ks takes jd, 2c", "ks:jd+2c"),
         ("tabinet", "10h10c", "10h:10c"),
         ("binoklis", "meld grand binoklis", "grand-binoklis"),
-        ("binoklis", "four aces", "four:a"),
-        ("binoklis", "marriage in hearts", "marriage:h"),
+        ("binoklis", "four aces", "four:A"),
+        ("binoklis", "marriage in hearts", "marriage:H"),
     ],
 )
 def test_a_move_may_be_typed_as_it_is_said(game, typed, notation):
-    assert _notation(typed, [], GAME_CLIS[game]) == notation
+    assert _notation(typed, State(), GAME_CLIS[game]) == notation
 
 
 def test_a_name_cannot_drive_the_terminal():
     assert player(State(seats=[{}, {"name": "\x1b[2JŽ\n"}]), 1) == "\\x1b[2JŽ\\n"
+
+
+def test_a_burn_is_marked_and_asked_about():
+    def burning(seed):
+        match = Match(TabinetRules(target=1), seed=seed)
+        moves = match.legal_moves()
+        return [move for move, effect in zip(moves, effects_of(match.position(0), moves), strict=True) if effect.burn]
+
+    seed = next(filter(burning, range(100)))
+    move = burning(seed)[0]
+    out = play("tabinet", "--target", "1", "--seed", str(seed), typed=[move, "no", move, "yes"]).stdout
+    assert "(burns)" in out and out.count("Play it anyway?") == 2 and out.count("You took") == 1
+    assert re.search(r"You went over the target, to \d+: burnt!", out)

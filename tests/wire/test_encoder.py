@@ -35,7 +35,7 @@ def by_library(descriptor, value):
 
 def field_value(field, value):
     if isinstance(value, Enum):
-        return f"ENDING_{value.name}"
+        return next(name for name in field.enum_type.values_by_name if name.endswith(f"_{value.name}"))
     if not field.message_type:
         return value
     return (
@@ -47,6 +47,8 @@ def field_value(field, value):
 
 def check_position(position):
     expected, game = by_library(position_pb2.Position.DESCRIPTOR, position), position.rules.game
+    if not getattr(position.rules, "forced_leftovers", True):
+        expected.rules.tabinet.ClearField("forced_leftovers")
     getattr(expected, game).CopyFrom(by_library(getattr(expected, game).DESCRIPTOR, position))
     assert position_pb2.Position.FromString(encode_position(position)) == expected
 

@@ -12,24 +12,36 @@ from functools import partial
 from pathlib import Path
 
 from cardtable.ai import choose_move, suggest
-from cardtable.ai.bots import own_budget
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import advise, own_budget
 from cardtable.ai.games import GAME_AIS
 from cardtable.ai.review import review_move
 from cardtable.ai.search.stop import Stop
-from cardtable.engine import Match, Move, Position
+from cardtable.engine import Declare, Match, Move, Position
 from cardtable.engine.games import GAMES
-from cardtable.tools.bench import crowded_table
+from cardtable.tools.bench import crowded_table, opponents
 from cardtable.tools.bench.signatures import SIGNED, openings, signature
 from cardtable.tools.bench.timing import seconds_for
 
+GAME_NAMES = [game for game, ai in GAME_AIS.items() if ai.learned]
 ITERATIONS = 10_000
 MEMORY_ITERATIONS = 100_000
 
 
+def _measure_opponents(matches: int) -> None:
+    costs = opponents.measure(GAME_NAMES, matches)
+    _row("A server, with people playing hard", str)
+    _row("hard moves a CPU-second", lambda game: f"{1 / costs[game].bots_move:,.0f}")
+    _row("people served by a core", lambda game: f"{costs[game].people_on_a_core:,.0f}")
+    print()
+
+
 def measure(rounds: int) -> None:
-    jobs = {f"{game} {bot}": partial(_search, game, bot) for game in GAMES for bot in ("plain", "hard")}
-    jobs |= {f"{game} playouts": partial(_play_out, game) for game in GAMES}
-    jobs |= {f"{game} threads": partial(_search, game, "plain", 2) for game in GAMES}
+    if sys.platform == "linux":
+        _measure_opponents(2 * rounds)
+    jobs = {f"{game} {bot}": partial(_search, game, bot) for game in GAME_NAMES for bot in ("plain", "hard")}
+    jobs |= {f"{game} playouts": partial(_play_out, game) for game in GAME_NAMES}
+    jobs |= {f"{game} threads": partial(_search, game, "plain", 2) for game in GAME_NAMES}
     with suppress(ImportError):
         import pyspiel  # noqa: F401
 
@@ -40,7 +52,7 @@ def measure(rounds: int) -> None:
     def median(name: str, per: str | None = None) -> float:
         return statistics.median(sample[name] / (sample[per] if per else 1) for sample in samples)
 
-    print(f"{'From opening positions':<42}" + "".join(f"{game:>12}" for game in GAMES))
+    _row("From opening positions", str)
     _row("plain playouts/s", lambda game: f"{median(f'{game} playouts'):,.0f}")
     _row("plain ISMCTS iterations/s", lambda game: f"{median(f'{game} plain'):,.0f}")
     if "OpenSpiel" in jobs:
@@ -52,6 +64,7 @@ def measure(rounds: int) -> None:
     _row(f"  MB for {MEMORY_ITERATIONS:,} iterations", lambda game: f"{_memory(game):.1f}")
     _row("hard ISMCTS iterations/s", lambda game: f"{median(f'{game} hard'):,.0f}")
     _row("seconds to review a match", lambda game: f"{_review(game):.2f}")
+    _row("ms for hard to solve an ending", lambda game: f"{1000 * _ending(game, rounds):.2f}")
     for subject in SIGNED:
         _row(f"signature of {subject}", partial(signature, subject))
     if "OpenSpiel" not in jobs:
@@ -60,19 +73,21 @@ def measure(rounds: int) -> None:
 
 
 def _row(label: str, figure: Callable[[str], str]) -> None:
-    print(f"{label:<42}" + "".join(f"{figure(game):>12}" for game in GAMES), flush=True)
+    print(f"{label:<42}" + "".join(f"{figure(game):>12}" for game in GAME_NAMES), flush=True)
 
 
 def _search(game: str, bot: str, threads: int = 1) -> float:
-    positions, iterations = openings(game), ITERATIONS if bot == "plain" else own_budget(bot, game).iterations
+    positions = openings(game)
+    budget = Budget(ITERATIONS, 10) if bot == "plain" else own_budget(bot, positions[0])
     positions *= 1 if threads == 1 else 5  # so that the time for a second core to join in does not count for much
 
     def search_all(_: int) -> None:
         for position in positions:
-            suggest(position, bot, iterations=iterations, seed=1)
+            advise(position, bot, budget, 1, Stop())
 
     with ThreadPoolExecutor(threads) as pool:
-        return threads * len(positions) * iterations / seconds_for(lambda: list(pool.map(search_all, range(threads))))
+        seconds = seconds_for(lambda: list(pool.map(search_all, range(threads))))
+    return threads * len(positions) * budget.iterations / seconds
 
 
 def _play_out(game: str) -> float:
@@ -106,6 +121,19 @@ def _review(game: str) -> float:
         made += [(match.position(seat), move)] * (len(match.legal_moves()) > 1)
         match.play(move)
     return seconds_for(lambda: [review_move(position, move, None, 1, Stop()) for position, move in made])
+
+
+def _ending(game: str, rounds: int) -> float:
+    """The median, for the first decision with no card hidden in deals that `medium` has played."""
+    times = []
+    for seed in range(4 * rounds):
+        match = Match(GAMES[game].rules(), seed=seed)
+        while (position := match.position(match.to_move)).stock_size or any(
+            isinstance(move, Declare) for move in match.legal_moves()
+        ):
+            match.play(choose_move(position, "medium", seed=seed))
+        times.append(seconds_for(partial(choose_move, position)))
+    return statistics.median(times)
 
 
 def _memory(game: str) -> float:

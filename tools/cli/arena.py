@@ -20,7 +20,7 @@ from cardtable.tools.cli.terminal.progress import progress_bar
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_rules_arguments(parser)
-    bots = f"{', '.join(NAMES)}; with a budget, hard@5000 or hard@10ms; or your own, FILE.py:FUNCTION"
+    bots = f"{', '.join(NAMES)}; with a budget, hard@5000 or hard@10ms; or your own, FILE.py:FUNCTION or FILE.weights"
     parser.add_argument("a", metavar="A", help=bots)
     parser.add_argument("b", metavar="B", help="its opponent")
     add = parser.add_argument

@@ -23,15 +23,17 @@ def run(arguments: argparse.Namespace) -> None:
         raise CommandError(f"{part} does not use --redis")
     if part == "sizing" and not arguments.redis:
         raise CommandError("sizing needs --redis")
+    from cardtable.tools.load.local import signals_as_interrupts
+
     if part == "search":
         from cardtable.tools.bench import search
 
-        search.measure(rounds)
+        with signals_as_interrupts():
+            search.measure(rounds)
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
     from cardtable.tools.bench import costs, stress
-    from cardtable.tools.load.local import signals_as_interrupts
     from cardtable.tools.load.runs import LoadError
 
     try:

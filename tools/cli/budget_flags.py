@@ -1,9 +1,11 @@
-"""The arguments that set how long a search thinks."""
+"""The arguments that choose a bot, and set how long it thinks."""
 
 import argparse
 
 from cardtable.ai.bots import MAX_ITERATIONS, MAX_TIME_MS
 from cardtable.service.server.flags import whole
+
+BOT_HELP = "level1 to level10, easy, medium, hard, expert, greedy, plain or random (default: %(default)s)"
 
 
 def add_budget_arguments(parser: argparse.ArgumentParser) -> None:

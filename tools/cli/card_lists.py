@@ -4,17 +4,22 @@ import argparse
 import re
 
 from cardtable.engine import NotationError, parse_card
+from cardtable.engine.cards import RANK_NAMES, tidy
 
 _CARD = re.compile(r"(?i)(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?(?![a-z0-9])|[^\s,;]+")
+_RANKS = {name: rank for rank, name in RANK_NAMES.items()}
+_RANK_IN_WORDS = re.compile(rf"(?ai)\b(?:{'|'.join(_RANKS)})\b")
+_SUIT_IN_WORDS = re.compile(r"(?ai)\b(?:of )?(?=club|diamond|heart|spade)(.)(?:lub|iamond|eart|pade)s?\b")
 
 
 def split_cards(text: str) -> list[str]:
     """Anything that is not a card is kept, for the server to name."""
-    return _CARD.findall(text)
+    return _CARD.findall(_SUIT_IN_WORDS.sub(r"\1", _RANK_IN_WORDS.sub(lambda word: _RANKS[word[0].lower()], text)))
 
 
 def card_list(text: str) -> list[str]:
+    """A rank with no suit stays as it is, for the game to complete or refuse."""
     try:
-        return list(map(parse_card, split_cards(text)))
+        return [tidy(word) if tidy(word) in RANK_NAMES else parse_card(word) for word in split_cards(text)]
     except NotationError as error:
         raise argparse.ArgumentTypeError(str(error)) from None

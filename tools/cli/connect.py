@@ -28,7 +28,7 @@ def add_server_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def connect(arguments: argparse.Namespace) -> Iterator[Client]:
+def connect(arguments: argparse.Namespace, *, with_effects: bool = False) -> Iterator[Client]:
     if not arguments.server and (arguments.tls or arguments.tls_ca):
         raise CommandError("--tls and --tls-ca need --server")
     try:
@@ -41,7 +41,7 @@ def connect(arguments: argparse.Namespace) -> Iterator[Client]:
         try:
             with Client(target, api_key=api_key, tls=tls, retry_for=_FIRST_CALL_SECONDS) as impatient:
                 impatient.list_games()  # so that a wrong address is told at once
-            yield stack.enter_context(Client(target, api_key=api_key, tls=tls))
+            yield stack.enter_context(Client(target, api_key=api_key, tls=tls, with_effects=with_effects))
         except CallError as error:
             problem = str(error) if error.reason else f"no answer from {target} ({error})"
             problem += "; this command reads it from CARDTABLE_API_KEY" * (error.reason == "API_KEY_MISSING")

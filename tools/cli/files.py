@@ -1,84 +1,101 @@
 """Reading positions and records as people save them. docs/advice.md lists what is allowed."""
 
+import codecs
 import difflib
+import io
 import json
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from cardtable.engine.errors import quote
-from cardtable.engine.games import NAMED_RULES
+from cardtable.engine.games import NAMED_RULES, plain_name
 from cardtable.tools.cli.card_lists import split_cards
 from cardtable.tools.cli.errors import CommandError
+from cardtable.tools.cli.json_items import Item, json_items
+from cardtable.tools.cli.number_lists import split_numbers
 from cardtable.tools.cli.terminal.text import printable
 from cardtable.wire.positions import write_rules
 
 _M = TypeVar("_M", bound=Message)
 
-MAX_FILE_BYTES = 256 * 2**20
 _WORD = re.compile(r"[^\s,;]+")
-_BLANK = re.compile(r"[\s\ufeff\ufffd]*")  # files that were joined keep their marks
-_FREE_TEXT = {"name", "player_id", "match_id"}
 _LISTS_OF_WORDS = {"history", "melds", "suits"}
+_UNREADABLE = "cardtable.unreadable"
+
+
+def _mark_unreadable(error: UnicodeError) -> tuple[str, int]:
+    """As `replace` does, but the byte A0 stays what every Windows code page makes it: a no-break space."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "\xa0" if error.object[error.start : error.end] == b"\xa0" else "\ufffd", error.end
+
+
+codecs.register_error(_UNREADABLE, _mark_unreadable)
+
+
+class BadMessage(NamedTuple):
+    """Stands in for one that is JSON, but cannot be used."""
+
+    reason: str
+    message: str
 
 
 class _Object(list[tuple[str, Any]]):
     """A JSON object with all of its members, so that one given twice is noticed."""
 
 
-def read_messages(name: str, kind: type[_M], wrappers: tuple[str, ...]) -> list[_M]:
-    """One message, a list of them, or several in a row. Each may be inside `wrappers`, as it is in a reply."""
+def read_messages(name: str, kind: type[_M], wrappers: tuple[str, ...], longest: int) -> Iterator[_M | BadMessage]:
+    """One message, a list of them, or several in a row, as they are read. Each may be inside `wrappers`, as in a reply.
+
+    Text that is not JSON ends the reading, since there is no telling where the next message begins.
+    """
+    noun, number = wrappers[-1], 0
     try:
-        values = [item for value in _values(_text(name)) for item in (value if type(value) is list else [value])]
-        messages = []
-        for number, value in enumerate(values, 1):
-            for wrapper in wrappers:
-                value = _unwrapped(value, wrapper)
-            where = f"{wrappers[-1]} {number}" if len(values) > 1 else f"the {wrappers[-1]}"
-            messages.append(_parsed(_tidied(value, kind.DESCRIPTOR, where), kind(), where))
-    except RecursionError:
-        raise CommandError(f"{printable(name)}: it is nested too deeply") from None
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as data:
+            assert isinstance(data, io.BufferedReader)
+            text = io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors=_UNREADABLE)
+            for number, item in enumerate(json_items(text, longest), 1):
+                where = f"the {noun} on line {item.line}" if number > 1 else f"the {noun}"
+                if item.text is None:
+                    yield BadMessage("OVER_LIMIT", f"{where} is over the limit of {longest:,} characters")
+                    continue
+                try:
+                    yield _message(_value(item), kind, wrappers, where)
+                except RecursionError:
+                    yield BadMessage("BAD_REQUEST", f"{where} is nested too deeply")
+    except OSError as error:
+        raise CommandError(f"{printable(name)}: cannot read it: {error.strerror}") from None
     except ValueError as error:
         raise CommandError(printable(f"{name}: {error}")) from None
-    if not messages:
-        raise CommandError(f"{printable(name)} has no {wrappers[-1]} in it")
-    return messages
+    if not number:
+        raise CommandError(f"{printable(name)} has no {noun} in it")
 
 
-def _text(name: str) -> str:
+def _value(item: Item) -> Any:
     try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ValueError(f"cannot read it: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise ValueError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
-    return data.decode(json.detect_encoding(data), errors="replace")
+        return json.loads(item.text or "", object_pairs_hook=_Object)
+    except json.JSONDecodeError as error:
+        line, column = item.line + error.lineno - 1, error.colno + (item.column - 1) * (error.lineno == 1)
+        raise ValueError(f"line {line}, column {column} is not JSON: {error.msg.lower()}") from None
 
 
-def _values(text: str) -> Iterator[Any]:
-    decoder, at = json.JSONDecoder(object_pairs_hook=_Object), 0
-    while (blank := _BLANK.match(text, at)) and (at := blank.end()) < len(text):
-        try:
-            value, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"line {error.lineno}, column {error.colno} is not JSON: {error.msg.lower()}") from None
-        yield value
-
-
-def _spaced(text: str) -> str:
-    """Outside free text, a byte that could not be read is taken for a space, such as a code page's no-break space."""
-    return text.replace("\ufffd", " ")
+def _message(value: Any, kind: type[_M], wrappers: tuple[str, ...], where: str) -> _M | BadMessage:
+    for wrapper in wrappers:
+        value = _unwrapped(value, wrapper)
+    try:
+        return _parsed(_tidied(value, kind.DESCRIPTOR, where), kind(), where)
+    except ValueError as error:
+        return BadMessage("BAD_REQUEST", str(error))
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", _spaced(name)).lower()
+    return re.sub(r"[\s_-]", "", name).lower()
 
 
 def _unwrapped(value: Any, wrapper: str) -> Any:
@@ -96,9 +113,9 @@ def _parsed(tidied: dict[str, Any], message: _M, where: str) -> _M:
 def _tidied(value: Any, kind: Any, where: str) -> dict[str, Any]:
     """A message in the spelling that protobuf's own JSON reader takes."""
     if kind.name == "Rules" and isinstance(value, str):
-        if value.strip().lower() not in NAMED_RULES:
+        if plain_name(value) not in NAMED_RULES:
             raise ValueError(f"{where} is {quote(value)}: choose from {', '.join(NAMED_RULES)}")
-        return json_format.MessageToDict(write_rules(NAMED_RULES[value.strip().lower()]))
+        return json_format.MessageToDict(write_rules(NAMED_RULES[plain_name(value)]))
     if kind.name in ("CardList", "SuitList") and not isinstance(value, _Object):
         value = _Object([(kind.fields[0].name, value)])
     if kind.name == "RecordedMove" and isinstance(value, str):
@@ -124,17 +141,15 @@ def _perhaps(name: str, kind: Descriptor) -> str:
 
 
 def _field(value: Any, field: FieldDescriptor, where: str) -> Any:
-    if isinstance(value, str) and field.name not in _FREE_TEXT:
-        value = _spaced(value)
     if value is None or not field.is_repeated:
         return _single(value, field, where)
     if isinstance(value, str) and field.type == field.TYPE_STRING and field.name not in _LISTS_OF_WORDS:
         return split_cards(value)
     if isinstance(value, str):
-        value = _WORD.findall(value)
+        value = split_numbers(value) if field.cpp_type == field.CPPTYPE_INT32 else _WORD.findall(value)
     if type(value) is not list:
         raise ValueError(f"{where} must be a list")
-    return [_single(_spaced(item) if isinstance(item, str) else item, field, where) for item in value]
+    return [_single(item, field, where) for item in value]
 
 
 def _single(value: Any, field: FieldDescriptor, where: str) -> Any:

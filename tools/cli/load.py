@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.progress import Progress
 
@@ -152,13 +153,19 @@ def _write(path: Path | None, text: Callable[[], str]) -> None:
         raise CommandError(f"cannot write {path}: {error.strerror}") from None
 
 
+class _Step(NamedTuple):
+    rate: float
+    held: bool
+    results: Results
+
+
 def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str, Any], Results]:
     """The figures are those of the best step, or if none held, of the last."""
     steps, notes = [], []
     for rate, results in runs.ramp(plan, p99_ms, observer):
         held, p99, limited = runs.holds(results, p99_ms), results.operations.ms(99), results.generator_limited
         print(f"{rate:>8,.0f}/s: p99 {p99:,.1f} ms, {results.error_share:.1%} errors, {'holds' if held else 'fails'}")
-        steps.append((rate, held, results))
+        steps.append(_Step(rate, held, results))
         notes.append(
             {
                 "rate": rate,
@@ -168,7 +175,8 @@ def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str,
                 "generator_limited": limited,
             }
         )
-    rate, held, best = max(steps, key=lambda step: (step[1], step[0] if step[1] else -step[0]))
+    good, by_rate = [step for step in steps if step.held], attrgetter("rate")
+    rate, held, best = max(good, key=by_rate) if good else min(steps, key=by_rate)
     print(f"The highest rate that holds a p99 of {p99_ms:g} ms is {rate:,.0f} a second.\n" if held else "")
     found: dict[str, Any] = report.figures(runs.ramp_step(plan, rate), best) | {
         "ramp": notes,

@@ -16,13 +16,14 @@ from cardtable.client import CallError, MatchHandle, Update
 from cardtable.engine.errors import quote
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.server.flags import whole
+from cardtable.tools.cli.budget_flags import BOT_HELP
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.games import GameCli
 from cardtable.tools.cli.rules_flags import add_rules_arguments, read_rules
 from cardtable.tools.cli.terminal.screen import Screen, offered
+from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
-from cardtable.v1.move_pb2 import Move
 from cardtable.v1.seat_pb2 import Bot, Seat
 
 _HINTS_SHOWN = 3
@@ -31,9 +32,9 @@ _CARDS = re.compile(r"(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠]\ufe0f?")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, help="default: %(default)s")
+    parser.add_argument("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, metavar="BOT", help=BOT_HELP)
     parser.add_argument("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
-    parser.add_argument("--seed", type=whole(0, 2**64 - 1), metavar="N", help="deal the same cards every time")
+    parser.add_argument("--seed", type=whole(0, 2**64 - 1), metavar="N", help="the same cards and replies every time")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the record here at the end, for review")
     add_rules_arguments(parser)
     add_server_arguments(parser)
@@ -52,8 +53,10 @@ def run(arguments: argparse.Namespace) -> None:
         import readline  # noqa: F401 - gives `input` line editing
 
     screen = Screen(rules)
-    with connect(arguments) as client:
-        me = client.create_match(rules, ["", *bots], seed=arguments.seed).seats[0]
+    with connect(arguments, with_effects=True) as client:
+        me = client.create_match(rules, ["", *bots], seed=arguments.seed, bot_seed=arguments.seed).seats[0]
+        if not me.state().points_due:
+            raise CommandError("the server is older than this command, and does not say what moves do: upgrade it")
         try:
             _play(me, screen)
         finally:
@@ -99,33 +102,40 @@ def _take_turn(me: MatchHandle, state: State, screen: Screen) -> Update | None:
         return me.play("draw")
     screen.table(state)
     while True:
-        try:
-            typed = input("> ").strip().lower()
-        except EOFError:
-            typed = "quit"
-        with screen.waiting():
-            match typed:
-                case "":
-                    screen.table(state)
-                case "help" | "?" | "rules" | "melds":
-                    screen.help()
-                case "hint" | "h":
+        match typed := _typed("> "):
+            case "":
+                screen.table(state)
+            case "help" | "?" | "rules" | "melds":
+                screen.help()
+            case "hint" | "h":
+                with screen.waiting():
                     screen.hints(me.suggest().suggestions[:_HINTS_SHOWN])
-                case "auto" | "a":
+            case "auto" | "a":
+                with screen.waiting():
                     return me.play(me.suggest().suggestions[0].move)
-                case "resign" | "quit" | "q" | "exit":
-                    if typed == "resign":
-                        me.resign()
-                    screen.console.print("You resigned." if typed == "resign" else "You left the match.")
-                    return None
-                case _:
-                    if update := _try_move(me, typed, offered(state), screen):
-                        return update
+            case "resign":
+                with screen.waiting():
+                    me.resign()
+                screen.console.print("You resigned.")
+                return None
+            case "quit" | "q" | "exit":
+                screen.console.print("You left the match.")
+                return None
+            case _:
+                if update := _try_move(me, typed, state, screen):
+                    return update
 
 
-def _try_move(me: MatchHandle, typed: str, moves: list[Move], screen: Screen) -> Update | None:
+def _try_move(me: MatchHandle, typed: str, state: State, screen: Screen) -> Update | None:
+    moves, notation = offered(state), _notation(typed, state, screen.game)
     try:
-        return me.play(_notation(typed, moves, screen.game))
+        with screen.waiting():
+            effect = me.effect_of(notation)
+        can_be_avoided = not all(other.HasField("burn") for other in state.effects)
+        if effect.HasField("burn") and can_be_avoided and not _insists(effect, screen):
+            return None
+        with screen.waiting():
+            return me.play(notation)
     except CallError as error:
         if error.reason == "ILLEGAL_MOVE":
             screen.refusal(str(error))
@@ -136,10 +146,23 @@ def _try_move(me: MatchHandle, typed: str, moves: list[Move], screen: Screen) ->
     return None
 
 
-def _notation(typed: str, moves: list[Move], game: GameCli) -> str:
+def _insists(effect: Effect, screen: Screen) -> bool:
+    screen.warning(f"That {effect.text}.")
+    return _typed("Play it anyway? (yes or no) ") in ("y", "yes")
+
+
+def _typed(prompt: str) -> str:
+    try:
+        return input(prompt).strip().lower()
+    except EOFError:
+        return "quit"
+
+
+def _notation(typed: str, state: State, game: GameCli) -> str:
     """Besides notation, this takes a move's number, cards with spaces or commas between, and the game's own words."""
+    moves = offered(state)
     if re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= len(moves):
         return moves[int(typed) - 1].notation
     if re.fullmatch(r"(?:[\s,:+]|takes?)*", _CARDS.sub("", typed)) and len(cards := _CARDS.findall(typed)) > 1:
         return f"{cards[0]}:{'+'.join(cards[1:])}"
-    return game.notation(re.sub(r"^(?:meld|declare|play)\s+", "", typed))
+    return game.notation(re.sub(r"^(?:meld|declare|play)\s+", "", typed), state.position)

@@ -2,25 +2,28 @@
 
 import argparse
 import json
+from itertools import islice
 
 from google.protobuf.json_format import MessageToDict
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from cardtable.engine import parse_move
+from cardtable.engine import effects_of
 from cardtable.service.server.flags import whole
 from cardtable.tools.cli.budget_flags import add_budget_arguments
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
-from cardtable.tools.cli.files import read_messages
+from cardtable.tools.cli.files import BadMessage, read_messages
 from cardtable.tools.cli.games import GAME_CLIS
 from cardtable.tools.cli.terminal.chart import chart
-from cardtable.tools.cli.terminal.effects import effects
 from cardtable.tools.cli.terminal.progress import progress_bar
-from cardtable.tools.cli.terminal.text import cards, plain_console, printable, row, with_cards
-from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse
+from cardtable.tools.cli.terminal.text import because, cards, plain_console, printable, row, with_cards
+from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse, ReviewSummary
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.positions import read_position
+
+_LONGEST_RECORD = 2**28  # in characters
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,25 +32,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seat", type=whole(0, 3), metavar="N", help="review only this seat's decisions, counting from 0")
     add("--top", type=whole(1, 10_000), default=5, metavar="N", help="how many mistakes to show (default: 5)")
     add("--json", action="store_true", help="print a line of JSON for each decision, the worst first")
+    add("--summary", action="store_true", help="with --json, add a last line, of each seat's skill and luck")
+    add("--seed", type=whole(0, 2**64 - 1), default=0, metavar="N", help="sample other deals (default: 0)")
     add_budget_arguments(parser)
     add_server_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    record, *more = read_messages(arguments.record, Record, ("record",))
-    if more:
-        raise CommandError(f"{printable(arguments.record)} has {len(more) + 1} records: give one")
-    decisions = []
+    record = _read_record(arguments.record)
+    budget = {"iterations": arguments.iterations, "time_ms": arguments.time_ms, "seed": arguments.seed}
+    wants_summary = arguments.summary or not arguments.json
+    decisions: list[ReviewMatchResponse] = []
+    summaries: list[ReviewMatchResponse] = []
     with connect(arguments) as client, progress_bar() as bar:
         task = bar.add_task("moves", total=len(record.moves))
-        for found in client.review(
-            record, seat=arguments.seat, iterations=arguments.iterations, time_ms=arguments.time_ms
-        ):
-            decisions.append(found)
+        for found in client.review(record, seat=arguments.seat, with_summary=wants_summary, **budget):
+            (summaries if found.HasField("summary") else decisions).append(found)
             bar.update(task, completed=found.move_index + 1)
     worst = sorted(decisions, key=lambda found: (found.mistake, found.loss), reverse=True)
     if arguments.json:
-        for found in worst:
+        for found in worst + summaries:
             print(json.dumps(MessageToDict(found, always_print_fields_with_no_presence=True)))
         return
     console = plain_console()
@@ -55,15 +59,35 @@ def run(arguments: argparse.Namespace) -> None:
         console.print("The record has no decision to review. While a match runs, it has only the finished deals.")
         return
     shown = [found for found in worst if found.mistake][: arguments.top]
+    if not shown:
+        console.print("No mistake was found.\n", style="bold")
     for rank, found in enumerate(shown, 1):
         _print_mistake(console, record, rank, found)
     _print_chart(console, record, decisions, shown, arguments.seat or 0)
-    for seat in sorted({found.position.seat for found in decisions}):
-        own = [found for found in decisions if found.position.seat == seat]
-        mistakes = sum(found.mistake for found in own)
-        console.print(
-            f"{_name(record, seat)}: {mistakes or 'no'} mistake{'s' * (mistakes != 1)} in {len(own)} decisions"
-        )
+    for summary in summaries:
+        _print_summary(console, record, summary.summary)
+
+
+def _read_record(name: str) -> Record:
+    record, *more = islice(read_messages(name, Record, ("record",), _LONGEST_RECORD), 2)
+    if isinstance(record, BadMessage):
+        raise CommandError(printable(f"{name}: {record.message}"))
+    if more:
+        raise CommandError(f"{printable(name)} has more than one record: give one")
+    return record
+
+
+def _print_summary(console: Console, record: Record, summary: ReviewSummary) -> None:
+    table = Table(
+        "", "Mistakes", "Lost by choices", "Luck", "Played like", box=None, pad_edge=False, header_style="dim"
+    )
+    for own in summary.seats:
+        mistakes = f"{own.mistakes} in {own.decisions} decisions"
+        level = printable(own.played_like) or "too few to tell"
+        table.add_row(_name(record, own.seat), mistakes, f"{own.loss:.0%}", f"{own.luck:+.0%}", level)
+    console.print()
+    console.print(table)
+    console.print("Both are in chances of winning. Luck is what was dealt and drawn.", style="dim")
 
 
 def _name(record: Record, seat: int) -> str:
@@ -82,8 +106,10 @@ def _print_mistake(console: Console, record: Record, rank: int, found: ReviewMat
     console.print(GAME_CLIS[known.rules.game].scene(position))
     chance = found.win_probability
     for label, move, after in (("  Played", found.move, chance), ("  Better", found.best_move, chance + found.loss)):
-        note = effects(known, parse_move(move.notation))
-        console.print(row(label, with_cards(move.notation), f"  {after:.0%} to win: {note}"))
+        (effect,) = effects_of(known, [move.notation])
+        console.print(row(label, with_cards(move.notation), f"  {after:.0%} to win: {effect.text}"))
+    if found.reasons:
+        console.print(row("  Why", with_cards(found.move.notation), " ", because(found.reasons)))
     console.print()
 
 

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from cardtable.engine import Rules, RulesError
-from cardtable.engine.games import GAMES, NAMED_RULES
+from cardtable.engine.games import GAMES, NAMED_RULES, plain_name
 from cardtable.tools.cli.errors import CommandError
 
 _DEFAULTS = {field.name: field.default for game in GAMES.values() for field in fields(game.rules())}
@@ -17,7 +17,7 @@ def _flag(option: str) -> str:
 
 def add_rules_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     about = "a game, or a preset of its house rules"
-    parser.add_argument("game", type=str.lower, choices=NAMED_RULES, nargs=None if required else "?", help=about)
+    parser.add_argument("game", type=plain_name, choices=NAMED_RULES, nargs=None if required else "?", help=about)
     groups: dict[str, argparse._ArgumentGroup] = {}
     for option, default in _DEFAULTS.items():
         title = " and ".join(name for name, game in GAMES.items() if hasattr(game.rules(), option))

@@ -52,22 +52,3 @@ export function takeable(card, chosen, table) {
 export function pointsOf(cards, rules) {
   return cards.filter((card) => "ATJQK".includes(card[0]) || card === "2C").length + cards.includes(`T${rules.doubleTen}`);
 }
-
-/** The total that a capture would burn at, or 0 if it is safe. */
-export function burnsAt(view, card, capture) {
-  const { rules, table, tablas } = view;
-  const side = view.seat % view.totals.length;
-  if (!rules.exactTarget || view.out.includes(side) || !capture.length) return 0;
-  const last = !view.stock && view.handSizes.reduce((a, b) => a + b) === 1;
-  const cancels = rules.tablasCancel && tablas.some((count, other) => count && other !== side);
-  const gains = [pointsOf([card, ...capture], rules) + (capture.length === table.length && !cancels && (rules.lastCardTabla || !last))];
-  if (last) {
-    const leftovers = rules.leftoversToDealer && view.dealer % view.totals.length !== side ? [] : table.filter((each) => !capture.includes(each));
-    const cards = view.piles[side] + 1 + capture.length + leftovers.length;
-    const most = rules.mostCards ? view.piles.every((count, other) => other === side || count < cards) : cards >= 27;
-    gains.push(pointsOf(leftovers, rules), most ? 3 : 0);
-  }
-  let total = view.totals[side];
-  for (const gain of gains) if ((total += gain) >= rules.target) break;
-  return total > rules.target ? total : 0;
-}

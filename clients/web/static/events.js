@@ -142,7 +142,7 @@ const ACTS = {
   },
 
   async leftoversTaken(view, { side, cards = [] }, draw) {
-    if (side !== undefined) await tell(view, draw, t("leftovers", { name: sideName(view, side) }), 900);
+    await tell(view, draw, side === undefined ? t("leftovers left") : t("leftovers", { name: sideName(view, side) }), 900);
     await collect(cards, view, side);
   },
 

@@ -1,7 +1,7 @@
 // One match, from opening it to leaving it. Updates queue up and are shown in turn, each version once.
 
 import { call, stream } from "./api.js";
-import { burnsAt, canTake } from "./captures.js";
+import { canTake } from "./captures.js";
 import { ask, byKey, el, notice, show, speak } from "./dom.js";
 import { actOut, resultWords } from "./events.js";
 import { drawWaiting } from "./invite.js";
@@ -26,7 +26,7 @@ export class Match {
   }
 
   async follow() {
-    const request = () => ({ matchId: this.ticket.matchId, afterVersion: this.#received });
+    const request = () => ({ matchId: this.ticket.matchId, afterVersion: this.#received, withEffects: true });
     try {
       await stream("WatchMatch", request, this.ticket.token, this.signal, (update) => this.#receive(update, true));
     } catch (error) {
@@ -102,6 +102,18 @@ export class Match {
     }
   }
 
+  /** The server lists the effect of each legal move. On a crowded table, it is asked about the others. */
+  async #acceptsAnyBurn(notation) {
+    const { moves, effects, rules } = this.view;
+    const asked = this.#shown;
+    const cardsOf = (move) => move.match(/\w+/g).map((card, index) => (index ? card : `${card}!`)).sort().join();
+    const listed = effects[moves.findIndex((move) => cardsOf(move.notation) === cardsOf(notation))];
+    const effect = listed ?? (await this.#call("MakeMove", { expectedVersion: asked, notation, validateOnly: true }))?.effect;
+    if (!effect?.burn || effects.every((other) => other.burn)) return Boolean(effect) && asked === this.#shown;
+    const warning = el("p", {}, t(effect.burn.later ? "burn later" : "burn warning", { total: effect.burn.total, target: rules.target }));
+    return (await ask(t("burn title"), warning, [["burn", t("take anyway")], ["no", t("cancel")]])) === "burn" && asked === this.#shown;
+  }
+
   #act = {
     pickFromHand: (card, key) => {
       const again = this.choice.key === key;
@@ -119,10 +131,8 @@ export class Match {
 
     play: async () => {
       const { card, capture } = this.choice;
-      const total = this.view.game === "tabinet" && burnsAt(this.view, card, capture);
-      const warning = el("p", {}, t("burn warning", { total, target: this.view.rules.target }));
-      if (total && (await ask(t("burn title"), warning, [["burn", t("take anyway")], ["no", t("cancel")]])) !== "burn") return;
-      await this.#act.move(capture.length ? `${card}:${capture.join("+")}` : card);
+      const notation = capture.length ? `${card}:${capture.join("+")}` : card;
+      if (this.view.game === "binoklis" || (await this.#acceptsAnyBurn(notation))) await this.#act.move(notation);
     },
 
     move: async (notation) => {
@@ -132,7 +142,7 @@ export class Match {
       view.moves = [];
       notice("");
       this.draw();
-      const reply = await this.#call("MakeMove", { expectedVersion: this.#shown, notation });
+      const reply = await this.#call("MakeMove", { expectedVersion: this.#shown, notation, withEffects: true });
       if (reply) return this.#receive(reply, false);
       if (this.#shown === this.#received) view.moves = offered;
       this.draw();

@@ -11,6 +11,7 @@ function tabinet(rules) {
     rules.mostCards ? "rules most cards" : "rules 27 cards",
     rules.tablasCancel ? "rules tablas cancel" : "rules tablas",
     rules.leftoversToDealer ? "rules leftovers dealer" : "rules leftovers",
+    rules.exactTarget && !rules.forcedLeftovers && "rules leftovers left",
     rules.refusals > 0 && "rules refuse",
     rules.exactTarget ? "rules exact" : "rules highest",
   ];

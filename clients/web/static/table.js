@@ -29,6 +29,7 @@ function score(view, side) {
   const out = view.out.includes(side);
   const facts = [
     out ? t(total > target ? "burnt" : "out") : t("to go", { count: Math.max(0, target - total) }),
+    !out && view.due[side] > 0 && t("due", { count: view.due[side] }),
     view.game === "tabinet" && t("cards taken", { count: view.piles[side] }),
     view.tablas[side] > 0 && t("tablas", { count: view.tablas[side] }),
   ];
@@ -42,6 +43,8 @@ function score(view, side) {
   );
 }
 
+const levelName = (bot) => (/^level\d/.test(bot) ? t("level number", { number: bot.slice("level".length) }) : t(`level ${bot}`));
+
 function plate(view, seat) {
   const { control, bot } = view.seats[seat];
   const partner = view.rules.partnerships && view.seat !== undefined && seat === (view.seat + 2) % 4;
@@ -49,7 +52,7 @@ function plate(view, seat) {
     "div",
     { class: classes("plate", view.toMove === seat && "to-move") },
     el("bdi", { class: "name" }, nameOf(view, seat)),
-    partner ? el("small", {}, t("partner")) : control === "CONTROL_BOT" && el("small", { class: "level" }, t(`level ${bot.name}`)),
+    partner ? el("small", {}, t("partner")) : control === "CONTROL_BOT" && el("small", { class: "level" }, levelName(bot.name)),
     control === "CONTROL_RESIGNED" && el("small", {}, t("resigned")),
     view.dealer === seat && el("span", { class: "dealer", role: "img", "aria-label": t("dealer"), title: t("dealer") }, t("dealer")[0]),
   );

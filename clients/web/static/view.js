@@ -35,6 +35,8 @@ export function viewOf({ seats, position, ...state }) {
     lastTrick: game === "binoklis" && earlier.length > 0 && { cards: earlier.slice(-players), seat: leader },
     faceUp: seats.map((_, seat) => binoklis.faceUp?.[seat].cards?.map((up) => up.card) ?? []),
     moves: state.legalMoves ?? [],
+    effects: state.effects ?? [],
+    due: state.pointsDue ?? zeros(sides),
     result: state.result,
     waiting: state.status === "STATUS_WAITING",
     hints: !state.disableHints,
@@ -45,7 +47,7 @@ export function clearForDeal(view, { dealNumber, dealer }) {
   const none = () => view.seats.map(() => []);
   Object.assign(view, { deal: dealNumber, dealer, hand: [], table: [], trick: [], faceUp: none(), known: none() });
   Object.assign(view, { stock: view.game === "tabinet" ? 52 : 48, trump: undefined, lastTrick: false, waiting: false });
-  for (const counts of [view.handSizes, view.piles, view.tablas]) counts.fill(0);
+  for (const counts of [view.handSizes, view.piles, view.tablas, view.due]) counts.fill(0);
 }
 
 export const sideOf = (view, seat) => seat % view.totals.length;

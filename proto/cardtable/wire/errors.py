@@ -29,11 +29,12 @@ STATUS_OF = {reason: status for status, reasons in _REASONS.items() for reason i
 class ServiceError(Exception):
     """The message names the cause and what would work, and never a hidden card or a secret."""
 
-    def __init__(self, reason: str, message: str, *, retry_after: float | None = None) -> None:
+    def __init__(self, reason: str, message: str, *, retry_after: float | None = None, rule: str = "") -> None:
         super().__init__(message)
         self.reason = reason
         self.status = STATUS_OF[reason]
         self.retry_after = retry_after
+        self.metadata = {"rule": rule} if rule else {}
 
     @property
     def retry_delay(self) -> duration_pb2.Duration | None:
@@ -45,7 +46,7 @@ class ServiceError(Exception):
 
     def details(self) -> list[any_pb2.Any]:
         info, retry = any_pb2.Any(), any_pb2.Any()
-        info.Pack(error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN))
+        info.Pack(error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN, metadata=self.metadata))
         if self.retry_after is None:
             return [info]
         retry.Pack(error_details_pb2.RetryInfo(retry_delay=self.retry_delay))

@@ -3,16 +3,25 @@
 import re
 from functools import cache
 
-from cardtable.engine import Event, Moved, Result
+from cardtable.engine import Event, Exit, ExitCause, Moved, Result
 from cardtable.v1 import event_pb2
 from cardtable.wire.encoder import Encoder, message_field, number_field
 from cardtable.wire.moves import encode_move
 
 
+def write_cause(cause: ExitCause) -> event_pb2.ExitCause.ValueType:
+    return event_pb2.ExitCause.Value(f"EXIT_CAUSE_{cause.name}")
+
+
+def write_exit(gone: Exit) -> event_pb2.Exit:
+    return event_pb2.Exit(side=gone.side, cause=write_cause(gone.cause), total=gone.total)
+
+
 def write_result(result: Result | None) -> event_pb2.Result | None:
     if result is None:
         return None
-    return event_pb2.Result(winners=result.winners, reason=event_pb2.Ending.Value(f"ENDING_{result.reason.name}"))
+    reason = event_pb2.Ending.Value(f"ENDING_{result.reason.name}")
+    return event_pb2.Result(winners=result.winners, reason=reason, exits=map(write_exit, result.exits))
 
 
 def encode_result(result: Result) -> bytes:

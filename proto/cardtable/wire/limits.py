@@ -22,6 +22,7 @@ MAX_WAIT_SECONDS = 30
 MIN_TTL_MS = 1000
 MAX_TTL_MS = 366 * 86_400_000
 MIN_TURN_TIMEOUT_MS = 100
+MAX_BOT_DELAY_MS = 600_000
 
 
 def check_length(name: str, value: Sized, most: int) -> None:

@@ -51,12 +51,18 @@ def read_rules(message: position_pb2.Rules) -> Rules:
 
 
 @lru_cache(maxsize=256)
-def _encode_rules(rules: Rules) -> bytes:
-    return write_rules(rules).SerializeToString()
+def encode_rules(rules: Rules) -> bytes:
+    """The first release refuses an option that it does not know, so later ones are sent only when they matter."""
+    message, defaults = position_pb2.Rules(), GAMES[rules.game].rules()
+    message.CopyFrom(write_rules(rules))
+    for option in GAME_WIRES[rules.game].LATER_OPTIONS:
+        if getattr(rules, option) == getattr(defaults, option):
+            getattr(message, rules.game).ClearField(option)
+    return message.SerializeToString()
 
 
 _ENCODERS = {
-    game: Encoder(position_pb2.Position.DESCRIPTOR, {"Rules": _encode_rules}, [game], {"seen", *GAMES} - {game})
+    game: Encoder(position_pb2.Position.DESCRIPTOR, {"Rules": encode_rules}, [game], {"seen", *GAMES} - {game})
     for game in GAMES
 }
 

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import NamedTuple
 
-from cardtable.engine import EngineError, Match, Move, Position, parse_move
+from cardtable.engine import EngineError, Match, Move, Position, Rules, parse_move
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.errors import ServiceError
+from cardtable.wire.games import GAME_WIRES
 from cardtable.wire.limits import MAX_DECKS, MAX_LIST_LENGTH, MAX_RECORD_MOVES, check_length
 from cardtable.wire.positions import read_rules
 
@@ -18,6 +20,14 @@ class Decision(NamedTuple):
     move: Move
 
 
+def rules_of_record(record: Record) -> Rules:
+    """A record has no format number, but it names every option that its server had."""
+    rules = read_rules(record.rules)
+    named = {field.name for field, _ in getattr(record.rules, rules.game).ListFields()}
+    first_options = {field.name for field in fields(rules)} - {*GAME_WIRES[rules.game].LATER_OPTIONS}
+    return rules.as_in_format(1) if named == first_options else rules
+
+
 def decisions(record: Record, seat: int | None) -> Iterator[Decision]:
     """The moves that had an alternative, of one seat or of all. The whole record is checked before any is given."""
     check_length("decks", record.decks, MAX_DECKS)
@@ -26,18 +36,18 @@ def decisions(record: Record, seat: int | None) -> Iterator[Decision]:
     read_rules(record.rules).sides(len(record.seats))
     if seat is not None and not 0 <= seat < len(record.seats):
         raise ServiceError("BAD_REQUEST", f"there is no seat {seat} among {len(record.seats)} players")
-    for _ in _replay(record):
+    for _ in replay(record):
         pass
     return (
         Decision(number, match.position(match.to_move), move)
-        for number, match, move in _replay(record)
+        for number, match, move in replay(record)
         if seat in (None, match.to_move) and len(match.legal_moves()) > 1
     )
 
 
-def _replay(record: Record) -> Iterator[tuple[int, Match, Move]]:
+def replay(record: Record) -> Iterator[tuple[int, Match, Move]]:
     """Each move, with the match as it was before it."""
-    match = Match(read_rules(record.rules), len(record.seats), decks=[deck.cards for deck in record.decks])
+    match = Match(rules_of_record(record), len(record.seats), decks=[deck.cards for deck in record.decks])
     conceded = defaultdict(list)
     for concession in record.concessions:
         conceded[concession.after_moves].append(concession.side)

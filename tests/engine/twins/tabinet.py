@@ -49,6 +49,8 @@ class Tabinet:
     target, partnerships, exact_target, double_ten, refusals = 51, False, True, "H", 2
     tablas_cancel, last_card_tabla, most_cards, leftovers_to_dealer = True, True, False, False
 
+    forced_leftovers = False
+
     def __init__(self, players, decks, **options):
         vars(self).update(options)
         self.players, self.decks = players, iter(decks)
@@ -141,14 +143,25 @@ class Tabinet:
         if not any(self.hands):
             self.deal_hands() if self.stock else self.end_deal()
 
+    def points_for_cards(self, piles):
+        needed = sorted(map(len, piles))[-2] + 1 if self.most_cards else 27
+        return [3 if len(pile) >= needed else 0 for pile in piles]
+
+    def would_burn(self, side, cards):
+        total = self.totals()[side] + self.points(cards)
+        if not self.exact_target or side in self.burnt or total == self.target:
+            return False
+        piles = [pile + cards if owner == side else pile for owner, pile in enumerate(self.piles)]
+        return total + self.points_for_cards(piles)[side] > self.target
+
     def end_deal(self):
         taker = self.dealer % self.sides if self.leftovers_to_dealer else self.last_capturer
         if taker is not None:
-            self.piles[taker] += self.table
+            spared = self.would_burn(taker, self.table) and not self.would_burn(taker, [])
+            self.piles[taker] += self.table if self.forced_leftovers or not spared else []
         if self.judge():
             return
-        needed = sorted(map(len, self.piles))[-2] + 1 if self.most_cards else 27
-        self.for_cards = [3 if len(pile) >= needed else 0 for pile in self.piles]
+        self.for_cards = self.points_for_cards(self.piles)
         if self.judge():
             return
         ranked = sorted((total, side) for side, total in enumerate(self.totals()) if side not in self.burnt)

@@ -1,12 +1,11 @@
 """The registry of what the commands know about each game."""
 
 import argparse
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Protocol
 
 from rich.text import Text
 
-from cardtable import engine
 from cardtable.tools.cli.games import binoklis, tabinet
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import State
@@ -14,10 +13,13 @@ from cardtable.v1.position_pb2 import Position
 
 
 class GameCli(Protocol):
-    """A module for one game. `rules`, and the `position` of `effects`, are the engine's types for that game."""
+    """A module for one game. `rules` are the engine's, for that game."""
 
     POSITION_FLAGS: tuple[str, ...]
     """The names under which argparse keeps the flags of `add_position_arguments`."""
+
+    FLAGS_OF_FIELDS: Mapping[str, str]
+    """What to call the fields of its position, in a message to someone who gave flags."""
 
     def summary(self, rules: Any) -> Iterator[str]:
         """The rules in a few lines, for `help`."""
@@ -28,17 +30,17 @@ class GameCli(Protocol):
     def tell(self, state: State, event: Event) -> Text | None:
         """One of the game's own events, in words."""
 
-    def notation(self, typed: str) -> str:
+    def notation(self, typed: str, position: Position) -> str:
         """Turns the game's own ways of saying a move into notation, and leaves any other text as it is."""
 
     def scene(self, position: Position) -> Text:
         """The cards in play, in one row, for a review."""
 
-    def effects(self, position: Any, move: engine.Move, events: Sequence[engine.Event], gained: int) -> list[str]:
-        """A few phrases on what a move does, given its events and what it adds to the side's total."""
-
     def add_position_arguments(self, add: Callable[..., object]) -> None:
         """The flags of `suggest` that only this game has."""
+
+    def complete_cards(self, arguments: argparse.Namespace, rules: Any) -> list[str]:
+        """Makes whole cards of any that the flags give only in part, and says what it assumed."""
 
     def read_position(self, arguments: argparse.Namespace, rules: Any, position: Position) -> None:
         """Adds what those flags say to `position`."""

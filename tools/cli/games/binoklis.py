@@ -1,36 +1,32 @@
 """Binoklis in the terminal."""
 
 import argparse
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
 from rich.text import Text
 
-from cardtable import engine
-from cardtable.engine import (
-    BinoklisPosition,
-    BinoklisRules,
-    Declare,
-    Melded,
-    Move,
-    Play,
-    TrickWon,
-    legal_moves,
-)
-from cardtable.engine.binoklis.position import would_win_trick
-from cardtable.engine.binoklis.rules import MELDS, RANKS, SET_RANKS
+from cardtable.engine import BinoklisRules
+from cardtable.engine.binoklis.rules import PACK, RANKS, SET_RANKS
 from cardtable.engine.binoklis.values import cards_of_meld, points_of, points_of_meld
 from cardtable.engine.cards import SUIT_NAMES, tidy
-from cardtable.engine.errors import quote
 from cardtable.tools.cli.card_lists import card_list
 from cardtable.tools.cli.errors import CommandError
-from cardtable.tools.cli.terminal.text import cards, player, points, row
+from cardtable.tools.cli.games.melds import read_melds
+from cardtable.tools.cli.terminal.text import cards, player, printable, row
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.position_pb2 import Position
 
 POSITION_FLAGS: tuple[str, ...] = ("trump", "trick", "melds", "their_melds", "declared", "must_draw")
+FLAGS_OF_FIELDS: Mapping[str, str] = {
+    "trump_card": "--trump",
+    "trick": "--trick",
+    "face_up": "--their-melds",
+    "known_cards": "--their-melds",
+    "must_draw": "--must-draw",
+}
 
 
 def summary(rules: BinoklisRules) -> Iterator[str]:
@@ -49,7 +45,7 @@ def summary(rules: BinoklisRules) -> Iterator[str]:
         ("run", "A 10 K Q J of trump", worth("run")),
         *((meld.replace("-", " "), " ".join(cards_of_meld(meld, "H", rules)), worth(meld)) for meld in named),
         ("four", "A, K, Q or J of each suit", series([worth(f"four:{rank}") for rank in reversed(SET_RANKS)], "or")),
-        ("eight", "all eight of them", "ten times that"),
+        ("eight", "all eight of them", series([worth(f"eight:{rank}") for rank in reversed(SET_RANKS)], "or")),
     ):
         yield f"  {name:<17}{made_of:<27}{scores}"
     if rules.nine_exchange:
@@ -97,85 +93,60 @@ def tell(state: State, event: Event) -> Text | None:
     return None
 
 
-def notation(typed: str) -> str:
-    typed = re.sub(r"^(marriage|four|eight)\s+(?:(?:of|in)\s+)?(\S)\S*$", r"\1:\2", typed)
-    return re.sub(r"^(double|grand)\s+", r"\1-", typed)
+def notation(typed: str, position: Position) -> str:
+    with suppress(ValueError):
+        (typed,) = read_melds(typed, position.binoklis.trump_card[1:])
+    return typed
 
 
 def scene(position: Position) -> Text:
     return row("  Trick", cards(position.binoklis.trick), "; trump ", cards([position.binoklis.trump_card]))
 
 
-def effects(position: BinoklisPosition, move: Move, events: Sequence[engine.Event], gained: int) -> list[str]:
-    if isinstance(move, Play):
-        won = next((event for event in events if isinstance(event, TrickWon)), None)
-        return [_trick(position, move.card, won), *(f"breaks up {meld}" for meld in _broken(position, move.card))]
-    words = [f"scores {event.points}" for event in events if isinstance(event, Melded)]
-    worth = {meld: points_of_meld(meld, position.trump_card[1], position.rules) for meld in _declarable(position)}
-    largest = max(worth, key=worth.__getitem__)
-    if worth[largest] > worth[str(move)]:
-        words.append(f"keeps {largest} for later")
-    return words
-
-
-def _declarable(position: BinoklisPosition) -> list[str]:
-    return [move.meld for move in legal_moves(position) if isinstance(move, Declare)]
-
-
-def _trick(position: BinoklisPosition, card: str, won: TrickWon | None) -> str:
-    trump, sides = position.trump_card[1], len(position.totals)
-    if won:
-        if won.seat == position.seat:
-            return f"wins {points(won.points)}"
-        ours = won.seat % sides == (position.seat or 0) % sides
-        return f"{'your partner wins' if ours else 'gives up'} {points(won.points)}"
-    if not position.trick:
-        return "leads a trump" if card[1] == trump else "leads"
-    return "takes the lead" if would_win_trick(position, card) else "cannot win the trick"
-
-
-def _broken(position: BinoklisPosition, card: str) -> list[str]:
-    """The melds, not yet declared, that the hand has with the card and lacks without it."""
-    if not position.stock_size:
-        melds = _declarable(position)
-    else:
-        made = {meld for up in position.face_up[position.seat or 0] for meld in up.melds}
-        melds = [meld for meld in MELDS[:-1] if meld not in made]
-    broken = []
-    for meld in melds:
-        needed = cards_of_meld(meld, position.trump_card[1], position.rules)
-        whole = all(position.hand.count(each) >= needed.count(each) for each in needed)
-        if whole and position.hand.count(card) == needed.count(card):
-            broken.append(meld)
-    return broken
-
-
 def add_position_arguments(add: Callable[..., object]) -> None:
-    add("--trump", type=_trump, metavar="CARD", help="Binoklis: the turned card")
+    add("--trump", type=_trump, metavar="CARD", help="Binoklis: the turned card, or its suit")
     add("--trick", type=card_list, metavar="CARDS", help="Binoklis: the cards played to this trick, from the lead on")
-    add("--melds", type=_melds, metavar="MELDS", help='Binoklis: those you have declared, as in "marriage:H four:A"')
-    add("--their-melds", type=_melds, action="append", metavar="MELDS", help="once for each other player, in turn")
+    add("--melds", metavar="MELDS", help='Binoklis: those you have declared, as in "marriage hearts, four aces"')
+    add("--their-melds", action="append", metavar="MELDS", help="once for each other player, in turn")
     add("--declared", action="store_true", default=None, help="Binoklis: you have declared since your last trick")
     add("--must-draw", action="store_true", default=None, help="pinochle: you won a trick, and nobody has drawn yet")
 
 
 def _trump(text: str) -> str:
-    if tidy(text[:20]) in SUIT_NAMES or text.lower() in SUIT_NAMES.values() or len(given := card_list(text)) != 1:
-        raise argparse.ArgumentTypeError("give the one card that was turned, as in 9H, and not only its suit")
+    """A card, or a suit alone."""
+    suits = {word: suit for suit, name in SUIT_NAMES.items() for word in (suit, name.upper(), name[:-1].upper())}
+    if suit := suits.get(tidy(text[:20])):
+        return suit
+    if len(given := card_list(text)) != 1 or given[0] not in PACK:
+        raise argparse.ArgumentTypeError("give the card that was turned, as in 9H, or its suit, as in hearts")
     return given[0]
 
 
-def _melds(text: str) -> list[str]:
-    melds = [Declare(re.sub(r"(:[a-zA-Z])[a-zA-Z]+$", r"\1", word[:100])).meld for word in re.findall(r"[^\s,]+", text)]
-    if unknown := [meld for meld in melds if meld not in MELDS]:
-        raise argparse.ArgumentTypeError(f"{quote(unknown[0])} is not a meld: choose from {', '.join(MELDS)}")
-    return melds
+def _melds(flag: str, text: str | None, trump: str) -> list[str]:
+    try:
+        return read_melds(text or "", trump[0])
+    except ValueError as error:
+        raise CommandError(printable(f"{flag}: {error}")) from None
+
+
+def complete_cards(arguments: argparse.Namespace, rules: BinoklisRules) -> list[str]:
+    if not arguments.trump:
+        raise CommandError("binoklis needs --trump: the card that was turned, or its suit")
+    named = [*arguments.hand, *(arguments.seen or ()), *(arguments.trick or ())]
+    if bare := [card for card in named if len(card) == 1]:
+        raise CommandError(f"{bare[0]} needs a suit, as in {bare[0]}H: in Binoklis every suit matters")
+    suit = arguments.trump[-1]
+    arguments.melds = _melds("--melds", arguments.melds, suit)
+    arguments.their_melds = [_melds("--their-melds", text, suit) for text in arguments.their_melds or ()]
+    if arguments.trump != suit:
+        return []
+    named += [card for melds in arguments.their_melds for meld in melds for card in cards_of_meld(meld, suit, rules)]
+    arguments.trump = min((rank + suit for rank in RANKS), key=lambda card: named.count(card) >= PACK.count(card))
+    return [f"the turned card is {arguments.trump}"]
 
 
 def read_position(arguments: argparse.Namespace, rules: BinoklisRules, position: Position) -> None:
-    if not arguments.trump:
-        raise CommandError("binoklis needs --trump, the card that was turned")
-    binoklis, theirs = position.binoklis, arguments.their_melds or []
+    binoklis, theirs = position.binoklis, arguments.their_melds
     binoklis.trump_card = arguments.trump
     binoklis.trick.extend(arguments.trick or ())
     if arguments.declared:
@@ -184,9 +155,13 @@ def read_position(arguments: argparse.Namespace, rules: BinoklisRules, position:
     if not (arguments.melds or theirs):
         return
     players = arguments.players or (4 if rules.partnerships else len(arguments.scores or arguments.totals or ()) or 2)
-    by_seat = [arguments.melds or [], *theirs]
+    by_seat = [arguments.melds, *theirs]
     gone = Counter([*(arguments.seen or ()), *(arguments.trick or ())])
     melding = len(arguments.hand) + binoklis.must_draw == rules.hand_size and arguments.stock != 0
+    if not (arguments.scores or arguments.totals) and len(by_seat) <= players:
+        sides, trump = rules.sides(players), arguments.trump[1]
+        worth = [sum(points_of_meld(meld, trump, rules) for meld in melds) for melds in by_seat]
+        position.scores.extend(sum(worth[side::sides]) for side in range(sides))
     for seat in range(max(players, len(by_seat))):
         uses: dict[str, list[str]] = {}
         laid: Counter[str] = Counter()
@@ -197,6 +172,8 @@ def read_position(arguments: argparse.Namespace, rules: BinoklisRules, position:
                 uses.setdefault(card, []).append(meld)
         # A melded card that has been seen since is taken to be the copy that was played.
         held = list((laid - gone if seat else laid & Counter(arguments.hand)).elements())
+        if not seat:
+            position.seen.extend((laid - Counter(arguments.hand) - gone).elements())
         face_up, known = binoklis.face_up.add(), position.known_cards.add()
         known.cards.extend(() if melding else held)
         for card in held if melding else ():

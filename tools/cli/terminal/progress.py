@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 
-def progress_bar(*, wanted: bool = True, beside_output: bool = False) -> Progress:
+def progress_bar(*, beside_output: bool = False) -> Progress:
     """With `beside_output`, lines that are printed to the same terminal go above the bar."""
     console = Console(stderr=True)
     return Progress(
@@ -16,6 +16,6 @@ def progress_bar(*, wanted: bool = True, beside_output: bool = False) -> Progres
         TextColumn("{task.description}", markup=False),
         console=console,
         transient=True,
-        disable=not (wanted and console.is_terminal),
+        disable=not console.is_terminal,
         redirect_stdout=beside_output and sys.stdout.isatty(),
     )

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from rich.columns import Columns
 from rich.console import Group
 from rich.panel import Panel
+from rich.table import Table
 from rich.text import Text
 
 from cardtable.engine import Rules
 from cardtable.tools.cli.games import GAME_CLIS
-from cardtable.tools.cli.terminal.text import cards, plain_console, player, printable, row, side, with_cards
+from cardtable.tools.cli.terminal.text import because, cards, plain_console, player, printable, row, side, with_cards
 from cardtable.v1 import event_pb2
 from cardtable.v1.analysis_service_pb2 import Suggestion
+from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.move_pb2 import Move
@@ -49,23 +51,33 @@ class Screen:
     def table(self, state: State) -> None:
         position = state.position
         totals = (
-            f"{side(state, number)}: {total}" + " (out)" * (number in position.out)
-            for number, total in enumerate(position.totals)
+            f"{side(state, number)}: {total}" + (" (out)" if number in position.out else f" (+{due} due)" * bool(due))
+            for number, (total, due) in enumerate(zip(position.totals, state.points_due, strict=True))
         )
         lines = [row("Totals", " · ".join(totals)), *self.game.table(state), row("Hand", cards(position.hand))]
         game = f"{self._rules.game.capitalize()} to {self._rules.target}"
         title = f"{game} · deal {position.deal_number} · stock {position.stock_size}"
         self.console.print(Panel(Group(*lines), title=Text(title), title_align="left", border_style="green"))
         moves = offered(state)
-        choices = [Text.assemble((f"{n:>2} ", "dim"), with_cards(move.notation)) for n, move in enumerate(moves, 1)]
+        effects = {move.notation: effect for move, effect in zip(state.legal_moves, state.effects, strict=True)}
+        choices = [
+            Text.assemble((f"{number:>2} ", "dim"), with_cards(move.notation), _label(move, effects[move.notation]))
+            for number, move in enumerate(moves, 1)
+        ]
         self.console.print(Columns(choices, padding=(0, 2)))
         if len(moves) < len(state.legal_moves):
             self.console.print("There are more moves than these. Type any legal one.", style="dim")
 
     def hints(self, suggestions: Iterable[Suggestion]) -> None:
-        for hint in suggestions:
-            outlook = f"  about {hint.win_probability:.0%} to win, {hint.expected_points:.1f} more points this deal"
-            self.console.print(Text.assemble("Hint: ", with_cards(hint.move.notation), (outlook, "dim")))
+        lines = Table.grid(padding=(0, 1))
+        for place, hint in enumerate(suggestions):
+            outlook = f"  about {hint.win_probability:.0%} to win" + " (as good)" * hint.tied_with_best
+            lines.add_row(
+                "Next:" if place else "Hint:", Text.assemble(with_cards(hint.move.notation), (outlook, "dim"))
+            )
+            if hint.reasons and not hint.tied_with_best:
+                lines.add_row("", because(hint.reasons))
+        self.console.print(lines)
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
@@ -77,6 +89,9 @@ class Screen:
         finally:
             notice.cancel()
 
+    def warning(self, message: str) -> None:
+        self.console.print(Text(printable(message), "bold red"))
+
     def refusal(self, message: str) -> None:
         self.console.print(Text.assemble(("No: ", "bold red"), with_cards(message)))
 
@@ -87,6 +102,12 @@ class Screen:
                 self.console.rule(Text(f"Deal {started.deal_number}: {player(state, started.dealer)} dealt"))
             elif told := _tell(state, event) or self.game.tell(state, event):
                 self.console.print(told)
+
+
+def _label(move: Move, effect: Effect) -> Text:
+    if effect.HasField("burn"):
+        return Text(" (burns later)" if effect.burn.later else " (burns)", "red")
+    return Text(f" ({effect.points})" * move.HasField("declare"), "yellow")
 
 
 def _tell(state: State, event: Event) -> Text | None:

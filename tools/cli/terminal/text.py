@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
+from cardtable.v1.analysis_service_pb2 import Reason
 from cardtable.v1.match_pb2 import State
 
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
@@ -55,5 +56,5 @@ def side(state: State, number: int) -> str:
     return " and ".join(player(state, seat.seat) for seat in state.seats if seat.side == number)
 
 
-def points(count: int) -> str:
-    return f"{count} point{'s' * (count != 1)}"
+def because(reasons: Iterable[Reason]) -> Text:
+    return with_cards("; ".join(reason.text for reason in reasons))

@@ -1,0 +1,6 @@
+from cardtable.ai.nn.model import Model
+from cardtable.ai.search.simulator import Simulator
+from cardtable.engine.core import State
+
+def chances(state: State, model: Model) -> list[float]: ...
+def luck_of_draw(state: State, move: int, simulator: Simulator, model: Model, seed: int) -> list[float]: ...

@@ -1,0 +1,14 @@
+from typing import Self
+
+from typing_extensions import disjoint_base
+
+from cardtable.ai.nn.model import Model
+from cardtable.ai.search.policy import Policy
+from cardtable.ai.search.simulator import Simulator
+from cardtable.engine.core import State
+
+@disjoint_base
+class LearnedPolicy(Policy):
+    def __new__(cls, simulator: Simulator, model: Model) -> Self: ...
+
+def play_deal(state: State, simulator: Simulator, even: Policy, odd: Policy, seed: int) -> None: ...

@@ -1,0 +1,138 @@
+"""What a move does in Binoklis, and why one is turned down."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cardtable.engine.binoklis.events import Melded, TrickWon
+from cardtable.engine.binoklis.position import BinoklisPosition, is_opening_melds, would_win_trick
+from cardtable.engine.binoklis.rules import PACK
+from cardtable.engine.binoklis.state import BinoklisState
+from cardtable.engine.binoklis.values import cards_of_meld
+from cardtable.engine.cards import RANK_NAMES, SUIT_NAMES, listed
+from cardtable.engine.effects import Effect, Objection, and_list, counted
+from cardtable.engine.events import Event
+from cardtable.engine.moves import Claim, Declare, Draw, Move, Play
+
+
+def meld_in_words(meld: str) -> str:
+    kind, _, which = meld.partition(":")
+    if kind == "marriage":
+        return f"the marriage in {SUIT_NAMES[which]}"
+    return f"{kind} {RANK_NAMES[which]}s" if which else f"the {kind.replace('-', ' ')}"
+
+
+def may_declare_later(position: BinoklisPosition) -> bool:
+    """Whether winning the trick that is in play, or about to be led, would give a chance to declare."""
+    return position.stock_size > position.players * position.must_draw
+
+
+def effect(
+    position: BinoklisPosition, move: Move, before: BinoklisState, after: BinoklisState, events: Sequence[Event]
+) -> Effect:
+    side, sides = position.side_to_move, len(position.totals)
+    if isinstance(move, Claim):
+        return Effect(text="claims", total=after.totals[side])
+    broken, forgone, ready = _fate_of_melds(position, move, before, after)
+    points = sum(event.points for event in events if isinstance(event, Melded))
+    won = next((event for event in events if isinstance(event, TrickWon)), None)
+    won_by_us = won is not None and won.seat % sides == side
+    beats = isinstance(move, Play) and bool(position.trick) and would_win_trick(position, move.card)
+
+    if not isinstance(move, Play):
+        deed = "declares nothing more" if isinstance(move, Draw) else f"scores {points}"
+    elif won:
+        verb = "wins" if beats else "your partner wins" if won_by_us else "gives up"
+        deed = f"{verb} {counted(won.points, 'point')}"
+    elif position.trick:
+        deed = "takes the lead" if beats else "cannot win the trick"
+    else:
+        deed = "leads a trump" if move.card[1] == position.trump_card[1] else "leads"
+    words = [deed]
+    for phrase, melds in (
+        ("breaks up {}", broken),
+        ("gives up {}", [meld for meld in forgone if meld not in broken]),
+        ("keeps {} for later", ready if position.may_declare else ()),
+    ):
+        words += [phrase.format(and_list(map(meld_in_words, melds)))] * bool(melds)
+    return Effect(
+        text=", ".join(words),
+        total=after.totals[side],
+        points=won.points if won and won_by_us else points,
+        points_given=won.points if won and not won_by_us else 0,
+        beats_trick=beats,
+        wins_trick=beats and won is not None,
+        melds_broken=broken,
+        melds_forgone=forgone,
+        melds_ready=ready,
+    )
+
+
+def _fate_of_melds(
+    position: BinoklisPosition, move: Move, before: BinoklisState, after: BinoklisState
+) -> tuple[tuple[str, ...], ...]:
+    """Those that the move breaks, forgoes, and leaves ready."""
+    if move == Declare("nine"):  # it does not use up the turn's meld
+        return (), (), ()
+    ready = tuple(meld for meld in before.ready_melds() if meld != str(move))
+    if isinstance(move, Declare):
+        left = after.ready_melds()
+    else:
+        left = before.ready_melds(move.card) if isinstance(move, Play) else ready
+    may_go_on = isinstance(move, Declare) and is_opening_melds(position)
+    later = may_declare_later(position)
+    declarable = ready if position.may_declare else ()
+    return (
+        tuple(meld for meld in ready if meld not in left) if later and isinstance(move, Play) else (),
+        tuple(meld for meld in declarable if meld not in left or not (later or may_go_on)),
+        left if later else (),
+    )
+
+
+def why_illegal(position: BinoklisPosition, move: Move) -> Objection:
+    if isinstance(move, Play):
+        return _why_not_play(position, move.card)
+    if isinstance(move, Declare):
+        return _why_not_declare(position, move.meld)
+    if isinstance(move, Draw):
+        return Objection("nothing_to_draw", "there is nothing to draw now: play a card")
+    if (side := position.side_to_move) in position.out:
+        return Objection("side_is_out", "a side that has conceded cannot claim")
+    text = f"a claim needs a total of {position.rules.target}: you have {position.totals[side]}"
+    return Objection("below_target", text)
+
+
+def _why_not_play(position: BinoklisPosition, card: str) -> Objection:
+    if card not in position.hand:
+        return Objection("not_held", f"you do not hold {card}: you hold {listed(position.hand)}")
+    if position.must_draw:
+        text = f"declare if you wish, and then draw, before you lead: you hold {listed(position.hand)}"
+        return Objection("must_draw", text)
+    led, trump = position.trick[0][1], position.trump_card[1]
+    following = [held for held in position.hand if held[1] == led]
+    allowed = following or [held for held in position.hand if held[1] == trump]
+    if card in allowed:
+        winning = (held for held in allowed if would_win_trick(position, held))
+        return Objection("must_beat", f"must beat the trick: you hold {listed(winning)}")
+    if following:
+        return Objection("must_follow_suit", f"must follow {SUIT_NAMES[led]}: you hold {listed(following)}")
+    return Objection("must_trump", f"with no {SUIT_NAMES[led]}, you must trump: you hold {listed(allowed)}")
+
+
+def _why_not_declare(position: BinoklisPosition, meld: str) -> Objection:
+    rules = position.rules
+    if meld == "nine" and not rules.nine_exchange:
+        return Objection("not_in_rules", "under these rules a nine is not shown: that needs the option nine_exchange")
+    if not (position.may_show_nine if meld == "nine" else position.may_declare):
+        when = "before the draw" if rules.declare_before_draw else "after the draw and before leading"
+        text = f"only a trick's winner may declare, once, {when}: {'draw' if position.must_draw else 'play a card'}"
+        if position.players * rules.hand_size == len(PACK):
+            text = "with no stock, melds are declared only in the first trick: play a card"
+        return Objection("cannot_declare_now", text)
+    needed = cards_of_meld(meld, position.trump_card[1], position.rules)
+    if missing := Counter(needed) - Counter(position.hand):
+        return Objection("meld_not_held", f"{meld} needs {' '.join(needed)}: you lack {' '.join(missing.elements())}")
+    return Objection(
+        "meld_cards_used",
+        f"{meld} needs a card from your concealed hand, and cannot use a face-up card "
+        "that has been in a meld of the same family worth as much",
+    )

@@ -1,0 +1,46 @@
+"""What the rules have to say of a position, for a caller that does not know them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cardtable.engine.effects import Blocked, Effect
+from cardtable.engine.errors import IllegalMoveError, PositionError
+from cardtable.engine.games import game_in, game_of, legal_moves
+from cardtable.engine.moves import Move, Play, parse_move
+from cardtable.engine.position import Position
+
+
+def effects_of(position: Position, moves: Iterable[Move | str]) -> list[Effect]:
+    """One for each move, which may be any legal one, listed or not."""
+    game = game_in(position)
+    before = game.info_set(position).resume(position, 0)  # no effect depends on how the unseen cards fall
+    if position.seat != position.to_move:
+        raise PositionError(f"the position is seat {position.seat}'s, but seat {position.to_move} is to move")
+    effects = []
+    for given in moves:
+        move, after = given if isinstance(given, Move) else parse_move(given), before.copy()
+        if (events := after.play(game.pack_move(move))) is None:
+            objection = game.why_illegal(position, move)
+            raise IllegalMoveError(objection.text, objection.rule)
+        effect = game.effect(position, move, before, after, events)
+        if (result := after.result) and position.seat in result.winners:
+            effect = replace(effect, wins_match=True, text=f"{effect.text}, and wins the match")
+        elif result and result.winners:
+            effect = replace(effect, loses_match=True, text=f"{effect.text}, and loses the match")
+        effects.append(effect)
+    return effects
+
+
+def blocked_cards(position: Position) -> list[Blocked]:
+    """Each face once. A seat that is not to move has none."""
+    if position.seat != position.to_move or position.seat is None:
+        return []
+    legal, why_illegal = set(legal_moves(position)), game_of(position.rules).why_illegal
+    barred = (card for card in dict.fromkeys(position.hand) if Play(card) not in legal)
+    return [Blocked(card, *why_illegal(position, Play(card))) for card in barred]
+
+
+def points_due(position: Position) -> tuple[int, ...]:
+    """By side: the points that are sure to come when the deal ends. The position may be anyone's."""
+    due = game_of(position.rules).points_due
+    return due(position) if due and position.to_move is not None else (0,) * len(position.totals)
