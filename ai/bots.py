@@ -5,12 +5,13 @@ import random
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from cardtable.ai.advice import Advice, BotError, Budget
 from cardtable.ai.chooser import MoveChooser
 from cardtable.ai.explain import explained
 from cardtable.ai.games import GAME_AIS, learned_ai
-from cardtable.ai.levels import LEVEL_NAMES, NICKNAMES, SEARCHING_LEVELS
+from cardtable.ai.levels import LEVEL_NAMES, NICKNAMES, SEARCHING_LEVELS, STRONGEST_BY_HABIT
 from cardtable.ai.nn.model import Model
 from cardtable.ai.search.policy import Policy
 from cardtable.ai.search.stop import Stop
@@ -27,6 +28,15 @@ BOTS = ("random", "greedy", "plain", *LEARNED_BOTS)
 
 _ITERATIONS_FOR_ADVICE = 1000
 _LONGEST_THINK_MS = {"plain": 50, "level8": 50, "level9": 50, "level10": 500}
+_PLAIN_IN_A_HURRY = Budget(100, 0.005)
+
+
+class Effort(Enum):
+    FULL = auto()
+    LESS = auto()
+    """No more than `hard`'s."""
+    LEAST = auto()
+    """The bare policy, which takes about a tenth of a millisecond."""
 
 
 def suggest(
@@ -50,13 +60,27 @@ def choose_move(position: Position, bot: str = DEFAULT_BOT, *, seed: int | None 
     return advise(position, bot, None, seed, Stop(), stop_early=True).suggestions[0].move
 
 
-def move_of(position: Position, bot: str, bot_seed: int | None, stop: Stop) -> Move:
+def move_of(position: Position, bot: str, bot_seed: int | None, stop: Stop, effort: Effort = Effort.FULL) -> Move:
     """As `choose_move`, for a Match's own position. With a `bot_seed` for the match, no time cap cuts in."""
     seed = budget = None
+    level = NICKNAMES.get(bot, bot)
     if bot_seed is not None:
         seed = random.Random(f"{bot_seed} {position.deal_number} {len(position.history)}").getrandbits(64)
         budget = replace(own_budget(bot, position), seconds=math.inf) if bot in SEARCHING_BOTS else None
+    elif effort is Effort.LEAST and level in LEVEL_NAMES:
+        chooser = MoveChooser(position, secrets.randbits(64), stop, trusted=True)
+        return chooser.by_instinct(STRONGEST_BY_HABIT if level in SEARCHING_LEVELS else level).suggestions[0].move
+    elif effort is not Effort.FULL and bot in SEARCHING_BOTS:
+        budget = _PLAIN_IN_A_HURRY if bot == "plain" else own_budget(DEFAULT_BOT, position)
     return advise(position, bot, budget, seed, stop, stop_early=True, trusted=True).suggestions[0].move
+
+
+def thinks_less(bot: str, effort: Effort) -> bool:
+    """Whether the bot gives up any search at this effort."""
+    level = NICKNAMES.get(bot, bot)
+    if effort is Effort.LEAST:
+        return level in _LONGEST_THINK_MS
+    return effort is Effort.LESS and level in ("plain", "level10")
 
 
 def longest_think_ms(bot: str) -> int:

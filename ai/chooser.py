@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from cardtable.ai.advice import Advice, Budget, Suggestion
 from cardtable.ai.games import GAME_AIS, learned_ai
+from cardtable.ai.levels import Habits
 from cardtable.ai.nn.model import Model
 from cardtable.ai.search.constants import Allowance
 from cardtable.ai.search.guided import GuidedSearch
@@ -54,9 +55,8 @@ class MoveChooser:
         return self._just(policy.move(self._info_set, self._seed))
 
     def by_habit(self, level: str) -> Advice:
-        learned, luck = learned_ai(self._name), random.Random(self._seed)
-        ladder = learned.ladder(self._position.rules, self._position.players)
-        habits = ladder.habits(level)
+        ladder = learned_ai(self._name).ladder(self._position.rules, self._position.players)
+        habits, luck = ladder.habits(level), random.Random(self._seed)
         if luck.random() < habits.searching:
             found = self.by_guided_search(replace(ladder.budgets[0], seconds=math.inf), stop_early=True)
             return Advice((Suggestion(found.suggestions[0].move),), exact=found.exact)
@@ -65,6 +65,15 @@ class MoveChooser:
         if works_it_out and (solved := self._solve(self._model(), _FOR_THE_LAST_CARDS, None, best_only=True)):
             move = self._without_holding_back(solved[0]) if habits.for_points else solved[0].move
             return replace(self._just(move), exact=True)
+        return self._by_instinct(habits, luck)
+
+    def by_instinct(self, level: str) -> Advice:
+        """As `by_habit`, with no search and no solver."""
+        ladder = learned_ai(self._name).ladder(self._position.rules, self._position.players)
+        return self._by_instinct(ladder.habits(level), random.Random(self._seed))
+
+    def _by_instinct(self, habits: Habits, luck: random.Random) -> Advice:
+        learned = learned_ai(self._name)
         instinct = Instinct(self._info_set, learned.simulator, learned.sense, self._seed)
         if luck.random() >= habits.attention:
             return self._just(instinct.glance())
@@ -133,7 +142,7 @@ class MoveChooser:
         if not looks_odd(best):
             return best.move
         solved = self._solve(self._model(), _FOR_THE_LAST_CARDS, None, best_only=False) or []
-        as_sure = (each for each in solved if each.win_probability == 1 or best.win_probability < 1)
+        as_sure = (each for each in solved if each.win_probability == 1 or best.win_probability != 1)
         return next((each.move for each in as_sure if not looks_odd(each)), best.move)
 
     def _history(self) -> list[int]:

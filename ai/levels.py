@@ -7,6 +7,7 @@ from cardtable.ai.advice import Budget
 LEVEL_NAMES = tuple(f"level{number}" for number in range(1, 11))
 NICKNAMES = {"easy": "level3", "medium": "level6", "hard": "level9", "expert": "level10"}
 SEARCHING_LEVELS = ("level9", "level10")
+STRONGEST_BY_HABIT = "level8"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,11 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t cardtable .
-FROM python:3.13-slim AS build
+ARG BASE=python:3.13-slim
+FROM $BASE AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 COPY . /source
 RUN python -m venv /opt/cardtable && /opt/cardtable/bin/pip install --no-cache-dir "/source[otel]"
 
-FROM python:3.13-slim
+FROM $BASE
 COPY --from=build /opt/cardtable /opt/cardtable
 ENV PATH=/opt/cardtable/bin:$PATH \
     CARDTABLE_HOST=0.0.0.0 \

@@ -5,7 +5,7 @@ import json
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import IPv6Address
@@ -18,6 +18,7 @@ SHORTEST_KEY = 16
 WRONG_INVITES_A_MINUTE = 30
 REMATCHES_A_MINUTE = 30
 _MOST_BUCKETS = 100_000
+_WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([^:]*):\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,13 @@ class Caller:
     key: ApiKey | None
     scopes: frozenset[str]
     token: str
-    deadline: float | None
+    deadline: float | None = None
     """When the reply must be on its way, on `time.monotonic`."""
+
+    @property
+    def party(self) -> Hashable:
+        """Whose share of the server the call uses."""
+        return self.key or self.peer
 
 
 def _digest(key: str) -> bytes:
@@ -43,7 +49,9 @@ def _digest(key: str) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _network(address: str) -> str:
-    """One IPv6 user has a whole /64 of addresses, so that counts as one peer."""
+    """One IPv6 user has a whole /64 of addresses, so that counts as one peer. Some proxies add a port."""
+    if with_port := _WITH_PORT.fullmatch(address):
+        address = with_port[1] or with_port[2]
     try:
         ip = IPv6Address(address)
     except ValueError:
@@ -113,20 +121,25 @@ class Access:
         self._invites = Buckets()
         self._rematches = Buckets()
 
+    def replace_keys(self, keys: Iterable[ApiKey]) -> None:
+        self._keys = {key.digest: key for key in keys}
+
+    def identify(self, address: str, forwarded_for: str, api_key: str) -> tuple[ApiKey | None, str]:
+        """The key and the peer. A client can write the start of x-forwarded-for, so only the proxies are believed."""
+        hops = forwarded_for.split(",")
+        peer = _network(hops[-self._proxies].strip() if forwarded_for and 0 < self._proxies <= len(hops) else address)
+        return self._keys.get(_digest(api_key)) if api_key else None, peer
+
     def admit(
         self,
         address: str,
         forwarded_for: str,
         api_key: str,
         token: str,
-        deadline: float | None,
         *,
         from_a_page: bool = False,
     ) -> Caller:
-        # A client can write the start of x-forwarded-for, so only what the proxies added is believed.
-        hops = forwarded_for.split(",")
-        peer = _network(hops[-self._proxies].strip() if forwarded_for and 0 < self._proxies <= len(hops) else address)
-        key = self._keys.get(_digest(api_key)) if api_key else None
+        key, peer = self.identify(address, forwarded_for, api_key)
         rate = self._peer_rate if key is None else self._key_rate if key.rate is None else key.rate
         if rate and (wait := self._calls.take(key or peer, rate, max(1, 2 * rate))):
             whose = "API key" if key else "address"
@@ -135,7 +148,7 @@ class Access:
             raise ServiceError("API_KEY_WRONG", "the x-api-key is not one of this server's")
         # Any web page can make a browser call loopback, so that is not taken for the operator.
         keyless = self._keyless if forwarded_for or from_a_page else self._local
-        return Caller(peer, key, key.scopes if key else keyless, token, deadline)
+        return Caller(peer, key, key.scopes if key else keyless, token)
 
     def require(self, caller: Caller, scope: str) -> None:
         if scope in caller.scopes:

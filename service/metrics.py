@@ -1,15 +1,29 @@
 """Prometheus metrics. docs/operations.md says what to watch for."""
 
+from functools import cache
+
 from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 
-CALLS = Counter("cardtable_calls", "Calls that have ended", ["rpc", "reason"])
+_CALLS = Counter("cardtable_calls", "Calls that have ended", ["rpc", "reason"])
 CALL_SECONDS = Histogram("cardtable_call_seconds", "Time to answer calls that do not wait", ["rpc"], buckets=_SECONDS)
 WAITING = Gauge("cardtable_waiting_calls", "Watches, move streams and waiting calls", multiprocess_mode="livesum")
 MATCHES = Counter("cardtable_matches", "Matches created and finished", ["game", "stage"])
+KEPT = Gauge("cardtable_kept_matches", "Matches in the whole store", ["status"], multiprocess_mode="livemax")
+EXPIRED = Counter("cardtable_expired_matches", "Matches that this instance found to have expired")
+TIME_LOST = Gauge(
+    "cardtable_outage_seconds", "All the time for which turn timers have been stopped", multiprocess_mode="livemax"
+)
 MOVES = Counter("cardtable_moves", "Moves committed", ["by"])
 CONFLICTS = Counter("cardtable_commit_conflicts", "Commits that found the match changed")
 DUE = Counter("cardtable_due_matches", "Turn timers and orphaned bot turns taken from the store")
 SEARCH_WAIT_SECONDS = Histogram("cardtable_search_wait_seconds", "Time queued for a thread", ["lane"], buckets=_SECONDS)
+SEARCHES_CUT = Counter("cardtable_cut_searches", "Searches stopped early to let another party's begin", ["lane"])
+SEARCHES_SHRUNK = Counter("cardtable_shrunken_searches", "Bots' moves made with less thought, under load", ["effort"])
 STORE_UP = Gauge("cardtable_store_up", "1 if the last look at the store succeeded", multiprocess_mode="livemin")
+
+
+@cache
+def calls(rpc: str, reason: str) -> Counter:
+    return _CALLS.labels(rpc, reason)

@@ -2,21 +2,23 @@
 
 import asyncio
 import contextlib
-import math
 import os
 import sys
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from cardtable.ai.search.stop import Stop
 from cardtable.service import metrics
+from cardtable.service.fair_queue import FairSemaphore
 
 _T = TypeVar("_T")
 
 _LAG_SECONDS = 1.0
+_SLICE_SECONDS = 0.25
+_LOOK_SECONDS = 0.05
 _BACKGROUND_NICENESS = 10
 
 
@@ -27,40 +29,59 @@ def _yield_to_other_threads() -> None:
 
 
 class Lane:
-    def __init__(self, name: str, threads: int, *, longest_queue: int, background: bool) -> None:
+    def __init__(self, name: str, threads: int, *, longest_queue: int, background: bool, cuts: bool = False) -> None:
+        """If it `cuts`, a search that has had its slice of time is stopped once another party is waiting."""
         self._pool = ThreadPoolExecutor(threads, name, _yield_to_other_threads if background else None)
-        self._free = asyncio.Semaphore(threads)
-        self._longest_queue = longest_queue
-        self._queued: dict[object, float] = {}  # oldest first
+        self._turns = FairSemaphore(threads)
+        self.queue = self._turns.queue
+        self.longest_queue, self._cuts = longest_queue, cuts
         self._wait_seconds = metrics.SEARCH_WAIT_SECONDS.labels(name)
+        self._cut = metrics.SEARCHES_CUT.labels(name)
+
+    @property
+    def full(self) -> bool:
+        return len(self.queue) >= self.longest_queue
 
     @property
     def lagging(self) -> bool:
         """Whether the lane should be given no work that can be refused."""
-        oldest = next(iter(self._queued.values()), math.inf)
-        return len(self._queued) >= self._longest_queue or time.monotonic() - oldest > _LAG_SECONDS
+        return self.full or self.queue.delay > _LAG_SECONDS
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """Wait for one of the lane's threads. Holding it through other work keeps that work in step too."""
-        ticket, queued_at = object(), time.monotonic()
-        self._queued[ticket] = queued_at
-        try:
-            await self._free.acquire()
-        finally:
-            del self._queued[ticket]
-        self._wait_seconds.observe(time.monotonic() - queued_at)
-        try:
-            yield
-        finally:
-            self._free.release()
+    async def turn(self, party: Hashable, seconds: float) -> AsyncIterator[float]:
+        """Wait for a thread, for work of about so many `seconds`. Gives how long that took.
 
-    async def run(self, search: Callable[[Stop], _T], stop: Stop) -> _T:
-        """Run a search, within a `turn`. If the caller is cancelled, the search stops."""
+        Holding the turn through other work keeps that work in step too.
+        """
+        queued_at = time.monotonic()
+        await self._turns.acquire(party, seconds)
         try:
-            return await asyncio.wrap_future(self._pool.submit(search, stop))
+            self._wait_seconds.observe(waited := time.monotonic() - queued_at)
+            yield waited
+        finally:
+            self._turns.release()
+
+    async def run(self, party: Hashable, search: Callable[[Stop], _T], stop: Stop) -> _T:
+        """Run a search, within a `turn`. If the caller is cancelled, the search stops."""
+        searching = asyncio.get_running_loop().run_in_executor(self._pool, search, stop)
+        self._look_later(_SLICE_SECONDS, party, searching, stop)
+        try:
+            return await searching
         finally:
             stop.request()
+
+    def _look_later(self, seconds: float, party: Hashable, searching: asyncio.Future[_T], stop: Stop) -> None:
+        def look() -> None:
+            if searching.done():
+                return
+            if self.queue.has_others_than(party):
+                self._cut.inc()
+                stop.request()
+            else:
+                self._look_later(_LOOK_SECONDS, party, searching, stop)
+
+        if self._cuts:
+            searching.get_loop().call_later(seconds, look)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -68,13 +89,18 @@ class Lane:
 
 class Searches:
     def __init__(self, threads: int, most_calls: int) -> None:
-        self.opponents = Lane("opponents", threads, longest_queue=1000 * threads, background=False)
-        """Bots that a person is waiting for."""
+        self.opponents = Lane("opponents", threads, longest_queue=1000 * threads, background=False, cuts=True)
+        """Bots that a person is waiting for. They think less as it fills."""
+        self.seeded = Lane("seeded", threads, longest_queue=200 * threads, background=False)
+        """The same in matches with a bot_seed, whose moves must not depend on the load."""
         # A search holds a call open, so those running and those queued each get a quarter of the calls at most.
         share = max(1, most_calls // 4)
-        self.analysis = Lane("analysis", min(threads, share), longest_queue=min(64 * threads, share), background=True)
+        self.analysis = Lane(
+            "analysis", min(threads, share), longest_queue=min(64 * threads, share), background=True, cuts=True
+        )
         self.bots_only = Lane("bots_only", max(1, threads // 2), longest_queue=200 * threads, background=True)
+        """Play that nobody attends: there is no person, or each let their last turn run out."""
 
     def close(self) -> None:
-        for lane in (self.opponents, self.analysis, self.bots_only):
+        for lane in (self.opponents, self.seeded, self.analysis, self.bots_only):
             lane.close()

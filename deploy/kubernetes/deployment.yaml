@@ -45,6 +45,9 @@ spec:
               value: "9100"
             - name: CARDTABLE_DRAIN_DELAY
               value: 5s
+            # A gRPC client looks for new pods only when a connection ends.
+            - name: CARDTABLE_MAX_CONNECTION_AGE
+              value: 1m
             # The default counts the node's cores, not the pod's share of them.
             - name: CARDTABLE_SEARCH_THREADS
               value: "2"

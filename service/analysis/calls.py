@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
@@ -14,10 +14,9 @@ from cardtable.ai.search.stop import Stop
 from cardtable.engine.partial import Completion
 from cardtable.service.access import Access, Caller
 from cardtable.service.analysis import replies
-from cardtable.service.matches import history, roles
+from cardtable.service.matches import roles
 from cardtable.service.matches.occupants import read_bot
 from cardtable.service.matches.repository import Repository
-from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.waits import Waits
 from cardtable.service.searches import Lane
 from cardtable.v1 import analysis_service_pb2 as api
@@ -28,7 +27,10 @@ from cardtable.wire.positions import complete_position
 _T = TypeVar("_T")
 
 _TIME_TO_REPLY = 0.1
-_AT_ONCE_FOR_A_MATCH = 4
+_AT_ONCE_FOR_A_TOKEN = 4
+_LOOK_FOR_THE_MATCH_SECONDS = 0.5
+_USUAL_ITERATIONS = 1000
+_SECONDS_FOR_AN_ITERATION = 1e-5
 
 
 class AnalysisCalls:
@@ -37,19 +39,20 @@ class AnalysisCalls:
         self._access = access
         self._lane = lane
         self._waits = waits
-        self._under_way: Counter[str] = Counter()
+        self._under_way: Counter[Hashable] = Counter()
 
     async def suggest_move(self, request: api.SuggestMoveRequest, caller: Caller) -> api.SuggestMoveResponse:
         position = await self._position(request, caller)
         seed = request.seed if request.HasField("seed") else None
-        search = partial(replies.suggest, position, read_bot(request.bot), _read_budget(request.budget), seed)
+        bot, budget = read_bot(request.bot), _read_budget(request.budget)
+        search = partial(replies.suggest, position, bot, budget, seed)
         stop, timer = Stop(), None
         if caller.deadline is not None:  # some advice in time is better than none
             left = caller.deadline - time.monotonic()
             timer = asyncio.get_running_loop().call_later(left - min(_TIME_TO_REPLY, left / 4), stop.request)
         try:
-            with self._admitted(request.match_id):
-                return await self._run(search, stop)
+            with self._admitted(request.match_id, caller) as party:
+                return await self._run(request.match_id, party, budget, search, stop)
         finally:
             if timer:
                 timer.cancel()
@@ -60,33 +63,58 @@ class AnalysisCalls:
         """It queues for a thread anew for each decision, so a long review holds up no suggestion."""
         record, budget = await self._record(request, caller), _read_budget(request.budget)
         seat = request.seat if request.HasField("seat") else None
-        stop = Stop()
-        rest = replies.review(record, seat, budget, request.seed, stop, with_summary=request.with_summary)
-        try:
-            with self._admitted(request.match_id):
-                while reply := await self._run(lambda _: next(rest, None), Stop()):
-                    yield reply
-                    if self._waits.draining:
-                        raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
-        finally:
-            stop.request()
+        review = replies.Review(record, seat, budget, request.seed, with_summary=request.with_summary)
+        with self._admitted(request.match_id, caller) as party:
+            looked_at = time.monotonic()
+            while reply := await self._run(request.match_id, party, budget, review.next_message, Stop()):
+                yield reply
+                if self._waits.draining:
+                    raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
+                if time.monotonic() - looked_at > _LOOK_FOR_THE_MATCH_SECONDS:
+                    await self._require_match(request.match_id)
+                    looked_at = time.monotonic()
 
     @contextmanager
-    def _admitted(self, match_id: str) -> Iterator[None]:
-        if self._lane.lagging:
+    def _admitted(self, match_id: str, caller: Caller) -> Iterator[Hashable]:
+        """Gives the party whose share of the threads the call uses."""
+        party = (match_id, caller.token) if match_id else caller.party
+        queue = self._lane.queue
+        if self._lane.full and (party in self._under_way or len(queue) >= 2 * self._lane.longest_queue):
             raise ServiceError("OVERLOADED", "too many suggestions are waiting for a thread", retry_after=1)
-        if match_id and self._under_way[match_id] >= _AT_ONCE_FOR_A_MATCH:
-            message = f"a match may have {_AT_ONCE_FOR_A_MATCH} suggestions and reviews under way at once"
+        if match_id and self._under_way[party] >= _AT_ONCE_FOR_A_TOKEN:
+            message = f"a token may have {_AT_ONCE_FOR_A_TOKEN} suggestions and reviews under way at once"
             raise ServiceError("OVERLOADED", message, retry_after=0.2)
-        self._under_way[match_id] += 1
+        self._under_way[party] += 1
         try:
-            yield
+            yield party
         finally:
-            self._under_way -= Counter([match_id])
+            self._under_way -= Counter([party])
 
-    async def _run(self, work: Callable[[Stop], _T], stop: Stop) -> _T:
-        async with self._lane.turn():
-            return await self._lane.run(work, stop)
+    async def _run(
+        self, match_id: str, party: Hashable, budget: Budget | None, work: Callable[[Stop], _T], stop: Stop
+    ) -> _T:
+        """It ends early if the match is deleted, or expires."""
+
+        async def search() -> _T:
+            async with self._lane.turn(party, _seconds_for(budget)):
+                return await self._lane.run(party, work, stop)
+
+        searching = asyncio.create_task(search())
+        try:
+            while not (await asyncio.wait([searching], timeout=_LOOK_FOR_THE_MATCH_SECONDS))[0]:
+                await self._require_match(match_id)
+            return searching.result()
+        finally:
+            searching.cancel()
+
+    async def _require_match(self, match_id: str) -> None:
+        """An outage of the store does not end a search."""
+        try:
+            if match_id:
+                await self._repository.load(match_id)
+        except ServiceError as error:
+            if error.reason == "MATCH_NOT_FOUND":
+                raise
 
     async def _position(self, request: api.SuggestMoveRequest, caller: Caller) -> Callable[[], Completion]:
         """Filling a position in takes a while, so it is left for the search's thread."""
@@ -114,7 +142,13 @@ class AnalysisCalls:
         live = await self._repository.load(request.match_id)
         roles.identify(live, caller)
         await self._repository.renew(live)
-        return history.make_record(live, await self._repository.read_log(live, DealMark(version=1)))
+        return await self._repository.record(live, caller.party)
+
+
+def _seconds_for(budget: Budget | None) -> float:
+    if budget and not budget.iterations:
+        return budget.seconds
+    return (budget.iterations if budget else _USUAL_ITERATIONS) * _SECONDS_FOR_AN_ITERATION
 
 
 def _read_budget(budget: api.Budget) -> Budget | None:

@@ -47,14 +47,26 @@ def suggest(
     )
 
 
-def review(
-    record: Record, seat: int | None, budget: Budget | None, seed: int, stop: Stop, *, with_summary: bool
+class Review:
+    def __init__(
+        self, record: Record, seat: int | None, budget: Budget | None, seed: int, *, with_summary: bool
+    ) -> None:
+        stops = self._stops = [Stop()]  # not held through `self`, since a cycle would keep the record alive
+        self._messages = _review(record, seat, budget, seed, lambda: stops[0], with_summary=with_summary)
+
+    def next_message(self, stop: Stop) -> api.ReviewMatchResponse | None:
+        """Each is a search's worth of work."""
+        self._stops[0] = stop
+        return next(self._messages, None)
+
+
+def _review(
+    record: Record, seat: int | None, budget: Budget | None, seed: int, stop: Callable[[], Stop], *, with_summary: bool
 ) -> Iterator[api.ReviewMatchResponse]:
-    """Each message is a search's worth of work."""
     rest, skills = decisions(record, seat), [Skill() for _ in record.seats]
     for decision in rest:
         own_seed = random.Random(f"{seed} {decision.number}").getrandbits(64)
-        verdict = review_move(decision.position, decision.move, budget, own_seed, stop)
+        verdict = review_move(decision.position, decision.move, budget, own_seed, stop())
         skills[decision.position.seat or 0].add(verdict)
         yield api.ReviewMatchResponse(
             move_index=decision.number,

@@ -11,7 +11,7 @@ from cardtable.engine import RulesError
 from cardtable.engine.game import Game
 from cardtable.engine.games import GAMES
 from cardtable.engine.rules import PLAYER_COUNTS
-from cardtable.service.access import Access, Caller
+from cardtable.service.access import Caller
 from cardtable.service.matches import roles
 from cardtable.service.matches.live import STATUS_NAMES, LiveMatch
 from cardtable.service.matches.repository import Repository
@@ -32,9 +32,8 @@ _PAGE_TOKEN = re.compile("([1-3])-([0-9]{1,15})-([0-9a-f]{24})")
 
 
 class AdminCalls:
-    def __init__(self, repository: Repository, access: Access, default_ttl: int) -> None:
+    def __init__(self, repository: Repository, default_ttl: int) -> None:
         self._repository = repository
-        self._access = access
         self._default_ttl = default_ttl
 
     async def list_games(self, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
@@ -66,7 +65,6 @@ class AdminCalls:
         )
 
     async def list_matches(self, request: api.ListMatchesRequest, caller: Caller) -> api.ListMatchesResponse:
-        self._access.require(caller, "admin")
         size = request.page_size or _DEFAULT_PAGE_SIZE
         if not 0 < size <= limits.MAX_PAGE_SIZE:
             raise ServiceError("OVER_LIMIT", f"page_size must be from 1 to {limits.MAX_PAGE_SIZE}")
@@ -102,7 +100,9 @@ class AdminCalls:
         except ServiceError as error:
             if error.reason == "MATCH_NOT_FOUND":
                 return None
-            raise
+            if error.reason != "STORE_UNAVAILABLE":
+                raise
+            live = None  # as while its slot moves to another node of a cluster
         if live is None:
             return MatchSummary(match_id=listed.match_id, status=status)
         return summary_of(live, listed.since) if live.status == status else None

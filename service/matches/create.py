@@ -1,7 +1,10 @@
 """The calls that make a match: CreateMatch and Rematch."""
 
+from functools import partial
+
 from cardtable.engine import Match
 from cardtable.service.access import Access, Caller
+from cardtable.service.chores import Chores
 from cardtable.service.matches import roles, tokens
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
@@ -19,9 +22,14 @@ from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import read_duration
 from cardtable.wire.positions import read_rules
 
+_SECONDS_FOR_A_DECK = 1e-4
+
 
 class CreateCalls:
-    def __init__(self, repository: Repository, access: Access, searches: Searches, default_ttl: int) -> None:
+    def __init__(
+        self, repository: Repository, access: Access, searches: Searches, chores: Chores, default_ttl: int
+    ) -> None:
+        self._chores = chores
         self._repository = repository
         self._store = repository.store
         self._access = access
@@ -29,10 +37,12 @@ class CreateCalls:
         self._default_ttl = default_ttl
 
     async def create_match(self, request: api.CreateMatchRequest, caller: Caller) -> api.CreateMatchResponse:
-        self._access.require(caller, "create")
         secret = tokens.read_request_id(request.request_id)
         match_id = tokens.new_match_id(secret)
-        match = _read_match(request)
+        limits.check_length("decks", request.decks, limits.MAX_DECKS)
+        match = await self._chores.run(
+            caller.party, len(request.decks) * _SECONDS_FOR_A_DECK, partial(_read_match, request)
+        )
         reply = api.CreateMatchResponse(
             match_id=match_id,
             spectator_token=tokens.new_token(secret, match_id, "spectator"),
@@ -110,9 +120,12 @@ class CreateCalls:
         draft.change.created = True
         live = draft.finish(self._store.now())
         bots_only = all(seat.state.control == CONTROL_BOT for seat in snapshot.seats)
-        if self._searches.opponents.lagging or (bots_only and self._searches.bots_only.lagging):
+        seeded = snapshot.settings.HasField("bot_seed") and CONTROL_BOT in live.seating.controls
+        if self._searches.bots_only.lagging if bots_only else seeded and self._searches.seeded.lagging:
             if await self._store.load(match_id) is None:
-                raise ServiceError("OVERLOADED", "the bots are behind, so no match can be added now", retry_after=1)
+                raise ServiceError(
+                    "OVERLOADED", "the bots are behind, so no such match can be added now", retry_after=1
+                )
         elif await self._repository.commit(
             nothing, live, renew=True, invite=invite_code and tokens.read_invite(invite_code)[1]
         ):
@@ -155,7 +168,6 @@ def _is_stacked(request: api.CreateMatchRequest) -> bool:
 
 
 def _read_match(request: api.CreateMatchRequest) -> Match:
-    limits.check_length("decks", request.decks, limits.MAX_DECKS)
     for deck in request.decks:
         limits.check_length("a deck", deck.cards, limits.MAX_LIST_LENGTH)
     if request.decks and request.HasField("seed"):

@@ -8,7 +8,7 @@ from cardtable.service.matches.history import enact, extend_chain
 from cardtable.service.matches.live import LiveMatch, Step
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
-from cardtable.v1.event_pb2 import MovedBy, SeatChange
+from cardtable.v1.event_pb2 import MOVED_BY_TIMEOUT, MovedBy, SeatChange
 from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import (
     CONTROL_AUTOPILOT,
@@ -40,6 +40,8 @@ class Draft:
 
     def move(self, seat: int, move: Move, by: MovedBy.ValueType) -> None:
         self.change.move, self.change.seat, self.change.by = str(move), seat, by
+        if by == MOVED_BY_TIMEOUT or self._snapshot.absent_seats:
+            self._note_absence(seat, by == MOVED_BY_TIMEOUT)
 
     def set_control(self, seat: int, control: Control.ValueType, cause: SeatChange.ValueType, bot: str = "") -> None:
         """Announces the seat as it then is, so set its name first."""
@@ -48,6 +50,7 @@ class Draft:
         stored.state.ClearField("bot")
         if bot:
             stored.state.bot.name = bot
+        self._note_absence(seat, False)
         stored.changed_version = self._before.version + 1
         self.change.seats.add(seat=stored.state, cause=cause)
 
@@ -89,3 +92,6 @@ class Draft:
         if after.bot_to_move and (change.move or not before.bot_to_move):
             snapshot.bot_turn_began = now
         return after
+
+    def _note_absence(self, seat: int, absent: bool) -> None:
+        self._snapshot.absent_seats = self._snapshot.absent_seats & ~(1 << seat) | absent << seat

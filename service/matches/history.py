@@ -14,6 +14,9 @@ from cardtable.v1.match_pb2 import Record
 from cardtable.wire.events import write_result
 from cardtable.wire.positions import write_rules
 
+SECONDS_FOR_A_STEP = 1.5e-5
+"""About what it takes to replay one, or to encode its events."""
+
 
 def extend_chain(chain: int, entries: Iterable[bytes]) -> int:
     for entry in entries:

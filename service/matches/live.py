@@ -85,6 +85,12 @@ class LiveMatch:
         return self.seating.has_humans
 
     @property
+    def attended(self) -> bool:
+        """Whether one of those people has not let their last turn run out."""
+        absent = self.snapshot.absent_seats
+        return any(each == CONTROL_HUMAN and not absent >> seat & 1 for seat, each in enumerate(self.seating.controls))
+
+    @property
     def paused(self) -> bool:
         return self.seating.all_away and self.status == STATUS_PLAYING
 

@@ -3,16 +3,17 @@
 import contextlib
 import time
 from collections.abc import AsyncGenerator, Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from cardtable.engine import Move, NotationError, effects_of, parse_move
 from cardtable.service.access import Caller
+from cardtable.service.chores import Chores
 from cardtable.service.matches import history, roles
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.repository import Repository
-from cardtable.service.matches.stored_pb2 import Change, DealMark
-from cardtable.service.matches.views import encode_update
+from cardtable.service.matches.stored_pb2 import Change
+from cardtable.service.matches.views import encode_events, encode_update
 from cardtable.service.matches.waits import Waits
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
@@ -28,7 +29,8 @@ _parse_move = lru_cache(maxsize=16_384)(parse_move)
 
 
 class PlayCalls:
-    def __init__(self, repository: Repository, waits: Waits) -> None:
+    def __init__(self, repository: Repository, waits: Waits, chores: Chores) -> None:
+        self._chores = chores
         self._repository = repository
         self._store = repository.store
         self._waits = waits
@@ -63,7 +65,7 @@ class PlayCalls:
         if request.wait_for_turn:
             with contextlib.suppress(ServiceError):  # the move is made, and that is what the caller must learn
                 live = await self._wait(live, caller, lambda now: _is_turn(now, seat))
-        return await self._update(live, seat, request.expected_version, request.with_effects) + effect
+        return await self._update(live, caller, seat, request.expected_version, request.with_effects) + effect
 
     async def get_state(self, request: api.GetStateRequest, caller: Caller) -> bytes:
         live, seat = await self._open(request.match_id, caller)
@@ -76,14 +78,14 @@ class PlayCalls:
 
         if request.wait_for_turn or request.wait_for_change:
             live = await self._wait(live, caller, is_ready)
-        return await self._update(live, seat, after, request.with_effects)
+        return await self._update(live, caller, seat, after, request.with_effects)
 
     async def watch_match(self, request: api.WatchMatchRequest, caller: Caller) -> AsyncGenerator[bytes, None]:
         """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
         live, seat = await self._open(request.match_id, caller)
         with self._waits.watch(live.id) as changed:
             changed.set()  # for whatever was committed between the load and the watch
-            yield await self._update(live, seat, _after_version(request), request.with_effects)
+            yield await self._update(live, caller, seat, _after_version(request), request.with_effects)
             version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
             while live.status != STATUS_FINISHED:
                 await self._waits.sleep(changed, live, beat_at - time.monotonic())
@@ -93,7 +95,7 @@ class PlayCalls:
                 if live.seating is not seating:
                     roles.identify(live, caller)
                 if (live.version, live.snapshot.chain) != (version, chain):
-                    yield await self._update(live, seat, version, request.with_effects, chain)
+                    yield await self._update(live, caller, seat, version, request.with_effects, chain)
                     version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
                 elif time.monotonic() >= beat_at - _TIMER_SLACK:
                     yield b""
@@ -101,8 +103,7 @@ class PlayCalls:
 
     async def get_record(self, request: api.GetRecordRequest, caller: Caller) -> api.GetRecordResponse:
         live, _ = await self._open(request.match_id, caller)
-        entries = await self._repository.read_log(live, DealMark(version=1))
-        return api.GetRecordResponse(record=history.make_record(live, entries))
+        return api.GetRecordResponse(record=await self._repository.record(live, caller.party))
 
     async def _open(self, match_id: str, caller: Caller) -> tuple[LiveMatch, int | None]:
         roles.require_credentials(caller)
@@ -112,13 +113,23 @@ class PlayCalls:
         return live, seat
 
     async def _update(
-        self, live: LiveMatch, seat: int | None, after: int | None, with_effects: bool, chain: int | None = None
+        self,
+        live: LiveMatch,
+        caller: Caller,
+        seat: int | None,
+        after: int | None,
+        with_effects: bool,
+        chain: int | None = None,
     ) -> bytes:
         """The state, and the events that lead to it from version `after`, whose chain the caller may know."""
-        steps = [] if after is None else await self._repository.steps_after(live, after)
+        steps = [] if after is None else await self._repository.steps_after(live, after, caller.party)
         if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
             steps = None  # a failover has lost versions that the caller has seen
-        return encode_update(live, seat, self._store.now(), steps, with_effects=with_effects)
+        events = None
+        if steps is not None:
+            seconds = len(steps) * history.SECONDS_FOR_A_STEP
+            events = await self._chores.run(caller.party, seconds, partial(encode_events, steps, seat))
+        return encode_update(live, seat, self._store.now(), events, with_effects=with_effects)
 
     async def _wait(self, live: LiveMatch, caller: Caller, is_ready: Callable[[LiveMatch], bool]) -> LiveMatch:
         if live.status == STATUS_FINISHED or is_ready(live):

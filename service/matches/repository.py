@@ -1,21 +1,23 @@
 """Loading and committing matches. An instance owns none: what it caches is only a guess."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from functools import cache
+from collections.abc import Awaitable, Callable, Hashable
+from functools import cache, partial
 
 from prometheus_client import Counter
 
 from cardtable.service import metrics
+from cardtable.service.chores import Chores
 from cardtable.service.logs import log
 from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
-from cardtable.service.matches.draft import RECENT_STEPS
+from cardtable.service.matches.draft import RECENT_STEPS, Draft
 from cardtable.service.matches.live import STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.stores.base import Commit, Store, weight_of
 from cardtable.v1.event_pb2 import MovedBy
+from cardtable.v1.match_pb2 import Record
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
 
@@ -23,8 +25,9 @@ _COMMIT_ATTEMPTS = 20
 
 
 class Repository:
-    def __init__(self, store: Store, cached_matches: int) -> None:
+    def __init__(self, store: Store, chores: Chores, cached_matches: int) -> None:
         self.store = store
+        self._chores = chores
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
         self._cache = MatchCache(cached_matches)
 
@@ -38,7 +41,14 @@ class Repository:
             live = decode(match_id, stored)
         live.expires_at = stored.expires_at
         self._cache.put(live, weight_of(stored.snapshot))
-        return live
+        return await self._give_time_back(live) if self.is_owed_time(live) else live
+
+    def is_owed_time(self, live: LiveMatch) -> bool:
+        """Whether there has been an outage since the running clock was set."""
+        return bool(live.turn_deadline) and self.store.time_lost(live.id) > live.snapshot.time_lost
+
+    def forget_stale(self) -> None:
+        self._cache.forget_stale(self.store.now())
 
     async def renew(self, live: LiveMatch) -> None:
         """For a client's call that commits nothing. A renewal that would gain next to nothing is skipped."""
@@ -73,6 +83,8 @@ class Repository:
 
     async def commit(self, before: LiveMatch, after: LiveMatch, *, renew: bool, invite: str = "") -> bool:
         """Returns False if `before` is no longer the latest commit."""
+        if after.snapshot.turn_deadline != before.snapshot.turn_deadline:
+            after.snapshot.time_lost = self.store.time_lost(after.id)
         step = after.recent[-1] if after.version > before.version else None
         commit = Commit(
             after.id,
@@ -110,7 +122,7 @@ class Repository:
             raise corrupt(live.id)
         raise ServiceError("STORE_UNAVAILABLE", "the match's log does not agree with it, as after a failover: resend")
 
-    async def steps_after(self, live: LiveMatch, version: int) -> list[Step] | None:
+    async def steps_after(self, live: LiveMatch, version: int, party: Hashable) -> list[Step] | None:
         """None if `version` is ahead of the match or too far behind it."""
         count = live.version - version
         if not 0 <= count <= MAX_VERSIONS_BEHIND:
@@ -118,9 +130,26 @@ class Repository:
         if count <= len(live.recent):
             return list(live.recent[len(live.recent) - count :])
         start = history.replay_point(live, version)
-        steps = history.replay(live, start, await self.read_log(live, start), version)
+        replay = partial(history.replay, live, start, await self.read_log(live, start), version)
+        steps = await self._chores.run(party, count * history.SECONDS_FOR_A_STEP, replay)
         live.recent = tuple(steps[-RECENT_STEPS:])
         return steps
+
+    async def record(self, live: LiveMatch, party: Hashable) -> Record:
+        make = partial(history.make_record, live, await self.read_log(live, DealMark(version=1)))
+        return await self._chores.run(party, live.version * history.SECONDS_FOR_A_STEP, make)
+
+    async def _give_time_back(self, live: LiveMatch) -> LiveMatch:
+        """Nobody gets more than a whole turn."""
+        draft, now, lost = Draft(live), self.store.now(), self.store.time_lost(live.id)
+        snapshot = draft.edit()
+        deadline = min(snapshot.turn_deadline + lost - snapshot.time_lost, now + live.seating.turn_timeout)
+        snapshot.turn_deadline, snapshot.time_lost = max(deadline, snapshot.turn_deadline), lost
+        try:
+            committed = await self.commit(live, after := draft.finish(now), renew=False)
+        except ServiceError:
+            return live  # it can still be read, and its clock does not run out while it is owed time
+        return after if committed else await self.load(live.id)
 
     def _gone(self, match_id: str) -> ServiceError:
         self._cache.drop(match_id)

@@ -11,9 +11,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
 
-from cardtable.ai.bots import DEFAULT_BOT, longest_think_ms, move_of
+from cardtable.ai.bots import DEFAULT_BOT, Effort, longest_think_ms, move_of, thinks_less
 from cardtable.ai.search.stop import Stop
-from cardtable.engine import Move
+from cardtable.engine import Move, Position
 from cardtable.service import metrics
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.draft import Draft
@@ -27,6 +27,9 @@ from cardtable.wire.errors import ServiceError
 
 SWEEP_SECONDS = 0.25
 _SWEEP_LIMIT = 512
+_WAIT_FOR_LESS_EFFORT = 0.05
+_WAIT_FOR_LEAST_EFFORT = 0.2
+_A_MOVE_SECONDS = 0.05
 
 
 class Turns:
@@ -44,12 +47,13 @@ class Turns:
         while True:
             taken = []
             try:
-                taken = await self._store.take_due(0 if self._searches.opponents.lagging else _SWEEP_LIMIT)
+                taken = await self._store.take_due(_SWEEP_LIMIT)
                 await report(None)
             except ServiceError as error:
                 await report(error)
             except Exception as error:
                 log_fault("the sweep for due matches failed", error)
+            self._repository.forget_stale()
             for match_id in taken:
                 if match_id not in self._tasks:
                     metrics.DUE.inc()
@@ -87,7 +91,7 @@ class Turns:
         try:
             if live is None:
                 live = await self._repository.load(match_id)
-                if not live.has_humans and self._searches.bots_only.lagging:
+                if not live.attended and self._searches.bots_only.lagging:
                     return
             if live.bot_to_move and (wait := live.bot_moves_at - self._store.now()) > 0:
                 if wait > LONGEST_HELD_WAIT_MS:
@@ -95,7 +99,7 @@ class Turns:
                 if not live.has_humans:  # before it takes a thread's turn, which it holds to the end
                     await asyncio.sleep(wait / 1000)
             # Among bots alone the commit too waits its turn, or quick bots would fill the event loop with theirs.
-            async with nullcontext() if live.has_humans else self._searches.bots_only.turn():
+            async with nullcontext() if live.has_humans else self._searches.bots_only.turn(match_id, _A_MOVE_SECONDS):
                 await self._act(live)
         except ServiceError as error:
             if error.reason != "MATCH_NOT_FOUND":
@@ -111,7 +115,7 @@ class Turns:
         if live.bot_to_move:
             by = events.MOVED_BY_AUTOPILOT if mover.control == CONTROL_AUTOPILOT else events.MOVED_BY_BOT
             draft.move(mover.seat, await self._choose(live, mover.seat, mover.bot.name, live.bot_moves_at), by)
-        elif deadline and (early := deadline - self._store.now()) < 1000:
+        elif deadline and not self._repository.is_owed_time(live) and (early := deadline - self._store.now()) < 1000:
             await asyncio.sleep(max(early, 0) / 1000)  # this instance's view of the clock runs a little behind
             await self._time_out(live, mover, draft)
         else:
@@ -129,13 +133,34 @@ class Turns:
         draft.move(mover.seat, await self._choose(live, mover.seat, DEFAULT_BOT, not_before), events.MOVED_BY_TIMEOUT)
 
     async def _choose(self, live: LiveMatch, seat: int, bot: str, not_before: int) -> Move:
-        position = live.match.position(seat)
         answer_at = time.monotonic() + (not_before - self._store.now()) / 1000
-        lane = self._searches.opponents if live.has_humans else self._searches.bots_only
-        settings = live.snapshot.settings
-        think = partial(move_of, position, bot, settings.bot_seed if settings.HasField("bot_seed") else None)
-        async with lane.turn() if live.has_humans else nullcontext():
-            move = await lane.run(think, Stop())
+        move = await self._think(live, live.match.position(seat), bot)
         if live.has_humans and (left := answer_at - time.monotonic()) > 0:
             await asyncio.sleep(left)
         return move
+
+    async def _think(self, live: LiveMatch, position: Position, bot: str) -> Move:
+        searches, settings = self._searches, live.snapshot.settings
+        seed = settings.bot_seed if settings.HasField("bot_seed") else None
+        think = partial(move_of, position, bot, seed)
+        if not live.has_humans:
+            return await searches.bots_only.run(live.id, think, Stop())
+        lane = searches.bots_only if not live.attended else searches.opponents if seed is None else searches.seeded
+        may_shrink = lane is searches.opponents
+        if may_shrink and lane.queue.delay > _WAIT_FOR_LEAST_EFFORT:  # it costs less than a place in the queue
+            return think(Stop(), _noted(bot, Effort.LEAST))
+        async with lane.turn(live.id, 0 if live.human_to_move else longest_think_ms(bot) / 1000) as waited:
+            effort = _noted(bot, _effort_after(waited)) if may_shrink else Effort.FULL
+            return await lane.run(live.id, partial(think, effort=effort), Stop())
+
+
+def _effort_after(waited: float) -> Effort:
+    if waited > _WAIT_FOR_LEAST_EFFORT:
+        return Effort.LEAST
+    return Effort.LESS if waited > _WAIT_FOR_LESS_EFFORT else Effort.FULL
+
+
+def _noted(bot: str, effort: Effort) -> Effort:
+    if thinks_less(bot, effort):
+        metrics.SEARCHES_SHRUNK.labels(effort.name.lower()).inc()
+    return effort

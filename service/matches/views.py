@@ -68,15 +68,16 @@ def _encode_effects(live: LiveMatch, seat: int | None) -> bytes:
     return state.SerializeToString()
 
 
-def encode_update(
-    live: LiveMatch, seat: int | None, now: int, steps: Iterable[Step] | None, *, with_effects: bool
-) -> bytes:
-    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `steps`, a resync."""
+def encode_update(live: LiveMatch, seat: int | None, now: int, events: bytes | None, *, with_effects: bool) -> bytes:
+    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `events`, a resync."""
     state = encode_state(live, seat, now)
-    pieces = [message_field(Update.STATE_FIELD_NUMBER, state + _encode_effects(live, seat) if with_effects else state)]
-    if steps is None:
-        pieces.append(number_field(Update.RESYNC_FIELD_NUMBER, True))
-    for version, entry, happened, by, announces in steps or ():
+    field = message_field(Update.STATE_FIELD_NUMBER, state + _encode_effects(live, seat) if with_effects else state)
+    return field + (number_field(Update.RESYNC_FIELD_NUMBER, True) if events is None else events)
+
+
+def encode_events(steps: Iterable[Step], seat: int | None) -> bytes:
+    pieces = []
+    for version, entry, happened, by, announces in steps:
         if announces:
             change = Change.FromString(entry)
             events = [Event(version=version, match_created=MatchCreated())] * change.created

@@ -1,10 +1,13 @@
-"""Connect and gRPC-Web: a thin shell on the dispatcher."""
+"""Connect and gRPC-Web: a thin shell on the dispatcher. connectrpc sees only requests that have been admitted."""
 
 import contextlib
 from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
+from functools import cache, partial
 from typing import Any
 
 from connectrpc.code import Code
+from connectrpc.compression.gzip import GzipCompression
 from connectrpc.errors import ConnectError
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
@@ -13,92 +16,224 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import Any as ConnectAny
+from starlette.types import Message as AsgiMessage
+from starlette.types import Receive, Scope, Send
 
-from cardtable.service.rpc.dispatcher import LONGEST_QUEUE_SECONDS, Arrival, Dispatcher
+from cardtable.service.chores import Chores
+from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
+from cardtable.service.rpc.requests import Body, most_bytes
+from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.wire.connect import method_info
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.limits import MAX_MESSAGE_BYTES
+from cardtable.wire.limits import USUAL_REQUEST_BYTES
 from cardtable.wire.services import SERVICES
 
+PATH = "/cardtable.v1."
+
 _Context = RequestContext[Any, Any]
-_Reply = tuple[type[Message], bytes]
+# A browser cannot stream its requests.
+_METHODS = {
+    f"/{service.full_name}/{method.name}": method
+    for service in SERVICES
+    for method in service.methods
+    if not method.client_streaming
+}
+_ENVELOPE_BYTES = 5
+_JSON_SECONDS_FOR_A_BYTE = 1e-7
+_MOST_REFUSALS_KEPT = 256
+_MOST_BYTES_ARRIVING = 100_000_000
+_arrival: ContextVar[Arrival] = ContextVar("arrival")
 
 
-class _Binary:
-    """The dispatcher takes and gives protobuf's bytes, so a codec's job is to go to and from those."""
+class _Codec:
+    """It only notes the form. Parsing may be long work, which the dispatcher keeps off the event loop."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
 
     def name(self) -> str:
-        return "proto"
+        return self._name
 
-    def encode(self, message: _Reply) -> bytes:
-        return message[1]
-
-    def decode(self, data: bytes | bytearray, message_class: type[Any]) -> Any:
-        return bytes(data)
-
-
-class _Json:
-    def name(self) -> str:
-        return "json"
-
-    def encode(self, message: _Reply) -> bytes:
-        return json_format.MessageToJson(message[0].FromString(message[1]), indent=None).encode()
+    def encode(self, message: bytes) -> bytes:
+        return message
 
     def decode(self, data: bytes | bytearray, message_class: type[Any]) -> Any:
-        """A field that is not known is an error, since it is most often a misspelt one."""
-        try:
-            return json_format.Parse(bytes(data).decode("utf-8-sig") or "{}", message_class()).SerializeToString()
-        except (json_format.ParseError, ValueError, OverflowError) as error:
-            problem = f"the JSON is not a valid {message_class.__name__}: {' '.join(str(error)[:400].split())}"
-            raise _for_connect(ServiceError("BAD_REQUEST", problem)) from None
+        return Body(bytes(data), self._name == "json")
 
 
-class RpcApplication(ConnectASGIApplication[Dispatcher]):
-    def __init__(self, dispatcher: Dispatcher, lag: Callable[[], float]) -> None:
-        """`lag` says how long calls are waiting for the event loop."""
-        self._dispatcher, self._lag = dispatcher, lag
-        # A browser cannot stream its requests.
-        methods = [method for service in SERVICES for method in service.methods if not method.client_streaming]
-        endpoints = {f"/{m.containing_service.full_name}/{m.name}": self._endpoint(m) for m in methods}
+class _Gzip(GzipCompression):
+    """Its own refusal has no reason, and a status that invites a resend."""
+
+    def decompress(self, data: bytes | bytearray | memoryview, read_max_bytes: int | None = None) -> bytes:
+        with contextlib.suppress(ConnectError):
+            return super().decompress(data, read_max_bytes)
+        rpc = _arrival.get().rpc
+        error = ServiceError("OVER_LIMIT", f"this {rpc} request may have {read_max_bytes} bytes once it is unpacked")
+        raise _for_connect(turned_away(rpc, error))
+
+
+class _Protocols(ConnectASGIApplication[None]):
+    def __init__(self, endpoints: dict[str, Any], most_bytes: int, refusal: ServiceError | None = None) -> None:
+        codecs: list[Any] = [_Codec("proto"), _Codec("json")]
         super().__init__(
-            service=dispatcher,
+            service=None,
             endpoints=lambda _: endpoints,
-            read_max_bytes=MAX_MESSAGE_BYTES,
-            codecs=[_Binary(), _Json()],
+            codecs=codecs,
+            compressions=[_Gzip()],
+            read_max_bytes=most_bytes,
+            interceptors=[_Interceptor(refusal)],
         )
 
     @property
     def path(self) -> str:
-        return "/cardtable.v1."
+        return PATH
+
+
+class _Interceptor:
+    """With a `refusal`, it ends every call before its request is read."""
+
+    def __init__(self, refusal: ServiceError | None = None) -> None:
+        self._refusal = refusal
+
+    async def on_start(self, context: _Context) -> None:
+        if self._refusal:
+            raise _for_connect(self._refusal)
+
+    async def on_end(self, token: None, context: _Context, error: Exception | None) -> None:
+        """connectrpc keeps an error in a cycle with its frames, and they hold the request."""
+        if isinstance(error, ConnectError):
+            error.__traceback__ = error.__context__ = error.__cause__ = None
+
+
+class RpcApplication:
+    def __init__(
+        self, dispatcher: Dispatcher, chores: Chores, turnstile: Turnstile, is_crowded: Callable[[], bool]
+    ) -> None:
+        """`is_crowded` says whether the port is short of connections."""
+        self._dispatcher, self._chores, self._turnstile, self._is_crowded = dispatcher, chores, turnstile, is_crowded
+        self._endpoints = {path: self._endpoint(method) for path, method in _METHODS.items()}
+        self._protocols = cache(partial(_Protocols, self._endpoints))
+        self._refusals: dict[tuple[object, ...], list[AsgiMessage]] = {}
+        self._bytes_arriving = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers: dict[str, str] = {}
+        for name, value in scope["headers"]:
+            name, value = name.decode("latin-1"), value.decode("latin-1")
+            headers[name] = f"{headers[name]},{value}" if name in headers else value
+        scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]  # it reads UTF-8
+        most = 0
+        if method := _METHODS.get(scope["path"]):
+            is_json = scope["method"] == "GET" or "json" in headers.get("content-type", "").lower()
+            try:
+                arrival = await self._admit(method.name, headers, scope)
+                body = await self._dispatcher.receive(arrival, self._read_body(arrival, receive, is_json))
+            except ServiceError as error:
+                await self._refuse(error, scope, headers, send)
+                return
+            _arrival.set(arrival)
+            most, receive = most_bytes(method.name, arrival.caller, is_json=is_json), _replaying(body, receive)
+        await self._protocols(most)(scope, receive, send)
+
+    async def _admit(self, rpc: str, headers: dict[str, str], scope: Scope) -> Arrival:
+        try:
+            arrival = self._dispatcher.admit(rpc, headers, address_of(scope))
+            if self._is_crowded():
+                raise turned_away(rpc, ServiceError("OVERLOADED", "this instance is short of files", retry_after=1))
+            if not await self._turnstile.enter(arrival.caller.party):
+                raise turned_away(rpc, too_busy())
+        except ServiceError:
+            await self._dispatcher.pause_in_a_flood()
+            raise
+        return arrival
+
+    async def _read_body(self, arrival: Arrival, receive: Receive, is_json: bool) -> list[AsgiMessage]:
+        check = partial(self._dispatcher.check_size, arrival, is_json=is_json)
+        check(int(arrival.headers.get("content-length", 0)) - _ENVELOPE_BYTES)
+        body = bytearray()
+        try:
+            while (message := await receive())["type"] == "http.request":
+                body += message["body"]
+                self._bytes_arriving += len(message["body"])
+                check(len(body) - _ENVELOPE_BYTES)
+                if not message["more_body"]:
+                    return [message | {"body": bytes(body)}]  # type: ignore[operator]
+                if self._bytes_arriving > _MOST_BYTES_ARRIVING and len(body) > USUAL_REQUEST_BYTES:
+                    raise ServiceError("OVERLOADED", "too many large requests are arriving at once", retry_after=1)
+            return [message]
+        finally:
+            self._bytes_arriving -= len(body)
+
+    async def _refuse(self, error: ServiceError, scope: Scope, headers: dict[str, str], send: Send) -> None:
+        """connectrpc words it for the caller's protocol. That is kept, since in a flood a refusal has to be cheap."""
+        kind = headers.get("content-type", "") if scope["method"] == "POST" else "application/json"
+        key = scope["path"], kind[:100], str(error), error.retry_after and round(error.retry_after, 3)
+        if (messages := self._refusals.get(key)) is None:
+            kept: list[AsgiMessage] = []
+
+            async def keep(message: Any) -> None:
+                kept.append(message)
+
+            bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
+            await _Protocols(self._endpoints, 0, error)(bare, _nothing, keep)
+            if len(self._refusals) >= _MOST_REFUSALS_KEPT:
+                self._refusals.clear()
+            messages = self._refusals[key] = kept
+        for message in messages:
+            await send({**message, "headers": list(message.get("headers", ()))})
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
         kind = GetMessageClass(method.output_type)
 
-        async def unary(data: bytes, context: _Context) -> _Reply:
+        async def unary(body: Body, context: _Context) -> bytes:
             try:
-                return kind, await self._dispatcher.call(self._arrival(method.name, data, context))
+                reply = await self._dispatcher.call(_arrival.get(), body, _timeout(context))
+                return await self._write(kind, reply, body)
             except ServiceError as error:
                 raise _for_connect(error) from None
 
-        async def stream(data: bytes, context: _Context) -> AsyncIterator[_Reply]:
+        async def stream(body: Body, context: _Context) -> AsyncIterator[bytes]:
             try:
                 async with contextlib.aclosing(
-                    self._dispatcher.stream(self._arrival(method.name, data, context))
+                    self._dispatcher.stream(_arrival.get(), body, _timeout(context))
                 ) as replies:
                     async for reply in replies:
-                        yield kind, reply
+                        yield await self._write(kind, reply, body)
             except ServiceError as error:
                 raise _for_connect(error) from None
 
         info = method_info(method)
         return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
 
-    def _arrival(self, rpc: str, data: bytes, context: _Context) -> Arrival:
-        headers = {name: ",".join(context.request_headers.getall(name)) for name in context.request_headers}
-        address = (context.client_address or "").rpartition(":")[0].strip("[]")
-        timeout = context.timeout_ms
-        late = self._lag() > LONGEST_QUEUE_SECONDS
-        return Arrival(rpc, data, headers, address, None if timeout is None else timeout / 1000, late)
+    async def _write(self, kind: type[Message], reply: bytes, request: Body) -> bytes:
+        if not request.is_json:
+            return reply
+        seconds = len(reply) * _JSON_SECONDS_FOR_A_BYTE
+        return await self._chores.run(_arrival.get().caller.party, seconds, partial(_as_json, kind, reply))
+
+
+def address_of(scope: Scope) -> str:
+    return str(scope["client"][0]) if scope["client"] else ""
+
+
+def _as_json(kind: type[Message], data: bytes) -> bytes:
+    return json_format.MessageToJson(kind.FromString(data), indent=None).encode()
+
+
+def _timeout(context: _Context) -> float | None:
+    timeout = context.timeout_ms
+    return None if timeout is None else timeout / 1000
+
+
+def _replaying(messages: list[AsgiMessage], receive: Receive) -> Receive:
+    async def again() -> AsgiMessage:
+        return messages.pop() if messages else await receive()
+
+    return again
+
+
+async def _nothing() -> Any:
+    return {"type": "http.disconnect"}
 
 
 def _for_connect(error: ServiceError) -> ConnectError:

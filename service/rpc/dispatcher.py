@@ -1,45 +1,53 @@
-"""What happens to every call, whatever its transport: admission, the deadline, errors, metrics and traces."""
+"""What happens to every call, whatever its transport: admission, the deadline, errors, metrics and traces.
 
+A transport has a call admitted by its headers, then receives its request, and then has it answered.
+"""
+
+import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping
-from functools import cache, partial
-from typing import Any, NamedTuple
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
-from prometheus_client import Counter
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, Caller
+from cardtable.service.chores import Chores
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.matches.waits import Waits
 from cardtable.service.rpc.deadlines import Deadlines
 from cardtable.service.rpc.errors import for_caller
 from cardtable.service.rpc.move_streams import MoveStream
+from cardtable.service.rpc.requests import REQUIRED_SCOPES, SCOPES_TO_BE_LARGE, Body, most_bytes, read_request
 from cardtable.service.rpc.tracing import Tracing
+from cardtable.service.rpc.uploads import Uploads
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.events import field_name
+from cardtable.wire.limits import USUAL_REQUEST_BYTES
 from cardtable.wire.services import SERVICES
+
+_T = TypeVar("_T")
 
 _TIME_TO_REPLY = 0.1
 _LONGEST_DEADLINE = 3600
 LONGEST_QUEUE_SECONDS = 0.5
+FLOOD_PAUSE_SECONDS = 1
+_PROMPT_REFUSALS_A_SECOND = 100
 
 
 class Arrival(NamedTuple):
-    """A call, as a transport hands it over."""
+    """A call that has been admitted."""
 
     rpc: str
-    data: bytes
     headers: Mapping[str, str]
     address: str
-    timeout: float | None
-    late: bool = False
-    """Whether it has waited so long for the event loop that it should be refused."""
+    caller: Caller
 
 
 class _Route:
@@ -61,35 +69,78 @@ class Dispatcher:
     """Its methods raise nothing but ServiceError, and give replies encoded."""
 
     def __init__(
-        self, handlers: Iterable[object], access: Access, waits: Waits, most_calls: int, tracing: Tracing | None
+        self,
+        handlers: Iterable[object],
+        access: Access,
+        waits: Waits,
+        chores: Chores,
+        most_calls: int,
+        tracing: Tracing | None,
     ) -> None:
         """The RPC `MakeMove` goes to the one handler that has a method `make_move`."""
         methods = [method for service in SERVICES for method in service.methods if not method.client_streaming]
         self._routes = {method.name: _Route(method, handlers) for method in methods}
         self._access = access
         self._waits = waits
+        self._chores = chores
         self._most_calls = most_calls
         self._tracing = tracing
         self._open_calls = 0
         self._deadlines = Deadlines()
+        self._uploads = Uploads()
+        self._second = self._refusals = 0
 
-    async def call(self, arrival: Arrival, request: Message | None = None, token: str | None = None) -> bytes:
-        """A call from a stream comes with its `request` already read, and a `token` of its own."""
-        route, began, reason = self._routes[arrival.rpc], time.monotonic(), "CANCELLED"
-        span = self._open(arrival)
+    def admit(self, rpc: str, headers: Mapping[str, str], address: str, token: str | None = None) -> Arrival:
+        """Checks the rate and the key. A move from a stream has a `token` of its own."""
+        if token is None:
+            scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+            token = token if scheme.lower() == "bearer" else ""
+        forwarded_for, key = headers.get("x-forwarded-for", ""), headers.get("x-api-key", "").strip()
         try:
-            caller = self._admit(arrival, token)
-            if request is None:
-                request = _read(route, arrival)
+            caller = self._access.admit(address, forwarded_for, key, token.strip(), from_a_page="origin" in headers)
+            if rpc in REQUIRED_SCOPES:
+                self._access.require(caller, REQUIRED_SCOPES[rpc])
+        except ServiceError as error:
+            raise turned_away(rpc, error) from None
+        return Arrival(rpc, headers, address, caller)
+
+    async def pause_in_a_flood(self) -> None:
+        """Before a refusal. It slows callers who send again at once to about one call a second each."""
+        second = int(time.monotonic())
+        self._second, self._refusals = second, self._refusals + 1 if second == self._second else 1
+        if self._refusals > _PROMPT_REFUSALS_A_SECOND:
+            await asyncio.sleep(FLOOD_PAUSE_SECONDS)
+
+    def check_size(self, arrival: Arrival, size: int, *, is_json: bool) -> None:
+        rpc, caller = arrival.rpc, arrival.caller
+        if size > USUAL_REQUEST_BYTES and size > (most := most_bytes(rpc, caller, is_json=is_json)):
+            if rpc in SCOPES_TO_BE_LARGE:
+                self._access.require(caller, SCOPES_TO_BE_LARGE[rpc])
+            form = " in JSON" * is_json
+            raise ServiceError(
+                "OVER_LIMIT", f"a {rpc} request{form} may have {most} bytes, and this has {size} or more"
+            )
+
+    async def receive(self, arrival: Arrival, request: Awaitable[_T]) -> _T:
+        try:
+            return await self._uploads.receive(request)
+        except ServiceError as error:
+            raise turned_away(arrival.rpc, error) from None
+
+    async def call(self, arrival: Arrival, sent: Body | Message, timeout: float | None) -> bytes:
+        route, began, reason = self._routes[arrival.rpc], time.monotonic(), "CANCELLED"
+        request, caller, span = None, arrival.caller, self._open(arrival)
+        try:
+            self._begin(caller, timeout)
+            request = await self._read(arrival, sent) if isinstance(sent, Body) else sent
             if caller.deadline is None:
                 reply = await route.handler(request, caller)
             else:
                 reply = await self._deadlines.keep(route.handler(request, caller), caller.deadline)
             reason = "OK"
         except Exception as error:
-            refusal = _refusal(error, arrival.rpc, request)
-            reason = refusal.reason
-            raise refusal from None
+            reason = _reason_for(error)
+            raise _refusal(error, arrival.rpc, request) from None
         finally:
             self._close(arrival, span, request, reason)
         if not any([getattr(request, name) for name in route.may_wait]):  # noqa: C419 - a generator is slower
@@ -97,28 +148,33 @@ class Dispatcher:
         return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
     async def stream(
-        self, arrival: Arrival, requests: AsyncIterator[bytes] | None = None
+        self, arrival: Arrival, sent: Body | AsyncIterator[bytes], timeout: float | None
     ) -> AsyncGenerator[bytes, None]:
-        """`requests` are those of StreamMoves."""
+        """StreamMoves has `sent` many requests."""
         request, reason, span = None, "CANCELLED", self._open(arrival)
         try:
-            caller = self._admit(arrival, None)
-            if requests is None:
-                request = _read(self._routes[arrival.rpc], arrival)
-                replies = self._routes[arrival.rpc].handler(request, caller)
+            self._begin(arrival.caller, timeout)
+            if isinstance(sent, Body):
+                request = await self._read(arrival, sent)
+                replies = self._routes[arrival.rpc].handler(request, arrival.caller)
             else:
-                each = arrival._replace(rpc="MakeMove", timeout=None, late=False)
-                replies = MoveStream(requests, partial(self.call, each), self._waits).replies()
+                replies = MoveStream(sent, partial(self._move_from_stream, arrival), self._waits).replies()
             async with contextlib.aclosing(replies):
                 async for reply in replies:
                     yield reply if isinstance(reply, bytes) else reply.SerializeToString()
             reason = "OK"
         except Exception as error:
-            refusal = _refusal(error, arrival.rpc, request)
-            reason = refusal.reason
-            raise refusal from None
+            reason = _reason_for(error)
+            raise _refusal(error, arrival.rpc, request) from None
         finally:
             self._close(arrival, span, request, reason)
+
+    def _move_from_stream(self, stream: Arrival, request: Message, token: str) -> Awaitable[bytes]:
+        return self.call(self.admit("MakeMove", stream.headers, stream.address, token), request, None)
+
+    def _read(self, arrival: Arrival, body: Body) -> Awaitable[Message]:
+        self.check_size(arrival, len(body.data), is_json=body.is_json)
+        return read_request(self._routes[arrival.rpc].request_type, body, arrival.caller, self._chores)
 
     def _open(self, arrival: Arrival) -> Any:
         self._open_calls += 1
@@ -126,52 +182,41 @@ class Dispatcher:
 
     def _close(self, arrival: Arrival, span: Any, request: Message | None, reason: str) -> None:
         self._open_calls -= 1
-        _calls(arrival.rpc, reason).inc()
+        metrics.calls(arrival.rpc, reason).inc()
         if self._tracing:
             self._tracing.end(span, _match_id(request), reason)
 
-    def _admit(self, arrival: Arrival, token: str | None) -> Caller:
+    def _begin(self, caller: Caller, timeout: float | None) -> None:
         if self._open_calls - self._waits.count > self._most_calls:
             message = f"this instance is at its limit of {self._most_calls} calls at once"
             raise ServiceError("OVERLOADED", message, retry_after=0.2)
-        if arrival.late:
-            raise ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
-        headers, timeout = arrival.headers, arrival.timeout
-        if token is None:
-            scheme, _, token = headers.get("authorization", "").strip().partition(" ")
-            token = token if scheme.lower() == "bearer" else ""
-        deadline = None
         if timeout is not None and timeout < _LONGEST_DEADLINE:
-            deadline = time.monotonic() + timeout - min(_TIME_TO_REPLY, timeout / 10)
-        return self._access.admit(
-            arrival.address,
-            headers.get("x-forwarded-for", ""),
-            headers.get("x-api-key", "").strip(),
-            token.strip(),
-            deadline,
-            from_a_page="origin" in headers,
-        )
+            caller.deadline = time.monotonic() + timeout - min(_TIME_TO_REPLY, timeout / 10)
 
 
-@cache
-def _calls(rpc: str, reason: str) -> Counter:
-    return metrics.CALLS.labels(rpc, reason)
+def turned_away(rpc: str, error: ServiceError) -> ServiceError:
+    """Counts a call that is refused before its request has been read."""
+    metrics.calls(rpc, error.reason).inc()
+    return _refusal(error, rpc, None)
 
 
-def _read(route: _Route, arrival: Arrival) -> Message:
-    try:
-        return route.request_type.FromString(arrival.data)
-    except DecodeError:
-        raise ServiceError("BAD_REQUEST", f"the message is not a valid {arrival.rpc}Request") from None
+def too_busy() -> ServiceError:
+    return ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
+
+
+def _reason_for(error: Exception) -> str:
+    return refusal.reason if (refusal := for_caller(error)) else "INTERNAL"
 
 
 def _refusal(error: Exception, rpc: str, request: Message | None) -> ServiceError:
+    """The error loses its past. Those frames hold the request, and often a cycle, which is slow to be collected."""
     refusal = for_caller(error)
     if refusal is None:
         log_fault("a call failed", error, rpc=rpc, match_id=_match_id(request))
         refusal = ServiceError("INTERNAL", "the server made a mistake, and has logged it")
     level = logging.ERROR if refusal.reason in ("MATCH_CORRUPT", "NEWER_FORMAT") else logging.DEBUG
     log(level, "a call was refused", rpc=rpc, match_id=_match_id(request), reason=refusal.reason)
+    error.__traceback__ = error.__context__ = error.__cause__ = None
     return refusal
 
 

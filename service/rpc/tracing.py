@@ -22,7 +22,10 @@ class Tracing:
         except ImportError:
             raise ValueError("--otlp-endpoint needs cardtable's `otel` extra: pip install '.[otel]'") from None
         self._extract, self._trace = propagate.extract, trace
-        self._provider = TracerProvider(resource=Resource.create({"service.name": "cardtable"}))
+        resource = Resource.create()  # from the OTEL_* variables
+        if str(resource.attributes["service.name"]).startswith("unknown_service"):
+            resource = resource.merge(Resource({"service.name": "cardtable"}))
+        self._provider = TracerProvider(resource=resource)
         self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(endpoint, timeout=2)))
         self._tracer = self._provider.get_tracer("cardtable")
 

@@ -2,9 +2,10 @@
 
 import asyncio
 import ssl
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import Any
 from urllib.parse import unquote
 
 import grpc
@@ -13,15 +14,17 @@ from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from cardtable.service.rpc.dispatcher import Arrival, Dispatcher
+from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
+from cardtable.service.rpc.requests import Body
 from cardtable.service.server.backlog import Backlog, queue_options
 from cardtable.service.server.settings import Settings
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.limits import MAX_MESSAGE_BYTES
+from cardtable.wire.limits import MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
 from cardtable.wire.services import SERVICES
 
 _Context = grpc.aio.ServicerContext[Any, Any]
 _LIVENESS = "liveness"
+_NEVER = 2**31 - 1
 
 
 class GrpcPort:
@@ -36,7 +39,14 @@ class GrpcPort:
                 ("grpc.http2.min_ping_interval_without_data_ms", 1000),
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.keepalive_time_ms", 60_000),
-                ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+                ("grpc.max_receive_message_length", max(MAX_REQUEST_BYTES.values())),
+                # A call may send only a usual request's worth before it has been admitted.
+                ("grpc.http2.bdp_probe", 0),
+                ("grpc.http2.lookahead_bytes", USUAL_REQUEST_BYTES),
+                ("grpc.server_handshake_timeout_ms", 10_000),
+                ("grpc.max_connection_idle_ms", 300_000),
+                # Calls under way go on. It makes a client look the address up again, and so find new instances.
+                ("grpc.max_connection_age_ms", round(1000 * settings.max_connection_age) or _NEVER),
                 *queue_options(settings.max_queued),
             ]
         )
@@ -73,32 +83,48 @@ class GrpcPort:
         await self._backlog.close()
 
     def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+        """Each is registered as taking a stream of requests, so that it begins before its request has been read."""
         rpc, dispatcher, backlog = method.name, self._dispatcher, self._backlog
 
-        async def unary(data: bytes, context: _Context) -> bytes:
+        async def admit(context: _Context) -> Arrival:
+            if backlog.should_refuse():
+                raise turned_away(rpc, too_busy())
             try:
-                return await dispatcher.call(_arrival(rpc, data, context, backlog.should_refuse()))
-            except ServiceError as error:
-                await _abort(context, error)
+                return dispatcher.admit(rpc, _headers(context), _address(context.peer()))
+            except ServiceError:
+                await dispatcher.pause_in_a_flood()
+                raise
 
-        async def stream(sent: Any, context: _Context) -> None:
-            data, requests = (b"", sent) if method.client_streaming else (sent, None)
+        async def unary(_: Any, context: _Context) -> bytes:
             try:
-                async with aclosing(
-                    dispatcher.stream(_arrival(rpc, data, context, backlog.should_refuse()), requests)
-                ) as replies:
-                    async for reply in replies:
-                        await context.write(reply)
+                arrival = await admit(context)
+                return await dispatcher.call(
+                    arrival, await dispatcher.receive(arrival, _read(context)), context.time_remaining()
+                )
+            except ServiceError as error:
+                status = _status(error)
+            # Out here, since gRPC keeps its exception, and all that led to it, in a cycle.
+            return await context.abort(*status)
+
+        async def write_replies(requests: AsyncIterator[bytes], context: _Context) -> None:
+            arrival = await admit(context)
+            sent = requests if method.client_streaming else await dispatcher.receive(arrival, _read(context))
+            async with aclosing(dispatcher.stream(arrival, sent, context.time_remaining())) as replies:
+                async for reply in replies:
+                    await context.write(reply)
+
+        async def stream(requests: AsyncIterator[bytes], context: _Context) -> None:
+            try:
+                return await write_replies(requests, context)
             except (grpc.aio.BaseError, asyncio.InvalidStateError):
                 raise asyncio.CancelledError from None  # the caller has gone
             except ServiceError as error:
-                await _abort(context, error)
+                status = _status(error)
+            return await context.abort(*status)
 
-        if method.client_streaming:
-            return grpc.stream_stream_rpc_method_handler(stream)
         if method.server_streaming:
-            return grpc.unary_stream_rpc_method_handler(stream)
-        return grpc.unary_unary_rpc_method_handler(unary)
+            return grpc.stream_stream_rpc_method_handler(stream)
+        return grpc.stream_unary_rpc_method_handler(unary)
 
 
 def read_credentials(settings: Settings) -> grpc.ServerCredentials | None:
@@ -113,12 +139,18 @@ def read_credentials(settings: Settings) -> grpc.ServerCredentials | None:
     return grpc.ssl_server_credentials([pair])
 
 
-def _arrival(rpc: str, data: bytes, context: _Context, late: bool) -> Arrival:
+async def _read(context: _Context) -> Body:
+    if not isinstance(data := await context.read(), bytes):
+        raise ServiceError("BAD_REQUEST", "the call ended with no request")
+    return Body(data)
+
+
+def _headers(context: _Context) -> dict[str, str]:
     headers: dict[str, str] = {}
     for name, value in context.invocation_metadata() or ():
         if isinstance(value, str):
             headers[name] = f"{headers[name]},{value}" if name in headers else value
-    return Arrival(rpc, data, headers, _address(context.peer()), context.time_remaining(), late)
+    return headers
 
 
 @lru_cache(maxsize=4096)
@@ -127,7 +159,7 @@ def _address(peer: str) -> str:
     return unquote(peer.partition(":")[2].rpartition(":")[0]).strip("[]")
 
 
-async def _abort(context: _Context, error: ServiceError) -> NoReturn:
+def _status(error: ServiceError) -> tuple[grpc.StatusCode, str, Any]:
     code = grpc.StatusCode[error.status]
     status = status_pb2.Status(code=code.value[0], message=str(error), details=error.details())
-    await context.abort(code, str(error), (("grpc-status-details-bin", status.SerializeToString()),))
+    return code, str(error), (("grpc-status-details-bin", status.SerializeToString()),)

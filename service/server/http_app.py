@@ -1,6 +1,6 @@
 """Everything on the HTTP port: the API, the web table's files, and a health check."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -9,7 +9,9 @@ from starlette.responses import PlainTextResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardtable.service.rpc.connect import RpcApplication
+from cardtable.service.rpc.connect import PATH, RpcApplication, address_of
+from cardtable.service.rpc.turnstile import Turnstile
+from cardtable.service.server.settings import Settings
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -28,7 +30,7 @@ _REQUEST_HEADERS = (
 _REPLY_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin")
 
 
-def make_app(rpc: RpcApplication, origins: Sequence[str], is_healthy: Callable[[], bool]) -> ASGIApp:
+def make_app(rpc: RpcApplication, turnstile: Turnstile, settings: Settings, is_healthy: Callable[[], bool]) -> ASGIApp:
     files = StaticFiles(packages=[("cardtable.web", "static")], html=True)
 
     async def pages(scope: Scope, receive: Receive, send: Send) -> None:
@@ -38,23 +40,27 @@ def make_app(rpc: RpcApplication, origins: Sequence[str], is_healthy: Callable[[
             await send(message)
 
         try:
+            if settings.web_table == "off":
+                raise HTTPException(404, "This server has no web table.")
+            if not await turnstile.enter(address_of(scope)):
+                raise HTTPException(503, "This server is too busy. Try again in a moment.")
             await files(scope, receive, send_guarded)
         except HTTPException as error:
             await PlainTextResponse(f"{error.detail}\n", error.status_code)(scope, receive, send_guarded)
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         handler: ASGIApp = pages
-        if scope["path"].startswith(rpc.path):
+        if scope["path"].startswith(PATH):
             handler = _refusal(scope) or rpc
         elif scope["path"] == "/healthz":
             handler = PlainTextResponse("serving\n") if is_healthy() else PlainTextResponse("not serving\n", 503)
         await handler(scope, receive, send)
 
-    if not origins:
+    if not settings.cors_origins:
         return route
     return CORSMiddleware(
         route,
-        allow_origins=origins,
+        allow_origins=settings.cors_origins,
         allow_methods=("GET", "POST"),
         allow_headers=_REQUEST_HEADERS.split(),
         expose_headers=_REPLY_HEADERS,

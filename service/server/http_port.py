@@ -3,48 +3,47 @@
 import asyncio
 import contextlib
 import socket
-import time
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import uvicorn
 
+from cardtable.service.access import Access
+from cardtable.service.chores import Chores
 from cardtable.service.rpc.connect import RpcApplication
 from cardtable.service.rpc.dispatcher import Dispatcher
+from cardtable.service.rpc.shedding import Shedder
+from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.service.server.http_app import make_app
+from cardtable.service.server.http_connections import IDLE_SECONDS, Connection, Connections
 from cardtable.service.server.settings import Settings
-
-_IDLE_SECONDS = 75  # above the 60 s that most balancers keep a connection for
-_TICK_SECONDS = 0.1
 
 
 class _Server(uvicorn.Server):
-    ticked_at = called_at = 0.0
+    def __init__(self, config: uvicorn.Config, connections: Connections) -> None:
+        super().__init__(config)
+        self._connections = connections
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the instance drains both ports itself
 
     async def on_tick(self, counter: int) -> bool:
-        self.ticked_at = time.monotonic()
+        self._connections.close_overdue()
         return await super().on_tick(counter)
-
-    def lag(self) -> float:
-        """How long the call now arriving has waited behind others.
-
-        Every request that has been read is a task, so a backlog shows as a late tick. It is measured at the call
-        before, so that the time taken to parse a call does not count against it.
-        """
-        before, self.called_at = self.called_at, time.monotonic()
-        return max(0.0, before - self.ticked_at - _TICK_SECONDS) if self.ticked_at else 0.0
 
 
 class HttpPort:
-    def __init__(self, settings: Settings, port: int, dispatcher: Dispatcher) -> None:
+    def __init__(self, settings: Settings, port: int, access: Access, dispatcher: Dispatcher, chores: Chores) -> None:
         self._healthy = True
-        rpc = RpcApplication(dispatcher, lambda: self._server.lag())
-        self._server: _Server = _Server(
+        connections, turnstile = Connections(), Turnstile()
+        rpc = RpcApplication(dispatcher, chores, turnstile, connections.is_crowded)
+        protocol: Any = partial(Connection, all_of_them=connections, shedder=Shedder(access, turnstile))
+        self._server = _Server(
             uvicorn.Config(
-                make_app(rpc, settings.cors_origins, lambda: self._healthy),
+                make_app(rpc, turnstile, settings, lambda: self._healthy),
+                http=protocol,
                 interface="asgi3",
                 lifespan="off",
                 ws="none",
@@ -53,10 +52,11 @@ class HttpPort:
                 access_log=False,
                 proxy_headers=False,  # --trusted-proxies decides what to believe
                 server_header=False,
-                timeout_keep_alive=_IDLE_SECONDS,
+                timeout_keep_alive=IDLE_SECONDS,
                 ssl_certfile=settings.tls_cert,
                 ssl_keyfile=settings.tls_key,
-            )
+            ),
+            connections,
         )
         try:
             family, _, _, _, address = socket.getaddrinfo(settings.host, port, type=socket.SOCK_STREAM)[0]

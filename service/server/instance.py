@@ -10,6 +10,7 @@ from typing import Protocol
 from cardtable.service import metrics
 from cardtable.service.access import Access, read_keys
 from cardtable.service.analysis.calls import AnalysisCalls
+from cardtable.service.chores import Chores
 from cardtable.service.logs import log
 from cardtable.service.matches.admin import AdminCalls
 from cardtable.service.matches.create import CreateCalls
@@ -21,6 +22,7 @@ from cardtable.service.matches.waits import Waits
 from cardtable.service.rpc.dispatcher import Dispatcher
 from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.searches import Searches
+from cardtable.service.server import upkeep
 from cardtable.service.server.grpc_port import GrpcPort
 from cardtable.service.server.settings import Settings
 from cardtable.service.stores.base import Store
@@ -104,36 +106,44 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
             stack.callback(tracing.close)
         searches = Searches(settings.threads, settings.max_calls)
         stack.callback(searches.close)
+        chores = Chores()
+        stack.callback(chores.close)
 
-        repository, ttl = Repository(store, settings.cached_matches), round(settings.ttl * 1000)
+        repository, ttl = Repository(store, chores, settings.cached_matches), round(settings.ttl * 1000)
         waits = Waits(store, settings.max_watchers, settings.heartbeat)
         turns = Turns(repository, searches)
         handlers = (
-            CreateCalls(repository, access, searches, ttl),
-            PlayCalls(repository, waits),
+            CreateCalls(repository, access, searches, chores, ttl),
+            PlayCalls(repository, waits, chores),
             SeatCalls(repository, access),
-            AdminCalls(repository, access, ttl),
+            AdminCalls(repository, ttl),
             AnalysisCalls(repository, access, searches.analysis, waits),
         )
-        dispatcher = Dispatcher(handlers, access, waits, settings.max_calls, tracing)
+        dispatcher = Dispatcher(handlers, access, waits, chores, settings.max_calls, tracing)
         grpc_port = GrpcPort(settings, dispatcher)
         ports: list[_Port] = [grpc_port]
         if settings.http_port is not None:
             from cardtable.service.server.http_port import HttpPort  # it takes a while to import
 
-            ports.append(HttpPort(settings, settings.http_port, dispatcher))
+            ports.append(HttpPort(settings, settings.http_port, access, dispatcher, chores))
         for port in ports:
             await port.start()
         health = _Health(ports)
-        sweeping = asyncio.create_task(turns.sweep_forever(health.store_answered))
+        always = turns.sweep_forever(health.store_answered), upkeep.give_memory_back()
+        background = [asyncio.create_task(work) for work in always]
+        if settings.api_keys:
+            background.append(asyncio.create_task(upkeep.follow_keys(settings.api_keys, access)))
+        if settings.metrics_port:
+            background.append(asyncio.create_task(upkeep.count_matches(store)))
         try:
             yield grpc_port.port, warnings
         finally:
             await health.drain()
             await asyncio.sleep(settings.drain_delay)
-            sweeping.cancel()
+            for task in background:
+                task.cancel()
             # The ports wait out open calls, so those that would wait for long are ended first.
             stopping = [asyncio.create_task(port.stop(GRACE_SECONDS)) for port in ports]
             waits.drain()
-            await asyncio.wait([sweeping, *stopping])
+            await asyncio.wait([*background, *stopping])
             await turns.stop(_TURN_GRACE_SECONDS)

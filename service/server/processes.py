@@ -6,6 +6,7 @@ import gc
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import sys
@@ -28,12 +29,14 @@ from cardtable.service.server.settings import Settings
 START_ERRORS = (ValueError, OSError)
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _RESTART_SECONDS = 1
+_ENOUGH_FILES = 2**20
 _GC_THRESHOLDS = (20_000, 10, 100)
 
 
 def serve(settings: Settings) -> None:
     """Returns after a signal, once drained. Raises one of START_ERRORS if it cannot start."""
     configure_logs(settings.log_level, settings.log_format)
+    _raise_file_limit()
     with contextlib.ExitStack() as probes:  # both are held at once, so that two free ports are not the same one
         port = _check_port(settings, settings.port, "--port", probes)
         http_port = (
@@ -46,6 +49,13 @@ def serve(settings: Settings) -> None:
         _serve_metrics(settings, prometheus_client.REGISTRY)
         uvloop.run(_run_instance(settings, lambda warnings: _announce(settings, warnings)))
     log(logging.INFO, "stopped")
+
+
+def _raise_file_limit() -> None:
+    """Each HTTP watch takes a file, and the usual soft limit is 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):  # macOS has a limit of its own, below the hard one
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _ENOUGH_FILES)), hard))
 
 
 def _check_port(settings: Settings, port: int, flag: str, probes: contextlib.ExitStack) -> int:

@@ -45,6 +45,7 @@ class Settings:
     http_port: int | None = _flag(
         8080, _port_or_off, "PORT", "for the web table, Connect and gRPC-Web: 0 for any free one, or off"
     )
+    web_table: str = _flag("on", _matching("on|off", "on or off"), "on|off", "whether that port serves the web table")
     cors_origins: tuple[str, ...] = _flag(
         (), _origins, "ORIGINS", "other sites whose pages may call the HTTP port, with commas between, or *"
     )
@@ -77,6 +78,9 @@ class Settings:
     )
     heartbeat: float = _flag(15.0, seconds(0.05, 3600), "TIME", "how often a quiet watch gets an empty message")
     drain_delay: float = _flag(0.0, seconds(0, 3600), "TIME", "how long to go on serving, unhealthy, after SIGTERM")
+    max_connection_age: float = _flag(
+        0.0, seconds(0, 86_400), "TIME", "ask a gRPC client to connect anew after this long, or 0 for never"
+    )
     metrics_port: int | None = _flag(None, whole(1, 65535), "PORT", "serve Prometheus metrics on this port")
     otlp_endpoint: str | None = _flag(None, str, "URL", "send traces to this OTLP gRPC collector")
     log_level: str = _flag(

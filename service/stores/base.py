@@ -12,6 +12,11 @@ PARTITIONS = 64
 LEASE_MS = 2000
 """How long an instance has to act on a match before any other may."""
 LONGEST_LEASE_MS = 16_000
+LONGEST_GAP_MS = 600
+"""If no instance can take what is due for longer than this, then none could take a move: it is an outage."""
+TIME_TO_RESEND_MS = 2000
+"""An outage counts for this much longer, or at most for twice as long, so that clients can find that it is over."""
+STATUSES = ("waiting", "playing", "finished")
 
 
 def partition_of(match_id: str) -> int:
@@ -70,6 +75,10 @@ class Store(ABC):
         """Never ahead of the store's clock."""
 
     @abstractmethod
+    def time_lost(self, match_id: str) -> int:
+        """A running total of the outages that could have affected the match, as of the last `take_due`."""
+
+    @abstractmethod
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         """What is returned is as safe as an acknowledged commit. `known` is a commit id already known to be."""
 
@@ -104,6 +113,9 @@ class Store(ABC):
 
         Those from the millisecond of the call are left out, so none can later turn up before one that was listed.
         """
+
+    @abstractmethod
+    async def count_by_status(self) -> dict[str, int]: ...
 
     @contextmanager
     def watch(self, match_id: str) -> Iterator[asyncio.Event]:

@@ -2,10 +2,13 @@
 
 import heapq
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from cardtable.service.stores.base import LEASE_MS, LONGEST_LEASE_MS, Commit, Listed, Store, Stored, weight_of
+from cardtable.service import metrics
+from cardtable.service.stores import base
+from cardtable.service.stores.base import Commit, Listed, Store, Stored, weight_of
 from cardtable.wire.errors import ServiceError
 
 MOST_MATCHES = 200_000
@@ -28,10 +31,17 @@ class _Kept:
 
 
 class MemoryStore(Store):
-    def __init__(self, most_matches: int = MOST_MATCHES, clock: Callable[[], int] = time.time_ns) -> None:
-        """`clock` gives nanoseconds."""
+    def __init__(
+        self,
+        most_matches: int = MOST_MATCHES,
+        clock: Callable[[], int] = time.time_ns,
+        steady_clock: Callable[[], int] = time.monotonic_ns,
+    ) -> None:
+        """Both clocks give nanoseconds. The steady one shows for how long the process was stalled."""
         super().__init__()
-        self._clock = clock
+        self._clock, self._steady_clock = clock, steady_clock
+        self._looked_at, self._time_lost = steady_clock(), 0
+        self._counts: Counter[str] = Counter()
         self._most_matches = most_matches
         self._matches: dict[str, _Kept] = {}
         self._weight = 0
@@ -46,6 +56,9 @@ class MemoryStore(Store):
 
     def now(self) -> int:
         return self._clock() // 1_000_000
+
+    def time_lost(self, match_id: str) -> int:
+        return self._time_lost
 
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         kept = self._find(match_id)
@@ -74,6 +87,8 @@ class MemoryStore(Store):
         if commit.entry is not None:
             kept.log.append(commit.entry)
         if kept.status != commit.status:
+            self._counts[kept.status] -= 1
+            self._counts[commit.status] += 1
             kept.status, kept.since = commit.status, now
         if commit.ttl is not None:
             kept.expires_at = now + commit.ttl
@@ -96,7 +111,10 @@ class MemoryStore(Store):
         return match_id if match_id and self._find(match_id) else None
 
     async def take_due(self, limit: int) -> list[str]:
-        now = self.now()
+        now, before, self._looked_at = self.now(), self._looked_at, self._steady_clock()
+        if (gap := (self._looked_at - before) // 1_000_000) > base.LONGEST_GAP_MS:
+            self._time_lost += gap + min(gap, base.TIME_TO_RESEND_MS)
+            metrics.TIME_LOST.set(self._time_lost / 1000)
         taken: list[str] = []
         while self._alarms and self._alarms[0][0] <= now and len(taken) < limit:
             alarm, match_id = heapq.heappop(self._alarms)
@@ -104,7 +122,7 @@ class MemoryStore(Store):
             if kept is None or kept.alarm != alarm:
                 continue
             if kept.due_at is not None and kept.due_at <= now:
-                kept.due_at = now + min(LEASE_MS << min(max(kept.tries - 1, 0), 16), LONGEST_LEASE_MS)
+                kept.due_at = now + min(base.LEASE_MS << min(max(kept.tries - 1, 0), 16), base.LONGEST_LEASE_MS)
                 kept.tries += 1
                 taken.append(match_id)
             kept.alarm = None
@@ -118,12 +136,16 @@ class MemoryStore(Store):
         indexed = (Listed(kept.since, match_id) for match_id, kept in self._matches.items() if kept.status == status)
         return heapq.nsmallest(limit, (entry for entry in indexed if after < entry and entry.since < began))
 
+    async def count_by_status(self) -> dict[str, int]:
+        return {status: self._counts[status] for status in base.STATUSES}
+
     def _set_listening(self, match_id: str, listening: bool) -> None:
         pass  # there are no other instances
 
     def _find(self, match_id: str) -> _Kept | None:
         kept = self._matches.get(match_id)
         if kept and kept.expires_at <= self.now():
+            metrics.EXPIRED.inc()
             self._drop(match_id)
             return None
         return kept
@@ -131,6 +153,7 @@ class MemoryStore(Store):
     def _drop(self, match_id: str) -> None:
         if kept := self._matches.pop(match_id, None):
             self._weight -= kept.weight
+            self._counts[kept.status] -= 1
             self._invites.pop(kept.invite, None)
             self.wake(match_id)
 

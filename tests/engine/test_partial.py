@@ -68,7 +68,7 @@ def test_a_suit_shown_out_is_respected_in_every_world():
         (TABINET, {"hand": "QS", "stock_size": 5}, "stock_size is one of"),
         (
             TABINET,
-            {"hand": "QS", "stock_size": 36, "seen": "2C 3C 4C 5C 6C 7C 8C 9C TC JC QC KC AC 2D 3D"},
+            {"hand": "QS KS JS TS 9S 8S", "stock_size": 36, "seen": "2C 3C 4C 5C 6C 7C 8C"},
             "do not add up",
         ),
         (TABINET, {"hand": "QS", "players": 3, "scores": (1, 2)}, "one entry for each side"),

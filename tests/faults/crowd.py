@@ -7,6 +7,7 @@ from functools import partial
 
 from cardtable.client import AsyncClient, CallError
 from cardtable.engine import BinoklisRules, TabinetRules
+from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.records import replay
 
@@ -14,6 +15,9 @@ from tests.support.records import replay
 AFTER_A_LOSS = ("STALE_VERSION", "NOT_YOUR_TURN", "ILLEGAL_MOVE", "MATCH_OVER")
 # Tabinet and Binoklis targets.
 SHORT, MIDDLING, FULL = (9, 120), (19, 300), (51, 1000)
+
+# Nobody may lose by it. test_clocks.py has clocks that are shorter than the outages.
+CLOCK = {"turn_timeout": 60, "on_timeout": ON_TIMEOUT_FORFEIT}
 
 
 @dataclass
@@ -51,7 +55,7 @@ class Crowd:
         for number in range(count):
             rules = [TabinetRules(target=self._targets[0]), BinoklisRules(target=self._targets[1])]
             seats = [["A", "B"], ["A", Bot(name="medium")], ["A", Bot(name="hard"), "C"]][number % 3]
-            new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats)
+            new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats, **CLOCK)
             notes = Notes(new)
             self.notes.append(notes)
             self._parties += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
@@ -61,12 +65,29 @@ class Crowd:
         """However slowly the faults come, each finds over half of this many matches under way."""
         await self.start(count // 2 + 1 - self.unfinished)
 
-    def call_back_those_who_left(self):
-        """A failover can lose the end of a match, after its parties have seen it and gone."""
-        for number, task in enumerate(self.tasks):
-            if task.done():
-                task.result()
-                self.tasks[number] = asyncio.create_task(self._parties[number]())
+    async def see_every_match_out(self, seconds):
+        """A failover can lose the end of a match, after some of its parties have seen it and gone.
+
+        The others would wait for them for ever, so they are called back. Returns how many were.
+        """
+        self.hurry()
+        called_back = 0
+        async with asyncio.timeout(seconds):
+            while True:
+                gone = [number for number, task in enumerate(self.tasks) if task.done() and not task.result()]
+                before = called_back
+                for number in gone:
+                    notes = self._parties[number].args[0]
+                    state = (await self._reopen(notes.new.spectator).refresh()).state
+                    if not state.HasField("result") or self._is_outdated(number, notes, state):
+                        self.tasks[number] = asyncio.create_task(self._parties[number]())
+                        called_back += 1
+                if len(gone) == len(self.tasks) and called_back == before:
+                    return called_back
+                await asyncio.sleep(0.5)
+
+    def _is_outdated(self, number, notes, state):
+        return self._parties[number].func == self._watch and notes.last_watched.position != state.position
 
     def hurry(self):
         self._pause = 0
@@ -94,6 +115,7 @@ class Crowd:
         lost = 0
         for notes in self.notes:
             record, whole = await notes.new.owner.record(), await notes.new.owner.refresh()
+            assert not record.concessions
             assert record.HasField("result") and list(replay(record).totals) == whole.state.position.totals
             assert [move.version for move in record.moves] == list(range(2, whole.state.version + 1))
             assert notes.last_watched.position == whole.state.position

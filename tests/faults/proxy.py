@@ -8,7 +8,7 @@ from tests.support.processes import free_port
 
 class LossyProxy:
     def __init__(self, target_port):
-        self.port, self._target_port = free_port(), target_port
+        self.port, self.target_port = free_port(), target_port
         self.to_drop = 0
         """How many of the coming commits lose their reply."""
         self.dropped = 0
@@ -44,7 +44,7 @@ class LossyProxy:
                     client_writer.write(data)
 
         with contextlib.closing(client_writer), contextlib.suppress(OSError):
-            redis_reader, redis_writer = await asyncio.open_connection("127.0.0.1", self._target_port)
+            redis_reader, redis_writer = await asyncio.open_connection("127.0.0.1", self.target_port)
             self._writers |= {client_writer, redis_writer}
             with contextlib.closing(redis_writer):
                 pumps = [asyncio.create_task(requests()), asyncio.create_task(replies())]

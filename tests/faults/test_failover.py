@@ -31,8 +31,7 @@ async def test_a_failover_that_loses_the_last_writes(stack, tmp_path, serve, cer
         if not replicas:  # there must be moves to lose, however slow the machine is
             await crowd.make_progress(doomed + count - crowd.moves)
         await to_thread(group.fail_over)
-        if not replicas:
-            crowd.call_back_those_who_left()
+        called_back = 0 if replicas else await crowd.see_every_match_out(seconds=600 if long else 120)
         lost, resyncs = await crowd.finish(seconds=600 if long else 120)
-    report(matches=count, acknowledged_moves=crowd.moves, lost=lost, resyncs=resyncs)
+    report(matches=count, acknowledged_moves=crowd.moves, lost=lost, resyncs=resyncs, called_back=called_back)
     assert (lost, resyncs) == (0, 0) if replicas else min(lost, resyncs) > 0

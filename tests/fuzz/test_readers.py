@@ -22,7 +22,7 @@ from cardtable.engine.games import GAMES
 from cardtable.service.matches import history
 from cardtable.service.matches.live import decode
 from cardtable.service.matches.stored_pb2 import DealMark
-from cardtable.service.matches.views import encode_update
+from cardtable.service.matches.views import encode_events, encode_update
 from cardtable.service.stores.base import Stored
 from cardtable.v1.position_pb2 import Position
 from cardtable.wire.errors import ServiceError
@@ -217,7 +217,8 @@ def test_stored_matches(rng, rounds):
             log[at] = mutate_bytes(log[at], rng)
         try:
             live = decode("0" * 24, Stored(b"", snapshot, 0))
-            encode_update(live, 0, 0, history.replay(live, DealMark(version=1), log, len(log) - 5), with_effects=True)
+            events = encode_events(history.replay(live, DealMark(version=1), log, len(log) - 5), 0)
+            encode_update(live, 0, 0, events, with_effects=True)
         except ServiceError as error:
             assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017
         else:

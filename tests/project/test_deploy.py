@@ -11,6 +11,7 @@ import grpc
 import yaml
 
 from cardtable.client import Client
+from cardtable.service import metrics
 from cardtable.service.server.settings import Settings
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.processes import Process, eventually, free_port
@@ -44,6 +45,28 @@ def test_the_manifests_fit_the_kubernetes_schemas(tmp_path):
     subprocess.run([Path(sys.executable).with_name("kubernetes-validate"), "--strict", built], check=True)
     kinds = {resource["kind"] for resource in yaml.safe_load_all(built.read_text())}
     assert kinds == {"Deployment", "Service", "HorizontalPodAutoscaler", "PodDisruptionBudget"}
+
+
+def test_the_alerts_pass_promtool_and_fire_when_they_should():
+    promtool = tool("promtool", "prometheus")
+    subprocess.run([promtool, "check", "rules", DEPLOY / "monitoring/alerts.yaml"], check=True)
+    subprocess.run([promtool, "test", "rules", Path(__file__).with_name("alerts-test.yaml")], check=True)
+
+
+def test_the_dashboards_queries_parse_and_it_and_the_alerts_name_only_real_metrics(tmp_path):
+    panels = json.loads((DEPLOY / "monitoring/dashboard.json").read_text())["panels"]
+    queries = [target["expr"].replace("$__rate_interval", "5m") for panel in panels for target in panel["targets"]]
+    rules = [{"record": f"query{number}", "expr": query} for number, query in enumerate(queries)]
+    (tmp_path / "queries.yaml").write_text(yaml.dump({"groups": [{"name": "dashboard", "rules": rules}]}))
+    subprocess.run([tool("promtool", "prometheus"), "check", "rules", tmp_path / "queries.yaml"], check=True)
+    text = "".join(path.read_text() for path in (DEPLOY / "monitoring").iterdir())
+    real = {
+        family.name
+        for each in vars(metrics).values()
+        if hasattr(each, "describe") and not callable(each)
+        for family in each.describe()
+    }
+    assert set(re.findall(r"(cardtable_\w+?)(?:_total|_bucket)?\b", text)) <= real
 
 
 class Balancer(Process):

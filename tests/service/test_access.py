@@ -130,7 +130,7 @@ def test_with_no_keys_a_direct_call_over_loopback_is_an_admins_but_a_forgotten_t
 
 def test_with_no_keys_a_server_that_is_not_on_loopback_has_no_admin():
     access = Access((), loopback=False, proxies=0, peer_rate=0, key_rate=0)
-    caller = access.admit("127.0.0.1", "", "", "", None)
+    caller = access.admit("127.0.0.1", "", "", "")
     assert caller.scopes == {"create", "analyse"}
     with pytest.raises(ServiceError, match="loopback"):
         access.require(caller, "admin")

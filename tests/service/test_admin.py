@@ -63,7 +63,9 @@ def test_a_deleted_or_expired_match_leaves_nothing_behind(api, redis, prefix):
     with refused("INVITE_NOT_FOUND"):
         deleted.join()
     eventually(lambda: listed(api) == [], "the other to expire")  # listing renews nothing
-    eventually(lambda: all(key.endswith(b":fence") for key in redis.client.keys(f"{prefix}:*")), "its keys to go")
+    eventually(
+        lambda: all(key.endswith((b":fence", b":clock")) for key in redis.client.keys(f"{prefix}:*")), "its keys to go"
+    )
 
 
 def test_a_page_of_the_largest_summaries_ends_early_so_that_a_client_can_take_it(api):

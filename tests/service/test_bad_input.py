@@ -14,7 +14,7 @@ TABINET, BINOKLIS = deck("tabinet"), deck("binoklis")
         ({"rules": {}}, "BAD_RULES", "must name a game"),
         ({"seats": [{}] * 5}, "BAD_RULES", "2, 3 or 4 players, not 5"),
         ({"seats": []}, "BAD_RULES", "not 0"),
-        ({"seats": [{}] * 100_000}, "BAD_RULES", "not 100000"),
+        ({"seats": [{}] * 10_000}, "BAD_RULES", "not 10000"),
         ({"rules": {"tabinet": {"target": 0}}}, "BAD_RULES", "target .* 1 to 1000, not 0"),
         ({"rules": {"binoklis": {"hand_size": 13}}}, "BAD_RULES", "hand_size .* 6 to 12"),
         ({"rules": {"tabinet": {"partnerships": True}}}, "BAD_RULES", "need 4 players"),
@@ -26,7 +26,7 @@ TABINET, BINOKLIS = deck("tabinet"), deck("binoklis")
             "BAD_DECK",
             "too many of AS and lacks 9C",
         ),
-        ({"decks": [{"cards": ["AS"] * 500_000}]}, "OVER_LIMIT", "limit is 128"),
+        ({"decks": [{"cards": ["AS"] * 5000}]}, "OVER_LIMIT", "limit is 128"),
         ({"decks": [{"cards": TABINET}] * 201}, "OVER_LIMIT", "limit is 200"),
         ({"decks": [{"cards": TABINET}], "seed": 1}, "BAD_REQUEST", "not both"),
         ({"seats": [{}, {"name": "x" * 101}]}, "OVER_LIMIT", "name has 101 characters"),
@@ -58,10 +58,11 @@ def test_a_bad_match_is_refused_and_not_made(memory_server, fields, reason, word
         ("tabinet", {"notation": "1X"}, "BAD_NOTATION", "'1X' is not a card"),
         ("tabinet", {"notation": "AC:"}, "BAD_NOTATION", "not a card"),
         ("tabinet", {"notation": "AC:4C+4c"}, "BAD_NOTATION", "4C twice"),
-        ("tabinet", {"notation": "A" * 1_000_000}, "BAD_NOTATION", "at most 1000"),
+        ("tabinet", {"notation": "A" * 10_000}, "BAD_NOTATION", "at most 1000"),
+        ("tabinet", {"notation": "A" * 100_000}, "OVER_LIMIT", "MakeMove request.* may have"),
         ("tabinet", {"notation": "\x1b[2J\n"}, "BAD_NOTATION", r"\\x1b"),
         ("tabinet", {"notation": "claim"}, "BAD_NOTATION", "not a move in Tabinet"),
-        ("tabinet", {"move": {"play": {"card": "AC", "capture": ["4C"] * 100_000}}}, "OVER_LIMIT", "capture"),
+        ("tabinet", {"move": {"play": {"card": "AC", "capture": ["4C"] * 1000}}}, "OVER_LIMIT", "capture"),
         ("tabinet", {"notation": "KS"}, "ILLEGAL_MOVE", "you do not hold KS: you hold AC, AD"),
         ("tabinet", {"notation": "AC:KS"}, "ILLEGAL_MOVE", "table does not have KS"),
         ("binoklis", {"notation": "2C"}, "BAD_NOTATION", "not in the Binoklis pack"),
@@ -79,7 +80,7 @@ def test_a_bad_move_is_refused_and_changes_nothing(api, game, fields, reason, wo
     assert (table.state(0).position, table.state().version) == (before.position, 1)
 
 
-@pytest.mark.parametrize("match_id", ["nope", "{0}:due", "0" * 24, "0" * 24 + "\n", "x" * 100_000])
+@pytest.mark.parametrize("match_id", ["nope", "{0}:due", "0" * 24, "0" * 24 + "\n", "x" * 10_000])
 def test_an_unknown_match_is_not_found(api, match_id):
     with refused("MATCH_NOT_FOUND"):
         api.GetState("token", match_id=match_id)
@@ -103,7 +104,7 @@ def altered(position, change):
         (lambda p: setattr(p, "stock_size", 26), "BAD_POSITION", "stock_size cannot be 26"),
         (lambda p: setattr(p, "seat", 1), "BAD_POSITION", "seat 0 is to move"),
         (lambda p: setattr(p, "players", 5), "BAD_RULES", "not 5"),
-        (lambda p: p.hand.extend(["AS"] * 500_000), "OVER_LIMIT", "bytes"),
+        (lambda p: p.hand.extend(["AS"] * 5000), "OVER_LIMIT", "bytes"),
     ],
 )
 def test_an_impossible_position_is_refused(memory_server, change, reason, words):

@@ -1,21 +1,10 @@
-import http.client
 import json
 import ssl
 
 import pytest
 
 from tests.support.processes import eventually
-
-RPC = "/cardtable.v1.MatchService/"
-JSON = {"content-type": "application/json"}
-
-
-def request(server, method, path, body=None, headers=None, context=None):
-    kind = http.client.HTTPSConnection if context else http.client.HTTPConnection
-    connection = kind("localhost", server.http_port, timeout=10, **({"context": context} if context else {}))
-    connection.request(method, path, body, headers or {})
-    response = connection.getresponse()
-    return response.status, {name.lower(): value for name, value in response.getheaders()}, response.read().decode()
+from tests.support.raw_http import JSON, RPC, request
 
 
 def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(memory_server):
@@ -36,11 +25,13 @@ def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(memory_se
         ('{"matchid": "x"}', JSON, 400, "matchid"),
         ("{", JSON, 400, "not a valid GetStateRequest"),
         (b"\xff", JSON, 400, "not a valid GetStateRequest"),
-        ("[" * 100_000, JSON, 400, "not a valid GetStateRequest"),
+        ("[" * 50_000, JSON, 400, "not a valid GetStateRequest"),
         (b"\xff", {"content-type": "application/proto"}, 400, "not a valid GetStateRequest"),
         ("{}", {"content-type": "application/x-www-form-urlencoded"}, 415, "application/json"),
         ("{}", {"content-type": "application/grpc"}, 415, "port of its own"),
-        (" " * (4 * 2**20 + 1), JSON, 429, "larger than"),
+        (" " * 70_000, JSON, 400, "in JSON may have 65536 bytes"),
+        ("{}", JSON | {"user-agent": b"\xff\xfe"}, 401, "token"),
+        ("{}", JSON | {"authorization": b"Bearer \xff"}, 400, "match_id is required"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -63,6 +54,12 @@ def test_only_listed_origins_may_call_and_no_page_is_the_admin(serve, memory_ser
     status, headers, _ = request(server, "POST", f"{RPC}ListMatches", "{}", JSON | {"origin": "http://localhost:5173"})
     assert status == 403 and "grpc-status-details-bin" in headers["access-control-expose-headers"]
     assert request(server, "POST", f"{RPC}ListMatches", "{}", JSON)[0] == 200
+
+
+def test_the_web_table_can_be_dropped_while_connect_stays(serve):
+    server = serve("--web-table", "off", web=True)
+    assert [request(server, "GET", path)[0] for path in ("/", "/main.js", "/healthz")] == [404, 404, 200]
+    assert request(server, "POST", f"{RPC}ListGames", "{}", JSON)[0] == 200
 
 
 def test_both_ports_share_one_rate_limit(serve):

@@ -85,7 +85,7 @@ def test_redis_holds_no_token_and_every_key_of_a_match_shares_a_hash_tag(serve, 
     table = serve("--redis", redis.url, "--redis-prefix", prefix).api.create(seats=[{"name": "{a}:b"}, {"open": True}])
     table.join()
     keys = [key.decode() for key in redis.client.scan_iter(f"{prefix}:*")]
-    assert sorted(key.split(":")[2] for key in keys) == ["due", "invite", "log", "match", "playing"]
+    assert sorted(key.split(":")[2] for key in keys) == ["clock", "due", "invite", "log", "match", "playing"]
     assert len({key.split(":")[1] for key in keys}) == 1
     [match_key] = [key for key in keys if ":match:" in key]
     stored = b"".join(redis.client.hgetall(match_key).values()) + "".join(keys).encode()

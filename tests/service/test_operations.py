@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,20 +15,8 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_serv
 from cardtable.client import Client
 from tests.support.processes import eventually, free_port
 from tests.support.redis_servers import PASSWORD, RedisServer
-from tests.support.servers import CARDTABLE, Api, bot, outcome, refused
+from tests.support.servers import Api, bot, metrics_of, outcome, refusal_to_start, refused
 from tests.support.tools import tool
-
-
-def refusal_to_start(*flags, **env):
-    command = [CARDTABLE, "serve", "--port", str(free_port()), "--http-port", "0", *map(str, flags)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=30, env=os.environ | env)
-    assert done.returncode and "Traceback" not in done.stderr
-    return done.stderr.splitlines()[-1]
-
-
-def metrics_of(port):
-    text = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/metrics").read()
-    return {name: float(value) for name, value in re.findall(r"^(cardtable\S+) (\S+)$", text.decode(), re.MULTILINE)}
 
 
 def test_grpcurl_finds_the_service_and_plays_a_move(memory_server):
@@ -72,7 +59,7 @@ def test_a_taken_port_is_an_error_not_shared(serve, redis):
 def test_a_redis_that_cannot_be_used_is_explained_without_its_password(stack, tmp_path, certificate):
     redis = stack.enter_context(RedisServer(tmp_path, tls=certificate))
     assert "cannot be reached" in refusal_to_start(CARDTABLE_REDIS=f"redis://:s3cr3t@127.0.0.1:{free_port()}")
-    assert "certificate is not trusted" in refusal_to_start("--redis", redis.url.partition("?")[0])
+    assert "certificate that is not trusted (self-signed" in refusal_to_start("--redis", redis.url.partition("?")[0])
     wrong = refusal_to_start("--redis", redis.url.replace("s3cr3t", "s3cr3tt"), "--workers", "2")
     assert "password" in wrong and PASSWORD[:6] not in wrong
 
@@ -157,12 +144,40 @@ def test_workers_share_a_port_and_their_metrics_and_one_that_dies_is_replaced(se
             os.kill(worker, 0)
 
 
-def test_traces_reach_a_collector_and_join_the_callers_trace(serve):
-    spans = []
+def test_metrics_count_the_matches_that_are_kept_and_those_that_expire(serve, redis, prefix):
+    port = free_port()
+    api = serve("--redis", redis.url, "--redis-prefix", prefix, "--metrics-port", port).api
+    api.create(), api.create(ttl={"seconds": 1}), api.create(seats=[{}, {"open": True}])
+    expected = {
+        'cardtable_kept_matches{status="playing"}': 1,
+        'cardtable_kept_matches{status="waiting"}': 1,
+        "cardtable_expired_matches_total": 1,
+    }
+    eventually(lambda: expected.items() <= metrics_of(port).items(), "the counts")
+
+
+def test_keys_change_without_a_restart_and_a_broken_file_changes_nothing(serve, tmp_path):
+    old, new, path = "s3cr3t-old-0123456789", "s3cr3t-new-0123456789", tmp_path / "keys"
+    path.write_text(f"{old} create")
+    server = serve("--api-keys", path)
+    assert outcome(lambda: server.api.create(key=new)) == "API_KEY_WRONG"
+    path.write_text(f"{new} create")
+    eventually(lambda: outcome(lambda: server.api.create(key=new)) == "OK", "the new key")
+    assert outcome(lambda: server.api.create(key=old)) == "API_KEY_WRONG"
+    path.write_text(f"{old} cerate")
+    eventually(lambda: "line 1" in server.log, "the complaint")
+    assert (outcome(lambda: server.api.create(key=new)), outcome(server.api.create)) == ("OK", "API_KEY_MISSING")
+
+
+@pytest.mark.parametrize(("env", "name"), [({}, "cardtable"), ({"OTEL_SERVICE_NAME": "cards-eu"}, "cards-eu")])
+def test_traces_reach_a_collector_and_join_the_callers_trace(serve, env, name):
+    spans, names = [], set()
 
     class Collector(trace_service_pb2_grpc.TraceServiceServicer):
         def Export(self, request, context):
             spans.extend(span for each in request.resource_spans for scope in each.scope_spans for span in scope.spans)
+            attributes = [pair for each in request.resource_spans for pair in each.resource.attributes]
+            names.update(pair.value.string_value for pair in attributes if pair.key == "service.name")
             return trace_service_pb2.ExportTraceServiceResponse()
 
     collector, address = grpc.server(ThreadPoolExecutor(1)), f"127.0.0.1:{free_port()}"
@@ -170,12 +185,12 @@ def test_traces_reach_a_collector_and_join_the_callers_trace(serve):
     collector.add_insecure_port(address)
     collector.start()
     try:
-        server = serve("--otlp-endpoint", f"http://{address}")
+        server = serve("--otlp-endpoint", f"http://{address}", env=env)
         table = server.api.create()
         table.state(0, headers=[("traceparent", f"00-{'ab' * 16}-{'cd' * 8}-01")])
         server.terminate()
     finally:
         collector.stop(0)
-    assert [span.name for span in spans] == ["CreateMatch", "GetState"]
+    assert [span.name for span in spans] == ["CreateMatch", "GetState"] and names == {name}
     assert spans[1].trace_id.hex() == "ab" * 16
     assert table.id in str(spans[1]) and table.tokens[0] not in str(spans)

@@ -1,6 +1,7 @@
 from cardtable.service.matches.turns import SWEEP_SECONDS
-from cardtable.service.stores.base import LEASE_MS
+from cardtable.service.stores.base import LEASE_MS, TIME_TO_RESEND_MS
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
+from tests.support.processes import eventually
 from tests.support.servers import bot, kinds, refused
 
 SHORT = {"nanos": 300_000_000}
@@ -53,6 +54,24 @@ def test_a_turn_that_ran_out_during_a_pause_is_not_forfeited(clocked, clock):
     clock.advance(2)
     state = table.SetAutopilot(0, expected_version=2).state
     assert state.turn_deadline.ToMilliseconds() > state.server_time.ToMilliseconds()
+
+
+def test_time_in_which_the_server_stood_still_is_given_back_but_no_more_than_a_turn(clocked, clock):
+    table = clocked.create("binoklis", turn_timeout={"seconds": 60}, on_timeout=match_pb2.ON_TIMEOUT_FORFEIT)
+
+    def seconds_left():
+        state = table.state()
+        assert not state.HasField("result")
+        return (state.turn_deadline.ToMilliseconds() - state.server_time.ToMilliseconds()) / 1000
+
+    clock.advance(50)
+    clock.stall(300)
+    eventually(lambda: seconds_left() == 10 + TIME_TO_RESEND_MS / 1000, "the time to be given back")
+    table.move()
+    clock.stall(300)
+    eventually(lambda: seconds_left() == 60, "the time to be given back")
+    clock.advance(60)
+    assert table.state(wait_for_turn=True).result.winners == [0]
 
 
 def test_the_clock_does_not_run_before_the_start(api):

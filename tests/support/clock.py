@@ -16,6 +16,7 @@ class Clock:
 
     def __init__(self):
         self._nanoseconds = time.time_ns()
+        self.stalled = 0
 
     def __call__(self):
         return self._nanoseconds
@@ -23,14 +24,19 @@ class Clock:
     def advance(self, seconds):
         self._nanoseconds += round(seconds * 1000) * 1_000_000
 
+    def stall(self, seconds):
+        """Time passes in which the server does nothing."""
+        self.stalled += round(seconds * 1000) * 1_000_000
+        self.advance(seconds)
+
 
 @contextmanager
-def serve_on(store):
-    """Gives an `Api`, which has the server's `address` too."""
+def serve_on(store, **options):
+    """Gives an `Api`, which has the server's `address` too. The `options` are settings."""
     port, finished = Future(), Future()
 
     async def serve():
-        settings = Settings(port=0, http_port=None, heartbeat=0.1)
+        settings = Settings(**{"port": 0, "http_port": None, "heartbeat": 0.1} | options)
         async with serving(settings, store) as (bound, _):
             port.set_result(bound)
             await asyncio.wrap_future(finished)

@@ -52,7 +52,7 @@ def clock():
 @pytest.fixture
 def clocked(clock):
     """The API of a server whose time passes only when `clock` is advanced."""
-    with serve_on(MemoryStore(clock=clock)) as api:
+    with serve_on(MemoryStore(clock=clock, steady_clock=lambda: clock.stalled)) as api:
         yield api
 
 

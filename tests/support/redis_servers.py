@@ -139,10 +139,10 @@ class SentinelGroup(Replicated):
 class Cluster(Replicated):
     def start(self, folder, tls):
         settings = ["cluster-enabled yes", "cluster-node-timeout 1500", "cluster-replica-validity-factor 0"]
-        settings += ["repl-ping-replica-period 1"]
+        settings += ["repl-ping-replica-period 1", "enable-debug-command local"]
         buses = [free_port() for _ in range(6)]
         nodes = [self.enter_context(RedisServer(folder, *settings, f"cluster-port {bus}", tls=tls)) for bus in buses]
-        self.primaries, replicas = nodes[:3], nodes[3:]
+        self._nodes, self.primaries, replicas = nodes, nodes[:3], nodes[3:]
         for number, (node, slots) in enumerate(zip(nodes, [(0, 5460), (5461, 10922), (10923, 16383)], strict=False)):
             node.ask("CLUSTER", "ADDSLOTSRANGE", *slots)
             node.ask("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
@@ -161,3 +161,17 @@ class Cluster(Replicated):
         self.primary, self.replica = nodes[0], nodes[3]
         self.url = redis_url(nodes[:2], "+cluster")
         return self
+
+    def cut_off_primary(self):
+        """Its replica takes over. It still answers clients, but the other nodes forget it, and it ignores their pongs."""
+        self.primary.ask("DEBUG", "DROP-CLUSTER-PACKET-FILTER", 1)
+        name = self.primary.ask("CLUSTER", "MYID")
+        self.primary.freeze()
+        eventually(self.replica.is_primary, "the replica to take over")
+        for node in self._nodes[1:]:
+            node.ask("CLUSTER", "FORGET", name)
+        self.primary.thaw()
+        eventually(lambda: b"cluster_state:fail" in self.primary.ask("CLUSTER", "INFO"), "it to know that it is alone")
+
+    def migrate(self, source, target, keys):
+        source.ask("MIGRATE", "127.0.0.1", target.port, "", 0, 5000, "AUTH", PASSWORD, "KEYS", *keys)

@@ -2,7 +2,9 @@
 
 import os
 import re
+import subprocess
 import sys
+import urllib.request
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -154,6 +156,18 @@ class Table:
 
 def kinds(events):
     return [event.WhichOneof("kind") for event in events]
+
+
+def refusal_to_start(*flags, **env):
+    command = [CARDTABLE, "serve", "--port", str(free_port()), "--http-port", "0", *map(str, flags)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=30, env=os.environ | env)
+    assert done.returncode and "Traceback" not in done.stderr
+    return done.stderr.splitlines()[-1]
+
+
+def metrics_of(port):
+    text = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/metrics").read()
+    return {name: float(value) for name, value in re.findall(r"^(cardtable\S+) (\S+)$", text.decode(), re.MULTILINE)}
 
 
 class Server(Process):

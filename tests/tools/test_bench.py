@@ -1,9 +1,10 @@
 import re
 import subprocess
+import sys
 
 import pytest
 
-from cardtable.tools.bench import costs, harness, stress
+from cardtable.tools.bench import abuses, costs, harness, stress
 from tests.support.servers import CARDTABLE
 
 
@@ -38,3 +39,16 @@ def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, meas
     measure(1, redis.url if on_redis else None)
     assert re.search(figure, capsys.readouterr().out)
     assert not on_redis or not redis.client.keys("cardtable-bench-*")
+
+
+def test_a_bystander_is_measured_through_every_abuse():
+    """In a process of its own, since it moves between cores and changes limits."""
+    program = """
+from cardtable.tools.bench import bystander
+bystander.SECONDS, bystander.PEOPLE = 0.3, 50
+bystander.measure(None)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    for abuse in abuses.ABUSES:
+        assert re.search(rf"{abuse.label}( +[\d.]+){{6}}\n", printed)
+    assert re.search(r"and served( +\d+%){2}\n", printed) and re.search(r"tabinet: .*( +[\d,]+){2}\n", printed)

@@ -6,7 +6,16 @@ import sys
 from cardtable.service.server.flags import seconds, whole
 from cardtable.tools.cli.errors import CommandError
 
-_ROUNDS = {"search": 15, "moves": 8, "sizing": 4, "latency": 9, "watchers": 12, "matches": 30, "overload": 1}
+_ROUNDS = {
+    "search": 15,
+    "moves": 8,
+    "sizing": 4,
+    "latency": 9,
+    "watchers": 12,
+    "matches": 30,
+    "overload": 1,
+    "abuse": 1,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +42,15 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
-    from cardtable.tools.bench import costs, stress
+    from cardtable.tools.bench import bystander, costs, stress
     from cardtable.tools.load.runs import LoadError
 
     try:
         with signals_as_interrupts():
             if part == "overload":
                 stress.overload(arguments.duration)
+            elif part == "abuse":
+                bystander.measure(arguments.redis)
             else:
                 getattr(costs if part in ("moves", "sizing") else stress, part)(rounds, arguments.redis)
     except LoadError as error:

@@ -4,7 +4,11 @@ from collections.abc import Sized
 
 from cardtable.wire.errors import ServiceError
 
-MAX_MESSAGE_BYTES = 4 * 2**20
+USUAL_REQUEST_BYTES = 16_384
+MAX_REQUEST_BYTES = {"SuggestMove": 32_768, "CreateMatch": 262_144, "ReviewMatch": 524_288, "StreamMoves": 524_288}
+"""For the RPCs whose other limits need more than the usual."""
+JSON_TIMES_LARGER = 4
+MAX_UPLOAD_SECONDS = 30
 MAX_DECKS = 200
 MAX_NAME_LENGTH = 100
 MAX_PLAYER_ID_LENGTH = 256

@@ -7,6 +7,7 @@ from redis import exceptions as redis_errors
 from cardtable.wire.errors import ServiceError
 
 OLDEST_VERSION = 7
+_STRICT_CHECKS = range(78, 94)  # OpenSSL's codes for the checks that Python makes from 3.13 on
 
 
 def explain(error: BaseException) -> ServiceError:
@@ -20,8 +21,10 @@ def explain(error: BaseException) -> ServiceError:
         cause = "refused this server's user name or password"
     elif isinstance(error, redis_errors.NoPermissionError) or "ACL failure" in text:
         cause = "does not allow this server's user a command, key or channel that it needs"
+    elif isinstance(untrusted := error.__context__, ssl.SSLCertVerificationError):
+        cause = f"has a certificate that is not trusted ({_why_untrusted(untrusted)})"
     elif isinstance(error, ssl.SSLError) or isinstance(error.__context__, ssl.SSLError):
-        cause = "could not be reached over TLS, or its certificate is not trusted"
+        cause = "could not be reached over TLS"
     elif isinstance(error, redis_errors.BusyLoadingError):
         cause = "is loading its data"
     elif isinstance(error, redis_errors.AskError | redis_errors.TryAgainError):
@@ -34,6 +37,12 @@ def explain(error: BaseException) -> ServiceError:
     else:
         cause = "did not answer in time" if isinstance(error, TimeoutError) else "cannot be reached"
     return ServiceError("STORE_UNAVAILABLE", f"Redis {cause}")
+
+
+def _why_untrusted(error: ssl.SSLCertVerificationError) -> str:
+    if error.verify_code in _STRICT_CHECKS:
+        return f"{error.verify_message}; to allow that, add ssl_exclude_verify_flags=VERIFY_X509_STRICT to the URL"
+    return error.verify_message.partition(",")[0]  # the rest names the host
 
 
 def risks(report: bytes | Exception, replicas: int) -> list[str]:

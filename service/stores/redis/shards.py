@@ -13,8 +13,8 @@ from hiredis import pack_command
 from redis.asyncio import BlockingConnectionPool, Connection, SSLConnection
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
+from redis.exceptions import ClusterDownError, MasterDownError, ReadOnlyError, RedisError, ResponseError
 from redis.exceptions import ConnectionError as RedisConnectionError
-from redis.exceptions import RedisError, ResponseError
 
 from cardtable.service.stores.redis.url import Address, RedisUrl
 
@@ -31,6 +31,10 @@ def _pack(command: Command) -> bytes:
     """redis-py's asyncio connections pack in Python, at ten times the cost."""
     packed: bytes = pack_command(tuple(command))  # type: ignore[arg-type]
     return packed
+
+
+def _is_from_a_replica(reply: object) -> bool:
+    return isinstance(reply, ReadOnlyError | MasterDownError)
 
 
 class Shards:
@@ -73,9 +77,13 @@ class Shards:
                     except ResponseError as error:
                         replies.append(error)
             finally:
-                if len(replies) < len(commands):  # the rest would be taken for the next caller's
+                # Replies still to come would be taken for the next caller's.
+                if (demoted := any(map(_is_from_a_replica, replies))) or len(replies) < len(commands):
                     await connection.disconnect(nowait=True)
                 await asyncio.shield(pool.release(connection))
+            if demoted:  # the same address may now lead to the new primary, but open connections stay where they are
+                await pool.disconnect(inuse_connections=False)
+                self._on_move()
         return replies
 
     async def locate(self) -> None:
@@ -129,12 +137,18 @@ class Shards:
         [found] = await self.run(informant, [("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)], sentinel=True)
         if not isinstance(found, list):
             raise found or RedisConnectionError("Sentinel has no primary of that name")
-        return dict.fromkeys(self._slots, (found[0].decode(), int(found[1])))
+        address = found[0].decode(), int(found[1])
+        [role] = await self.run(address, [("ROLE",)])
+        if isinstance(role, list) and role[0] != b"master":  # an ACL may forbid ROLE, and then Sentinel is believed
+            raise ReadOnlyError("this sentinel has not heard of the last failover")
+        return dict.fromkeys(self._slots, address)
 
     async def _ask_cluster(self, informant: Address) -> dict[bytes, Address]:
-        [ranges] = await self.run(informant, [("CLUSTER", "SLOTS")])
+        health, ranges = await self.run(informant, [("CLUSTER", "INFO"), ("CLUSTER", "SLOTS")])
         if isinstance(ranges, ResponseError):
             raise ranges
+        if isinstance(health, bytes) and b"cluster_state:ok" not in health:  # cut off, it would give its old map
+            raise ClusterDownError("this node does not see a working cluster")
         primaries: dict[bytes, Address] = {}
         nodes: list[Address] = []
         for first, last, *holders in ranges:

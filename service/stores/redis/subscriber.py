@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from redis.asyncio.connection import AbstractConnection
 
+from cardtable.service.logs import log_fault
 from cardtable.service.stores.redis.shards import FAILURES
 
 _PING_SECONDS = 5
@@ -40,6 +41,8 @@ class Subscriber:
                     group.create_task(self._read())
             except* FAILURES:
                 pass  # calls and health report an outage; here there is nothing to do but try again
+            except* Exception as faults:  # were it to end, every watch would wait for its heartbeat from then on
+                log_fault("the subscription to commits failed", faults.exceptions[0])
             finally:
                 await self._connection.disconnect(nowait=True)
             await asyncio.sleep(_RECONNECT_SECONDS)

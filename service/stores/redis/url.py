@@ -1,5 +1,6 @@
 """Reads the --redis URL. No error quotes it, because it may hold a password."""
 
+import ssl
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -10,7 +11,8 @@ _FORMS = (
     "redis://[USER:PASSWORD@]HOST[:PORT][/DB], redis+sentinel://HOST:PORT,HOST:PORT/NAME[/DB] "
     "or redis+cluster://HOST:PORT,HOST:PORT, with rediss for TLS"
 )
-_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_check_hostname")
+_VERIFY_OPTIONS = ("ssl_include_verify_flags", "ssl_exclude_verify_flags")
+_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_check_hostname", *_VERIFY_OPTIONS)
 _SENTINEL_OPTIONS = ("sentinel_username", "sentinel_password")
 
 
@@ -28,7 +30,7 @@ class RedisUrl:
 def parse_url(url: str) -> RedisUrl:
     try:
         return _parse(url.strip())
-    except ValueError:
+    except (ValueError, KeyError):
         raise ValueError(
             f"the Redis URL must look like {_FORMS}; its options are {', '.join(_TLS_OPTIONS)} with TLS and "
             f"{', '.join(_SENTINEL_OPTIONS)} with Sentinel; percent-encode any / ? # or % in a password"
@@ -53,6 +55,8 @@ def _parse(url: str) -> RedisUrl:
         raise ValueError
     tls: dict[str, Any] = {option: options[option] for option in _TLS_OPTIONS if option in options}
     tls["ssl_check_hostname"] = options.get("ssl_check_hostname", "").lower() not in ("false", "no", "0")
+    for option in set(_VERIFY_OPTIONS) & set(tls):
+        tls[option] = [ssl.VerifyFlags[name] for name in tls[option].upper().split(",")]
     return RedisUrl(
         mode,
         addresses,

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from cardtable.service.stores import memory
+from cardtable.service.stores import base, memory
 from cardtable.service.stores.base import Commit, Listed, partition_of
 from cardtable.service.stores.redis import store as redis_store
 from cardtable.wire.errors import ServiceError
@@ -120,9 +120,8 @@ async def test_a_match_its_log_and_its_invite_expire_together_at_the_time_last_s
 
 
 def set_leases(monkeypatch, first, longest):
-    for module in (memory, redis_store):
-        monkeypatch.setattr(module, "LEASE_MS", first)
-        monkeypatch.setattr(module, "LONGEST_LEASE_MS", longest)
+    monkeypatch.setattr(base, "LEASE_MS", first)
+    monkeypatch.setattr(base, "LONGEST_LEASE_MS", longest)
 
 
 async def test_a_due_match_is_leased_to_one_taker_until_its_next_commit(stores, monkeypatch):

@@ -16,7 +16,6 @@ from cardtable.tools.cli.terminal.text import cards, player, row, side
 from cardtable.v1.event_pb2 import EXIT_CAUSE_LEFTOVERS, EXIT_CAUSE_MOST_CARDS, Event
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.position_pb2 import Position
-from cardtable.wire.positions import read_rules
 
 POSITION_FLAGS: tuple[str, ...] = ("table", "refusals_left", "tablas", "last_capture")
 FLAGS_OF_FIELDS: Mapping[str, str] = {
@@ -70,7 +69,7 @@ def tell(state: State, event: Event) -> Text | None:
             left = event.leftovers_taken
             if left.HasField("side"):
                 return Text.assemble(f"{side(state, left.side)} took the leftovers: ", cards(left.cards))
-            why = " A side leaves them if they would burn it." * read_rules(state.position.rules).exact_target
+            why = " A side leaves them if they would burn it." * state.position.rules.tabinet.exact_target
             return Text.assemble("Nobody took the leftovers: ", cards(left.cards), f".{why}")
         case "burnt":
             gone = next(gone for gone in state.exits if gone.side == event.burnt.side)

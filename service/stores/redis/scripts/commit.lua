@@ -32,6 +32,7 @@ end
 
 local invite = found[3]
 if parent == "" then
+  redis.call("HSETNX", clock_key, "looked_at", now) -- in case an outage comes before the next sweep
   redis.call("DEL", key, log_key(id))
   if new_invite ~= "" then
     invite = new_invite
@@ -58,5 +59,6 @@ else
 end
 -- A match with nothing due stays in the set under its expiry, so that it is unlisted when it goes.
 redis.call("ZADD", due_key, due_in == "" and expiry + 1 or now + due_in, id)
-redis.call("SPUBLISH", key, commit)
+-- The commit is made, whether or not anyone can be told of it.
+redis.pcall("SPUBLISH", key, commit)
 return { now, expiry }

@@ -2,11 +2,17 @@
 
 local id = ARGV[1]
 local invite = is_hash(match_key(id)) and redis.call("HGET", match_key(id), "invite")
-if invite then
-  redis.call("DEL", invite_key(invite))
+-- An error does not undo earlier writes, and any key may be on another node while its slot is being moved.
+local keys = { match_key(id), log_key(id), invite and invite_key(invite) or nil }
+for _, key in ipairs({ partition .. "fence", due_key, unpack(keys) }) do
+  redis.call("EXISTS", key)
 end
-redis.call("DEL", match_key(id), log_key(id))
+for _, status in ipairs(statuses) do
+  redis.call("EXISTS", partition .. status)
+end
+
+redis.call("DEL", unpack(keys))
 unlist(id)
 redis.call("SET", partition .. "fence", now)
-redis.call("SPUBLISH", match_key(id), "")
+redis.pcall("SPUBLISH", match_key(id), "")
 return { now, 1 }

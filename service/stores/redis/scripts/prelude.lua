@@ -1,13 +1,13 @@
 -- Goes before every script.
 --
--- KEYS[1] is a partition's due set, "PREFIX:{PARTITION}:due". The other keys are named from it:
+-- KEYS[1] is one of a partition's keys, such as "PREFIX:{PARTITION}:due". The others are named from it:
 -- they share its hash tag, and so its slot in a cluster.
 
-local due_key = KEYS[1]
-local partition = string.sub(due_key, 1, -4)
+local partition = string.match(KEYS[1], "^.*}:")
+local due_key, clock_key = partition .. "due", partition .. "clock"
 local statuses = { "waiting", "playing", "finished" }
-local clock = redis.call("TIME")
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local time = redis.call("TIME")
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 -- Also the name of the match's channel.
 local function match_key(id)
@@ -26,17 +26,18 @@ local function is_hash(key)
   return redis.call("TYPE", key).ok == "hash"
 end
 
-local function expire_at(id, invite, time)
-  redis.call("PEXPIREAT", match_key(id), time)
-  redis.call("PEXPIREAT", log_key(id), time)
+local function expire_at(id, invite, expiry)
+  redis.call("PEXPIREAT", match_key(id), expiry)
+  redis.call("PEXPIREAT", log_key(id), expiry)
   if invite then
-    redis.call("PEXPIREAT", invite_key(invite), time)
+    redis.call("PEXPIREAT", invite_key(invite), expiry)
   end
 end
 
+-- The due set goes last. If an error cuts this short, the sweep still finds the match, and finishes the job.
 local function unlist(id)
-  redis.call("ZREM", due_key, id)
   for _, status in ipairs(statuses) do
     redis.call("ZREM", partition .. status, id)
   end
+  redis.call("ZREM", due_key, id)
 end

@@ -1,0 +1,35 @@
+"""Checks at start that Redis's ACL allows all that will be needed, so that no commit fails halfway."""
+
+import json
+
+from cardtable.service.stores.redis.runner import Runner, Script
+
+_CHECK = Script("check_permissions")
+_KEY = "KEY"
+SCRIPT_COMMANDS = {
+    **dict.fromkeys(("DEL", "EXISTS", "GET", "LLEN", "PEXPIRETIME", "TYPE", "ZCARD"), (_KEY,)),
+    **dict.fromkeys(("HDEL", "HGET", "HMGET", "PEXPIREAT", "RPUSH", "SET", "SPUBLISH", "ZREM"), (_KEY, "0")),
+    **dict.fromkeys(("HSET", "HSETNX", "LRANGE", "ZADD", "ZRANGE"), (_KEY, "0", "0")),
+    "TIME": (),
+}
+"""Each with arguments that would do for it."""
+_OWN_COMMANDS = {
+    "EVAL": ("", "0"),
+    "EVALSHA": ("", "0"),
+    "SCRIPT": ("LOAD", ""),
+    "PING": (),
+    "SSUBSCRIBE": (_KEY,),
+    "SUNSUBSCRIBE": (_KEY,),
+}
+
+
+async def check_permissions(runner: Runner, due_key: bytes, prefix: str, *, replicas: int) -> None:
+    """Raises ValueError, with the commands that are not allowed."""
+    needed = SCRIPT_COMMANDS | _OWN_COMMANDS | ({"WAIT": ("0", "0")} if replicas else {})
+    key = due_key.decode().removesuffix("due") + "match:" + "0" * 24
+    commands = [[name, *(key if word == _KEY else word for word in words)] for name, words in needed.items()]
+    if denied := await runner.call(_CHECK, due_key, json.dumps(commands)):
+        raise ValueError(
+            f"Redis's ACL does not let this server's user run {b', '.join(denied).decode()}: "
+            f"it needs those commands, with the keys ~{prefix}:* and the channels &{prefix}:*"
+        )

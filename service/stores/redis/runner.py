@@ -1,0 +1,116 @@
+"""Runs the Lua scripts in scripts/, each on the primary that holds its partition."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+from redis import exceptions as redis_errors
+
+from cardtable.service.stores.redis.batches import Batches
+from cardtable.service.stores.redis.diagnosis import explain
+from cardtable.service.stores.redis.shards import FAILURES, Command, Shards
+from cardtable.service.stores.redis.url import Address
+from cardtable.wire.errors import ServiceError
+
+_REPLICA_WAIT_MS = 1000
+_WORTH_A_SECOND_TRY = (
+    redis_errors.ConnectionError,
+    redis_errors.MovedError,
+    redis_errors.ReadOnlyError,
+    ConnectionError,
+)
+
+
+class Script:
+    def __init__(self, name: str) -> None:
+        folder = files("cardtable.service.stores.redis") / "scripts"
+        flags, _, body = (folder / f"{name}.lua").read_text().partition("\n")
+        self.text = "\n".join([flags, (folder / "prelude.lua").read_text(), body])
+        self.sha = hashlib.sha1(self.text.encode(), usedforsecurity=False).hexdigest()
+
+
+class Runner:
+    def __init__(self, shards: Shards, replicas: int) -> None:
+        self._shards, self._replicas = shards, replicas
+        self._wait: list[Command] = [("WAIT", replicas, _REPLICA_WAIT_MS)] if replicas else []
+        self._batches = Batches(shards)
+        self._confirmed = Batches(shards, self._wait) if replicas else self._batches
+        self._clock_offset = time.time() - time.monotonic()
+
+    def now(self) -> int:
+        return int((time.monotonic() + self._clock_offset) * 1000)
+
+    async def close(self) -> None:
+        for batches in (self._batches, self._confirmed):
+            await batches.close()
+
+    async def call(self, script: Script, key: bytes, *arguments: Any, durable: bool = False) -> Any:
+        """A `durable` call succeeds only once the replicas have it."""
+        try:
+            try:
+                return await self._try(script, key, arguments, durable)
+            except _WORTH_A_SECOND_TRY:
+                await self._shards.locate()
+                return await self._try(script, key, arguments, durable)
+        except FAILURES as error:
+            raise explain(error) from error
+
+    async def call_each(
+        self, script: Script, address: Address, keys: Sequence[bytes], *arguments: Any, durable: bool = False
+    ) -> tuple[list[Any], bool]:
+        """A result or an exception for each key, and whether the replicas, if they had to, confirmed it all."""
+        commands: list[Command] = [("EVALSHA", script.sha, 1, key, *arguments) for key in keys]
+        commands += self._wait * durable
+        try:
+            replies = await self._shards.run(address, commands)
+            if any(isinstance(reply, redis_errors.NoScriptError) for reply in replies):
+                _, *replies = await self._shards.run(address, [("SCRIPT", "LOAD", script.text), *commands])
+        except FAILURES as error:
+            return [error] * len(keys), False
+        results = [reply if isinstance(reply, Exception) else self._unwrap(reply) for reply in replies[: len(keys)]]
+        return results, self._is_confirmed(replies[len(keys) :])
+
+    async def read_everywhere(self, script: Script, suffix: bytes, *arguments: Any) -> list[Any]:
+        """For a script that reads one key of each partition. It follows a key whose slot is being moved."""
+
+        async def on_primary(address: Address, partitions: list[bytes]) -> list[Any]:
+            keys = [due_key.removesuffix(b"due") + suffix for due_key in partitions]
+            results, _ = await self.call_each(script, address, keys, *arguments)
+            for place, (key, result) in enumerate(zip(keys, results, strict=True)):
+                if isinstance(result, redis_errors.AskError):  # MovedError is one too
+                    asking: list[Command] = [("ASKING",), ("EVAL", script.text, 1, key, *arguments)]
+                    _, reply = await self._shards.run((result.host or address[0], result.port), asking)
+                    result = results[place] = reply if isinstance(reply, Exception) else self._unwrap(reply)
+                if isinstance(result, Exception):
+                    raise result
+            return results
+
+        try:
+            batches = await asyncio.gather(*(on_primary(*group) for group in self._shards.by_primary().items()))
+        except FAILURES as error:
+            raise explain(error) from error
+        return [result for batch in batches for result in batch]
+
+    async def _try(self, script: Script, key: bytes, arguments: Sequence[Any], durable: bool) -> Any:
+        batches = self._confirmed if durable else self._batches
+        address = self._shards.primary(key)
+        reply, *confirmed = await batches.run(address, ("EVALSHA", script.sha, 1, key, *arguments))
+        if isinstance(reply, redis_errors.NoScriptError):
+            reply, *confirmed = await batches.run(address, ("EVAL", script.text, 1, key, *arguments))
+        # While a partition's slot is being moved its keys are on two nodes, so there is no following an ASK.
+        if isinstance(reply, Exception):
+            raise reply
+        if confirmed and reply[1] and not self._is_confirmed(confirmed):
+            raise ServiceError("STORE_UNAVAILABLE", "too few Redis replicas confirmed the write in time: resend")
+        return self._unwrap(reply)
+
+    def _is_confirmed(self, waits: Sequence[Any]) -> bool:
+        return all(isinstance(count, int) and count >= self._replicas for count in waits)
+
+    def _unwrap(self, reply: list[Any]) -> Any:
+        """Every script returns Redis's time, and then its result."""
+        self._clock_offset = reply[0] / 1000 - time.monotonic()
+        return reply[1]

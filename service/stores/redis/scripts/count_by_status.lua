@@ -1,0 +1,3 @@
+#!lua flags=no-writes
+
+return { now, redis.call("ZCARD", KEYS[1]) }

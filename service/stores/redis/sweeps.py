@@ -1,0 +1,68 @@
+"""Looks through every partition for matches that are due. Each look also shows that moves could be made just then."""
+
+import asyncio
+
+from redis import exceptions as redis_errors
+
+from cardtable.service import metrics
+from cardtable.service.stores import base
+from cardtable.service.stores.redis.diagnosis import explain
+from cardtable.service.stores.redis.runner import Runner, Script
+from cardtable.service.stores.redis.shards import FAILURES, Shards
+from cardtable.service.stores.redis.url import Address
+
+_TAKE_DUE = Script("take_due")
+_STRAGGLER_SECONDS = 0.1
+
+
+class Sweeps:
+    """A primary that is slow to answer does not hold up the next look at the others, which would stop their clocks."""
+
+    def __init__(self, shards: Shards, runner: Runner) -> None:
+        self._shards, self._runner = shards, runner
+        self._looks: dict[Address, asyncio.Task[list[str] | Exception]] = {}
+        self._unconfirmed: set[Address] = set()
+        self.time_lost: dict[bytes, int] = {}
+        """By a partition's key."""
+
+    async def take_due(self, limit: int) -> list[str]:
+        try:
+            groups = self._shards.by_primary()
+        except FAILURES as error:
+            raise explain(error) from error
+        for address, keys in groups.items():
+            if address not in self._looks:
+                self._looks[address] = asyncio.create_task(self._look(address, keys, -(-limit // base.PARTITIONS)))
+        outcomes: list[list[str] | Exception] = []
+        while self._looks and not any(isinstance(outcome, list) for outcome in outcomes):
+            await asyncio.wait(self._looks.values(), return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(self._looks.values(), timeout=_STRAGGLER_SECONDS)
+            outcomes += [self._looks.pop(address).result() for address, look in [*self._looks.items()] if look.done()]
+        if all(isinstance(outcome, Exception) for outcome in outcomes):
+            raise explain(outcomes[0])  # type: ignore[arg-type]
+        return [match_id for outcome in outcomes if isinstance(outcome, list) for match_id in outcome]
+
+    async def close(self) -> None:
+        for look in self._looks.values():
+            look.cancel()
+        await asyncio.gather(*self._looks.values(), return_exceptions=True)
+
+    async def _look(self, address: Address, keys: list[bytes], limit: int) -> list[str] | Exception:
+        """While too few replicas confirm a write, moves are refused, and so it is an outage."""
+        takes_moves = int(address not in self._unconfirmed)
+        timing = base.LEASE_MS, base.LONGEST_LEASE_MS, base.LONGEST_GAP_MS, base.TIME_TO_RESEND_MS
+        replies, confirmed = await self._runner.call_each(
+            _TAKE_DUE, address, keys, takes_moves, limit, *timing, durable=True
+        )
+        if not any(isinstance(reply, list | redis_errors.OutOfMemoryError) for reply in replies):
+            failure: Exception = replies[0]
+            return failure
+        (self._unconfirmed.discard if confirmed else self._unconfirmed.add)(address)
+        taken = []
+        for key, reply in zip(keys, replies, strict=True):
+            if isinstance(reply, list):
+                self.time_lost[key], expired, match_ids = reply
+                metrics.EXPIRED.inc(expired)
+                taken += [match_id.decode() for match_id in match_ids]
+        metrics.TIME_LOST.set(max(self.time_lost.values(), default=0) / 1000)
+        return taken

@@ -1,0 +1,117 @@
+"""Searches are shared fairly, and shrink before they queue."""
+
+import asyncio
+
+import pytest
+
+from cardtable.service.fair_queue import FairQueue
+from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
+from tests.support.processes import eventually, free_port
+from tests.support.servers import bot, metrics_of, outcome
+
+LONG = {"budget": {"time_ms": 10_000}, "future": True, "timeout": 600}
+
+
+@pytest.fixture
+def port():
+    return free_port()
+
+
+@pytest.fixture
+def narrow(serve, port):
+    """The API of a server with one thread in each lane."""
+    return serve("--search-threads", "1", "--max-calls", "60", "--metrics-port", port).api
+
+
+def take_turns_against_hard(api):
+    table = api.create("binoklis", [{}, bot("hard")], {"target": 10_000})
+    for _ in range(5):
+        assert table.move(wait_for_turn=True).state.legal_moves
+
+
+async def test_a_party_with_little_waiting_passes_one_with_much_and_a_small_job_passes_a_large():
+    queue, order = FairQueue(), []
+    for party, cost in [("hog", 1)] * 3 + [("large", 2.5), ("small", 0.1), ("gone", 0.1)]:
+        ticket = queue.join(party, cost)
+        ticket.add_done_callback(lambda ticket, party=party: ticket.cancelled() or order.append(party))
+    ticket.cancel()
+    while queue.call_next():
+        await asyncio.sleep(0)
+    assert (order, len(queue)) == (["small", "hog", "hog", "large", "hog"], 0)
+
+
+def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(narrow):
+    table = narrow.create()
+    position = table.state(0).position
+    hogs = [narrow.SuggestMove(position=position, **LONG) for _ in range(40)]
+    eventually(lambda: sum(hog.done() for hog in hogs) >= 24, "the queue to fill")
+    assert {outcome(hog.result) for hog in hogs if hog.done()} == {"OVERLOADED"}
+    take_turns_against_hard(narrow)
+    assert table.SuggestMove(0).suggestions
+    for hog in hogs:
+        hog.cancel()
+    quick = {"position": position, "budget": {"iterations": 100}}
+    eventually(lambda: outcome(lambda: narrow.SuggestMove(**quick)) == "OK", "the searches to stop")
+
+
+def test_one_seats_long_hints_leave_others_theirs(narrow, port):
+    table, other = narrow.create(), narrow.create()
+    hogs = [table.SuggestMove(0, **LONG) for _ in range(5)]
+    [refusal] = eventually(lambda: [hog.exception() for hog in hogs if hog.done()], "one to be refused")
+    assert "4 suggestions" in refusal.details()
+    assert not other.SuggestMove(0).truncated
+    [cut] = eventually(lambda: [hog.result() for hog in hogs if hog.done() and not hog.exception()], "one to be cut")
+    assert cut.truncated and cut.suggestions
+    assert metrics_of(port)['cardtable_cut_searches_total{lane="analysis"}'] == 1
+
+
+def test_a_deleted_match_stops_searching(narrow):
+    table = narrow.create()
+    hogs = [table.SuggestMove(0, **LONG) for _ in range(5)]
+    eventually(lambda: any(hog.done() for hog in hogs), "all of them to have come")
+    table.DeleteMatch("owner")
+    assert sorted(outcome(hog.result) for hog in hogs) == ["MATCH_NOT_FOUND"] * 4 + ["OVERLOADED"]
+
+
+def test_bot_only_matches_cannot_starve_a_persons_moves_and_are_refused_first(narrow):
+    for _ in range(40):
+        outcome(lambda: narrow.create("binoklis", [bot("expert")] * 2))
+
+    def add_more():
+        return outcome(lambda: narrow.create("binoklis", [bot("expert")] * 2))
+
+    eventually(lambda: add_more() == "OVERLOADED", "the bots to lag")
+    take_turns_against_hard(narrow)
+
+
+def test_play_that_nobody_attends_goes_last_until_the_person_is_back(narrow, port):
+    def searches(lane):
+        return metrics_of(port)[f'cardtable_search_wait_seconds_count{{lane="{lane}"}}']
+
+    table = narrow.create("binoklis", [{}, bot("hard")], {"target": 10_000}, turn_timeout={"nanos": 500_000_000})
+    eventually(lambda: searches("bots_only") >= 3, "play to go on without the person")
+    assert searches("opponents") == 1  # the first move made for them
+    eventually(lambda: table.state().position.to_move == 0 and outcome(table.move) == "OK", "a move of their own")
+    eventually(lambda: searches("opponents") > 1, "the match to come first again")
+
+
+def test_under_load_bots_think_less_and_people_and_timers_do_not_wait_for_them(serve, port):
+    server = serve("--search-threads", "1", "--metrics-port", port)
+    seats = [bot("expert")] * 3 + [{}]
+    server.freeze()  # so that the calls arrive together
+    calls = [server.api.CreateMatch(rules={"binoklis": {}}, seats=seats, future=True, timeout=60) for _ in range(200)]
+    server.thaw()
+    assert sum(outcome(call.result) == "OK" for call in calls) > 100
+    people = server.api.create(turn_timeout={"nanos": 100_000_000}, on_timeout=ON_TIMEOUT_FORFEIT)
+    assert people.state(wait_for_turn=True).result.winners == [1]
+    eventually(lambda: metrics_of(port).get('cardtable_shrunken_searches_total{effort="least"}'), "the bare policy")
+
+
+def test_a_seeded_match_is_refused_under_load_since_it_cannot_think_less_but_a_resend_is_not(narrow):
+    def create(**fields):
+        return narrow.create("binoklis", [bot("expert")] * 3 + [{}], seed=1, bot_seed=1, bot_delay={}, **fields)
+
+    first = create(request_id="7c9e6679-7425-40de-944b-e07fc1f90ae7")
+    eventually(lambda: [outcome(create) for _ in range(20)][-1] == "OVERLOADED", "the bots to lag")
+    assert create(request_id="7c9e6679-7425-40de-944b-e07fc1f90ae7").id == first.id
+    assert narrow.create().move().state.version == 2
