@@ -48,7 +48,7 @@ def test_the_manifests_fit_the_kubernetes_schemas(tmp_path):
 
 
 def test_the_alerts_pass_promtool_and_fire_when_they_should():
-    promtool = tool("promtool", "prometheus")
+    promtool = tool("promtool")
     subprocess.run([promtool, "check", "rules", DEPLOY / "monitoring/alerts.yaml"], check=True)
     subprocess.run([promtool, "test", "rules", Path(__file__).with_name("alerts-test.yaml")], check=True)
 
@@ -58,7 +58,7 @@ def test_the_dashboards_queries_parse_and_it_and_the_alerts_name_only_real_metri
     queries = [target["expr"].replace("$__rate_interval", "5m") for panel in panels for target in panel["targets"]]
     rules = [{"record": f"query{number}", "expr": query} for number, query in enumerate(queries)]
     (tmp_path / "queries.yaml").write_text(yaml.dump({"groups": [{"name": "dashboard", "rules": rules}]}))
-    subprocess.run([tool("promtool", "prometheus"), "check", "rules", tmp_path / "queries.yaml"], check=True)
+    subprocess.run([tool("promtool"), "check", "rules", tmp_path / "queries.yaml"], check=True)
     text = "".join(path.read_text() for path in (DEPLOY / "monitoring").iterdir())
     real = {
         family.name

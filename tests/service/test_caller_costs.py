@@ -67,8 +67,8 @@ def test_a_compressed_request_is_held_to_its_size_when_unpacked(keyed):
     status, _, text = request(keyed, "POST", f"{RPC}CreateMatch", bomb, headers | {"x-api-key": KEY})
     assert (status, "once it is unpacked" in text) == (400, True)
     data = CreateMatchRequest(decks=[{}] * 300_000).SerializeToString()
+    send = keyed.api.channel.unary_unary(f"{RPC}CreateMatch")
     with pytest.raises(grpc.RpcError, match="larger than"):
-        send = keyed.api.channel.unary_unary(f"{RPC}CreateMatch")
         send(data, metadata=[("x-api-key", KEY)], compression=grpc.Compression.Gzip)
 
 

@@ -35,8 +35,8 @@ async def test_a_party_with_little_waiting_passes_one_with_much_and_a_small_job_
         ticket = queue.join(party, cost)
         ticket.add_done_callback(lambda ticket, party=party: ticket.cancelled() or order.append(party))
     ticket.cancel()
-    while queue.call_next():
-        await asyncio.sleep(0)
+    assert [queue.call_next() for _ in range(6)] == [True] * 5 + [False]
+    await asyncio.sleep(0)
     assert (order, len(queue)) == (["small", "hog", "hog", "large", "hog"], 0)
 
 

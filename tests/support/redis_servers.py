@@ -163,7 +163,7 @@ class Cluster(Replicated):
         return self
 
     def cut_off_primary(self):
-        """Its replica takes over. It still answers clients, but the other nodes forget it, and it ignores their pongs."""
+        """Its replica takes over. It still answers clients, but the other nodes forget it and it ignores them."""
         self.primary.ask("DEBUG", "DROP-CLUSTER-PACKET-FILTER", 1)
         name = self.primary.ask("CLUSTER", "MYID")
         self.primary.freeze()

@@ -1,4 +1,4 @@
-"""Finds the real programs that the tests drive, or installs them from conda-forge into build/tools."""
+"""Finds the real programs that the tests drive, or installs them into build/tools."""
 
 import asyncio
 import fcntl
@@ -6,10 +6,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+DEBIAN_PACKAGES = {"promtool": "prometheus"}
+"""For the programs that conda-forge does not have."""
 
 
 def _is_fit(name, path):
@@ -33,7 +36,7 @@ def tool(name, package=None):
             # In a process of its own, since the installer wants an event loop.
             done = subprocess.run([sys.executable, __file__, package or name, prefix], capture_output=True, text=True)
             if not (prefix / "installed").exists():
-                raise RuntimeError(f"{name} is not on PATH, and conda-forge's could not be installed:\n{done.stderr}")
+                raise RuntimeError(f"{name} is not on PATH, and could not be installed:\n{done.stderr}")
     return str(next(path for path in (*prefix.glob(f"bin/{name}"), *prefix.rglob(name)) if path.is_file()))
 
 
@@ -44,6 +47,19 @@ async def _install(package, prefix):
     await rattler.install(records, prefix, show_progress=False)
 
 
+def _unpack_from_debian(package, prefix):
+    """It keeps package lists of its own, so it needs no root, and it starts no service."""
+    with tempfile.TemporaryDirectory() as folder:
+        apt = ["apt-get", "-o", f"Dir::State::lists={folder}", "-o", f"Dir::Cache={folder}"]
+        subprocess.run([*apt, "update"], check=True)
+        subprocess.run([*apt, "download", package], cwd=folder, check=True)
+        subprocess.run(["dpkg-deb", "--extract", *Path(folder).glob("*.deb"), prefix], check=True)
+
+
 if __name__ == "__main__":
-    asyncio.run(_install(*sys.argv[1:]))
-    Path(sys.argv[2], "installed").touch()
+    wanted, into = sys.argv[1:]
+    if wanted in DEBIAN_PACKAGES:
+        _unpack_from_debian(DEBIAN_PACKAGES[wanted], into)
+    else:
+        asyncio.run(_install(wanted, into))
+    Path(into, "installed").touch()
