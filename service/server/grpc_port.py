@@ -115,12 +115,13 @@ class GrpcPort:
 
         async def stream(requests: AsyncIterator[bytes], context: _Context) -> None:
             try:
-                return await write_replies(requests, context)
+                await write_replies(requests, context)
+                return
             except (grpc.aio.BaseError, asyncio.InvalidStateError):
                 raise asyncio.CancelledError from None  # the caller has gone
             except ServiceError as error:
                 status = _status(error)
-            return await context.abort(*status)
+            await context.abort(*status)
 
         if method.server_streaming:
             return grpc.stream_stream_rpc_method_handler(stream)

@@ -19,6 +19,7 @@ from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
+from cardtable.v1.move_pb2 import CardList
 from cardtable.v1.seat_pb2 import Bot, Seat
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
 
@@ -38,7 +39,8 @@ class Abuser:
     async def empty_decks(self) -> None:
         """Too large for gRPC, and just small enough, each with the key and without."""
         send: Any = self._channel.unary_unary("/cardtable.v1.MatchService/CreateMatch")
-        bodies = [api.CreateMatchRequest(decks=[{}]).SerializeToString() * count for count in (2_000_000, 130_000)]
+        one = api.CreateMatchRequest(decks=[CardList()]).SerializeToString()
+        bodies = [one * count for count in (2_000_000, 130_000)]
         keys = [(), (("x-api-key", self._key),)]
         await self._repeat(28, lambda n: send(bodies[n % 2], metadata=keys[n // 2 % 2]))
 
@@ -119,7 +121,8 @@ class Abuser:
         await self._channel.close()
 
     def _create(self, *seats: Seat, **fields: Any) -> Awaitable[api.CreateMatchResponse]:
-        request = api.CreateMatchRequest(seats=seats, **{"rules": rules_message("binoklis")} | fields)
+        fields.setdefault("rules", rules_message("binoklis"))
+        request = api.CreateMatchRequest(seats=seats, **fields)
         call: Awaitable[api.CreateMatchResponse] = self._matches.CreateMatch(
             request, metadata=[("x-api-key", self._key)]
         )

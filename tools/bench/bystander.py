@@ -90,8 +90,9 @@ class _Player:
         """On a new connection, as Kubernetes does it."""
         began = time.perf_counter()
         with grpc.insecure_channel(self._server.address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
+            health: Any = HealthStub(channel)
             try:
-                HealthStub(channel).Check(HealthCheckRequest(service="liveness"), timeout=_PROBE_TIMEOUT_SECONDS)
+                health.Check(HealthCheckRequest(service="liveness"), timeout=_PROBE_TIMEOUT_SECONDS)
             except grpc.RpcError as error:
                 raise LoadError(f"the liveness probe failed: {error.code().name}") from None
         self.slowest_probe = max(self.slowest_probe, time.perf_counter() - began)
@@ -165,8 +166,16 @@ def _at_twice_the_top_rate(redis_url: str | None) -> None:
 
 def _many_facing_hard(game: str, redis_url: str | None) -> None:
     with _capped_server(redis_url) as server:
-        pace = {"rate": PEOPLE / SECONDS_FOR_A_PERSONS_MOVE, "concurrency": PEOPLE, "seconds": 6 * SECONDS}
-        run = Run(server, game, scenario="bots", api_key=_PLAYERS_KEY, clear_away=False, **pace)
+        run = Run(
+            server,
+            game,
+            scenario="bots",
+            api_key=_PLAYERS_KEY,
+            clear_away=False,
+            rate=PEOPLE / SECONDS_FOR_A_PERSONS_MOVE,
+            concurrency=PEOPLE,
+            seconds=6 * SECONDS,
+        )
     answers = (f"{run.results.operations.ms(percent):,.0f}" for percent in (50, 99))
     row(f"{PEOPLE:,} people face hard at {game}: ms, p50 and p99", *answers)
 
