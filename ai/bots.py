@@ -70,6 +70,8 @@ def move_of(position: Position, bot: str, bot_seed: int | None, stop: Stop, effo
     elif effort is Effort.LEAST and level in LEVEL_NAMES:
         chooser = MoveChooser(position, secrets.randbits(64), stop, trusted=True)
         return chooser.by_instinct(STRONGEST_BY_HABIT if level in SEARCHING_LEVELS else level).suggestions[0].move
+    elif effort is Effort.LEAST and bot == "plain":
+        bot = "greedy"
     elif effort is not Effort.FULL and bot in SEARCHING_BOTS:
         budget = _PLAIN_IN_A_HURRY if bot == "plain" else own_budget(DEFAULT_BOT, position)
     return advise(position, bot, budget, seed, stop, stop_early=True, trusted=True).suggestions[0].move

@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _SHORT_SECONDS = 0.001
 _REST_FOR_WORK = 3  # so chores get a quarter of a core at the most
 _LONGEST_BACKLOG_SECONDS = 0.5
-_LONGEST_QUEUE = 100
+_LONGEST_QUEUE = 100  # and as many again from parties that have nothing in it
 
 
 class Chores:
@@ -30,7 +30,8 @@ class Chores:
         if seconds < _SHORT_SECONDS:
             return work()
         queue = self._turns.queue
-        if len(queue) >= _LONGEST_QUEUE or queue.backlog_of(party) > _LONGEST_BACKLOG_SECONDS:
+        backlog = queue.backlog_of(party)
+        if len(queue) >= (_LONGEST_QUEUE if backlog else 2 * _LONGEST_QUEUE) or backlog > _LONGEST_BACKLOG_SECONDS:
             raise ServiceError("OVERLOADED", "too many large requests and replies are waiting", retry_after=1)
         await self._turns.acquire(party, seconds)
         loop = asyncio.get_running_loop()

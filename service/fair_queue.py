@@ -81,6 +81,10 @@ class FairSemaphore:
         self.queue = FairQueue()
         self._free = places
 
+    @property
+    def taken(self) -> bool:
+        return not self._free
+
     async def acquire(self, party: Hashable, cost: float) -> None:
         if self._free:
             self._free -= 1

@@ -39,6 +39,10 @@ class Lane:
         self._cut = metrics.SEARCHES_CUT.labels(name)
 
     @property
+    def busy(self) -> bool:
+        return self._turns.taken
+
+    @property
     def full(self) -> bool:
         return len(self.queue) >= self.longest_queue
 

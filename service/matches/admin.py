@@ -77,8 +77,9 @@ class AdminCalls:
                 found += [(status, listed) for listed in indexed]
 
         reply, done = api.ListMatchesResponse(), 0
+        for_results = request.status == STATUS_FINISHED or request.HasField("finished_after")
         while (batch := found[done:size][:_LOADS_AT_ONCE]) and reply.ByteSize() < _PAGE_BYTES:
-            summaries = await asyncio.gather(*(self._summary(*item) for item in batch))
+            summaries = await asyncio.gather(*(self._summary(*item, whole=for_results) for item in batch))
             reply.matches.extend(summary for summary in summaries if summary is not None)
             done += len(batch)
         if done < len(found):
@@ -94,13 +95,14 @@ class AdminCalls:
         await self._repository.delete(request.match_id)
         return api.DeleteMatchResponse()
 
-    async def _summary(self, status: Status.ValueType, listed: Listed) -> MatchSummary | None:
+    async def _summary(self, status: Status.ValueType, listed: Listed, *, whole: bool) -> MatchSummary | None:
+        """If it must be `whole`, a passing fault fails the call, or a leaderboard would move past a result unseen."""
         try:
             live = await self._load_if_readable(listed.match_id)
         except ServiceError as error:
             if error.reason == "MATCH_NOT_FOUND":
                 return None
-            if error.reason != "STORE_UNAVAILABLE":
+            if whole or error.reason != "STORE_UNAVAILABLE":
                 raise
             live = None  # as while its slot moves to another node of a cluster
         if live is None:

@@ -91,7 +91,7 @@ class Turns:
         try:
             if live is None:
                 live = await self._repository.load(match_id)
-                if not live.attended and self._searches.bots_only.lagging:
+                if live.bot_to_move and not live.attended and self._searches.bots_only.lagging:
                     return
             if live.bot_to_move and (wait := live.bot_moves_at - self._store.now()) > 0:
                 if wait > LONGEST_HELD_WAIT_MS:
@@ -146,7 +146,9 @@ class Turns:
         if not live.has_humans:
             return await searches.bots_only.run(live.id, think, Stop())
         lane = searches.bots_only if not live.attended else searches.opponents if seed is None else searches.seeded
-        may_shrink = lane is searches.opponents
+        if live.human_to_move and lane.busy:  # a timer's move does not wait behind long searches
+            lane = searches.opponents
+        may_shrink = lane is searches.opponents and seed is None
         if may_shrink and lane.queue.delay > _WAIT_FOR_LEAST_EFFORT:  # it costs less than a place in the queue
             return think(Stop(), _noted(bot, Effort.LEAST))
         async with lane.turn(live.id, 0 if live.human_to_move else longest_think_ms(bot) / 1000) as waited:

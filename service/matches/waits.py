@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from cardtable.service import metrics
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.stores.base import Store
 from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_STREAMS_WITH_NO_KEY
 
 _HEARTBEAT_GROUPS = 200
 
@@ -22,6 +24,7 @@ class Waits:
         self.heartbeat = heartbeat
         self.count = 0
         self._held: set[asyncio.Event] = set()
+        self._streams: Counter[str | None] = Counter()
         self.draining = False
 
     @contextmanager
@@ -33,14 +36,21 @@ class Waits:
             yield changed
 
     @contextmanager
-    def hold(self) -> Iterator[asyncio.Event]:
-        """For a call that stays open and follows no one match. The event is set when the instance drains."""
+    def hold(self, address: str | None) -> Iterator[asyncio.Event]:
+        """For a stream of moves, with its `address` if it has no API key. The event is set when the instance drains."""
+        if address is not None and self._streams[address] >= MAX_STREAMS_WITH_NO_KEY:
+            message = f"an address with no API key may have {MAX_STREAMS_WITH_NO_KEY} streams of moves"
+            raise ServiceError("OVERLOADED", message, retry_after=1)
         with self._counted(len(self._held), "streams of moves"):
             self._held.add(event := asyncio.Event())
+            self._streams[address] += 1
             try:
                 yield event
             finally:
                 self._held.discard(event)
+                self._streams[address] -= 1
+                if not self._streams[address]:
+                    del self._streams[address]
 
     @contextmanager
     def _counted(self, open_already: int, kind: str) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Connect and gRPC-Web: a thin shell on the dispatcher. connectrpc sees only requests that have been admitted."""
 
 import contextlib
+import zlib
 from collections.abc import AsyncIterator, Callable
 from contextvars import ContextVar
 from functools import cache, partial
@@ -32,7 +33,7 @@ PATH = "/cardtable.v1."
 
 _Context = RequestContext[Any, Any]
 # A browser cannot stream its requests.
-_METHODS = {
+METHODS = {
     f"/{service.full_name}/{method.name}": method
     for service in SERVICES
     for method in service.methods
@@ -65,11 +66,14 @@ class _Gzip(GzipCompression):
     """Its own refusal has no reason, and a status that invites a resend."""
 
     def decompress(self, data: bytes | bytearray | memoryview, read_max_bytes: int | None = None) -> bytes:
-        with contextlib.suppress(ConnectError):
-            return super().decompress(data, read_max_bytes)
         rpc = _arrival.get().rpc
-        error = ServiceError("OVER_LIMIT", f"this {rpc} request may have {read_max_bytes} bytes once it is unpacked")
-        raise _for_connect(turned_away(rpc, error))
+        try:
+            return super().decompress(data, read_max_bytes)
+        except ConnectError:
+            problem = "OVER_LIMIT", f"this {rpc} request may have {read_max_bytes} bytes once it is unpacked"
+        except zlib.error:
+            problem = "BAD_REQUEST", "the request is marked as gzip, and is not"
+        raise _for_connect(turned_away(rpc, ServiceError(*problem)))
 
 
 class _Protocols(ConnectASGIApplication[None]):
@@ -107,11 +111,11 @@ class _Interceptor:
 
 class RpcApplication:
     def __init__(
-        self, dispatcher: Dispatcher, chores: Chores, turnstile: Turnstile, is_crowded: Callable[[], bool]
+        self, dispatcher: Dispatcher, chores: Chores, turnstile: Turnstile, is_crowded: Callable[[str], bool]
     ) -> None:
-        """`is_crowded` says whether the port is short of connections."""
+        """`is_crowded` says whether the port is short of connections for an RPC."""
         self._dispatcher, self._chores, self._turnstile, self._is_crowded = dispatcher, chores, turnstile, is_crowded
-        self._endpoints = {path: self._endpoint(method) for path, method in _METHODS.items()}
+        self._endpoints = {path: self._endpoint(method) for path, method in METHODS.items()}
         self._protocols = cache(partial(_Protocols, self._endpoints))
         self._refusals: dict[tuple[object, ...], list[AsgiMessage]] = {}
         self._bytes_arriving = 0
@@ -123,7 +127,7 @@ class RpcApplication:
             headers[name] = f"{headers[name]},{value}" if name in headers else value
         scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]  # it reads UTF-8
         most = 0
-        if method := _METHODS.get(scope["path"]):
+        if method := METHODS.get(scope["path"]):
             is_json = scope["method"] == "GET" or "json" in headers.get("content-type", "").lower()
             try:
                 arrival = await self._admit(method.name, headers, scope)
@@ -138,7 +142,7 @@ class RpcApplication:
     async def _admit(self, rpc: str, headers: dict[str, str], scope: Scope) -> Arrival:
         try:
             arrival = self._dispatcher.admit(rpc, headers, address_of(scope))
-            if self._is_crowded():
+            if self._is_crowded(rpc):
                 raise turned_away(rpc, ServiceError("OVERLOADED", "this instance is short of files", retry_after=1))
             if not await self._turnstile.enter(arrival.caller.party):
                 raise turned_away(rpc, too_busy())

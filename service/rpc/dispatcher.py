@@ -27,6 +27,7 @@ from cardtable.service.rpc.move_streams import MoveStream
 from cardtable.service.rpc.requests import REQUIRED_SCOPES, SCOPES_TO_BE_LARGE, Body, most_bytes, read_request
 from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.rpc.uploads import Uploads
+from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.events import field_name
 from cardtable.wire.limits import USUAL_REQUEST_BYTES
@@ -158,7 +159,8 @@ class Dispatcher:
                 request = await self._read(arrival, sent)
                 replies = self._routes[arrival.rpc].handler(request, arrival.caller)
             else:
-                replies = MoveStream(sent, partial(self._move_from_stream, arrival), self._waits).replies()
+                requests, make_move = self._read_each(arrival, sent), partial(self._move_from_stream, arrival)
+                replies = MoveStream(requests, make_move, self._waits).replies(arrival.caller)
             async with contextlib.aclosing(replies):
                 async for reply in replies:
                     yield reply if isinstance(reply, bytes) else reply.SerializeToString()
@@ -168,6 +170,13 @@ class Dispatcher:
             raise _refusal(error, arrival.rpc, request) from None
         finally:
             self._close(arrival, span, request, reason)
+
+    async def _read_each(self, stream: Arrival, sent: AsyncIterator[bytes]) -> AsyncIterator[Any]:
+        async for data in sent:
+            request: Any = await read_request(StreamMovesRequest, Body(data), stream.caller, self._chores)
+            if not request.calls:  # it counts against the rate all the same
+                self.admit(stream.rpc, stream.headers, stream.address)
+            yield request
 
     def _move_from_stream(self, stream: Arrival, request: Message, token: str) -> Awaitable[bytes]:
         return self.call(self.admit("MakeMove", stream.headers, stream.address, token), request, None)

@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 
-from google.protobuf.message import DecodeError
-
+from cardtable.service.access import Caller
 from cardtable.service.matches.waits import Waits
 from cardtable.v1.match_service_pb2 import (
     MakeMoveRequest,
@@ -28,15 +27,15 @@ _MOST_UNSENT = 1000
 class MoveStream:
     """A caller who does not read stops being read from, so what waits here is bounded."""
 
-    def __init__(self, requests: AsyncIterator[bytes], make_move: MakeMove, waits: Waits) -> None:
+    def __init__(self, requests: AsyncIterator[StreamMovesRequest], make_move: MakeMove, waits: Waits) -> None:
         self._requests, self._make_move, self._waits = requests, make_move, waits
         self._moves: set[asyncio.Task[None]] = set()
         self._results: list[bytes] = []
         self._sent = asyncio.Event()
 
-    async def replies(self) -> AsyncGenerator[bytes, None]:
+    async def replies(self, caller: Caller) -> AsyncGenerator[bytes, None]:
         """Ends once the caller has finished sending, or the instance drains, and every move has been answered."""
-        with self._waits.hold() as self._news:
+        with self._waits.hold(None if caller.key else caller.peer) as self._news:
             reading = asyncio.create_task(self._read())
             reading.add_done_callback(lambda _: self._news.set())
             try:
@@ -66,13 +65,9 @@ class MoveStream:
 
     async def _read(self) -> None:
         loop = asyncio.get_running_loop()
-        async for data in self._requests:
-            try:
-                calls = StreamMovesRequest.FromString(data).calls
-            except DecodeError:
-                raise ServiceError("BAD_REQUEST", "the message is not a valid StreamMovesRequest") from None
-            check_length("calls", calls, MAX_MOVES_IN_A_MESSAGE)
-            self._moves.update(loop.create_task(self._answer(call)) for call in calls)
+        async for request in self._requests:
+            check_length("calls", request.calls, MAX_MOVES_IN_A_MESSAGE)
+            self._moves.update(loop.create_task(self._answer(call)) for call in request.calls)
             while len(self._results) > _MOST_UNSENT:
                 self._sent.clear()
                 await self._sent.wait()

@@ -35,10 +35,12 @@ async def read_request(kind: type[Message], body: Body, caller: Caller, chores: 
     seconds = len(body.data) * _SECONDS_FOR_A_BYTE
     if body.is_json:
         seconds += body.data.count(b",") * _SECONDS_FOR_A_JSON_VALUE
-    return await chores.run(caller.party, seconds, partial(_from_json if body.is_json else from_bytes, kind, body.data))
+    return await chores.run(
+        caller.party, seconds, partial(_from_json if body.is_json else _from_bytes, kind, body.data)
+    )
 
 
-def from_bytes(kind: type[Message], data: bytes) -> Message:
+def _from_bytes(kind: type[Message], data: bytes) -> Message:
     try:
         return kind.FromString(data)
     except DecodeError:

@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardtable.service.rpc.connect import PATH, RpcApplication, address_of
+from cardtable.service.rpc.connect import METHODS, PATH, RpcApplication, address_of
 from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.service.server.settings import Settings
 
@@ -70,11 +70,16 @@ def make_app(rpc: RpcApplication, turnstile: Turnstile, settings: Settings, is_h
 
 def _refusal(scope: Scope) -> ASGIApp | None:
     """For the mistakes that connectrpc would answer with no explanation."""
+    if (method := METHODS.get(scope["path"])) is None:
+        return PlainTextResponse("This port serves these RPCs:\n" + "".join(f"{path}\n" for path in METHODS), 404)
+    if scope["method"] != "POST":
+        return None if scope["query_string"] else PlainTextResponse("Send a POST.\n", 405, {"allow": "POST"})
     kind = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
-    if scope["method"] != "POST" or kind.partition("+")[0] in ("application/connect", "application/grpc-web"):
+    if kind.partition("+")[0] in ("application/connect", "application/grpc-web"):
         return None
     if kind in ("application/json", "application/proto"):
-        return None
+        advice = f"{method.name} is a stream: send application/connect+json, with the message in Connect's envelope.\n"
+        return PlainTextResponse(advice, 415) if method.server_streaming else None
     return PlainTextResponse(
         "Send content-type application/json or application/proto (Connect), or application/grpc-web+proto.\n"
         "Native gRPC has a port of its own, and grpc-web-text is not served.\n",

@@ -16,6 +16,7 @@ IDLE_SECONDS = 75  # above the 60 s that most balancers keep a connection for
 _MOST_HEAD_BYTES = 65_536
 _SHARE_OF_FILES = 0.75  # the rest are for gRPC, Redis and the pages
 _SPARE = 32  # for health checks, and for telling callers why they are refused
+_SHARES_OF_WAITERS = {"WatchMatch": 0.8, "GetState": 0.9}  # so that they cannot lock out moves
 
 
 class Connections:
@@ -26,8 +27,8 @@ class Connections:
         self._new: OrderedDict[Connection, float] = OrderedDict()
         self._idle: OrderedDict[Connection, float] = OrderedDict()
 
-    def is_crowded(self) -> bool:
-        return len(self._busy) > self._most - _SPARE
+    def is_crowded(self, rpc: str) -> bool:
+        return len(self._busy) > (self._most - _SPARE) * _SHARES_OF_WAITERS.get(rpc, 1)
 
     def opened(self, connection: "Connection") -> None:
         if len(self._busy) + len(self._new) + len(self._idle) >= self._most:

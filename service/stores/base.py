@@ -14,7 +14,7 @@ LEASE_MS = 2000
 LONGEST_LEASE_MS = 16_000
 LONGEST_GAP_MS = 600
 """If no instance can take what is due for longer than this, then none could take a move: it is an outage."""
-TIME_TO_RESEND_MS = 2000
+TIME_TO_RESEND_MS = 5000
 """An outage counts for this much longer, or at most for twice as long, so that clients can find that it is over."""
 STATUSES = ("waiting", "playing", "finished")
 

@@ -2,6 +2,7 @@ import csv
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -52,7 +53,10 @@ def test_the_command_carries_on_after_an_interruption_and_the_arena_takes_its_we
         "--into",
         tmp_path,
     ]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as first:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit SIG_IGN
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as first:
         eventually(lambda: list(tmp_path.glob("*.csv")), "a checkpoint", seconds=120)
         first.send_signal(signal.SIGINT)
         assert "The same command carries on" in first.communicate()[1]

@@ -36,10 +36,13 @@ def test_luck_averages_zero_however_unequal_the_players_and_goes_with_winning(ru
 
 @pytest.mark.parametrize("rules", [BinoklisRules(target=500), PRESETS["tablic"]], ids=lambda rules: rules.game)
 def test_a_weak_player_and_a_strong_one_are_told_apart(rules):
-    skills = [Skill(), Skill()]
-    for seed in range(2):
-        for match, move in moves_of(Match(rules, seed=seed), ["level1", "level9"], seed):
-            skills[match.to_move].add(review_move(match.position(match.to_move), move, None, 1, Stop()))
-    weak, strong = (int(skill.level(rules).removeprefix("level")) for skill in skills)
+    """Each among equals, as the levels' error rates were measured."""
+    skills = {"level1": Skill(), "level9": Skill()}
+    for level, skill in skills.items():
+        for seed in range(2):
+            for match, move in moves_of(Match(rules, seed=seed), [level] * 2, seed):
+                if len(match.legal_moves()) > 1:
+                    skill.add(review_move(match.position(match.to_move), move, None, 1, Stop()))
+    weak, strong = (int(skill.level(rules).removeprefix("level")) for skill in skills.values())
     assert weak <= 3 and strong >= 7
     assert Skill().level(rules) == ""

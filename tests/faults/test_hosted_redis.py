@@ -1,8 +1,10 @@
 """Redis as people really run it: behind one address, under an ACL, resharded, with a CA of their own, and backed up."""
 
 import re
+import shlex
 import shutil
 import subprocess
+import time
 from asyncio import to_thread
 from importlib.resources import files
 
@@ -10,6 +12,7 @@ import pytest
 from redis.crc import key_slot
 
 from cardtable.client import AsyncClient
+from cardtable.service.stores.base import LONGEST_GAP_MS
 from cardtable.service.stores.redis.permissions import SCRIPT_COMMANDS
 from tests.faults.proxy import LossyProxy
 from tests.support.processes import eventually
@@ -73,7 +76,8 @@ def test_a_seed_that_is_cut_off_from_its_cluster_is_not_trusted_for_its_old_map(
 def test_a_migrating_slot_fails_no_listing_and_leaves_no_deleted_match_listed(stack, tmp_path, serve, certificate):
     cluster = stack.enter_context(Cluster()).start(tmp_path, certificate)
     api = serve("--redis", cluster.url).api
-    table, other = api.create(), api.create()
+    table, other = api.create(turn_timeout={"seconds": 600}), api.create()
+    deadline = table.state().turn_deadline.ToMilliseconds()
 
     def listed():
         return {match.match_id for match in api.ListMatches().matches}
@@ -88,9 +92,12 @@ def test_a_migrating_slot_fails_no_listing_and_leaves_no_deleted_match_listed(st
     assert listed() == {table.id, other.id}
     assert outcome(lambda: table.DeleteMatch("owner")) == "STORE_UNAVAILABLE"
     assert source.client.keys(key)  # it did nothing, rather than half
+    time.sleep(2 * LONGEST_GAP_MS / 1000)
     cluster.migrate(source, target, source.ask("CLUSTER", "GETKEYSINSLOT", slot, 100))
     for node in (target, source):
         node.ask("CLUSTER", "SETSLOT", slot, "NODE", ids[1])
+    eventually(lambda: outcome(table.state) == "OK", "the match to be found")
+    eventually(lambda: table.state().turn_deadline.ToMilliseconds() > deadline, "its time to be given back")
     eventually(lambda: outcome(lambda: table.DeleteMatch("owner")) == "OK", "the delete")
     assert listed() == {other.id}
 
@@ -100,8 +107,12 @@ def test_an_acl_that_lacks_something_is_named_at_start_and_the_documented_one_is
     url = f"redis://cardtable:s3cr3t@127.0.0.1:{primary.port}"
     primary.ask("ACL", "SETUSER", "cardtable", "on", ">s3cr3t", "~cardtable:*", "+@all")
     assert re.search(r"SPUBLISH, SSUBSCRIBE.*&cardtable:\*", refusal_to_start("--redis", url))
-    rules = re.search(r"ACL SETUSER cardtable (.*?)```", STORAGE, re.DOTALL)[1].replace("PASSWORD", "s3cr3t")
-    primary.ask("ACL", "SETUSER", "cardtable", "reset", *rules.split())
+    command = re.search(r"redis-cli ACL SETUSER cardtable (.*?)```", STORAGE, re.DOTALL)[1]
+    rules = shlex.split(command.replace("\\\n", "").replace("PASSWORD", "s3cr3t"))
+    for lack in ("-time", "resetkeys"):
+        primary.ask("ACL", "SETUSER", "cardtable", "reset", *rules, lack)
+        assert re.search(r"ACL.*TIME.*~cardtable:\*", refusal_to_start("--redis", url))
+    primary.ask("ACL", "SETUSER", "cardtable", "reset", *rules)
     primary.ask("ACL", "LOG", "RESET")
     api = serve("--redis", url, "--redis-replicas", "1").api
     table = api.create(seats=[{"open": True}, bot()], options={"target": 5}, turn_timeout={"seconds": 60})
@@ -109,6 +120,18 @@ def test_an_acl_that_lacks_something_is_named_at_start_and_the_documented_one_is
     assert table.play_out().HasField("result") and list(table.WatchMatch(after_version=0))
     api.ListMatches(), table.GetRecord(), table.DeleteMatch("owner")
     assert [entry["object"] for entry in primary.client.acl_log() if "client" not in entry["object"]] == []
+
+
+def test_an_acl_that_is_narrowed_later_leaves_no_commit_half_made(stack, tmp_path, serve):
+    redis = stack.enter_context(RedisServer(tmp_path))
+    redis.ask("ACL", "SETUSER", "narrow", "on", ">s3cr3t", "~*", "&*", "+@all")
+    api = serve("--redis", f"redis://narrow:s3cr3t@127.0.0.1:{redis.port}").api
+    for command in SCRIPT_COMMANDS:
+        table = api.create()
+        redis.ask("ACL", "SETUSER", "narrow", f"-{command}")
+        moved = outcome(table.move) == "OK"
+        redis.ask("ACL", "SETUSER", "narrow", f"+{command}")
+        assert table.move().state.version == 2 + moved, command
 
 
 def test_every_command_in_a_script_is_checked_at_start():

@@ -1,6 +1,9 @@
 import pytest
 
+from cardtable.service.stores.memory import MemoryStore
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
+from cardtable.wire.errors import ServiceError
+from tests.support.clock import serve_on
 from tests.support.processes import eventually
 from tests.support.servers import refused
 
@@ -72,3 +75,18 @@ def test_a_page_of_the_largest_summaries_ends_early_so_that_a_client_can_take_it
     labels = {f"{number}": "\N{PLAYING CARD ACE OF SPADES}" * 256 for number in range(32)}
     made = [api.create(labels=labels).id for _ in range(140)]
     assert sorted(ids(listed(api, page_size=500))) == sorted(made)
+
+
+def test_a_match_that_cannot_be_read_just_now_is_listed_bare_but_never_passed_over_among_results(stack, monkeypatch):
+    api = stack.enter_context(serve_on(store := MemoryStore()))
+    table = api.create()
+    table.Resign(0)
+
+    async def unavailable(*_):
+        raise ServiceError("STORE_UNAVAILABLE", "its slot is being moved")
+
+    monkeypatch.setattr(store, "load", unavailable)
+    assert ids(listed(api)) == [table.id]
+    for asked in ({"status": STATUS_FINISHED}, {"finished_after": {}}):
+        with refused("STORE_UNAVAILABLE"):
+            listed(api, **asked)

@@ -72,6 +72,20 @@ def test_a_compressed_request_is_held_to_its_size_when_unpacked(keyed):
         send(data, metadata=[("x-api-key", KEY)], compression=grpc.Compression.Gzip)
 
 
+@pytest.mark.parametrize(
+    ("verb", "rpc", "headers", "status", "words"),
+    [
+        ("POST", "createMatch", {}, 404, "/CreateMatch"),
+        ("GET", "ListGames", {}, 405, "POST"),
+        ("POST", "WatchMatch", {}, 415, "application/connect+json"),
+        ("POST", "ListGames", {"content-encoding": "gzip"}, 400, "marked as gzip"),
+    ],
+)
+def test_a_careless_http_request_is_told_its_mistake(keyed, verb, rpc, headers, status, words):
+    got, _, text = request(keyed, verb, f"{RPC}{rpc}", "{}", JSON | headers)
+    assert (got, words in text) == (status, True)
+
+
 def test_the_largest_match_that_the_limits_allow_fits_its_size(api):
     wide = "\N{PLAYING CARD ACE OF SPADES}"
     seat = {"name": wide * limits.MAX_NAME_LENGTH, "player_id": wide * limits.MAX_PLAYER_ID_LENGTH}
@@ -161,6 +175,7 @@ def test_the_soft_limit_on_files_is_raised(serve):
 def test_out_of_files_it_refuses_watches_with_a_reason_and_answers_its_probes(serve, stack):
     server = serve(web=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
     table = server.api.create()
+    move = {"matchId": table.id, "expectedVersion": 1, "notation": table.state(0).legal_moves[0].notation}
     server.api.channel.close()
     for _ in range(300):
         stack.enter_context(connect(server))
@@ -172,6 +187,8 @@ def test_out_of_files_it_refuses_watches_with_a_reason_and_answers_its_probes(se
         watch = stack.enter_context(begin_post(server, "WatchMatch", len(body), body, headers))
         replies.append(reply_on(watch).read1())
     assert b'"state"' in replies[100] and b"short of files" in replies[-1]
+    as_seat = JSON | {"authorization": f"Bearer {table.tokens[0]}"}
+    assert request(server, "POST", f"{RPC}MakeMove", json.dumps(move), as_seat)[0] == 200
     assert request(server, "GET", "/healthz")[0] == 200
     assert eventually(lambda: type(server.api)(server.address).health("liveness"), "the probe") == "SERVING"
 

@@ -7,6 +7,7 @@ from cardtable.client import AsyncClient, CallError
 from cardtable.engine import TabinetRules
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
+from cardtable.wire.limits import MAX_STREAMS_WITH_NO_KEY
 from tests.support.records import replay
 from tests.support.servers import refused
 
@@ -108,3 +109,24 @@ async def test_the_client_streams_its_moves_through_a_crash(serve, redis, prefix
         assert caught.value.reason == "NOT_YOUR_TURN"
         await asyncio.gather(*(play(new, number == 0) for number, new in enumerate(matches)))
     assert first.popen.poll() is not None
+
+
+def test_messages_with_no_call_count_against_the_rate(serve):
+    stream = Stream(serve("--rate-limit", "5").api)
+    for _ in range(100):
+        stream.send()
+    with refused("RATE_LIMITED"):
+        next(stream.replies)
+
+
+def test_an_address_with_no_key_has_a_limit_on_its_streams(serve):
+    api, streams = serve().api, []
+    for _ in range(MAX_STREAMS_WITH_NO_KEY):
+        streams.append(stream := Stream(api))
+        stream.send(("", {}))
+        stream.results(1)
+    streams.append(extra := Stream(api))
+    with refused("OVERLOADED"):
+        next(extra.replies)
+    for stream in streams:
+        stream.finish()

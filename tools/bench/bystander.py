@@ -71,10 +71,10 @@ class _Player:
     def median_move(self, seconds: float) -> float:
         times: list[float] = []
         end = time.monotonic() + seconds
-        while time.monotonic() < end:
+        while not times or time.monotonic() < end:
             me = self._client.create_match("tabinet", ["Me", Bot(name="easy")], bot_delay=0).seats[0]
             state, token = me.wait_for_turn().state, [("authorization", f"Bearer {me.token}")]
-            while state.legal_moves and time.monotonic() < end:
+            while state.legal_moves and (not times or time.monotonic() < end):
                 time.sleep(_PAUSE_SECONDS)
                 request = MakeMoveRequest(
                     match_id=me.match_id, expected_version=state.version, move=state.legal_moves[0], wait_for_turn=True

@@ -20,6 +20,8 @@ MAX_PAGE_SIZE = 500
 MAX_LIST_LENGTH = 128
 """Of any list of cards or moves. No deal has more moves than this."""
 MAX_MOVES_IN_A_MESSAGE = 256
+MAX_STREAMS_WITH_NO_KEY = 256
+"""For an address, since each can hold a message that never finishes arriving."""
 MAX_RECORD_MOVES = 12_000
 MAX_POSITION_BYTES = 16_384
 MAX_WAIT_SECONDS = 30

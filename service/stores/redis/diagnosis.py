@@ -19,7 +19,7 @@ def explain(error: BaseException) -> ServiceError:
         return ServiceError("MATCH_CORRUPT", "this match's keys in Redis are damaged")
     if isinstance(error, redis_errors.AuthenticationError):
         cause = "refused this server's user name or password"
-    elif isinstance(error, redis_errors.NoPermissionError) or "ACL failure" in text:
+    elif is_denial(error):
         cause = "does not allow this server's user a command, key or channel that it needs"
     elif isinstance(untrusted := error.__context__, ssl.SSLCertVerificationError):
         cause = f"has a certificate that is not trusted ({_why_untrusted(untrusted)})"
@@ -37,6 +37,12 @@ def explain(error: BaseException) -> ServiceError:
     else:
         cause = "did not answer in time" if isinstance(error, TimeoutError) else "cannot be reached"
     return ServiceError("STORE_UNAVAILABLE", f"Redis {cause}")
+
+
+def is_denial(error: BaseException | None) -> bool:
+    """Whether the ACL is the cause. Inside a script, Redis 7.0 and later ones word that differently."""
+    in_a_script = any(words in str(error) for words in ("The user executing the script", "ACL failure"))
+    return in_a_script or isinstance(error, redis_errors.NoPermissionError)
 
 
 def _why_untrusted(error: ssl.SSLCertVerificationError) -> str:

@@ -2,7 +2,9 @@
 
 import json
 
+from cardtable.service.stores.redis.diagnosis import is_denial
 from cardtable.service.stores.redis.runner import Runner, Script
+from cardtable.wire.errors import ServiceError
 
 _CHECK = Script("check_permissions")
 _KEY = "KEY"
@@ -28,8 +30,14 @@ async def check_permissions(runner: Runner, due_key: bytes, prefix: str, *, repl
     needed = SCRIPT_COMMANDS | _OWN_COMMANDS | ({"WAIT": ("0", "0")} if replicas else {})
     key = due_key.decode().removesuffix("due") + "match:" + "0" * 24
     commands = [[name, *(key if word == _KEY else word for word in words)] for name, words in needed.items()]
-    if denied := await runner.call(_CHECK, due_key, json.dumps(commands)):
+    try:
+        denied = await runner.call(_CHECK, due_key, json.dumps(commands))
+    except ServiceError as error:
+        if not is_denial(error.__cause__):
+            raise
+        denied = [b"a script (EVAL, EVALSHA, TIME)"]
+    if denied:
         raise ValueError(
-            f"Redis's ACL does not let this server's user run {b', '.join(denied).decode()}: "
-            f"it needs those commands, with the keys ~{prefix}:* and the channels &{prefix}:*"
+            f"Redis's ACL does not let this server's user run {b', '.join(denied).decode()} on its keys: it needs the "
+            f"keys ~{prefix}:* and the channels &{prefix}:*, as --redis-prefix has them, and those commands"
         )

@@ -20,6 +20,11 @@ end
 if parent ~= "" and redis.call("LLEN", log_key(id)) ~= version - (entry == "" and 0 or 1) then
   return redis.error_reply("BROKENLOG the log does not match the snapshot")
 end
+for _, command in ipairs({ { "RPUSH", 0 }, { "ZREM", 0 }, { "ZADD", 0, 0 }, { "PEXPIREAT", 0 }, { "PEXPIRETIME" } }) do
+  if not redis.acl_check_cmd(command[1], key, unpack(command, 2)) then
+    return redis.error_reply("NOPERM the ACL has been narrowed")
+  end
+end
 redis.call("ZCARD", due_key)
 if found[3] then
   redis.call("EXISTS", invite_key(found[3]))

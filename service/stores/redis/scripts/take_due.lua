@@ -5,6 +5,7 @@
 
 local takes_moves, limit, lease, longest_lease, longest_gap, time_to_resend = unpack(ARGV)
 limit, longest_gap = tonumber(limit), tonumber(longest_gap)
+redis.call("EXISTS", partition .. "none") -- fails while the slot is being moved, as a commit may
 local clock = redis.call("HMGET", clock_key, "looked_at", "lost")
 local gap, lost = now - (tonumber(clock[1]) or now), tonumber(clock[2]) or 0
 if takes_moves == "0" then
