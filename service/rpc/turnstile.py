@@ -5,6 +5,7 @@ would wait for several such floods.
 """
 
 import asyncio
+import time
 from collections.abc import Hashable
 
 from cardtable.service.fair_queue import FairQueue
@@ -12,16 +13,21 @@ from cardtable.service.rpc.dispatcher import LONGEST_QUEUE_SECONDS
 
 _REFUSALS_IN_A_TURN = 4
 _SMALL_SHARE = 16
+_FREE_TURNS = 6  # of the loop, after each request, unless other work makes them long
+_LONG_SECONDS = 0.005
+_SMOOTHING = 0.02
 
 
 class Turnstile:
     def __init__(self) -> None:
         self._queue = FairQueue()
         self._turning = False
+        self._seconds_each = 0.0
 
     @property
     def jammed(self) -> bool:
-        return self._queue.delay > LONGEST_QUEUE_SECONDS / 2
+        """Whether a request that joined now could expect a long wait."""
+        return len(self._queue) * self._seconds_each > LONGEST_QUEUE_SECONDS / 2
 
     def is_flooded_by(self, party: Hashable) -> bool:
         return self._queue.backlog_of(party) > _SMALL_SHARE
@@ -30,15 +36,20 @@ class Turnstile:
         """False if the request has waited too long, and should be refused."""
         if not self._turning:
             self._turning = True
-            asyncio.get_running_loop().call_soon(self._turn)
+            asyncio.get_running_loop().call_soon(self._turn, time.monotonic())
             return True
         return await self._queue.join(party, 1)
 
-    def _turn(self) -> None:
+    def _turn(self, began: float, free_turns: int = 0) -> None:
+        loop, now = asyncio.get_running_loop(), time.monotonic()
+        if free_turns and now - began < _LONG_SECONDS:
+            loop.call_soon(self._turn, began, free_turns - 1)
+            return
+        self._seconds_each += _SMOOTHING * (min(now - began, _LONG_SECONDS) - self._seconds_each)
         self._turning = self._queue.call_next()
         for _ in range(_REFUSALS_IN_A_TURN):
             if self._queue.delay <= LONGEST_QUEUE_SECONDS:
                 break
             self._queue.turn_away_oldest()
         if self._turning:
-            asyncio.get_running_loop().call_soon(self._turn)
+            loop.call_soon(self._turn, now, _FREE_TURNS)
