@@ -43,8 +43,10 @@ class _Formatter(logging.Formatter):
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """gRPC reports it as an error of its own when a caller goes away just as the reply is sent."""
-    return not (record.exc_info and type(record.exc_info[1]).__name__ == "ExecuteBatchError")
+    """gRPC reports an error when a caller goes away just as it is written to, and so does uvloop with TLS."""
+    error = record.exc_info[1] if record.exc_info else None
+    peer_left_tls = record.name == "asyncio" and str(error).endswith("the handler is closed")
+    return not (peer_left_tls or type(error).__name__ == "ExecuteBatchError")
 
 
 def configure_logs(level: str, log_format: str) -> None:
