@@ -1,7 +1,7 @@
 """Real Redis servers: one alone, a Sentinel group, or a cluster."""
 
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -90,7 +90,11 @@ class RedisServer(Process):
 
 
 class Replicated(ExitStack):
-    """`primary` has `replica`, which takes over when it dies."""
+    """`primary` has `replica`, which takes over when it dies.
+
+    Failovers are allowed only while one is wanted. Otherwise a second's stall on a busy machine would set off another,
+    perhaps to a node that has just restarted empty.
+    """
 
     def stop_replicating(self):
         """From now on, whatever the primary is given is lost with it."""
@@ -98,9 +102,10 @@ class Replicated(ExitStack):
         self.primary.client.client_kill_filter(_type="replica")
 
     def fail_over(self):
-        self.primary.kill()
-        self.primary, self.replica = self.replica, self.primary
-        eventually(self.primary.is_primary, "the replica to take over")
+        with self.allowing_failover():
+            self.primary.kill()
+            self.primary, self.replica = self.replica, self.primary
+            eventually(self.primary.is_primary, "the replica to take over")
         self.primary.client.config_set("masterauth", PASSWORD)
         self.rejoin()
         eventually(self.replica.is_following, "the old primary to follow the new")
@@ -117,7 +122,7 @@ class SentinelGroup(Replicated):
         settings = [
             f"sentinel monitor cards 127.0.0.1 {self.primary.port} 2",
             f"sentinel auth-pass cards {PASSWORD}",
-            "sentinel down-after-milliseconds cards 1000",
+            "sentinel down-after-milliseconds cards 600000",
             "sentinel failover-timeout cards 3000",
         ]
         sentinels = [self.enter_context(RedisServer(folder, *settings, tls=tls, sentinel=True)) for _ in range(3)]
@@ -127,8 +132,20 @@ class SentinelGroup(Replicated):
             return all((view["num-slaves"], view["num-other-sentinels"]) == (1, 2) for view in views)
 
         eventually(all_met, "the sentinels to meet")
-        self.url = redis_url(sentinels, "+sentinel", "/cards")
+        self.sentinels, self.url = sentinels, redis_url(sentinels, "+sentinel", "/cards")
         return self
+
+    @contextmanager
+    def allowing_failover(self):
+        def agreed():
+            return all(each.client.sentinel_master("cards")["port"] == self.primary.port for each in self.sentinels)
+
+        for sentinel in self.sentinels:
+            sentinel.ask("SENTINEL", "SET", "cards", "down-after-milliseconds", 1000)
+        yield
+        eventually(agreed, "the sentinels to agree")
+        for sentinel in self.sentinels:
+            sentinel.ask("SENTINEL", "SET", "cards", "down-after-milliseconds", 600_000)
 
     def rejoin(self):
         # Sentinel would demote it too, but only after several seconds as an empty primary.
@@ -138,7 +155,12 @@ class SentinelGroup(Replicated):
 
 class Cluster(Replicated):
     def start(self, folder, tls):
-        settings = ["cluster-enabled yes", "cluster-node-timeout 1500", "cluster-replica-validity-factor 0"]
+        settings = [
+            "cluster-enabled yes",
+            "cluster-replica-no-failover yes",
+            "cluster-node-timeout 1500",
+            "cluster-replica-validity-factor 0",
+        ]
         settings += ["repl-ping-replica-period 1", "enable-debug-command local"]
         buses = [free_port() for _ in range(6)]
         nodes = [self.enter_context(RedisServer(folder, *settings, f"cluster-port {bus}", tls=tls)) for bus in buses]
@@ -162,12 +184,19 @@ class Cluster(Replicated):
         self.url = redis_url(nodes[:2], "+cluster")
         return self
 
+    @contextmanager
+    def allowing_failover(self):
+        (replica := self.replica).client.config_set("cluster-replica-no-failover", "no")
+        yield
+        replica.client.config_set("cluster-replica-no-failover", "yes")
+
     def cut_off_primary(self):
         """Its replica takes over. It still answers clients, but the other nodes forget it and it ignores them."""
         self.primary.ask("DEBUG", "DROP-CLUSTER-PACKET-FILTER", 1)
         name = self.primary.ask("CLUSTER", "MYID")
-        self.primary.freeze()
-        eventually(self.replica.is_primary, "the replica to take over")
+        with self.allowing_failover():
+            self.primary.freeze()
+            eventually(self.replica.is_primary, "the replica to take over")
         for node in self._nodes[1:]:
             node.ask("CLUSTER", "FORGET", name)
         self.primary.thaw()
