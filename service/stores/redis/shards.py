@@ -24,6 +24,7 @@ TIMEOUT_SECONDS = 2.0
 FAILURES = (RedisError, OSError)
 """OSError includes TimeoutError."""
 _CONNECTIONS_PER_SHARD = 32
+_HANDSHAKES_AT_ONCE = 2
 _LOCATE_SECONDS = 0.5
 
 
@@ -35,6 +36,19 @@ def _pack(command: Command) -> bytes:
 
 def _is_from_a_replica(reply: object) -> bool:
     return isinstance(reply, ReadOnlyError | MasterDownError)
+
+
+class _PacedTlsConnection(SSLConnection):
+    """Handshakes are dear to Redis. A pool's worth at once can make its calls time out, and so bring on another."""
+
+    def __init__(self, *, handshakes: asyncio.Semaphore, **options: Any) -> None:
+        super().__init__(**options)
+        self._handshakes = handshakes
+
+    async def connect(self) -> None:
+        if not self.is_connected:
+            async with self._handshakes:
+                await super().connect()  # type: ignore[no-untyped-call]
 
 
 class Shards:
@@ -103,16 +117,17 @@ class Shards:
     def _pool(self, address: Address, sentinel: bool) -> BlockingConnectionPool:
         if (pool := self._pools.get((address, sentinel))) is None:
             url = self._url
+            pacing: dict[str, Any] = {"handshakes": asyncio.Semaphore(_HANDSHAKES_AT_ONCE)}
             pool = self._pools[address, sentinel] = BlockingConnectionPool(
                 max_connections=_CONNECTIONS_PER_SHARD,
                 timeout=None,
-                connection_class=Connection if url.tls is None else SSLConnection,
+                connection_class=Connection if url.tls is None else _PacedTlsConnection,
                 host=address[0],
                 port=address[1],
                 protocol=2,
                 socket_timeout=None,
                 socket_connect_timeout=TIMEOUT_SECONDS,
-                **(url.tls or {}),
+                **({} if url.tls is None else url.tls | pacing),
                 **(url.sentinel_login if sentinel else url.login),
             )
         return pool
