@@ -110,7 +110,7 @@ cdef class Ismcts:
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first."""
         cdef double deadline = read_clock(cpu_time) + seconds
         cdef int bits = self.tree.bits
-        while 1 << bits < 2 * iterations and bits < LARGEST_TREE_BITS and cpu_time:
+        while 1 << bits < 2 * <long long>iterations and bits < LARGEST_TREE_BITS and cpu_time:
             bits += 1
         with nogil:
             if bits > self.tree.bits:  # the final size is known, which saves growing to it

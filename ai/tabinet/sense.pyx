@@ -80,9 +80,9 @@ cdef class TabinetSense(CardSense):
     cdef int appeal(self, const Standing* head, Move move) noexcept nogil:
         """It takes one group at a time, and a pair before a sum. Or it lays any card that can take nothing."""
         cdef const Deal* deal = <const Deal*>head
-        cdef Cards card = bit(card_of(move)), capture = capture_of(move)
         if move == refusal():
             return -1000
+        cdef Cards card = bit(card_of(move)), capture = capture_of(move)
         if not capture:
             return -500 if able_to_capture(card, deal.table) else 0
         if not capture & ~same_rank(card_of(move)):
