@@ -38,7 +38,7 @@ cdef class BinoklisSimulator(Simulator):
         else:
             apply_with_clues(deal, move)
         if 0 < deal.stock_size <= top:
-            seat = deal.winner
+            seat = deal.standing.to_move
             for steps in range(deal.standing.players):
                 deal.hands[seat] = plus(without(deal.hands[seat], deal.stock[top - steps]), bit(deal.stock[top - seat]))
                 seat = seat_after(&deal.standing, seat)

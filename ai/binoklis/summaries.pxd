@@ -86,4 +86,4 @@ cdef inline int split(Cards first, Cards second, int face) noexcept nogil:
 cdef inline int three_way_split(Cards first, Cards second, Cards third, int face) noexcept nogil:
     cdef int a = copies(first, face), b = copies(second, face)
     cdef int before_a = 6 * a - 3 * (a == 2), before_b = (3 - a) * b - (b == 2)
-    return min(before_a + before_b + copies(third, face), THREE_WAY_SPLITS - 1)  # in range even with a third copy
+    return before_a + before_b + copies(third, face)

@@ -1,9 +1,10 @@
-"""`plain`'s playouts, card by card through `State.apply`, with none of the fast paths."""
+"""Playouts card by card through `State.apply`, with none of the fast paths."""
 
 from libc.stdint cimport uint64_t
 
 from cardtable.ai.search.policy cimport Policy
-from cardtable.engine.core cimport MAX_SEATS, NOBODY, InfoSet, State
+from cardtable.ai.search.simulator cimport Simulator
+from cardtable.engine.core cimport MAX_SEATS, NOBODY, InfoSet, Move, State
 from cardtable.engine.rng cimport Rng, shuffle_set
 from cardtable.engine.tabinet.captures cimport sweep
 from cardtable.engine.tabinet.cards cimport played_value
@@ -38,3 +39,13 @@ def play_out(InfoSet info_set, Policy policy, uint64_t seed, bint fast):
         else:
             state.apply(policy.choose(state, &rng))
     return state.to_move, state.scores, state.totals, state.out, state.result, rng.state
+
+
+def hidden_after(State state, Move move, Simulator simulator):
+    """The hands and the stock after a move: by the rules if `simulator` is None."""
+    state = state.copy()
+    if simulator is None:
+        state.apply(move)
+    else:
+        simulator.advance(state, move)
+    return state.hidden_cards()

@@ -1,14 +1,17 @@
 """Code that exists only to be faster must give the results of the code that it stands in for."""
 
-from itertools import islice
+import math
+from itertools import chain, islice
 from pathlib import Path
 
 import pytest
 
-from cardtable.ai import suggest
-from cardtable.ai.games import GAME_AIS
+from cardtable.ai.advice import Budget
+from cardtable.ai.bots import advise
+from cardtable.ai.games import GAME_AIS, learned_ai
 from cardtable.ai.processor import limit_vectors
-from cardtable.engine import Match
+from cardtable.ai.search.stop import Stop
+from cardtable.engine import PRESETS, Match
 from cardtable.engine.games import GAMES
 from tests.support.cython import compiled
 from tests.support.matches import SETUPS, random_play
@@ -36,11 +39,27 @@ def test_playouts_end_as_they_do_under_the_general_rules(bits):
     assert compared > 5000
 
 
+def test_a_search_that_starts_from_any_position_neither_makes_nor_loses_a_card():
+    hidden_after, draws = compiled(Path(__file__).with_name("general_playouts.pyx")).hidden_after, 0
+    for rules, players in [*SETUPS, *((PRESETS["pinochle"], players) for players in (2, 3))]:
+        simulator = learned_ai(rules.game).simulator
+        for match in islice(random_play(rules, players, 1), 80):
+            position = match.position(match.to_move)
+            state = GAMES[rules.game].info_set(position).resume(position, 1)
+            for move in state.moves()[0][:4]:
+                (hands, stock), (real_hands, real_stock) = (hidden_after(state, move, by) for by in (simulator, None))
+                assert (sorted(chain(*hands)), stock) == (sorted(chain(*real_hands)), real_stock), position
+                assert [*map(len, hands)] == [*map(len, real_hands)]
+            draws += getattr(position, "must_draw", False) and position.seat != 0
+    assert draws > 10
+
+
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("players", [2, 4])
 def test_all_sets_of_instructions_give_the_same_advice(game, players):
     position = Match(GAMES[game].rules(), players, seed=1).position(0)
-    wide = suggest(position, iterations=500, seed=1)
+    budget = Budget(100, math.inf)
+    wide = advise(position, "hard", budget, 1, Stop())
     for bits in (128, 256):
         assert limit_vectors(bits) <= bits
-        assert suggest(position, iterations=500, seed=1) == wide
+        assert advise(position, "hard", budget, 1, Stop()) == wide
