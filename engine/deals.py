@@ -1,6 +1,7 @@
 """How a deal begins: its deck, and what the match carries into it."""
 
 import hashlib
+import hmac
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -58,3 +59,10 @@ def shuffled(pack: Cards, seed: int | None, number: int) -> Cards:
         noise = hashlib.shake_256(f"cardtable deck {seed} {number}".encode()).digest(size)
     keys = [noise[start : start + _KEY_BYTES] for start in range(0, size, _KEY_BYTES)]
     return tuple([card for _, card in sorted(zip(keys, pack, strict=True))])
+
+
+def fair_deck(pack: Cards, secret: bytes, cuts: Iterable[bytes], number: int) -> Cards:
+    """The deck for deal `number` of a fair shuffle. Players check it by the same recipe, so that may not change."""
+    joined = ",".join(cut.hex() for cut in cuts)
+    keys = [hmac.digest(secret, f"{joined}:{number}:{card}".encode(), "sha256") for card in range(len(pack))]
+    return tuple([card for _, card in sorted(zip(keys, sorted(pack), strict=True))])

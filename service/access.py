@@ -10,13 +10,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import IPv6Address
 from pathlib import Path
+from typing import NamedTuple
 
 from cardtable.wire.errors import ServiceError
 
 SCOPES = ("create", "analyse", "admin")
 SHORTEST_KEY = 16
 WRONG_INVITES_A_MINUTE = 30
-REMATCHES_A_MINUTE = 30
+MATCHES_A_MINUTE = 30
+"""For a caller who lacks the `create` scope."""
+PLAYERS_AT_AN_ADDRESS = 10
+"""An address's players may start as many matches as this many could."""
+GUESTS_AN_HOUR = 120
 _MOST_BUCKETS = 100_000
 _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([^:]*):\d+")
 
@@ -28,6 +33,16 @@ class ApiKey:
     rate: float | None = None
 
 
+class Identity(NamedTuple):
+    """Whose a player's token is. The player may since have been deleted."""
+
+    id: str
+    key: str
+    issued_at: float
+    """In milliseconds."""
+    guest: bool = False
+
+
 @dataclass(slots=True)
 class Caller:
     peer: str
@@ -36,6 +51,7 @@ class Caller:
     token: str
     deadline: float | None = None
     """When the reply must be on its way, on `time.monotonic`."""
+    player: Identity | None = None
 
     @property
     def party(self) -> Hashable:
@@ -119,7 +135,8 @@ class Access:
         self._key_rate = key_rate
         self._calls = Buckets()
         self._invites = Buckets()
-        self._rematches = Buckets()
+        self._matches = Buckets()
+        self._guests = Buckets()
 
     def replace_keys(self, keys: Iterable[ApiKey]) -> None:
         self._keys = {key.digest: key for key in keys}
@@ -159,12 +176,28 @@ class Access:
             raise ServiceError("API_KEY_MISSING", f"this needs an API key with the {scope} scope, sent as x-api-key")
         raise ServiceError("NOT_PERMITTED", f"with no API keys, {scope} is only for direct calls over loopback")
 
-    def charge_rematch(self, caller: Caller) -> None:
-        """A rematch is the one way to make a match without the `create` scope."""
-        if "create" not in caller.scopes and (
-            wait := self._rematches.take(caller.peer, REMATCHES_A_MINUTE / 60, REMATCHES_A_MINUTE)
-        ):
-            raise ServiceError("RATE_LIMITED", "too many rematches from this address", retry_after=wait)
+    def is_limited(self, caller: Caller) -> bool:
+        """Whether the caps for an address apply."""
+        return caller.key is None and bool(self._peer_rate)
+
+    def require_to_create(self, caller: Caller) -> None:
+        if not caller.player:
+            self.require(caller, "create")
+
+    def charge_match(self, caller: Caller) -> None:
+        """For the ways to make a match that need no `create` scope: as a player, by a rematch, and by a fork."""
+        if "create" in caller.scopes:
+            return
+        shares = {("address", caller.peer): 1}
+        if caller.player:
+            shares = {("player", caller.player.key): 1, ("address's players", caller.peer): PLAYERS_AT_AN_ADDRESS}
+        for who, share in shares.items():
+            if wait := self._matches.take(who, share * MATCHES_A_MINUTE / 60, share * MATCHES_A_MINUTE):
+                raise ServiceError("RATE_LIMITED", f"too many new matches from this {who[0]}", retry_after=wait)
+
+    def charge_guest(self, caller: Caller) -> None:
+        if self.is_limited(caller) and (wait := self._guests.take(caller.peer, GUESTS_AN_HOUR / 3600, GUESTS_AN_HOUR)):
+            raise ServiceError("RATE_LIMITED", f"an address may make {GUESTS_AN_HOUR} guests an hour", retry_after=wait)
 
     def charge_invite(self, caller: Caller, amount: int = 1) -> None:
         """Charge for trying an invite code before it is looked up. An `amount` of -1 refunds a right one."""

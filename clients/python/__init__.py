@@ -1,8 +1,19 @@
 """A typed client that looks after tokens, versions, resends and broken streams. These names are the public ones."""
 
-from cardtable.client.aio import AsyncClient, NewMatch
-from cardtable.client.blocking import Client, MatchHandle
-from cardtable.client.handle import AsyncMatchHandle, Update
+from cardtable.client.aio import AsyncClient
+from cardtable.client.blocking import Client, MatchHandle, Player
+from cardtable.client.handle import AsyncMatchHandle, NewMatch, Update
+from cardtable.client.player import AsyncPlayer
 from cardtable.client.transport import CallError
 
-__all__ = ["AsyncClient", "AsyncMatchHandle", "CallError", "Client", "MatchHandle", "NewMatch", "Update"]
+__all__ = [
+    "AsyncClient",
+    "AsyncMatchHandle",
+    "AsyncPlayer",
+    "CallError",
+    "Client",
+    "MatchHandle",
+    "NewMatch",
+    "Player",
+    "Update",
+]

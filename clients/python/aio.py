@@ -1,44 +1,31 @@
 """The client for asyncio. blocking.py gives the same methods without `await`."""
 
 import uuid
-from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Generic, Self, TypeVar
+from collections.abc import AsyncGenerator, Sequence
+from datetime import datetime
+from typing import Self
 
 import grpc
 
 from cardtable import engine
 from cardtable.client import requests
+from cardtable.client.caller import Caller
 from cardtable.client.handle import AsyncMatchHandle
-from cardtable.client.requests import AnyRules, AnySeat
-from cardtable.client.reviews import read_review
-from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Transport
+from cardtable.client.player import AsyncPlayer
+from cardtable.client.streams import read_replay, read_review
+from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
-from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, STATUS_UNSPECIFIED, MatchSummary, OnTimeout, Record, Status
-from cardtable.v1.move_pb2 import CardList
+from cardtable.v1.match_pb2 import STATUS_UNSPECIFIED, MatchSummary, Record, Status
+from cardtable.v1.player_service_pb2 import CreatePlayerRequest
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import Bot
 from cardtable.wire.positions import write_position
 
 DEFAULT_TARGET = "localhost:50051"
 
-_Handle = TypeVar("_Handle")
 
-
-@dataclass(frozen=True, slots=True)
-class NewMatch(Generic[_Handle]):
-    match_id: str
-    seats: Mapping[int, _Handle]
-    """The human seats, by number."""
-    spectator: _Handle
-    owner: _Handle
-    invite_code: str = field(repr=False)
-    """Empty unless a seat is open."""
-
-
-class AsyncClient:
+class AsyncClient(Caller):
     """`target` is a server's address, or several to fail over between.
 
     `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.
@@ -75,55 +62,14 @@ class AsyncClient:
         reply: api.ListGamesResponse = await self._transport.call("ListGames", api.ListGamesRequest())
         return reply
 
-    async def create_match(
-        self,
-        rules: AnyRules,
-        seats: Iterable[AnySeat],
-        *,
-        seed: int | None = None,
-        decks: Iterable[Iterable[str]] = (),
-        turn_timeout: float | timedelta | None = None,
-        on_timeout: OnTimeout.ValueType = ON_TIMEOUT_UNSPECIFIED,
-        disable_hints: bool = False,
-        ttl: float | timedelta | None = None,
-        labels: Mapping[str, str] | None = None,
-        bot_delay: float | timedelta | None = None,
-        bot_seed: int | None = None,
-    ) -> NewMatch[AsyncMatchHandle]:
-        """Each seat is a human's name, a `Bot`, a `Seat`, or None for an open one. Times are in seconds."""
-        if isinstance(seats, str):
-            raise TypeError('seats is a list with an entry for each seat, such as ["Me", Bot(name="hard")]')
-        request = api.CreateMatchRequest(
-            rules=requests.rules_message(rules),
-            seats=map(requests.seat_message, seats),
-            request_id=str(uuid.uuid4()),
-            decks=[CardList(cards=deck) for deck in decks],
-            seed=seed,
-            bot_seed=bot_seed,
-            on_timeout=on_timeout,
-            disable_hints=disable_hints,
-            labels=labels,
-        )
-        for duration, time in (
-            (request.turn_timeout, turn_timeout),
-            (request.ttl, ttl),
-            (request.bot_delay, bot_delay),
-        ):
-            if time is not None:
-                duration.FromTimedelta(time if isinstance(time, timedelta) else timedelta(seconds=time))
-        reply: api.CreateMatchResponse = await self._transport.call("CreateMatch", request)
-        return NewMatch(
-            reply.match_id,
-            {seat: self.open_match(reply.match_id, token) for seat, token in enumerate(reply.seat_tokens) if token},
-            self.open_match(reply.match_id, reply.spectator_token),
-            self.open_match(reply.match_id, reply.owner_token),
-            reply.invite_code,
-        )
+    async def create_player(self, name: str = "") -> AsyncPlayer:
+        """A new guest. Keep its token, which is the only way back to it."""
+        request = CreatePlayerRequest(name=name, request_id=str(uuid.uuid4()))
+        return self.open_player((await self._transport.call("CreatePlayer", request)).player_token)
 
-    async def join_match(self, invite_code: str, name: str = "", *, seat: int | None = None) -> AsyncMatchHandle:
-        request = api.JoinMatchRequest(invite_code=invite_code, name=name, seat=seat, request_id=str(uuid.uuid4()))
-        reply = await self._transport.call("JoinMatch", request)
-        return self.open_match(reply.match_id, reply.seat_token)
+    def open_player(self, token: Token) -> AsyncPlayer:
+        """`token` is a guest's, or the app's JWT, or a function that gives a fresh one."""
+        return AsyncPlayer(self._transport, token)
 
     def open_match(self, match_id: str, token: str = "") -> AsyncMatchHandle:
         """With an admin's API key, no token is needed to act as the owner."""
@@ -158,6 +104,10 @@ class AsyncClient:
         budget = requests.budget_message(iterations, time_ms)
         request = ReviewMatchRequest(record=record, seat=seat, budget=budget, seed=seed, with_summary=with_summary)
         return read_review(self._transport, request, "")
+
+    def replay(self, record: Record, seat: int | None = None) -> AsyncGenerator[api.ReplayMatchResponse, None]:
+        """The position and events after every move, as `seat` saw them, or a spectator."""
+        return read_replay(self._transport, api.ReplayMatchRequest(record=record, seat=seat), "")
 
     async def list_matches(
         self, status: Status.ValueType = STATUS_UNSPECIFIED, *, finished_after: datetime | None = None

@@ -6,9 +6,11 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import grpc
 
-from cardtable.client.aio import DEFAULT_TARGET, AsyncClient, NewMatch
-from cardtable.client.handle import AsyncMatchHandle
-from cardtable.client.transport import BlockingTransport
+from cardtable.client.aio import DEFAULT_TARGET, AsyncClient
+from cardtable.client.caller import Caller
+from cardtable.client.handle import AsyncMatchHandle, NewMatch
+from cardtable.client.player import AsyncPlayer
+from cardtable.client.transport import BlockingTransport, Token
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -90,18 +92,54 @@ class MatchHandle:
     suggest = _blocking(AsyncMatchHandle.suggest)
     review = _iterating(AsyncMatchHandle.review)
     record = _blocking(AsyncMatchHandle.record)
+    replay = _iterating(AsyncMatchHandle.replay)
+    fork = _converted(AsyncMatchHandle.fork, _handles)
+    cut = _blocking(AsyncMatchHandle.cut)
+    send = _blocking(AsyncMatchHandle.send)
     resign = _blocking(AsyncMatchHandle.resign)
     set_autopilot = _blocking(AsyncMatchHandle.set_autopilot)
     set_seat = _converted(AsyncMatchHandle.set_seat, _handle_if_any)
     rematch = _converted(AsyncMatchHandle.rematch, _handle)
+    withdraw_rematch = _blocking(AsyncMatchHandle.withdraw_rematch)
     delete = _blocking(AsyncMatchHandle.delete)
+
+
+class _BlockingCaller:
+    create_match = _converted(Caller.create_match, _handles)
+    join_match = _converted(Caller.join_match, _handle)
+    fork = _converted(Caller.fork, _handles)
+    get_player = _blocking(Caller.get_player)
+    leaderboard = _blocking(Caller.leaderboard)
+
+
+class Player(_BlockingCaller):
+    """Get one from a client, whose connection it shares. `token` is enough to open it again, on any device."""
+
+    def __init__(self, player: AsyncPlayer) -> None:
+        self._async = player
+
+    def __repr__(self) -> str:
+        return repr(self._async)
+
+    @property
+    def token(self) -> str:
+        return self._async.token
+
+    def open_match(self, match_id: str) -> MatchHandle:
+        return MatchHandle(self._async.open_match(match_id))
+
+    rename = _blocking(AsyncPlayer.rename)
+    delete = _blocking(AsyncPlayer.delete)
+    find_match = _converted(AsyncPlayer.find_match, _handle)
+    matches = _iterating(AsyncPlayer.matches)
+    watch = _iterating(AsyncPlayer.watch)
 
 
 class _NeverSuspending(AsyncClient):
     _transport_type = BlockingTransport
 
 
-class Client:
+class Client(_BlockingCaller):
     """Takes the arguments of AsyncClient, but for `stream_moves`. Threads may share a client."""
 
     def __init__(
@@ -125,10 +163,14 @@ class Client:
         """With an admin's API key, no token is needed to act as the owner."""
         return MatchHandle(self._async.open_match(match_id, token))
 
+    def open_player(self, token: Token) -> Player:
+        """`token` is a guest's, or the app's JWT, or a function that gives a fresh one."""
+        return Player(self._async.open_player(token))
+
     close = _blocking(AsyncClient.close)
     list_games = _blocking(AsyncClient.list_games)
-    create_match = _converted(AsyncClient.create_match, _handles)
-    join_match = _converted(AsyncClient.join_match, _handle)
+    create_player = _converted(AsyncClient.create_player, Player)
+    replay = _iterating(AsyncClient.replay)
     suggest = _blocking(AsyncClient.suggest)
     review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)

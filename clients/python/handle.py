@@ -1,26 +1,42 @@
 """A match as one token sees it, for asyncio. blocking.py gives the same methods without `await`."""
 
+import secrets
 import uuid
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 import grpc
 
 from cardtable import engine
 from cardtable.client import requests
 from cardtable.client.requests import AnyMove, AnySeat
-from cardtable.client.reviews import read_review
-from cardtable.client.transport import SEARCH_SECONDS, CallError, Resends, Transport
+from cardtable.client.streams import read_replay, read_review
+from cardtable.client.transport import SEARCH_SECONDS, CallError, Resends, Token, Transport, text_of
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
 from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, Record, State
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
+from cardtable.v1.signal_pb2 import Emote, Signal
 from cardtable.wire.positions import read_position
 
 _WAIT_SECONDS = 5
+_CUT_BYTES = 16
+
+_Handle = TypeVar("_Handle")
+
+
+@dataclass(frozen=True, slots=True)
+class NewMatch(Generic[_Handle]):
+    match_id: str
+    seats: Mapping[int, _Handle]
+    """The human seats, by number."""
+    spectator: _Handle
+    owner: _Handle
+    invite_code: str = field(repr=False)
+    """Empty unless a seat is open."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +46,26 @@ class Update:
     state: State
     events: Sequence[Event] = ()
     resync: bool = False
+    signals: Sequence[Signal] = ()
+    """Only from a watch that asked for them."""
 
 
 class AsyncMatchHandle:
     """A match as one token sees it. Get one from a client. `match_id` and `token` are enough to open it again."""
 
-    def __init__(self, transport: Transport, match_id: str, token: str) -> None:
+    def __init__(self, transport: Transport, match_id: str, token: Token) -> None:
         self._transport = transport
         self._state: State | None = None
         self.match_id = match_id
-        self.token = token
+        self._token = token
+
+    @property
+    def token(self) -> str:
+        return text_of(self._token)
+
+    @token.setter
+    def token(self, token: str) -> None:
+        self._token = token
 
     def __repr__(self) -> str:
         return f"<handle on match {self.match_id}>"
@@ -57,13 +83,17 @@ class AsyncMatchHandle:
         return await self._get_state(wait=False)
 
     async def wait_for_turn(self) -> Update:
-        """As `refresh`, once it is this seat's turn or the match is over, however long that takes."""
+        """As `refresh`, once it is this seat's turn or the match is over, however long that takes.
+
+        If a fair shuffle is waiting for this seat, it cuts.
+        """
         events: list[Event] = []
         resync = False
         while True:
             update = await self._get_state(wait=self._state is not None and self._state.position.HasField("seat"))
             if not update.state.position.HasField("seat"):
                 raise CallError(grpc.StatusCode.PERMISSION_DENIED, "NOT_PERMITTED", "only a seat has turns: use watch")
+            await self._cut_if_awaited(update.state)
             resync |= update.resync
             events = [] if resync else [*events, *update.events]
             if update.state.status == STATUS_FINISHED or _is_turn(update.state):
@@ -86,17 +116,27 @@ class AsyncMatchHandle:
         """What any legal move would do in the last state received, listed or not. It does not make the move."""
         return (await self._make_move(move, (await self.state()).version, validate_only=True)).effect
 
-    async def watch(self, after_version: int | None = None) -> AsyncGenerator[Update, None]:
-        """The state now and after each change, until the match is over. A broken stream is resumed with no gap."""
+    async def watch(
+        self, after_version: int | None = None, *, with_signals: bool = False
+    ) -> AsyncGenerator[Update, None]:
+        """The state now and after each change, until the match is over. A broken stream is resumed with no gap.
+
+        `with_signals` adds who is connected, what they say and who offers a rematch, and goes on a while longer.
+        """
         resends, last = Resends(self._transport), None
         while True:
             request = api.WatchMatchRequest(
-                match_id=self.match_id, after_version=after_version, with_effects=self._transport.with_effects
+                match_id=self.match_id,
+                after_version=after_version,
+                with_signals=with_signals,
+                with_effects=self._transport.with_effects,
             )
-            stream = self._transport.start("WatchMatch", request, self.token, None)
+            stream = self._transport.start("WatchMatch", request, self._token, None)
             try:
                 while (reply := await self._transport.read(stream)) is not None:
                     resends = Resends(self._transport)
+                    if last and reply.signals:
+                        yield Update(last, signals=reply.signals)
                     if not reply.HasField("state"):
                         continue
                     if last and not reply.resync and not _follows(last, reply):
@@ -131,11 +171,40 @@ class AsyncMatchHandle:
         request = ReviewMatchRequest(
             match_id=self.match_id, seat=seat, budget=budget, seed=seed, with_summary=with_summary
         )
-        return read_review(self._transport, request, self.token)
+        return read_review(self._transport, request, self._token)
 
     async def record(self) -> Record:
         reply: api.GetRecordResponse = await self._call("GetRecord", api.GetRecordRequest(match_id=self.match_id))
         return reply.record
+
+    def replay(self, seat: int | None = None) -> AsyncGenerator[api.ReplayMatchResponse, None]:
+        """The position and events after every move of the finished deals, as `seat` saw them, or a spectator."""
+        return read_replay(self._transport, api.ReplayMatchRequest(match_id=self.match_id, seat=seat), self._token)
+
+    async def fork(self, after_moves: int | None = None, seats: Iterable[AnySeat] = ()) -> "NewMatch[AsyncMatchHandle]":
+        """A new match with the first moves of this one. By default it undoes this seat's last choice, against bots."""
+        request = api.ForkMatchRequest(
+            match_id=self.match_id,
+            after_moves=after_moves,
+            seats=map(requests.seat_message, seats),
+            request_id=str(uuid.uuid4()),
+        )
+        return new_match(self._transport, await self._call("ForkMatch", request))
+
+    async def cut(self, cut: bytes | None = None) -> Update:
+        """Add these bytes, or random ones, to a fair shuffle. It first gets the commitment, which the state keeps."""
+        await self.state()
+        await self._call(
+            "Cut", api.CutRequest(match_id=self.match_id, cut=secrets.token_bytes(_CUT_BYTES) if cut is None else cut)
+        )
+        return await self.refresh()
+
+    async def send(self, remark: Emote.ValueType | str) -> None:
+        """An emote, or a line of chat."""
+        content: dict[str, Any] = {"text" if isinstance(remark, str) else "emote": remark}
+        await self._call(
+            "SendSignal", api.SendSignalRequest(match_id=self.match_id, request_id=str(uuid.uuid4()), **content)
+        )
 
     async def resign(self) -> Update:
         reply = await self._call("Resign", api.ResignRequest(match_id=self.match_id))
@@ -163,14 +232,28 @@ class AsyncMatchHandle:
 
     async def rematch(self) -> "AsyncMatchHandle":
         reply = await self._call("Rematch", api.RematchRequest(match_id=self.match_id))
-        return AsyncMatchHandle(self._transport, reply.match_id, reply.token)
+        return AsyncMatchHandle(
+            self._transport, reply.match_id, reply.token if isinstance(self._token, str) else self._token
+        )
+
+    async def withdraw_rematch(self) -> None:
+        await self._call("Rematch", api.RematchRequest(match_id=self.match_id, withdraw=True))
 
     async def delete(self) -> None:
         """For the owner."""
         await self._call("DeleteMatch", api.DeleteMatchRequest(match_id=self.match_id))
 
+    async def _cut_if_awaited(self, state: State) -> None:
+        has_cut = any(each.seat == state.position.seat for each in state.cuts)
+        if state.status == STATUS_WAITING and state.shuffle_commitment and not has_cut:
+            try:
+                await self._call("Cut", api.CutRequest(match_id=self.match_id, cut=secrets.token_bytes(_CUT_BYTES)))
+            except CallError as error:
+                if error.reason not in ("ALREADY_CUT", "MATCH_STARTED"):  # by another device, or too late
+                    raise
+
     async def _call(self, rpc: str, request: Any, extra_seconds: float = 0) -> Any:
-        return await self._transport.call(rpc, request, self.token, extra_seconds=extra_seconds)
+        return await self._transport.call(rpc, request, self._token, extra_seconds=extra_seconds)
 
     async def _make_move(self, move: AnyMove, version: int, **options: Any) -> api.MakeMoveResponse:
         fields = requests.move_fields(move) | options
@@ -190,6 +273,17 @@ class AsyncMatchHandle:
         if self._state is None or update.resync or update.state.version >= self._state.version:
             self._state = update.state
         return update
+
+
+def new_match(
+    transport: Transport, reply: api.CreateMatchResponse | api.ForkMatchResponse
+) -> NewMatch[AsyncMatchHandle]:
+    def handle(token: str) -> AsyncMatchHandle:
+        return AsyncMatchHandle(transport, reply.match_id, token)
+
+    seats = {seat: handle(token) for seat, token in enumerate(reply.seat_tokens) if token}
+    onlookers = handle(reply.spectator_token), handle(reply.owner_token)
+    return NewMatch(reply.match_id, seats, *onlookers, getattr(reply, "invite_code", ""))
 
 
 def _is_turn(state: State) -> bool:

@@ -1,6 +1,9 @@
 """Turns the client's friendly arguments into protobuf messages."""
 
+from datetime import timedelta
 from typing import Any
+
+from google.protobuf.duration_pb2 import Duration
 
 from cardtable import engine
 from cardtable.engine.errors import quote, type_name
@@ -16,6 +19,8 @@ AnyRules = str | engine.Rules | position_pb2.Rules
 AnySeat = str | Bot | Seat | None
 """A name is a human, and None is an open seat."""
 AnyMove = str | Move | engine.Move
+AnyTime = float | timedelta
+"""A number is seconds."""
 
 
 def rules_message(rules: AnyRules) -> position_pb2.Rules:
@@ -32,6 +37,14 @@ def seat_message(seat: AnySeat) -> Seat:
     if isinstance(seat, Bot):
         return Seat(bot=seat)
     return Seat(open=True) if seat is None else Seat(name=seat)
+
+
+def duration_message(time: AnyTime | None) -> Duration | None:
+    if time is None:
+        return None
+    duration = Duration()
+    duration.FromTimedelta(time if isinstance(time, timedelta) else timedelta(seconds=time))
+    return duration
 
 
 def move_fields(move: AnyMove) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import asyncio
 import random
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +20,11 @@ from google.rpc import error_details_pb2, status_pb2
 from cardtable.client.moves import MoveRefused, MoveSender
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
+from cardtable.v1.player_service_pb2_grpc import PlayerServiceStub
 from cardtable.wire.limits import MAX_WAIT_SECONDS
+
+Token = str | Callable[[], str]
+"""A function is asked before each call, so that it can give a fresh JWT."""
 
 ATTEMPT_SECONDS = 5.0
 SEARCH_SECONDS = 12
@@ -37,6 +41,7 @@ _CHANNEL_OPTIONS = [
     ("grpc.http2.ping_timeout_ms", 5000),
     ("grpc.http2.max_pings_without_data", 0),
 ]
+_GONE = {"DeleteMatch": "MATCH_NOT_FOUND", "DeletePlayer": "PLAYER_NOT_FOUND"}
 _PASSING = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED}
 # With no reason attached, these come from a connection that broke, not from the service.
 _BROKEN = {
@@ -61,6 +66,10 @@ class CallError(Exception):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CallError, (self.status, self.reason, str(self), self.rule)
+
+
+def text_of(token: Token) -> str:
+    return token if isinstance(token, str) else token()
 
 
 def read_error(error: Any) -> tuple[CallError, float | None]:
@@ -114,14 +123,14 @@ class Transport(ABC):
         """The next message, or None at the end."""
 
     @abstractmethod
-    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+    async def attempt(self, rpc: str, request: Any, token: Token, timeout: float) -> Any:
         """One try at a unary call. Raises grpc.RpcError."""
 
     @abstractmethod
     async def _sleep(self, seconds: float) -> None: ...
 
-    def start(self, rpc: str, request: Message | None, token: str, timeout: float | None) -> Any:
-        metadata = [("authorization", f"Bearer {token}")] if token else []
+    def start(self, rpc: str, request: Message | None, token: Token, timeout: float | None) -> Any:
+        metadata = [("authorization", f"Bearer {text_of(token)}")] if token else []
         metadata += [("x-api-key", self._api_key)] if self._api_key else []
         if self._closed:
             raise ValueError("the client is closed")
@@ -135,17 +144,33 @@ class Transport(ABC):
         else:
             channel = self._library.insecure_channel(target, _CHANNEL_OPTIONS)
         self._channels.append(channel)
-        return self._methods.setdefault(target, vars(MatchServiceStub(channel)) | vars(AnalysisServiceStub(channel)))
+        stubs = vars(MatchServiceStub(channel)) | vars(AnalysisServiceStub(channel)) | vars(PlayerServiceStub(channel))
+        return self._methods.setdefault(target, stubs)
 
-    async def call(self, rpc: str, request: Message, token: str = "", *, extra_seconds: float = 0) -> Any:
+    async def call(self, rpc: str, request: Message, token: Token = "", *, extra_seconds: float = 0) -> Any:
         resends = Resends(self)
         while True:
             try:
                 return await self.attempt(rpc, request, token, ATTEMPT_SECONDS + extra_seconds)
             except grpc.RpcError as error:
-                if resends.count and rpc == "DeleteMatch" and read_error(error)[0].reason == "MATCH_NOT_FOUND":
+                if resends.count and read_error(error)[0].reason == _GONE.get(rpc):
                     return None  # an earlier try deleted it
                 await resends.after(error)
+
+    async def stream(self, rpc: str, request: Message, token: Token) -> AsyncGenerator[Any, None]:
+        """A stream that breaks is begun again, so a message may come twice."""
+        resends = Resends(self)
+        while True:
+            stream = self.start(rpc, request, token, None)
+            try:
+                while (reply := await self.read(stream)) is not None:
+                    resends = Resends(self)
+                    yield reply
+                return
+            except grpc.RpcError as error:
+                await resends.after(error)
+            finally:
+                stream.cancel()
 
 
 class Resends:
@@ -192,12 +217,12 @@ class AsyncTransport(Transport):
         message = await stream.read()
         return None if message is grpc.aio.EOF else message
 
-    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+    async def attempt(self, rpc: str, request: Any, token: Token, timeout: float) -> Any:
         if not self.stream_moves or rpc != "MakeMove":
             return await self.start(rpc, request, token, timeout)
         if not (sender := self._senders.get(self._current)) or not sender.open:
             sender = self._senders[self._current] = MoveSender(self.start("StreamMoves", None, "", None))
-        return await sender.send(request, token, timeout + MAX_WAIT_SECONDS * request.wait_for_turn)
+        return await sender.send(request, text_of(token), timeout + MAX_WAIT_SECONDS * request.wait_for_turn)
 
     async def _sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -214,7 +239,7 @@ class BlockingTransport(Transport):
     async def read(self, stream: Any) -> Any:
         return next(stream, None)
 
-    async def attempt(self, rpc: str, request: Any, token: str, timeout: float) -> Any:
+    async def attempt(self, rpc: str, request: Any, token: Token, timeout: float) -> Any:
         return self.start(rpc, request, token, timeout)
 
     async def _sleep(self, seconds: float) -> None:

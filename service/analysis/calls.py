@@ -16,11 +16,11 @@ from cardtable.service.access import Access, Caller
 from cardtable.service.analysis import replies
 from cardtable.service.matches import roles
 from cardtable.service.matches.occupants import read_bot
+from cardtable.service.matches.records import RecordCalls
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.waits import Waits
 from cardtable.service.searches import Lane
 from cardtable.v1 import analysis_service_pb2 as api
-from cardtable.v1.match_pb2 import Record
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.positions import complete_position
 
@@ -34,7 +34,8 @@ _SECONDS_FOR_AN_ITERATION = 1e-5
 
 
 class AnalysisCalls:
-    def __init__(self, repository: Repository, access: Access, lane: Lane, waits: Waits) -> None:
+    def __init__(self, repository: Repository, records: RecordCalls, access: Access, lane: Lane, waits: Waits) -> None:
+        self._records = records
         self._repository = repository
         self._access = access
         self._lane = lane
@@ -61,23 +62,27 @@ class AnalysisCalls:
         self, request: api.ReviewMatchRequest, caller: Caller
     ) -> AsyncGenerator[api.ReviewMatchResponse, None]:
         """It queues for a thread anew for each decision, so a long review holds up no suggestion."""
-        record, budget = await self._record(request, caller), _read_budget(request.budget)
+        given, budget = request.record if request.HasField("record") else None, _read_budget(request.budget)
+        record = await self._records.given_or_named(given, request.match_id, caller)
+        # A player's own copy is all that there may be, so only a match that is there to begin with is looked for.
+        is_kept = caller.player and given is None and await self._repository.find(request.match_id) is None
+        followed = "" if is_kept else request.match_id
         seat = request.seat if request.HasField("seat") else None
         review = replies.Review(record, seat, budget, request.seed, with_summary=request.with_summary)
         with self._admitted(request.match_id, caller) as party:
             looked_at = time.monotonic()
-            while reply := await self._run(request.match_id, party, budget, review.next_message, Stop()):
+            while reply := await self._run(followed, party, budget, review.next_message, Stop()):
                 yield reply
                 if self._waits.draining:
                     raise ServiceError("DRAINING", "this instance is shutting down: ask for the review again")
                 if time.monotonic() - looked_at > _LOOK_FOR_THE_MATCH_SECONDS:
-                    await self._require_match(request.match_id)
+                    await self._require_match(followed)
                     looked_at = time.monotonic()
 
     @contextmanager
     def _admitted(self, match_id: str, caller: Caller) -> Iterator[Hashable]:
         """Gives the party whose share of the threads the call uses."""
-        party = (match_id, caller.token) if match_id else caller.party
+        party = (match_id, caller.player.key if caller.player else caller.token) if match_id else caller.party
         queue = self._lane.queue
         if self._lane.full and (party in self._under_way or len(queue) >= 2 * self._lane.longest_queue):
             raise ServiceError("OVERLOADED", "too many suggestions are waiting for a thread", retry_after=1)
@@ -126,23 +131,13 @@ class AnalysisCalls:
         roles.require_credentials(caller)
         live = await self._repository.load(request.match_id)
         seat = roles.require_seat(live, caller)
+        if live.snapshot.settings.pool:
+            raise ServiceError("HINTS_DISABLED", "a rated match has no hints")
         if live.snapshot.settings.disable_hints and "analyse" not in caller.scopes:
             raise ServiceError("HINTS_DISABLED", "this match was created with hints disabled")
         roles.require_turn(live, seat)
         await self._repository.renew(live)
         return partial(Completion, live.match.position(seat))
-
-    async def _record(self, request: api.ReviewMatchRequest, caller: Caller) -> Record:
-        if request.HasField("record"):
-            self._access.require(caller, "analyse")
-            return request.record
-        if not request.match_id:
-            raise ServiceError("BAD_REQUEST", "send a match_id or a record")
-        roles.require_credentials(caller)
-        live = await self._repository.load(request.match_id)
-        roles.identify(live, caller)
-        await self._repository.renew(live)
-        return await self._repository.record(live, caller.party)
 
 
 def _seconds_for(budget: Budget | None) -> float:

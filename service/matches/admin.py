@@ -16,6 +16,7 @@ from cardtable.service.matches import roles
 from cardtable.service.matches.live import STATUS_NAMES, LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.views import summary_of
+from cardtable.service.players.pools import POOLS
 from cardtable.service.stores.base import Listed
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_FINISHED, MatchSummary, Status
@@ -47,6 +48,7 @@ class AdminCalls:
             bots=BOTS,
             default_bot=DEFAULT_BOT,
             bot_ratings=[api.BotRating(preset=preset, bot=bot, rating=rating) for preset, bot, rating in bot_ratings()],
+            pools=POOLS,
             limits=api.Limits(
                 max_decks=limits.MAX_DECKS,
                 max_name_length=limits.MAX_NAME_LENGTH,
@@ -60,6 +62,9 @@ class AdminCalls:
                 max_moves_in_a_message=limits.MAX_MOVES_IN_A_MESSAGE,
                 max_record_moves=limits.MAX_RECORD_MOVES,
                 max_page_size=limits.MAX_PAGE_SIZE,
+                max_chat_length=limits.MAX_CHAT_LENGTH,
+                max_open_matches=limits.MAX_OPEN_MATCHES,
+                max_kept_matches=limits.MAX_KEPT_MATCHES,
                 **durations,
             ),
         )

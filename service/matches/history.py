@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from google.protobuf.message import DecodeError
 
 from cardtable.engine import EngineError, Event, Match
+from cardtable.service.matches import shuffles
 from cardtable.service.matches.live import LiveMatch, Step, corrupt
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.views import seat_states
@@ -66,7 +67,7 @@ def last_recorded_version(live: LiveMatch) -> int:
     return live.snapshot.deals[-1].version if live.snapshot.deals else 0
 
 
-def make_record(live: LiveMatch, entries: Sequence[bytes]) -> Record:
+def make_record(live: LiveMatch, entries: Sequence[bytes], *, with_deal_in_play: bool = False) -> Record:
     """`entries` is the whole log."""
     result = live.match.result
     record = Record(
@@ -75,8 +76,9 @@ def make_record(live: LiveMatch, entries: Sequence[bytes]) -> Record:
         seats=seat_states(live),
         result=write_result(result),
         stacked=live.snapshot.stacked,
+        shuffle=shuffles.shown(live.snapshot, over=result is not None),
     )
-    last = last_recorded_version(live)
+    last = live.version + 1 if with_deal_in_play else last_recorded_version(live)
     for version, change in enumerate(map(Change.FromString, entries[:last]), 1):
         if change.HasField("conceded"):
             record.concessions.add(side=change.conceded, after_moves=len(record.moves))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from google.protobuf.message import DecodeError
 
-from cardtable.ai.bots import longest_think_ms
+from cardtable.ai.bots import DEFAULT_BOT, longest_think_ms
 from cardtable.engine import Event, LoadError, Match
 from cardtable.engine.errors import NewerFormatError
 from cardtable.service.matches.seating import Seating
@@ -19,6 +19,7 @@ from cardtable.wire.errors import ServiceError
 
 FORMAT = 2
 LONGEST_HELD_WAIT_MS = 1000
+_TAKEN_EARLY_MS = 500  # more than the time between sweeps
 STATUS_NAMES = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
 
 
@@ -31,11 +32,11 @@ class Step(NamedTuple):
     by: MovedBy.ValueType
     """Who moved, or 0."""
     announces: bool
-    """Whether the entry has news of its own: that the match was created, or that seats changed."""
+    """Whether the entry has news of its own: that the match was created, or that seats changed or cut."""
 
     @classmethod
     def of(cls, version: int, entry: bytes, change: Change, events: Sequence[Event]) -> Self:
-        return cls(version, entry, events, change.by, change.created or bool(change.seats))
+        return cls(version, entry, events, change.by, change.created or bool(change.seats or change.cuts))
 
 
 class LiveMatch:
@@ -116,12 +117,36 @@ class LiveMatch:
             wait = max(self.bot_moves_at - now, 0)
             # The instance that commits a turn plays it, unless the wait is long. Then it is left like a timer.
             return wait + LEASE_MS if wait <= LONGEST_HELD_WAIT_MS else wait - LONGEST_HELD_WAIT_MS * 3 // 4
-        return max(self.turn_deadline - now, 0) if self.turn_deadline else None
+        if not (deadline := self.deadline):
+            return None
+        # Likewise it sets an alarm for a timer that is near. A later one goes to any instance in time to set one.
+        wait = max(deadline - now, 0)
+        return wait if wait <= LONGEST_HELD_WAIT_MS else wait - _TAKEN_EARLY_MS
 
     @property
     def turn_deadline(self) -> int:
-        """0 unless a person is moving against the clock."""
-        return self.snapshot.turn_deadline if self.seating.turn_timeout and self.human_to_move else 0
+        """0 unless a person is moving against time."""
+        seating = self.seating
+        if not (seating.turn_timeout or seating.clocked) or not self.human_to_move:
+            return 0
+        return min(filter(None, (self.snapshot.turn_deadline, self.snapshot.bank_ends)), default=0)
+
+    @property
+    def deadline(self) -> int:
+        """When the match stops waiting for people, or 0."""
+        return self.snapshot.waits_until if self.status == STATUS_WAITING else self.turn_deadline
+
+    @property
+    def kept_for(self) -> int:
+        """From a client's call. It must not expire under a clock that is still running."""
+        if self.seating.clocked and self.status == STATUS_PLAYING:
+            return self.seating.ttl + sum(stored.bank for stored in self.snapshot.seats)
+        return self.seating.ttl
+
+    @property
+    def stand_in(self) -> str:
+        """The bot that moves for a person who has run out of time or resigned."""
+        return self.snapshot.settings.timeout_bot or DEFAULT_BOT
 
 
 def corrupt(match_id: str) -> ServiceError:

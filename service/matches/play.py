@@ -1,19 +1,18 @@
-"""The calls that follow and play a match: GetState, MakeMove, WatchMatch and GetRecord."""
+"""The calls that play a match: GetState and MakeMove."""
 
 import contextlib
 import time
-from collections.abc import AsyncGenerator, Callable
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
 
 from cardtable.engine import Move, NotationError, effects_of, parse_move
 from cardtable.service.access import Caller
-from cardtable.service.chores import Chores
 from cardtable.service.matches import history, roles
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import Change
-from cardtable.service.matches.views import encode_events, encode_update
+from cardtable.service.matches.updates import Updates, after_version_of
 from cardtable.service.matches.waits import Waits
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
@@ -24,13 +23,12 @@ from cardtable.wire.fields import required_number
 from cardtable.wire.limits import MAX_WAIT_SECONDS
 from cardtable.wire.moves import read_move
 
-_TIMER_SLACK = 0.002  # the event loop counts whole milliseconds, so it can wake early
 _parse_move = lru_cache(maxsize=16_384)(parse_move)
 
 
 class PlayCalls:
-    def __init__(self, repository: Repository, waits: Waits, chores: Chores) -> None:
-        self._chores = chores
+    def __init__(self, repository: Repository, updates: Updates, waits: Waits) -> None:
+        self._updates = updates
         self._repository = repository
         self._store = repository.store
         self._waits = waits
@@ -64,12 +62,15 @@ class PlayCalls:
         live = await self._repository.change(request.match_id, decide)
         if request.wait_for_turn:
             with contextlib.suppress(ServiceError):  # the move is made, and that is what the caller must learn
-                live = await self._wait(live, caller, lambda now: _is_turn(now, seat))
-        return await self._update(live, caller, seat, request.expected_version, request.with_effects) + effect
+                live = await self._wait(live, caller, seat, lambda now: _is_turn(now, seat))
+        return await self._updates.encode(live, caller, seat, request.expected_version, request.with_effects) + effect
 
     async def get_state(self, request: api.GetStateRequest, caller: Caller) -> bytes:
-        live, seat = await self._open(request.match_id, caller)
-        after = _after_version(request)
+        roles.require_credentials(caller)
+        live = await self._repository.load(request.match_id)
+        seat = roles.identify(live, caller).seat
+        await self._repository.renew(live)
+        after = after_version_of(request)
         known = live.version if after is None else after
 
         def is_ready(now: LiveMatch) -> bool:
@@ -77,61 +78,12 @@ class PlayCalls:
             return changed or now.version < known or (request.wait_for_turn and _is_turn(now, seat))
 
         if request.wait_for_turn or request.wait_for_change:
-            live = await self._wait(live, caller, is_ready)
-        return await self._update(live, caller, seat, after, request.with_effects)
+            live = await self._wait(live, caller, seat, is_ready)
+        return await self._updates.encode(live, caller, seat, after, request.with_effects)
 
-    async def watch_match(self, request: api.WatchMatchRequest, caller: Caller) -> AsyncGenerator[bytes, None]:
-        """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
-        live, seat = await self._open(request.match_id, caller)
-        with self._waits.watch(live.id) as changed:
-            changed.set()  # for whatever was committed between the load and the watch
-            yield await self._update(live, caller, seat, _after_version(request), request.with_effects)
-            version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
-            while live.status != STATUS_FINISHED:
-                await self._waits.sleep(changed, live, beat_at - time.monotonic())
-                if self._waits.draining:
-                    raise ServiceError("DRAINING", "this instance is shutting down: watch again from your last version")
-                seating, live = live.seating, await self._repository.load(live.id)
-                if live.seating is not seating:
-                    roles.identify(live, caller)
-                if (live.version, live.snapshot.chain) != (version, chain):
-                    yield await self._update(live, caller, seat, version, request.with_effects, chain)
-                    version, chain, beat_at = live.version, live.snapshot.chain, self._waits.next_heartbeat()
-                elif time.monotonic() >= beat_at - _TIMER_SLACK:
-                    yield b""
-                    beat_at = self._waits.next_heartbeat()
-
-    async def get_record(self, request: api.GetRecordRequest, caller: Caller) -> api.GetRecordResponse:
-        live, _ = await self._open(request.match_id, caller)
-        return api.GetRecordResponse(record=await self._repository.record(live, caller.party))
-
-    async def _open(self, match_id: str, caller: Caller) -> tuple[LiveMatch, int | None]:
-        roles.require_credentials(caller)
-        live = await self._repository.load(match_id)
-        seat = roles.identify(live, caller).seat
-        await self._repository.renew(live)
-        return live, seat
-
-    async def _update(
-        self,
-        live: LiveMatch,
-        caller: Caller,
-        seat: int | None,
-        after: int | None,
-        with_effects: bool,
-        chain: int | None = None,
-    ) -> bytes:
-        """The state, and the events that lead to it from version `after`, whose chain the caller may know."""
-        steps = [] if after is None else await self._repository.steps_after(live, after, caller.party)
-        if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
-            steps = None  # a failover has lost versions that the caller has seen
-        events = None
-        if steps is not None:
-            seconds = len(steps) * history.SECONDS_FOR_A_STEP
-            events = await self._chores.run(caller.party, seconds, partial(encode_events, steps, seat))
-        return encode_update(live, seat, self._store.now(), events, with_effects=with_effects)
-
-    async def _wait(self, live: LiveMatch, caller: Caller, is_ready: Callable[[LiveMatch], bool]) -> LiveMatch:
+    async def _wait(
+        self, live: LiveMatch, caller: Caller, seat: int | None, is_ready: Callable[[LiveMatch], bool]
+    ) -> LiveMatch:
         if live.status == STATUS_FINISHED or is_ready(live):
             return live
         until = time.monotonic() + MAX_WAIT_SECONDS
@@ -140,10 +92,10 @@ class PlayCalls:
         with self._waits.watch(live.id) as changed:
             while not self._waits.draining and time.monotonic() < until:
                 live = await self._repository.load(live.id)
-                roles.identify(live, caller)
+                roles.require_same_seat(live, caller, seat)
                 if live.status == STATUS_FINISHED or is_ready(live):
                     break
-                await self._waits.sleep(changed, live, until - time.monotonic())
+                await self._waits.sleep(changed, until - time.monotonic(), live)
         return live
 
     async def _is_resend(self, live: LiveMatch, seat: int, request: api.MakeMoveRequest) -> bool:
@@ -171,10 +123,6 @@ def _move_in(request: api.MakeMoveRequest) -> Move:
         case "notation":
             return _parse_move(request.notation)
     raise ServiceError("BAD_REQUEST", "send a move or its notation")
-
-
-def _after_version(request: api.GetStateRequest | api.WatchMatchRequest) -> int | None:
-    return required_number(request, "after_version") if request.HasField("after_version") else None
 
 
 def _is_turn(live: LiveMatch, seat: int | None) -> bool:

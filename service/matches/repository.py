@@ -1,7 +1,7 @@
 """Loading and committing matches. An instance owns none: what it caches is only a guess."""
 
 import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import cache, partial
 
 from prometheus_client import Counter
@@ -11,13 +11,16 @@ from cardtable.service.chores import Chores
 from cardtable.service.logs import log
 from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
+from cardtable.service.matches.clocks import give_time_back
 from cardtable.service.matches.draft import RECENT_STEPS, Draft
 from cardtable.service.matches.live import STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
-from cardtable.service.matches.stored_pb2 import DealMark
+from cardtable.service.matches.notices import ending_key, notice_of
+from cardtable.service.matches.stored_pb2 import DealMark, Ending
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.stores.base import Commit, Store, weight_of
+from cardtable.service.stores.keyspace import Put, Write
 from cardtable.v1.event_pb2 import MovedBy
-from cardtable.v1.match_pb2 import Record
+from cardtable.v1.match_pb2 import STATUS_FINISHED, Record
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
 
@@ -25,8 +28,9 @@ _COMMIT_ATTEMPTS = 20
 
 
 class Repository:
-    def __init__(self, store: Store, chores: Chores, cached_matches: int) -> None:
+    def __init__(self, store: Store, chores: Chores, cached_matches: int, *, webhooks: bool = False) -> None:
         self.store = store
+        self._webhooks = webhooks
         self._chores = chores
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
         self._cache = MatchCache(cached_matches)
@@ -43,6 +47,21 @@ class Repository:
         self._cache.put(live, weight_of(stored.snapshot))
         return await self._give_time_back(live) if self.is_owed_time(live) else live
 
+    async def find(self, match_id: str) -> LiveMatch | None:
+        """None if it has gone."""
+        try:
+            return await self.load(match_id)
+        except ServiceError as error:
+            if error.reason == "MATCH_NOT_FOUND":
+                return None
+            raise
+
+    async def with_true_clock(self, live: LiveMatch) -> LiveMatch:
+        """Before time is charged to anyone, an outage that has only just ended must be counted."""
+        if live.turn_deadline and self.store.may_have_missed_an_outage(live.id):
+            await self.store.count_outage(live.id)
+        return await self.load(live.id) if self.is_owed_time(live) else live
+
     def is_owed_time(self, live: LiveMatch) -> bool:
         """Whether there has been an outage since the running clock was set."""
         return bool(live.turn_deadline) and self.store.time_lost(live.id) > live.snapshot.time_lost
@@ -52,7 +71,7 @@ class Repository:
 
     async def renew(self, live: LiveMatch) -> None:
         """For a client's call that commits nothing. A renewal that would gain next to nothing is skipped."""
-        ttl = live.seating.ttl
+        ttl = live.kept_for
         if self.store.now() + ttl - live.expires_at > min(ttl // 100, 1000):
             if (expires_at := await self.store.renew(live.id, ttl)) is None:
                 raise self._gone(live.id)
@@ -67,6 +86,8 @@ class Repository:
         guess = self._cache.get(match_id)
         for _ in range(_COMMIT_ATTEMPTS):
             live = guess or await self.load(match_id)
+            if live.turn_deadline:
+                live = await self.with_true_clock(live)
             try:
                 after = await decide(live)
             except (ServiceError, ValueError):
@@ -81,22 +102,27 @@ class Repository:
             guess = None
         raise ServiceError("OVERLOADED", "the match is changing too fast to commit to: resend", retry_after=0.1)
 
-    async def commit(self, before: LiveMatch, after: LiveMatch, *, renew: bool, invite: str = "") -> bool:
-        """Returns False if `before` is no longer the latest commit."""
-        if after.snapshot.turn_deadline != before.snapshot.turn_deadline:
-            after.snapshot.time_lost = self.store.time_lost(after.id)
+    async def commit(
+        self, before: LiveMatch, after: LiveMatch, *, renew: bool, invite: str = "", earlier: Sequence[bytes] = ()
+    ) -> bool:
+        """Returns False if `before` is no longer the latest commit. A fork has `earlier` entries in its log."""
+        snapshot, was = after.snapshot, before.snapshot
+        if snapshot.turn_deadline != was.turn_deadline or snapshot.bank_ends != was.bank_ends:
+            snapshot.time_lost = self.store.time_lost(after.id)
         step = after.recent[-1] if after.version > before.version else None
+        is_followed = self._webhooks or after.seating.players or before.seating.players
         commit = Commit(
             after.id,
             before.commit_id,
             after.commit_id,
-            encode(after.snapshot),
+            encode(snapshot),
             after.version,
-            step.entry if step else None,
+            (*earlier, step.entry) if step else (),
             STATUS_NAMES[after.status],
             after.due_in(self.store.now()),
-            after.seating.ttl if renew else None,
+            after.kept_for if renew else None,
             invite,
+            await self._notice(before, after) if is_followed and before.status != STATUS_FINISHED else (),
         )
         if (expires_at := await self.store.commit(commit)) is None:
             metrics.CONFLICTS.inc()
@@ -104,7 +130,7 @@ class Repository:
         after.expires_at = expires_at
         self._cache.put(after, weight_of(commit.snapshot))
         if step:
-            _report(after, step)
+            _report(after, step, created=not before.commit_id)
         self.on_commit(after)
         return True
 
@@ -135,16 +161,23 @@ class Repository:
         live.recent = tuple(steps[-RECENT_STEPS:])
         return steps
 
-    async def record(self, live: LiveMatch, party: Hashable) -> Record:
-        make = partial(history.make_record, live, await self.read_log(live, DealMark(version=1)))
+    async def record(self, live: LiveMatch, party: Hashable, *, with_deal_in_play: bool = False) -> Record:
+        entries = await self.read_log(live, DealMark(version=1))
+        make = partial(history.make_record, live, entries, with_deal_in_play=with_deal_in_play)
         return await self._chores.run(party, live.version * history.SECONDS_FOR_A_STEP, make)
 
+    async def _notice(self, before: LiveMatch, after: LiveMatch) -> list[Write]:
+        writes = notice_of(before, after, self.store.now(), webhooks=self._webhooks)
+        if after.status == STATUS_FINISHED:
+            entries = await self.store.read_log(before.id, 1, before.version)
+            ending = Ending(snapshot=encode(after.snapshot), log=entries, finished_at=self.store.now())
+            ending.log.append(after.recent[-1].entry)
+            writes.append(Put(ending_key(after.id), ending.SerializeToString()))
+        return writes
+
     async def _give_time_back(self, live: LiveMatch) -> LiveMatch:
-        """Nobody gets more than a whole turn."""
-        draft, now, lost = Draft(live), self.store.now(), self.store.time_lost(live.id)
-        snapshot = draft.edit()
-        deadline = min(snapshot.turn_deadline + lost - snapshot.time_lost, now + live.seating.turn_timeout)
-        snapshot.turn_deadline, snapshot.time_lost = max(deadline, snapshot.turn_deadline), lost
+        draft, now = Draft(live), self.store.now()
+        give_time_back(live, draft.edit(), self.store.time_lost(live.id), now)
         try:
             committed = await self.commit(live, after := draft.finish(now), renew=False)
         except ServiceError:
@@ -170,12 +203,12 @@ def _moves_by(by: MovedBy.ValueType) -> Counter:
     return metrics.MOVES.labels(MovedBy.Name(by).removeprefix("MOVED_BY_").lower())
 
 
-def _report(live: LiveMatch, step: Step) -> None:
+def _report(live: LiveMatch, step: Step, *, created: bool) -> None:
     game = live.match.rules.game
-    if step.version == 1:
+    if created:
         metrics.MATCHES.labels(game, "created").inc()
         log(logging.INFO, "match created", match_id=live.id, game=game, players=live.match.players)
-    if step.by:
+    elif step.by:
         _moves_by(step.by).inc()
     if live.to_move is None and (result := live.match.result):
         metrics.MATCHES.labels(game, "finished").inc()

@@ -18,13 +18,29 @@ def require_credentials(caller: Caller) -> None:
         raise ServiceError("TOKEN_MISSING", "send one of the match's tokens as `authorization: Bearer TOKEN`")
 
 
+def role_of(live: LiveMatch, caller: Caller) -> Role | None:
+    """By the caller's token."""
+    if caller.player is None:
+        return live.seating.roles.get(digest(caller.token))
+    role, dead_up_to = live.seating.players.get(caller.player.key, (None, 0))
+    return role if caller.player.issued_at > dead_up_to else None
+
+
 def identify(live: LiveMatch, caller: Caller) -> Role:
     if not caller.token:
         require_credentials(caller)
         return Role(owner=True)
-    if role := live.seating.roles.get(digest(caller.token)):
+    if role := role_of(live, caller):
         return role
+    if caller.player:
+        raise ServiceError("NOT_PERMITTED", "this token's player has no seat in this match")
     raise ServiceError("TOKEN_WRONG", "this token is not one of this match's, or it has been replaced")
+
+
+def has_left(live: LiveMatch, caller: Caller) -> bool:
+    """Before the start."""
+    held = digest(caller.player.key if caller.player else caller.token)
+    return held in live.snapshot.leavers and role_of(live, caller) is None
 
 
 def require_seat(live: LiveMatch, caller: Caller) -> int:
@@ -33,20 +49,26 @@ def require_seat(live: LiveMatch, caller: Caller) -> int:
     return seat
 
 
-def _is_admin(caller: Caller) -> bool:
+def require_same_seat(live: LiveMatch, caller: Caller, seat: int | None) -> None:
+    """For a call that has waited. A player's token stays the same when they change seats."""
+    if identify(live, caller).seat != seat:
+        raise ServiceError("NOT_PERMITTED", "this token's player now has another seat: call again")
+
+
+def is_admin(caller: Caller) -> bool:
     """With no API keys, a caller who sends a token gets that token's rights and no more."""
     return "admin" in caller.scopes and bool(caller.key or not caller.token)
 
 
 def require_owners_credentials(caller: Caller) -> None:
     """The part of `require_owner` that needs no look at the match."""
-    if not _is_admin(caller):
+    if not is_admin(caller):
         require_credentials(caller)
 
 
 def acts_as_admin(caller: Caller) -> bool:
     require_owners_credentials(caller)
-    return _is_admin(caller)
+    return is_admin(caller)
 
 
 def require_owner(live: LiveMatch, caller: Caller) -> None:

@@ -1,8 +1,9 @@
 """What a snapshot says that no move changes. It is worked out once, and handed from version to version."""
 
+import hashlib
 from typing import Any, NamedTuple
 
-from cardtable.service.matches.stored_pb2 import Snapshot
+from cardtable.service.matches.stored_pb2 import Settings, Snapshot
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESERVED
 from cardtable.wire.fields import seconds_and_nanos
@@ -16,12 +17,42 @@ class Role(NamedTuple):
 _SEATS, _SPECTATOR, _OWNER = [Role(seat) for seat in range(4)], Role(), Role(owner=True)
 
 
+def commitment_to(secret: bytes) -> bytes:
+    return secret and hashlib.sha256(secret).digest()
+
+
+def terms_of(settings: Settings) -> dict[str, Any]:
+    """The fields that say how far a result can be trusted, which a state and a summary both have."""
+    return {
+        "labels": settings.labels,
+        "rated": bool(settings.pool),
+        "pool": settings.pool,
+        "disable_hints": settings.disable_hints,
+        "disable_autopilot": settings.disable_autopilot,
+        "disable_rematch": settings.disable_rematch,
+        "timeout_bot": {"name": settings.timeout_bot} if settings.timeout_bot else None,
+    }
+
+
 class Seating:
-    __slots__ = ("all_away", "bot_delay", "controls", "filled", "has_humans", "roles", "state", "ttl", "turn_timeout")
+    __slots__ = (
+        "all_away",
+        "bot_delay",
+        "clocked",
+        "controls",
+        "filled",
+        "has_humans",
+        "players",
+        "roles",
+        "state",
+        "ttl",
+        "turn_timeout",
+    )
 
     def __init__(self, match_id: str, snapshot: Snapshot) -> None:
         settings, seats = snapshot.settings, [seat.state for seat in snapshot.seats]
         self.ttl, self.turn_timeout = settings.ttl, settings.turn_timeout
+        self.clocked = bool(settings.clock_initial)
         self.bot_delay = settings.bot_delay if settings.HasField("bot_delay") else None
         self.controls = controls = tuple(seat.control for seat in seats)
         self.has_humans = CONTROL_HUMAN in controls
@@ -30,18 +61,29 @@ class Seating:
         self.roles = {snapshot.spectator.token: _SPECTATOR, snapshot.owner.token: _OWNER}
         """By a token's digest."""
         self.roles |= {stored.party.token: role for stored, role in zip(snapshot.seats, _SEATS, strict=False)}
+        self.players = {
+            stored.player.key: (role, stored.player.since)
+            for stored, role in zip(snapshot.seats, _SEATS, strict=False)
+            if stored.HasField("player")
+        }
+        """By a player's key, with the time up to which their tokens are dead."""
         times: dict[str, Any] = {
             "ttl": seconds_and_nanos(self.ttl),
             "turn_timeout": seconds_and_nanos(self.turn_timeout) if self.turn_timeout else None,
             "bot_delay": None if self.bot_delay is None else seconds_and_nanos(self.bot_delay),
         }
+        if self.clocked:
+            initial, increment = map(seconds_and_nanos, (settings.clock_initial, settings.clock_increment))
+            times["clock"] = {"initial": initial, "increment": increment}
         self.state = State(
             match_id=match_id,
             seats=seats,
             stacked=snapshot.stacked,
             on_timeout=settings.on_timeout,
-            disable_hints=settings.disable_hints,
-            labels=settings.labels,
+            chat=settings.chat,
+            shuffle_commitment=commitment_to(snapshot.secret),
+            cuts=snapshot.cuts,
+            **terms_of(settings),
             **times,
         ).SerializeToString()
         """These fields of a State, encoded. Everyone may see them."""

@@ -1,4 +1,6 @@
-"""The calls that change who sits where: JoinMatch, Resign, SetAutopilot and SetSeat."""
+"""The calls about who sits where: JoinMatch, Cut, Resign, SetAutopilot and SetSeat."""
+
+from collections.abc import Callable
 
 from google.protobuf.message import Message
 
@@ -6,30 +8,55 @@ from cardtable.service.access import Access, Caller
 from cardtable.service.matches import roles, tokens
 from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.members import Members, bind, player_to_bind
 from cardtable.service.matches.occupants import read_bot, read_occupant
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import SeatRequest
 from cardtable.service.matches.views import state_for
 from cardtable.v1 import event_pb2 as events
 from cardtable.v1 import match_service_pb2 as api
-from cardtable.v1.match_pb2 import STATUS_WAITING
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING
 from cardtable.v1.seat_pb2 import (
     CONTROL_AUTOPILOT,
     CONTROL_HUMAN,
     CONTROL_OPEN,
-    CONTROL_RESERVED,
     CONTROL_RESIGNED,
 )
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import required_number
-from cardtable.wire.limits import MAX_NAME_LENGTH, check_length
+from cardtable.wire.limits import MAX_CUT_BYTES, MAX_NAME_LENGTH, check_length
 
-_LEAVERS_KEPT = 8
 _REQUESTS_KEPT = 64
 
 
+async def give_up(repository: Repository, match_id: str, seat_in: Callable[[LiveMatch], int | None]) -> LiveMatch:
+    """Leave the seat before the start, or resign it. Once a rated match has its players, leaving loses."""
+    must_start = True
+
+    async def decide(live: LiveMatch) -> LiveMatch | None:
+        nonlocal must_start
+        seat = seat_in(live)
+        must_start = False
+        if seat is None or live.seating.controls[seat] == CONTROL_RESIGNED or live.status == STATUS_FINISHED:
+            return None
+        draft = Draft(live)
+        if live.status != STATUS_WAITING:
+            draft.resign(seat, events.SEAT_CHANGE_RESIGNED)
+        elif live.snapshot.settings.pool and live.seating.filled:
+            must_start = True
+            draft.start_without_cuts()
+        else:
+            draft.leave(seat, events.SEAT_CHANGE_RESIGNED)
+        return draft.finish(repository.store.now())
+
+    while must_start:
+        live = await repository.change(match_id, decide)
+    return live
+
+
 class SeatCalls:
-    def __init__(self, repository: Repository, access: Access) -> None:
+    def __init__(self, repository: Repository, members: Members, access: Access) -> None:
+        self._members = members
         self._repository = repository
         self._store = repository.store
         self._access = access
@@ -42,9 +69,11 @@ class SeatCalls:
         mark = _mark(secret, request, "invite_code")
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
-            if _is_resend(live, mark):
+            if _is_resend(live, mark) or (caller.player and roles.role_of(live, caller)):
                 return None
             roles.require_unfinished(live)
+            if live.status == STATUS_WAITING and live.snapshot.hosted and not live.has_humans:
+                raise ServiceError("INVITE_NOT_FOUND", "this invite is closed: everyone has left the match")
             free = [stored.state.seat for stored in live.snapshot.seats if stored.state.control == CONTROL_OPEN]
             if not free:
                 raise ServiceError("MATCH_FULL", "every seat in this match is taken")
@@ -55,35 +84,56 @@ class SeatCalls:
             stored = draft.edit().seats[seat]
             _seat_party(draft, seat, token, mark)
             stored.state.name = request.name or stored.state.name
+            if who := caller.player:
+                bind(stored, who.key, await self._members.enter(who, match_id, caller), live.version + 1)
             draft.set_control(seat, CONTROL_HUMAN, events.SEAT_CHANGE_JOINED)
             return draft.finish(self._store.now())
 
         live = await self._repository.change(match_id, decide)
-        if (seat := _seat_with(live, token)) is None:
+        seat = _seat_with(live, token)
+        if seat is None and caller.player and (role := roles.role_of(live, caller)):
+            seat, token = role.seat, caller.token
+        if seat is None:
             raise ServiceError("SEAT_TAKEN", "this request took a seat that has since been left or given away")
         state = state_for(live, seat, self._store.now())
         return api.JoinMatchResponse(match_id=match_id, seat=seat, seat_token=token, state=state)
 
-    async def resign(self, request: api.ResignRequest, caller: Caller) -> api.ResignResponse:
+    async def cut(self, request: api.CutRequest, caller: Caller) -> api.CutResponse:
         roles.require_credentials(caller)
-        token = tokens.digest(caller.token)
+        if not 0 < len(request.cut) <= MAX_CUT_BYTES:
+            raise ServiceError("BAD_REQUEST", f"a cut is from 1 to {MAX_CUT_BYTES} bytes, not {len(request.cut)}")
 
         async def decide(live: LiveMatch) -> LiveMatch | None:
-            if token in live.snapshot.leavers:
-                return None
             seat = roles.require_seat(live, caller)
-            if live.snapshot.seats[seat].state.control == CONTROL_RESIGNED:
+            if not live.snapshot.secret:
+                raise ServiceError("BAD_REQUEST", "this match has no fair shuffle, so there is nothing to cut")
+            made = next((each.cut for each in live.snapshot.cuts if each.seat == seat), b"")
+            if made == request.cut:
                 return None
-            roles.require_unfinished(live)
+            if made:
+                raise ServiceError("ALREADY_CUT", "this seat has made another cut, which cannot be changed")
+            if live.status != STATUS_WAITING:
+                raise ServiceError("MATCH_STARTED", "the match has started without this seat's cut")
             draft = Draft(live)
-            if live.status == STATUS_WAITING:
-                _leave(draft, seat)
-            else:
-                draft.resign(seat, events.SEAT_CHANGE_RESIGNED)
+            draft.cut(seat, request.cut)
             return draft.finish(self._store.now())
 
         live = await self._repository.change(request.match_id, decide)
-        seat = None if token in live.snapshot.leavers else roles.require_seat(live, caller)
+        return api.CutResponse(state=state_for(live, roles.require_seat(live, caller), self._store.now()))
+
+    async def resign(self, request: api.ResignRequest, caller: Caller) -> api.ResignResponse:
+        roles.require_credentials(caller)
+
+        def seat_in(live: LiveMatch) -> int | None:
+            if roles.has_left(live, caller):
+                return None
+            seat = roles.require_seat(live, caller)
+            if live.seating.controls[seat] != CONTROL_RESIGNED:
+                roles.require_unfinished(live)
+            return seat
+
+        live = await give_up(self._repository, request.match_id, seat_in)
+        seat = seat_in(live)
         return api.ResignResponse(state=state_for(live, seat, self._store.now()))
 
     async def set_autopilot(self, request: api.SetAutopilotRequest, caller: Caller) -> api.SetAutopilotResponse:
@@ -99,6 +149,8 @@ class SeatCalls:
             if not stored.changed_version <= expected <= live.version:
                 message = f"expected_version must be from {stored.changed_version}, when this seat last changed"
                 raise ServiceError("STALE_VERSION", f"{message}, to {live.version}: get the match's state")
+            if bot and live.snapshot.settings.disable_autopilot:
+                raise ServiceError("AUTOPILOT_DISABLED", "this match was created with autopilot disabled")
             roles.require_playing(live)
             roles.require_not_resigned(live, seat)
             draft = Draft(live)
@@ -121,11 +173,20 @@ class SeatCalls:
             seat = _read_seat(live, request)
             state = read_occupant(request.occupant, seat, live.snapshot.seats[seat].state.side)
             roles.require_unfinished(live)
+            if live.snapshot.settings.pool:
+                raise ServiceError("NOT_PERMITTED", "nobody can change the seats of a rated match")
             if state.control == CONTROL_OPEN and not (live.status == STATUS_WAITING and live.snapshot.has_invite):
                 message = "a seat can be opened only while the invite is out: seat a human and pass on the token"
                 raise ServiceError("MATCH_STARTED", message)
             draft = Draft(live)
-            draft.edit().seats[seat].state.CopyFrom(state)
+            stored = draft.edit().seats[seat]
+            state.moves_by_bot = stored.state.moves_by_bot
+            stored.state.CopyFrom(state)
+            stored.ClearField("player")
+            if who := player_to_bind(request.occupant, caller):
+                if who.key in live.seating.players and live.snapshot.seats[seat].player.key != who.key:
+                    raise ServiceError("BAD_REQUEST", "that player has another seat in this match")
+                bind(stored, who.key, await self._members.enter(who, live.id, caller), live.version + 1)
             _seat_party(draft, seat, token if state.control == CONTROL_HUMAN else "", mark)
             draft.set_control(seat, state.control, events.SEAT_CHANGE_SET_BY_OWNER, state.bot.name)
             return draft.finish(self._store.now())
@@ -176,14 +237,3 @@ def _seat_party(draft: Draft, seat: int, token: str, mark: SeatRequest) -> None:
 def _seat_with(live: LiveMatch, token: str) -> int | None:
     held = [stored.party.token for stored in live.snapshot.seats]
     return held.index(tokens.digest(token)) if tokens.digest(token) in held else None
-
-
-def _leave(draft: Draft, seat: int) -> None:
-    """A rematch has no invite, so there the seat is kept for the owner to fill."""
-    snapshot = draft.edit()
-    stored = snapshot.seats[seat]
-    snapshot.leavers.append(stored.party.token)
-    del snapshot.leavers[:-_LEAVERS_KEPT]
-    stored.ClearField("party")
-    stored.state.name = stored.state.player_id = ""
-    draft.set_control(seat, CONTROL_OPEN if snapshot.has_invite else CONTROL_RESERVED, events.SEAT_CHANGE_RESIGNED)

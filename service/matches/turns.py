@@ -1,7 +1,8 @@
 """Bots' turns and turn timers, which are the same thing: a time at which some instance must act.
 
 The instance that commits a bot's turn acts at once. Timers, turns with a long delay, and turns whose instance has
-died are taken from the store by whichever instance looks first. Two may act together: only one commit wins.
+died are taken from the store by whichever instance looks first. A timer is taken a little early, and an alarm set.
+Two may act together: only one commit wins.
 """
 
 import asyncio
@@ -11,7 +12,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import partial
 
-from cardtable.ai.bots import DEFAULT_BOT, Effort, longest_think_ms, move_of, thinks_less
+from cardtable.ai.bots import Effort, longest_think_ms, move_of, thinks_less
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.service import metrics
@@ -21,8 +22,8 @@ from cardtable.service.matches.live import LONGEST_HELD_WAIT_MS, LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.searches import Searches
 from cardtable.v1 import event_pb2 as events
-from cardtable.v1.match_pb2 import ON_TIMEOUT_AUTOPILOT, ON_TIMEOUT_FORFEIT
-from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, SeatState
+from cardtable.v1.match_pb2 import ON_TIMEOUT_AUTOPILOT, ON_TIMEOUT_FORFEIT, STATUS_WAITING
+from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, SeatState
 from cardtable.wire.errors import ServiceError
 
 SWEEP_SECONDS = 0.25
@@ -39,6 +40,7 @@ class Turns:
         self._searches = searches
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._pending: dict[str, LiveMatch | None] = {}  # None for a match that has to be loaded
+        self._alarms: dict[str, asyncio.TimerHandle] = {}
         self._stopping = False
         repository.on_commit = self._committed
 
@@ -63,6 +65,8 @@ class Turns:
     async def stop(self, grace: float) -> None:
         """Turns that are not finished in time are left for another instance to take over."""
         self._stopping = True
+        for alarm in self._alarms.values():
+            alarm.cancel()
         if tasks := list(self._tasks.values()):
             await asyncio.wait(tasks, timeout=grace)
             for task in tasks:
@@ -73,6 +77,18 @@ class Turns:
         # While stopping, bots still play on until a person is to move.
         if live.bot_to_move and (live.has_humans or not self._stopping):
             self._start(live.id, live)
+        self._set_alarm(live)
+
+    def _set_alarm(self, live: LiveMatch) -> None:
+        """If the match's deadline is near."""
+        if old := self._alarms.pop(live.id, None):
+            old.cancel()
+        if live.deadline and not self._stopping and (wait := live.deadline - self._store.now()) <= LONGEST_HELD_WAIT_MS:
+            self._alarms[live.id] = asyncio.get_running_loop().call_later((wait + 2) / 1000, self._ring, live.id)
+
+    def _ring(self, match_id: str) -> None:
+        del self._alarms[match_id]
+        self._start(match_id, None)
 
     def _start(self, match_id: str, live: LiveMatch | None) -> None:
         self._pending[match_id] = live
@@ -90,7 +106,7 @@ class Turns:
         """After a failure the match is still due, so it comes back when its lease ends."""
         try:
             if live is None:
-                live = await self._repository.load(match_id)
+                live = await self._repository.with_true_clock(await self._repository.load(match_id))
                 if live.bot_to_move and not live.attended and self._searches.bots_only.lagging:
                     return
             if live.bot_to_move and (wait := live.bot_moves_at - self._store.now()) > 0:
@@ -108,29 +124,30 @@ class Turns:
             log_fault("a due turn failed", error, match_id=match_id)
 
     async def _act(self, live: LiveMatch) -> None:
-        mover, deadline = live.mover, live.turn_deadline
-        if mover is None:
-            return
-        draft = Draft(live)
-        if live.bot_to_move:
+        mover, draft = live.mover, Draft(live)
+        if mover and live.bot_to_move:
             by = events.MOVED_BY_AUTOPILOT if mover.control == CONTROL_AUTOPILOT else events.MOVED_BY_BOT
             draft.move(mover.seat, await self._choose(live, mover.seat, mover.bot.name, live.bot_moves_at), by)
-        elif deadline and not self._repository.is_owed_time(live) and (early := deadline - self._store.now()) < 1000:
-            await asyncio.sleep(max(early, 0) / 1000)  # this instance's view of the clock runs a little behind
-            await self._time_out(live, mover, draft)
-        else:
+        elif not live.deadline or self._repository.is_owed_time(live):
             return
+        elif live.deadline > self._store.now():
+            self._set_alarm(live)
+            return
+        elif live.status == STATUS_WAITING:
+            _stop_waiting(live, draft)
+        elif mover:
+            await self._time_out(live, mover, draft)
         await self._repository.commit(live, draft.finish(self._store.now()), renew=False)
 
     async def _time_out(self, live: LiveMatch, mover: SeatState, draft: Draft) -> None:
-        on_timeout = live.snapshot.settings.on_timeout
+        on_timeout, bot = live.snapshot.settings.on_timeout, live.stand_in
         if on_timeout == ON_TIMEOUT_FORFEIT:
             draft.resign(mover.seat, events.SEAT_CHANGE_TIMED_OUT)
             return
         if on_timeout == ON_TIMEOUT_AUTOPILOT:
-            draft.set_control(mover.seat, CONTROL_AUTOPILOT, events.SEAT_CHANGE_TIMED_OUT, DEFAULT_BOT)
-        not_before = live.turn_deadline + longest_think_ms(DEFAULT_BOT)
-        draft.move(mover.seat, await self._choose(live, mover.seat, DEFAULT_BOT, not_before), events.MOVED_BY_TIMEOUT)
+            draft.set_control(mover.seat, CONTROL_AUTOPILOT, events.SEAT_CHANGE_TIMED_OUT, bot)
+        not_before = live.turn_deadline + longest_think_ms(bot)
+        draft.move(mover.seat, await self._choose(live, mover.seat, bot, not_before), events.MOVED_BY_TIMEOUT)
 
     async def _choose(self, live: LiveMatch, seat: int, bot: str, not_before: int) -> Move:
         answer_at = time.monotonic() + (not_before - self._store.now()) / 1000
@@ -154,6 +171,16 @@ class Turns:
         async with lane.turn(live.id, 0 if live.human_to_move else longest_think_ms(bot) / 1000) as waited:
             effort = _noted(bot, _effort_after(waited)) if may_shrink else Effort.FULL
             return await lane.run(live.id, partial(think, effort=effort), Stop())
+
+
+def _stop_waiting(live: LiveMatch, draft: Draft) -> None:
+    """For cuts, or for the answer to the offer of a rated rematch."""
+    if live.seating.filled:
+        draft.start_without_cuts()
+        return
+    for seat, control in enumerate(live.seating.controls):
+        if control == CONTROL_HUMAN:
+            draft.leave(seat, events.SEAT_CHANGE_TIMED_OUT)
 
 
 def _effort_after(waited: float) -> Effort:

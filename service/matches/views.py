@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from cardtable.engine import blocked_cards, effects_of, points_due
+from cardtable.service.matches.clocks import time_left
 from cardtable.service.matches.live import LiveMatch, Step
+from cardtable.service.matches.seating import terms_of
 from cardtable.service.matches.stored_pb2 import Change
 from cardtable.v1.event_pb2 import Event, MatchCreated
 from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
@@ -33,7 +35,11 @@ def encode_state(live: LiveMatch, seat: int | None, now: int) -> bytes:
         time_field(State.SERVER_TIME_FIELD_NUMBER, now),
         time_field(State.EXPIRES_AT_FIELD_NUMBER, live.expires_at),
     ]
+    if live.seating.clocked:
+        pieces += [time_field(State.TIME_LEFT_FIELD_NUMBER, ms) for ms in time_left(live, now)]
     if status == STATUS_WAITING:
+        if live.seating.filled:
+            pieces.append(time_field(State.CUT_DEADLINE_FIELD_NUMBER, live.deadline))
         # No cards yet, or someone could join, look at a hand, and leave the seat to another.
         empty = Position(rules=write_rules(match.rules), players=match.players, seat=seat)
         return b"".join([*pieces, State(position=empty).SerializeToString()])
@@ -75,13 +81,18 @@ def encode_update(live: LiveMatch, seat: int | None, now: int, events: bytes | N
     return field + (number_field(Update.RESYNC_FIELD_NUMBER, True) if events is None else events)
 
 
-def encode_events(steps: Iterable[Step], seat: int | None) -> bytes:
+def encode_events(live: LiveMatch, steps: Iterable[Step], seat: int | None) -> bytes:
     pieces = []
     for version, entry, happened, by, announces in steps:
         if announces:
             change = Change.FromString(entry)
             events = [Event(version=version, match_created=MatchCreated())] * change.created
-            events += (Event(version=version, seat_changed=changed) for changed in change.seats)
+            for changed in change.seats:
+                stored = live.snapshot.seats[changed.seat.seat]
+                if changed.seat.verified and stored.state.verified and stored.player.version <= version:
+                    changed.seat.name, changed.seat.player_id = stored.state.name, stored.state.player_id
+                events.append(Event(version=version, seat_changed=changed))
+            events += (Event(version=version, cut_made=cut) for cut in change.cuts)
             pieces.append(Update(events=events).SerializeToString())
         for event in happened:
             pieces.append(message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, by)))
@@ -94,15 +105,18 @@ def summary_of(live: LiveMatch, since: int) -> MatchSummary:
     times: dict[str, Any] = {
         "created_at": seconds_and_nanos(live.snapshot.created_at),
         "finished_at": result and seconds_and_nanos(since),
+        "turn_deadline": seconds_and_nanos(live.turn_deadline) if live.turn_deadline else None,
     }
     return MatchSummary(
         match_id=live.id,
         status=live.status,
         rules=write_rules(live.match.rules),
         seats=seat_states(live),
-        labels=live.snapshot.settings.labels,
+        version=live.version,
+        to_move=live.to_move,
         result=write_result(result),
         totals=() if live.status == STATUS_WAITING else live.match.totals,
         stacked=live.snapshot.stacked,
+        **terms_of(live.snapshot.settings),
         **times,
     )

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from cardtable.service import metrics
 from cardtable.service.matches.live import LiveMatch
@@ -12,6 +12,7 @@ from cardtable.service.stores.base import Store
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_STREAMS_WITH_NO_KEY
 
+TIMER_SLACK = 0.002  # the event loop counts whole milliseconds, so it can wake early
 _HEARTBEAT_GROUPS = 200
 
 
@@ -27,12 +28,13 @@ class Waits:
         self._streams: Counter[str | None] = Counter()
         self.draining = False
 
+    def place(self) -> AbstractContextManager[None]:
+        """For a call that listens to the store by itself."""
+        return self._counted(self.count - len(self._held), "watches and waiting calls")
+
     @contextmanager
     def watch(self, match_id: str) -> Iterator[asyncio.Event]:
-        with (
-            self._counted(self.count - len(self._held), "watches and waiting calls"),
-            self._store.watch(match_id) as changed,
-        ):
+        with self.place(), self._store.watch(match_id) as changed:
             yield changed
 
     @contextmanager
@@ -65,9 +67,9 @@ class Waits:
             self.count -= 1
             metrics.WAITING.dec()
 
-    async def sleep(self, changed: asyncio.Event, live: LiveMatch, seconds: float) -> None:
+    async def sleep(self, changed: asyncio.Event, seconds: float, live: LiveMatch | None = None) -> None:
         """A wake-up can be lost and an expiry sends none, so this returns by each heartbeat all the same."""
-        until_expiry = max(live.expires_at - self._store.now(), 0) / 1000 + 0.05
+        until_expiry = max(live.expires_at - self._store.now(), 0) / 1000 + 0.05 if live else seconds
         timer = asyncio.get_running_loop().call_later(min(seconds, self.heartbeat, until_expiry), changed.set)
         try:
             await changed.wait()

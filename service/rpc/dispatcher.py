@@ -21,10 +21,18 @@ from cardtable.service.chores import Chores
 from cardtable.service.logs import log, log_fault
 from cardtable.service.matches.tokens import MATCH_ID
 from cardtable.service.matches.waits import Waits
+from cardtable.service.players.identities import Identities
 from cardtable.service.rpc.deadlines import Deadlines
 from cardtable.service.rpc.errors import for_caller
 from cardtable.service.rpc.move_streams import MoveStream
-from cardtable.service.rpc.requests import REQUIRED_SCOPES, SCOPES_TO_BE_LARGE, Body, most_bytes, read_request
+from cardtable.service.rpc.requests import (
+    OPEN_TO_PLAYERS,
+    REQUIRED_SCOPES,
+    SCOPES_TO_BE_LARGE,
+    Body,
+    most_bytes,
+    read_request,
+)
 from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.rpc.uploads import Uploads
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
@@ -73,6 +81,7 @@ class Dispatcher:
         self,
         handlers: Iterable[object],
         access: Access,
+        identities: Identities,
         waits: Waits,
         chores: Chores,
         most_calls: int,
@@ -82,6 +91,7 @@ class Dispatcher:
         methods = [method for service in SERVICES for method in service.methods if not method.client_streaming]
         self._routes = {method.name: _Route(method, handlers) for method in methods}
         self._access = access
+        self._identities = identities
         self._waits = waits
         self._chores = chores
         self._most_calls = most_calls
@@ -99,7 +109,7 @@ class Dispatcher:
         forwarded_for, key = headers.get("x-forwarded-for", ""), headers.get("x-api-key", "").strip()
         try:
             caller = self._access.admit(address, forwarded_for, key, token.strip(), from_a_page="origin" in headers)
-            if rpc in REQUIRED_SCOPES:
+            if rpc in REQUIRED_SCOPES and not (rpc in OPEN_TO_PLAYERS and self._identities.is_a_players(caller.token)):
                 self._access.require(caller, REQUIRED_SCOPES[rpc])
         except ServiceError as error:
             raise turned_away(rpc, error) from None
@@ -133,6 +143,8 @@ class Dispatcher:
         request, caller, span = None, arrival.caller, self._open(arrival)
         try:
             self._begin(caller, timeout)
+            if self._identities.is_a_players(caller.token):
+                caller.player = await self._identities.identify(caller.token)
             request = await self._read(arrival, sent) if isinstance(sent, Body) else sent
             if caller.deadline is None:
                 reply = await route.handler(request, caller)
@@ -156,6 +168,8 @@ class Dispatcher:
         try:
             self._begin(arrival.caller, timeout)
             if isinstance(sent, Body):
+                if self._identities.is_a_players(token := arrival.caller.token):
+                    arrival.caller.player = await self._identities.identify(token)
                 request = await self._read(arrival, sent)
                 replies = self._routes[arrival.rpc].handler(request, arrival.caller)
             else:

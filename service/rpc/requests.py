@@ -12,8 +12,12 @@ from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import JSON_TIMES_LARGER, MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
 
 REQUIRED_SCOPES = {"CreateMatch": "create", "ListMatches": "admin"}
-SCOPES_TO_BE_LARGE = {"SuggestMove": "analyse", "ReviewMatch": "analyse"}
-"""Without it a caller can only name a match, which takes few bytes."""
+OPEN_TO_PLAYERS = {"CreateMatch"}
+SCOPES_TO_BE_LARGE = {
+    **dict.fromkeys(("SuggestMove", "ReviewMatch", "ReplayMatch"), "analyse"),
+    **dict.fromkeys(("CreateMatch", "ForkMatch"), "create"),
+}
+"""Without it, a request is held to the usual size, which is room for a match's name or a few dozen decks."""
 
 # The most that each can take, with nothing but empty messages in it.
 _SECONDS_FOR_A_BYTE = 3e-8

@@ -17,7 +17,7 @@ from grpc_reflection.v1alpha import reflection
 from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
 from cardtable.service.rpc.requests import Body
 from cardtable.service.server.backlog import Backlog, queue_options
-from cardtable.service.server.settings import Settings
+from cardtable.service.server.settings import UNANSWERED_MS, Settings
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
 from cardtable.wire.services import SERVICES
@@ -39,6 +39,7 @@ class GrpcPort:
                 ("grpc.http2.min_ping_interval_without_data_ms", 1000),
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.keepalive_time_ms", 60_000),
+                ("grpc.keepalive_timeout_ms", UNANSWERED_MS),  # gRPC gives TCP the same, for what it has sent
                 ("grpc.max_receive_message_length", max(MAX_REQUEST_BYTES.values())),
                 # A call may send only a usual request's worth before it has been admitted.
                 ("grpc.http2.bdp_probe", 0),

@@ -9,21 +9,12 @@ from typing import Protocol
 
 from cardtable.service import metrics
 from cardtable.service.access import Access, read_keys
-from cardtable.service.analysis.calls import AnalysisCalls
-from cardtable.service.chores import Chores
 from cardtable.service.logs import log
-from cardtable.service.matches.admin import AdminCalls
-from cardtable.service.matches.create import CreateCalls
-from cardtable.service.matches.play import PlayCalls
-from cardtable.service.matches.repository import Repository
-from cardtable.service.matches.seats import SeatCalls
-from cardtable.service.matches.turns import Turns
-from cardtable.service.matches.waits import Waits
 from cardtable.service.rpc.dispatcher import Dispatcher
 from cardtable.service.rpc.tracing import Tracing
-from cardtable.service.searches import Searches
 from cardtable.service.server import upkeep
 from cardtable.service.server.grpc_port import GrpcPort
+from cardtable.service.server.parts import Parts
 from cardtable.service.server.settings import Settings
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.memory import MemoryStore
@@ -104,22 +95,9 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         tracing = Tracing(settings.otlp_endpoint) if settings.otlp_endpoint else None
         if tracing:
             stack.callback(tracing.close)
-        searches = Searches(settings.threads, settings.max_calls)
-        stack.callback(searches.close)
-        chores = Chores()
-        stack.callback(chores.close)
-
-        repository, ttl = Repository(store, chores, settings.cached_matches), round(settings.ttl * 1000)
-        waits = Waits(store, settings.max_watchers, settings.heartbeat)
-        turns = Turns(repository, searches)
-        handlers = (
-            CreateCalls(repository, access, searches, chores, ttl),
-            PlayCalls(repository, waits, chores),
-            SeatCalls(repository, access),
-            AdminCalls(repository, ttl),
-            AnalysisCalls(repository, access, searches.analysis, waits),
-        )
-        dispatcher = Dispatcher(handlers, access, waits, chores, settings.max_calls, tracing)
+        parts = Parts(settings, store, access, stack)
+        waits, turns, chores = parts.waits, parts.turns, parts.chores
+        dispatcher = Dispatcher(parts.handlers, access, parts.identities, waits, chores, settings.max_calls, tracing)
         grpc_port = GrpcPort(settings, dispatcher)
         ports: list[_Port] = [grpc_port]
         if settings.http_port is not None:
@@ -129,7 +107,11 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         for port in ports:
             await port.start()
         health = _Health(ports)
-        always = turns.sweep_forever(health.store_answered), upkeep.give_memory_back()
+        always = (
+            turns.sweep_forever(health.store_answered),
+            upkeep.give_memory_back(),
+            *(work() for work in parts.background),
+        )
         background = [asyncio.create_task(work) for work in always]
         if settings.api_keys:
             background.append(asyncio.create_task(upkeep.follow_keys(settings.api_keys, access)))

@@ -13,6 +13,12 @@ from typing import Any
 from cardtable.service.server.flags import cores, seconds, whole
 from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 
+UNANSWERED_MS = 10_000
+"""A connection is closed when what was sent on it, such as a heartbeat, has gone unacknowledged for this long."""
+WEBHOOK_SECRET = "CARDTABLE_WEBHOOK_SECRET"
+"""A variable with no flag, since others can read a command line."""
+_SECRET_FORM = re.compile(r"(whsec_)?(?:[A-Za-z0-9+/]{4}){8,}(?:[A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?")
+
 
 def _matching(pattern: str, expected: str) -> Callable[[str], str]:
     def read(text: str) -> str:
@@ -32,6 +38,17 @@ def _origins(text: str) -> tuple[str, ...]:
     origin = _matching(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9._:\[\]-]+", "an origin such as https://app.example.com")
     found = (origin(word.removesuffix("/")) for word in re.findall(r"[^\s,]+", text.lower()))
     return tuple(re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", each) for each in found)
+
+
+def _switch(text: str) -> bool:
+    return _matching("on|off|true|false|1|0", "on or off")(text.strip().lower()) in ("on", "true", "1")
+
+
+def _web_address(text: str) -> str:
+    """It may hold a secret, so it is not quoted."""
+    if not re.fullmatch(r"(?i)https?://[^\s/?#]+\S*", text.strip()):
+        raise argparse.ArgumentTypeError("expected an address that begins with https:// or http://")
+    return text.strip()
 
 
 def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str) -> Any:
@@ -61,6 +78,22 @@ class Settings:
     tls_cert: Path | None = _flag(None, Path, "FILE", "serve TLS with this PEM certificate chain")
     tls_key: Path | None = _flag(None, Path, "FILE", "the certificate's PEM private key")
     api_keys: Path | None = _flag(None, Path, "FILE", "lines of: KEY SCOPE[,SCOPE...] [CALLS_A_SECOND]")
+    guests: bool = field(
+        default=False,
+        metadata={
+            "type": _switch,
+            "nargs": "?",
+            "const": True,
+            "metavar": "on|off",
+            "help": "allow guests despite keys",
+        },
+    )
+    guest_ttl: float = _flag(90 * 86400.0, seconds(1, 3660 * 86400), "TIME", "how long an idle guest is kept")
+    jwks_url: str | None = _flag(None, _web_address, "URL", "accept the app's JWTs, signed with the keys found here")
+    jwt_issuer: str | None = _flag(None, str, "TEXT", "the iss that those JWTs must have")
+    jwt_audience: str | None = _flag(None, str, "TEXT", "the aud that those JWTs must have")
+    webhook_url: str | None = _flag(None, _web_address, "URL", f"post matches' news here, signed with {WEBHOOK_SECRET}")
+    webhook_backlog: int = _flag(100_000, whole(2, 10**8), "N", "webhooks that may wait for the receiver")
     rate_limit: int | None = _flag(
         None,
         whole(0, 10**9),
@@ -89,14 +122,23 @@ class Settings:
     log_format: str = _flag("text", _matching("text|json", "text or json"), "FORMAT", "text or json")
 
     def __post_init__(self) -> None:
+        jwt_settings = self.jwks_url, self.jwt_issuer, self.jwt_audience
         for problem, found in {
             "more than one worker needs --redis, since workers share no memory": self.workers > 1 and not self.redis,
             "--port and --http-port must differ": self.port and self.port == self.http_port,
             "--redis-replicas needs --redis": self.redis_replicas and not self.redis,
             "--tls-cert and --tls-key go together": bool(self.tls_cert) != bool(self.tls_key),
+            "--jwks-url, --jwt-issuer and --jwt-audience go together": any(jwt_settings) and not all(jwt_settings),
+            f"--webhook-url needs {WEBHOOK_SECRET} to be 24 bytes or more in base64: make one with "
+            "`echo whsec_$(openssl rand -base64 32)`": self.webhook_url
+            and not _SECRET_FORM.fullmatch(self.webhook_secret),
         }.items():
             if found:
                 raise ValueError(problem)
+
+    @property
+    def webhook_secret(self) -> str:
+        return os.environ.get(WEBHOOK_SECRET, "").strip()
 
     @property
     def loopback(self) -> bool:
@@ -114,7 +156,7 @@ class Settings:
 def add_flags(parser: argparse.ArgumentParser) -> None:
     for setting in fields(Settings):
         options = dict(setting.metadata)
-        if setting.default not in (None, ()):
+        if setting.default not in (None, ()) and setting.default is not False:
             options["help"] += (
                 f" (default: {setting.default:g}s)"
                 if type(setting.default) is float

@@ -3,9 +3,11 @@
 import asyncio
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from cardtable.service.stores.keyspace import Keyspace, Write
 
 PARTITIONS = 64
 """Part of the stored format: a match is looked for in one partition only."""
@@ -19,8 +21,9 @@ TIME_TO_RESEND_MS = 5000
 STATUSES = ("waiting", "playing", "finished")
 
 
-def partition_of(match_id: str) -> int:
-    return zlib.crc32(match_id.encode()) % PARTITIONS
+def partition_of(owner: str) -> int:
+    """For a match's id, a player's key or a pool's name."""
+    return zlib.crc32(owner.encode()) % PARTITIONS
 
 
 def weight_of(snapshot: bytes) -> int:
@@ -41,8 +44,8 @@ class Commit(NamedTuple):
     commit_id: bytes
     snapshot: bytes
     version: int
-    entry: bytes | None
-    """The log's entry for `version`, or None if the version stays as it is."""
+    entries: Sequence[bytes]
+    """The log's new entries, up to that for `version`."""
     status: str
     due_in: int | None
     """When some instance must act on the match, if one must."""
@@ -50,6 +53,8 @@ class Commit(NamedTuple):
     """The time to keep the match from now, or None to leave its expiry as it is."""
     invite: str = ""
     """A new match's invite, as a digest."""
+    writes: Sequence[Write] = ()
+    """To the match's keyspace, made with the commit or not at all."""
 
 
 class Listed(NamedTuple):
@@ -60,8 +65,15 @@ class Listed(NamedTuple):
 class Store(ABC):
     """A call raises ServiceError if the store cannot be used, and every call is safe to repeat."""
 
+    partitions: Sequence[Keyspace]
+
     def __init__(self) -> None:
-        self._watchers: dict[str, set[asyncio.Event]] = {}
+        self._listeners: dict[str, set[Callable[[bytes], None]]] = {}
+        self.with_jobs: set[int] = set()
+        """The partitions in which `take_due` has seen a job that is due. Whoever does the jobs empties this."""
+
+    def keys(self, owner: str) -> Keyspace:
+        return self.partitions[partition_of(owner)]
 
     @abstractmethod
     async def open(self) -> list[str]:
@@ -77,6 +89,14 @@ class Store(ABC):
     @abstractmethod
     def time_lost(self, match_id: str) -> int:
         """A running total of the outages that could have affected the match, as of the last `take_due`."""
+
+    @abstractmethod
+    def may_have_missed_an_outage(self, match_id: str) -> bool:
+        """Whether it is too long since `time_lost` was brought up to date."""
+
+    @abstractmethod
+    async def count_outage(self, match_id: str) -> None:
+        """Bring `time_lost` up to date."""
 
     @abstractmethod
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
@@ -95,7 +115,8 @@ class Store(ABC):
         """Returns the new expiry, or None if the match has gone."""
 
     @abstractmethod
-    async def delete(self, match_id: str) -> None: ...
+    async def delete(self, match_id: str) -> None:
+        """If the match has a job `notice:ID`, that falls due."""
 
     @abstractmethod
     async def find_invite(self, partition: int, invite: str) -> str | None: ...
@@ -118,29 +139,39 @@ class Store(ABC):
     async def count_by_status(self) -> dict[str, int]: ...
 
     @contextmanager
+    def listen(self, topic: str, hear: Callable[[bytes], None]) -> Iterator[None]:
+        """`hear` is given what is published, and an empty message whenever something may have been missed."""
+        listeners = self._listeners.setdefault(topic, set())
+        listeners.add(hear)
+        if len(listeners) == 1:
+            self._set_listening(topic, True)
+        try:
+            yield
+        finally:
+            listeners.discard(hear)
+            if not listeners:
+                del self._listeners[topic]
+                self._set_listening(topic, False)
+
+    @contextmanager
     def watch(self, match_id: str) -> Iterator[asyncio.Event]:
         """An event that is set whenever the match may have changed. Clear it, then load."""
         event = asyncio.Event()
-        watchers = self._watchers.setdefault(match_id, set())
-        watchers.add(event)
-        if len(watchers) == 1:
-            self._set_listening(match_id, True)
-        try:
+        with self.listen("match:" + match_id, lambda _: event.set()):
             yield event
-        finally:
-            watchers.discard(event)
-            if not watchers:
-                del self._watchers[match_id]
-                self._set_listening(match_id, False)
+
+    def tell(self, topic: str, message: bytes = b"") -> None:
+        """Only this instance's listeners."""
+        for hear in self._listeners.get(topic, ()):
+            hear(message)
 
     def wake(self, match_id: str) -> None:
-        for event in self._watchers.get(match_id, ()):
-            event.set()
+        self.tell("match:" + match_id)
 
     def wake_all(self) -> None:
-        for match_id in self._watchers:
-            self.wake(match_id)
+        for topic in self._listeners:
+            self.tell(topic)
 
     @abstractmethod
-    def _set_listening(self, match_id: str, listening: bool) -> None:
-        """Start or stop hearing of other instances' commits."""
+    def _set_listening(self, topic: str, listening: bool) -> None:
+        """Start or stop hearing from other instances."""

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 
 from cardtable.service import metrics
 from cardtable.service.stores import base
-from cardtable.service.stores.base import Commit, Listed, Store, Stored, weight_of
+from cardtable.service.stores.base import Commit, Listed, Store, Stored, partition_of, weight_of
+from cardtable.service.stores.keyspace import JOBS, Rank
+from cardtable.service.stores.memory_keyspace import MemoryKeyspace, Room
 from cardtable.wire.errors import ServiceError
 
 MOST_MATCHES = 200_000
+_MOST_BYTES_IN_KEYS = 512 * 2**20
 
 
 @dataclass(slots=True)
@@ -47,6 +50,8 @@ class MemoryStore(Store):
         self._weight = 0
         self._invites: dict[str, str] = {}
         self._alarms: list[tuple[int, str]] = []
+        room = Room(_MOST_BYTES_IN_KEYS)
+        self.partitions = self._keyspaces = [MemoryKeyspace(self.now, self.tell, room) for _ in range(base.PARTITIONS)]
 
     async def open(self) -> list[str]:
         return ["matches are kept in this process and are lost when it stops: use --redis to keep them"]
@@ -59,6 +64,15 @@ class MemoryStore(Store):
 
     def time_lost(self, match_id: str) -> int:
         return self._time_lost
+
+    def may_have_missed_an_outage(self, match_id: str) -> bool:
+        return self._steady_clock() - self._looked_at > base.LONGEST_GAP_MS * 1_000_000
+
+    async def count_outage(self, match_id: str) -> None:
+        before, self._looked_at = self._looked_at, self._steady_clock()
+        if (gap := (self._looked_at - before) // 1_000_000) > base.LONGEST_GAP_MS:
+            self._time_lost += gap + min(gap, base.TIME_TO_RESEND_MS)
+            metrics.TIME_LOST.set(self._time_lost / 1000)
 
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         kept = self._find(match_id)
@@ -75,7 +89,7 @@ class MemoryStore(Store):
         if (kept.commit_id if kept else b"") != commit.parent_id:
             return None
         if kept is None:
-            weight = weight_of(commit.snapshot)
+            weight = weight_of(commit.snapshot) + len(commit.entries) // 256  # a fork begins with a log
             if self._weight + weight > self._most_matches:
                 message = f"the in-process store holds its limit of {self._most_matches} matches"
                 raise ServiceError("STORE_FULL", message, retry_after=5)
@@ -84,8 +98,9 @@ class MemoryStore(Store):
             if commit.invite:
                 self._invites[commit.invite] = commit.match_id
         kept.commit_id, kept.snapshot, kept.tries = commit.commit_id, commit.snapshot, 0
-        if commit.entry is not None:
-            kept.log.append(commit.entry)
+        kept.log += commit.entries
+        if commit.writes:
+            self._keyspaces[partition_of(commit.match_id)].apply(commit.writes)
         if kept.status != commit.status:
             self._counts[kept.status] -= 1
             self._counts[commit.status] += 1
@@ -105,16 +120,19 @@ class MemoryStore(Store):
 
     async def delete(self, match_id: str) -> None:
         self._drop(match_id)
+        await self.keys(match_id).write([Rank(JOBS, f"notice:{match_id}", self.now(), only_if_ranked=True)])
 
     async def find_invite(self, partition: int, invite: str) -> str | None:
         match_id = self._invites.get(invite)
         return match_id if match_id and self._find(match_id) else None
 
     async def take_due(self, limit: int) -> list[str]:
-        now, before, self._looked_at = self.now(), self._looked_at, self._steady_clock()
-        if (gap := (self._looked_at - before) // 1_000_000) > base.LONGEST_GAP_MS:
-            self._time_lost += gap + min(gap, base.TIME_TO_RESEND_MS)
-            metrics.TIME_LOST.set(self._time_lost / 1000)
+        await self.count_outage("")
+        now = self.now()
+        for number, keyspace in enumerate(self._keyspaces):
+            keyspace.drop_expired(now)
+            if keyspace.has_due(JOBS, now):
+                self.with_jobs.add(number)
         taken: list[str] = []
         while self._alarms and self._alarms[0][0] <= now and len(taken) < limit:
             alarm, match_id = heapq.heappop(self._alarms)
@@ -139,7 +157,7 @@ class MemoryStore(Store):
     async def count_by_status(self) -> dict[str, int]:
         return {status: self._counts[status] for status in base.STATUSES}
 
-    def _set_listening(self, match_id: str, listening: bool) -> None:
+    def _set_listening(self, topic: str, listening: bool) -> None:
         pass  # there are no other instances
 
     def _find(self, match_id: str) -> _Kept | None:

@@ -11,6 +11,8 @@ from cardtable.engine.games import GAMES
 from tests.engine.twins import TWINS
 from tests.support.matches import lively_move
 
+ONLOOKERS = (0, "spectator", "owner")
+
 
 def twin_decks(game, players, length, seed):
     """Two decks, and a script that is legal on both. They differ in the other hands, and in any stock left."""
@@ -61,8 +63,15 @@ def outcome(call, *arguments, **fields):
     return scrubbed(reply) if hasattr(reply, "state") else reply
 
 
+def first_signal(table, who):
+    watch = table.WatchMatch(who, with_signals=True)
+    signals = next(reply.signals for reply in watch if reply.signals)
+    watch.cancel()
+    return list(signals)
+
+
 def everything_seat_0_can_learn(table, pack):
-    version = table.state().version
+    version, everyone = table.state().version, [{}] * len(table.state().seats)
     record = table.GetRecord(0).record
     record.ClearField("match_id")
     tries = [
@@ -77,8 +86,11 @@ def everything_seat_0_can_learn(table, pack):
     ]
     return [
         record,
-        *(outcome(table.GetState, who, after_version=0, with_effects=True) for who in (0, "spectator", "owner")),
+        *(outcome(table.GetState, who, after_version=0, with_effects=True) for who in ONLOOKERS),
         outcome(lambda: next(table.WatchMatch(0, after_version=0))),
+        *(outcome(lambda who=who: list(table.ReplayMatch(who, seat=1))) for who in ONLOOKERS),
+        *(outcome(table.ForkMatch, who, after_moves=version, seats=everyone) for who in ONLOOKERS),
+        *(outcome(first_signal, table, who) for who in ONLOOKERS),
         *(outcome(table.MakeMove, 0, expected_version=version, notation=move, validate_only=True) for move in tries),
         *(
             outcome(table.SuggestMove, 0, bot={"name": name}, seed=7, budget={"iterations": 300})

@@ -68,14 +68,25 @@ def test_wrong_invite_codes_are_rationed_and_right_ones_are_not(serve):
 
 
 def test_resigning_before_the_start_reopens_the_seat(api):
-    table = api.create(seats=[{"name": "A", "player_id": "a"}, OPEN])
+    table = api.create(seats=[{"name": "A", "player_id": "a"}, {}, OPEN])
     gone = table.tokens[0]
     states = [table.Resign(0).state for _ in range(2)]
-    assert [(controls(state), state.version) for state in states] == [(["open", "open"], 2)] * 2
+    assert [(controls(state), state.version) for state in states] == [(["open", "human", "open"], 2)] * 2
     assert (table.join(name="B").seat, table.join().state.seats[0].player_id) == (0, "")
     assert not table.Resign(gone).state.position.hand
     with refused("TOKEN_WRONG"):
         table.state(gone)
+
+
+def test_an_invite_closes_when_its_host_leaves_the_room_empty(api):
+    hosted, room = api.create(seats=[{}, OPEN]), api.create(seats=[OPEN, OPEN])
+    hosted.Resign(0)
+    with refused("INVITE_NOT_FOUND", "everyone has left"):
+        hosted.join()
+    hosted.SetSeat("owner", seat=0)
+    assert hosted.join().seat == 1
+    room.Resign(room.join().seat)  # it was made empty, and had no host
+    assert room.join().seat == 0
 
 
 @pytest.mark.parametrize("game", ["tabinet", "binoklis"])

@@ -194,4 +194,4 @@ class Server(Process):
         """Whatever a test has done, the log must show no fault and no secret."""
         self.api.channel.close()
         super().__exit__(*error)
-        assert re.findall(r'.*(?:Traceback|\btrace"?[=:]|ct_[\w-]{20}|s3cr3t).*', self.log) == []
+        assert re.findall(r'.*(?:Traceback|\btrace"?[=:]|ctp?_[\w-]{20}|s3cr3t).*', self.log) == []

@@ -44,6 +44,32 @@ def test_a_record_is_saved_for_review_and_never_over_another_file(tmp_path):
     assert "is there already" in play(*arguments).stderr
 
 
+def test_undo_takes_a_choice_back():
+    done = play("tabinet", "--seed", "1", typed=["undo", "auto", "undo", "quit"])
+    hands = re.findall(r"Hand +(.*?) +│", done.stdout)
+    assert "nothing to undo" in done.stdout and "taken back" in done.stdout and hands[0] == hands[-1]
+
+
+def test_a_fair_match_is_verified_and_played_again_from_a_move(tmp_path):
+    saved, again = tmp_path / "match.json", tmp_path / "again.json"
+    shown = play(
+        "tabinet", "--target", "9", "--bot", "easy", "--fair-shuffle", "--save", saved, typed=["auto"] * 200
+    ).stdout
+    commitment, cut = re.findall(r"\b[0-9a-f]{32,64}\b", shown)
+    subprocess.run([CARDTABLE, "verify", saved, "--commitment", commitment, "--cut", f"0:{cut}"], check=True)
+    record = Parse(saved.read_text(), Record())
+    number = next(number for number, move in enumerate(record.moves) if move.seat == 1)
+    done = play("--from", saved, "--move", str(number + 1), "--save", again, typed=["resign"])
+    fork = Parse(again.read_text(), Record())
+    assert "--seat 1" in done.stdout and fork.moves == record.moves[:number] and fork.decks[0] == record.decks[0]
+    for flags, words in (
+        (["--move", "9999"], "no move 9999"),
+        (["--seat", "3"], "no seat 3"),
+        (["tabinet"], "settles"),
+    ):
+        assert words in play("--from", saved, *flags).stderr
+
+
 def test_against_a_server_in_colour_with_mistakes_explained(memory_server):
     match = Match(TabinetRules(), seed=1)
     capture = next(move for move in match.legal_moves() if len(getattr(move, "capture", ())) > 1)

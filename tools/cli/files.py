@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,12 +22,14 @@ from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.json_items import Item, json_items
 from cardtable.tools.cli.number_lists import split_numbers
 from cardtable.tools.cli.terminal.text import printable
+from cardtable.v1.match_pb2 import Record
 from cardtable.wire.positions import write_rules
 
 _M = TypeVar("_M", bound=Message)
 
 _WORD = re.compile(r"[^\s,;]+")
 _LISTS_OF_WORDS = {"history", "melds", "suits"}
+_LONGEST_RECORD = 2**28  # in characters
 _UNREADABLE = "cardtable.unreadable"
 
 
@@ -75,6 +78,15 @@ def read_messages(name: str, kind: type[_M], wrappers: tuple[str, ...], longest:
         raise CommandError(printable(f"{name}: {error}")) from None
     if not number:
         raise CommandError(f"{printable(name)} has no {noun} in it")
+
+
+def read_record(name: str) -> Record:
+    record, *more = islice(read_messages(name, Record, ("record",), _LONGEST_RECORD), 2)
+    if isinstance(record, BadMessage):
+        raise CommandError(printable(f"{name}: {record.message}"))
+    if more:
+        raise CommandError(f"{printable(name)} has more than one record: give one")
+    return record
 
 
 def _value(item: Item) -> Any:

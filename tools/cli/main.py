@@ -15,6 +15,7 @@ COMMANDS = {
     "play": "play a match against the AI in the terminal",
     "suggest": "rank the moves in a position",
     "review": "find the mistakes in a recorded match",
+    "verify": "check that a recorded match was dealt by its fair shuffle",
     "arena": "measure one bot against another",
     "bench": "measure the speed of the search and of the service",
     "load": "put a deployment under load with whole matches",

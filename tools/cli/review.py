@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from itertools import islice
 
 from google.protobuf.json_format import MessageToDict
 from rich.console import Console
@@ -13,8 +12,7 @@ from cardtable.engine import effects_of
 from cardtable.service.server.flags import whole
 from cardtable.tools.cli.budget_flags import add_budget_arguments
 from cardtable.tools.cli.connect import add_server_arguments, connect
-from cardtable.tools.cli.errors import CommandError
-from cardtable.tools.cli.files import BadMessage, read_messages
+from cardtable.tools.cli.files import read_record
 from cardtable.tools.cli.games import GAME_CLIS
 from cardtable.tools.cli.terminal.chart import chart
 from cardtable.tools.cli.terminal.progress import progress_bar
@@ -22,8 +20,6 @@ from cardtable.tools.cli.terminal.text import because, cards, plain_console, pri
 from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse, ReviewSummary
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.positions import read_position
-
-_LONGEST_RECORD = 2**28  # in characters
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    record = _read_record(arguments.record)
+    record = read_record(arguments.record)
     budget = {"iterations": arguments.iterations, "time_ms": arguments.time_ms, "seed": arguments.seed}
     wants_summary = arguments.summary or not arguments.json
     decisions: list[ReviewMatchResponse] = []
@@ -66,15 +62,6 @@ def run(arguments: argparse.Namespace) -> None:
     _print_chart(console, record, decisions, shown, arguments.seat or 0)
     for summary in summaries:
         _print_summary(console, record, summary.summary)
-
-
-def _read_record(name: str) -> Record:
-    record, *more = islice(read_messages(name, Record, ("record",), _LONGEST_RECORD), 2)
-    if isinstance(record, BadMessage):
-        raise CommandError(printable(f"{name}: {record.message}"))
-    if more:
-        raise CommandError(f"{printable(name)} has more than one record: give one")
-    return record
 
 
 def _print_summary(console: Console, record: Record, summary: ReviewSummary) -> None:

@@ -10,7 +10,8 @@ _CHECK = Script("check_permissions")
 _KEY = "KEY"
 SCRIPT_COMMANDS = {
     **dict.fromkeys(("DEL", "EXISTS", "GET", "LLEN", "PEXPIRETIME", "TYPE", "ZCARD"), (_KEY,)),
-    **dict.fromkeys(("HDEL", "HGET", "HMGET", "PEXPIREAT", "RPUSH", "SET", "SPUBLISH", "ZREM"), (_KEY, "0")),
+    **dict.fromkeys(("HDEL", "HGET", "HMGET", "PEXPIREAT", "RPUSH", "SET", "SPUBLISH"), (_KEY, "0")),
+    **dict.fromkeys(("ZREM", "ZREVRANK", "ZSCORE"), (_KEY, "0")),
     **dict.fromkeys(("HSET", "HSETNX", "LRANGE", "ZADD", "ZRANGE"), (_KEY, "0", "0")),
     "TIME": (),
 }

@@ -25,10 +25,11 @@ _WORTH_A_SECOND_TRY = (
 
 
 class Script:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *libraries: str, allow_oom: bool = False) -> None:
         folder = files("cardtable.service.stores.redis") / "scripts"
         flags, _, body = (folder / f"{name}.lua").read_text().partition("\n")
-        self.text = "\n".join([flags, (folder / "prelude.lua").read_text(), body])
+        shared = [(folder / f"{library}.lua").read_text() for library in ("prelude", *libraries)]
+        self.text = "\n".join(["#!lua flags=allow-oom" if allow_oom else flags, *shared, body])
         self.sha = hashlib.sha1(self.text.encode(), usedforsecurity=False).hexdigest()
 
 

@@ -18,7 +18,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 
 from cardtable.service.stores.redis.url import Address, RedisUrl
 
-Command = Sequence[bytes | str | int]
+Command = Sequence[bytes | str | float]
 
 TIMEOUT_SECONDS = 2.0
 FAILURES = (RedisError, OSError)

@@ -8,6 +8,7 @@ from typing import Any
 
 from cardtable.service.stores.base import PARTITIONS, STATUSES, Commit, Listed, Store, Stored, partition_of
 from cardtable.service.stores.redis.diagnosis import explain, risks
+from cardtable.service.stores.redis.keyspace import RedisKeyspace, words_of
 from cardtable.service.stores.redis.permissions import check_permissions
 from cardtable.service.stores.redis.runner import Runner, Script
 from cardtable.service.stores.redis.shards import FAILURES, Shards
@@ -16,8 +17,9 @@ from cardtable.service.stores.redis.sweeps import Sweeps
 from cardtable.service.stores.redis.url import Address, parse_url
 
 _RELOCATE_SECONDS = 1
-_COMMIT, _LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE, _LIST_BY_STATUS, _COUNT_BY_STATUS = map(
-    Script, ("commit", "load", "read_log", "renew", "delete", "find_invite", "list_by_status", "count_by_status")
+_COMMIT = Script("commit", "steps")
+_LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE, _LIST_BY_STATUS, _COUNT_BY_STATUS = map(
+    Script, ("load", "read_log", "renew", "delete", "find_invite", "list_by_status", "count_by_status")
 )
 
 
@@ -25,10 +27,11 @@ class RedisStore(Store):
     def __init__(self, url: str, *, prefix: str = "cardtable", replicas: int = 0) -> None:
         """A write is acknowledged once `replicas` replicas have it."""
         super().__init__()
-        self._partitions = [f"{prefix}:{{{number}}}:due".encode() for number in range(PARTITIONS)]
-        self._shards = Shards(parse_url(url), self._partitions, self._resubscribe)
+        self._due_keys = [f"{prefix}:{{{number}}}:due".encode() for number in range(PARTITIONS)]
+        self._shards = Shards(parse_url(url), self._due_keys, self._resubscribe)
         self._runner = Runner(self._shards, replicas)
-        self._sweeps = Sweeps(self._shards, self._runner)
+        self._sweeps = Sweeps(self._shards, self._runner, lambda key: self.with_jobs.add(self._due_keys.index(key)))
+        self.partitions = [RedisKeyspace(self._runner, key) for key in self._due_keys]
         self._prefix, self._replicas = prefix, replicas
         self._subscribers: dict[Address, Subscriber] = {}
         self._last_commits: dict[str, bytes] = {}
@@ -60,7 +63,13 @@ class RedisStore(Store):
         return self._runner.now()
 
     def time_lost(self, match_id: str) -> int:
-        return self._sweeps.time_lost.get(self._partitions[partition_of(match_id)], 0)
+        return self._sweeps.time_lost.get(self._due_keys[partition_of(match_id)], 0)
+
+    def may_have_missed_an_outage(self, match_id: str) -> bool:
+        return self._sweeps.is_behind(self._due_keys[partition_of(match_id)])
+
+    async def count_outage(self, match_id: str) -> None:
+        await self._sweeps.catch_up(self._due_keys[partition_of(match_id)])
 
     async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
         found = await self._call(_LOAD, partition_of(match_id), match_id, 0)
@@ -73,14 +82,16 @@ class RedisStore(Store):
         return list(await self._call(_READ_LOG, partition_of(match_id), match_id, first, last))
 
     async def commit(self, commit: Commit) -> int | None:
-        match_id = commit.match_id
-        arguments = ["" if value is None else value for value in commit]
-        if match_id in self._last_commits:
-            self._last_commits[match_id] = commit.commit_id
+        match_id, parent_id, commit_id, snapshot, version, entries, status, due_in, ttl, invite, writes = commit
+        times = ("" if due_in is None else due_in, "" if ttl is None else ttl)
+        arguments = (match_id, parent_id, commit_id, snapshot, version, status, *times, invite, len(entries), *entries)
+        if (topic := "match:" + match_id) in self._last_commits:
+            self._last_commits[topic] = commit_id
         try:
-            return int(await self._call(_COMMIT, partition_of(match_id), *arguments, durable=True)) or None
+            made = await self._call(_COMMIT, partition_of(match_id), *arguments, *words_of(writes), durable=True)
+            return int(made) or None
         finally:
-            self.wake(match_id)
+            self.tell(topic)
 
     async def renew(self, match_id: str, ttl: int) -> int | None:
         return int(await self._call(_RENEW, partition_of(match_id), match_id, ttl)) or None
@@ -108,7 +119,7 @@ class RedisStore(Store):
         return {each: sum(await self._runner.read_everywhere(_COUNT_BY_STATUS, each.encode())) for each in STATUSES}
 
     def _call(self, script: Script, partition: int, *arguments: Any, durable: bool = False) -> Awaitable[Any]:
-        return self._runner.call(script, self._partitions[partition], *arguments, durable=durable)
+        return self._runner.call(script, self._due_keys[partition], *arguments, durable=durable)
 
     async def _keep_locating(self) -> None:
         """A primary that has been replaced may go on answering, or may say nothing at all."""
@@ -117,27 +128,27 @@ class RedisStore(Store):
             with contextlib.suppress(*FAILURES):
                 await self._shards.locate()
 
-    # Hearing of commits
+    # Hearing from other instances
 
-    def _set_listening(self, match_id: str, listening: bool) -> None:
+    def _set_listening(self, topic: str, listening: bool) -> None:
         if listening:
-            self._last_commits[match_id] = b""
+            self._last_commits[topic] = b""
         else:
-            del self._last_commits[match_id]
-        key = self._partitions[partition_of(match_id)]
+            del self._last_commits[topic]
+        key = self._due_keys[partition_of(topic.partition(":")[2])]
         with contextlib.suppress(*FAILURES):  # with no primary known, finding one subscribes again
             address = self._shards.primary(key)
             if address not in self._subscribers:
                 self._subscribers[address] = Subscriber(self._shards.new_connection(address), self._heard)
-            self._subscribers[address].set_wanted(key.removesuffix(b"due") + b"match:" + match_id.encode(), listening)
+            self._subscribers[address].set_wanted(key.removesuffix(b"due") + topic.encode(), listening)
 
-    def _heard(self, channel: bytes, commit_id: bytes) -> None:
-        match_id = channel.rpartition(b":")[2].decode()
-        if not commit_id or commit_id != self._last_commits.get(match_id):  # its own commit has woken them already
-            self.wake(match_id)
+    def _heard(self, channel: bytes, message: bytes) -> None:
+        topic = channel.partition(b"}:")[2].decode()
+        if not message or message != self._last_commits.get(topic):  # its own commit has woken them already
+            self.tell(topic, message)
 
     def _resubscribe(self) -> None:
         while self._subscribers:
             self._subscribers.popitem()[1].task.cancel()
-        for match_id in self._watchers:
-            self._set_listening(match_id, True)
+        for topic in self._listeners:
+            self._set_listening(topic, True)

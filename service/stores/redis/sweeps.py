@@ -1,6 +1,8 @@
 """Looks through every partition for matches that are due. Each look also shows that moves could be made just then."""
 
 import asyncio
+import time
+from collections.abc import Callable
 
 from redis import exceptions as redis_errors
 
@@ -10,6 +12,7 @@ from cardtable.service.stores.redis.diagnosis import explain
 from cardtable.service.stores.redis.runner import Runner, Script
 from cardtable.service.stores.redis.shards import FAILURES, Shards
 from cardtable.service.stores.redis.url import Address
+from cardtable.wire.errors import ServiceError
 
 _TAKE_DUE = Script("take_due")
 _STRAGGLER_SECONDS = 0.1
@@ -18,8 +21,9 @@ _STRAGGLER_SECONDS = 0.1
 class Sweeps:
     """A primary that is slow to answer does not hold up the next look at the others, which would stop their clocks."""
 
-    def __init__(self, shards: Shards, runner: Runner) -> None:
-        self._shards, self._runner = shards, runner
+    def __init__(self, shards: Shards, runner: Runner, note_jobs: Callable[[bytes], None]) -> None:
+        self._shards, self._runner, self._note_jobs = shards, runner, note_jobs
+        self._counted_at: dict[bytes, float] = {}
         self._looks: dict[Address, asyncio.Task[list[str] | Exception]] = {}
         self._unconfirmed: set[Address] = set()
         self.time_lost: dict[bytes, int] = {}
@@ -42,6 +46,22 @@ class Sweeps:
             raise explain(outcomes[0])  # type: ignore[arg-type]
         return [match_id for outcome in outcomes if isinstance(outcome, list) for match_id in outcome]
 
+    def is_behind(self, key: bytes) -> bool:
+        return time.monotonic() - self._counted_at.get(key, 0) > base.LONGEST_GAP_MS / 1000
+
+    async def catch_up(self, key: bytes) -> None:
+        for _ in range(2):  # the first look may only show that the replicas are back
+            if not self.is_behind(key):
+                return
+            try:
+                outcome = await self._look(address := self._shards.primary(key), [key], 0)
+            except FAILURES as error:
+                outcome = error
+            if isinstance(outcome, Exception):
+                raise explain(outcome)
+            if address in self._unconfirmed:
+                raise ServiceError("STORE_UNAVAILABLE", "too few Redis replicas are confirming writes: resend")
+
     async def close(self) -> None:
         for look in self._looks.values():
             look.cancel()
@@ -61,7 +81,11 @@ class Sweeps:
         taken = []
         for key, reply in zip(keys, replies, strict=True):
             if isinstance(reply, list):
-                self.time_lost[key], expired, match_ids = reply
+                self.time_lost[key], expired, match_ids, has_jobs = reply
+                if takes_moves:
+                    self._counted_at[key] = time.monotonic()
+                if has_jobs:
+                    self._note_jobs(key)
                 metrics.EXPIRED.inc(expired)
                 taken += [match_id.decode() for match_id in match_ids]
         metrics.TIME_LOST.set(max(self.time_lost.values(), default=0) / 1000)

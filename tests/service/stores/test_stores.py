@@ -8,6 +8,7 @@ import pytest
 
 from cardtable.service.stores import base, memory
 from cardtable.service.stores.base import Commit, Listed, partition_of
+from cardtable.service.stores.keyspace import JOBS, Drop, Holds, Publish, Put, Rank, Scores, Unrank
 from cardtable.service.stores.redis import store as redis_store
 from cardtable.wire.errors import ServiceError
 from tests.support.redis_servers import Cluster, RedisServer, SentinelGroup
@@ -45,7 +46,7 @@ def store(stores):
 def commit(version, match_id="m", **fields):
     parent = b"c%d" % (version - 1) if version > 1 else b""
     whole = Commit(
-        match_id, parent, b"c%d" % version, b"s%d" % version, version, b"e%d" % version, "playing", None, 60_000
+        match_id, parent, b"c%d" % version, b"s%d" % version, version, [b"e%d" % version], "playing", None, 60_000
     )
     return whole._replace(**fields)
 
@@ -82,7 +83,7 @@ async def test_a_commit_may_leave_the_log_and_the_expiry_as_they_are(store):
     await store.commit(commit(1))
     await store.renew("m", 30_000)
     expiry = (await store.load("m")).expires_at
-    assert await store.commit(commit(2, entry=None, ttl=None)._replace(version=1)) == expiry
+    assert await store.commit(commit(2, entries=(), ttl=None)._replace(version=1)) == expiry
     assert ((await store.load("m")).snapshot, await store.read_log("m", 1, 9)) == (b"s2", [b"e1"])
 
 
@@ -170,7 +171,56 @@ async def test_a_watcher_is_woken_by_another_instances_commit_and_delete(stores)
                 event.clear()
                 await (writer.commit(commit(version, match_id)) if version < 3 else writer.delete(match_id))
                 await asyncio.wait_for(event.wait(), 5)
-    assert not watcher._watchers
+    assert not watcher._listeners
+
+
+async def test_writes_are_made_together_and_only_while_their_guards_hold(stores):
+    mine, theirs = (store.keys("owner") for store in stores)
+    assert await mine.write([Put("a", b"1"), Put("brief", b"", 50), Rank("r", "x", 1.5)], [Holds("a", None)])
+    for guard in (Holds("a", None), Holds("a", b"2"), Holds("b", b""), Scores("r", "x", 1), Scores("r", "y", 0)):
+        assert not await theirs.write([Drop("a"), Unrank("r", "x")], [guard])
+    assert await theirs.write([Put("b", b"2")], [Holds("a", b"1"), Scores("r", "x", 1.5)])
+    await asyncio.sleep(0.1)
+    assert await mine.get("a", "b", "brief") == [b"1", b"2", None] and await mine.get() == []
+    racing = [keys.write([Put("a", b"%d" % n)], [Holds("a", b"1")]) for n, keys in enumerate([mine, theirs] * 4, 2)]
+    assert sum(await asyncio.gather(*racing)) == 1
+
+
+async def test_a_ranking_is_read_by_score_and_by_place(store):
+    keys = store.keys("owner")
+    await keys.write([Rank("r", member, score) for member, score in zip("abcde", (-1, 2, 2, 3.25, 9), strict=True)])
+    await keys.write([Rank("r", "z", 0, only_if_ranked=True), Rank("s", "z", 0, unless_filled="r")])
+    await keys.write([Rank("r", "e", 5, only_if_ranked=True), Rank("t", "z", 0, unless_filled="s")])
+    assert await keys.count("r", "s", "t") == [5, 0, 1]
+    assert await keys.above("r", 2, 3) == [("b", 2), ("c", 2), ("d", 3.25)]
+    assert await keys.below("r", 2, 3) == [("a", -1)] and await keys.below("r", float("inf"), 1) == [("e", 5)]
+    assert [await keys.top("r", start, 3) for start in (0, 3, 9)] == [["e", "d", "c"], ["b", "a"], []]
+    assert [await keys.place("r", member) for member in "ebz"] == [0, 3, None]
+
+
+async def test_a_commits_job_is_seen_by_the_sweep_and_leased_to_one_taker(stores):
+    job = [Rank(JOBS, "notice:m", 0)]
+    await stores[0].commit(commit(1))
+    assert await stores[0].commit(commit(3, writes=job)) is None
+    await stores[1].take_due(0)
+    assert not stores[1].with_jobs
+    await stores[0].commit(commit(2, writes=job))
+    await stores[1].take_due(0)
+    assert stores[1].with_jobs == {partition_of("m")}
+    [], [lease] = sorted(await asyncio.gather(*(store.keys("m").lease(JOBS, 5, 60_000) for store in stores)))
+    await stores[0].commit(commit(3, writes=job))
+    assert not await stores[1].keys("m").write([Unrank(JOBS, "notice:m")], [lease])
+
+
+async def test_what_is_published_reaches_another_instance(stores):
+    heard = []
+
+    async def has_heard():
+        await stores[0].keys("m").write([Publish("signals:m", b"hello")], durable=False)
+        return b"hello" in heard
+
+    with stores[1].listen("signals:m", heard.append):
+        await until(has_heard)
 
 
 async def test_the_in_process_store_has_a_limit():

@@ -46,7 +46,7 @@ class Screen:
     def help(self) -> None:
         for line in self.game.summary(self._rules):
             self.console.print(with_cards(line))
-        self.console.print("Or type a move's number, hint, auto (the hinted move), help, resign or quit.")
+        self.console.print("Or type a move's number, hint, auto (the hinted move), undo, help, resign or quit.")
 
     def table(self, state: State) -> None:
         position = state.position

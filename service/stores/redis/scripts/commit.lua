@@ -2,7 +2,9 @@
 -- Compare, write the snapshot, append to the log, set the due time, publish.
 -- Returns the match's expiry, or 0 if another commit came first.
 
-local id, parent, commit, snapshot, version, entry, status, due_in, ttl, new_invite = unpack(ARGV)
+local id, parent, commit, snapshot, version, status, due_in, ttl, new_invite, entries = unpack(ARGV, 1, 10)
+-- After those come that many entries for the log, and then writes to make with the commit.
+local first_entry, first_step = 11, 11 + entries
 local key = match_key(id)
 -- The field "shelf" holds the status under which the match is indexed.
 local found = redis.call("HMGET", key, "commit", "shelf", "invite")
@@ -17,7 +19,7 @@ if (found[1] or "") ~= parent then
 end
 
 -- An error does not undo earlier writes, so whatever could fail is tried before the first.
-if parent ~= "" and redis.call("LLEN", log_key(id)) ~= version - (entry == "" and 0 or 1) then
+if parent ~= "" and redis.call("LLEN", log_key(id)) ~= version - entries then
   return redis.error_reply("BROKENLOG the log does not match the snapshot")
 end
 for _, command in ipairs({ { "RPUSH", 0 }, { "ZREM", 0 }, { "ZADD", 0, 0 }, { "PEXPIREAT", 0 }, { "PEXPIRETIME" } }) do
@@ -26,6 +28,7 @@ for _, command in ipairs({ { "RPUSH", 0 }, { "ZREM", 0 }, { "ZADD", 0, 0 }, { "P
   end
 end
 redis.call("ZCARD", due_key)
+steps_allowed(first_step)
 if found[3] then
   redis.call("EXISTS", invite_key(found[3]))
 end
@@ -47,8 +50,8 @@ if parent == "" then
 end
 -- "tries" counts the leases since this commit. It is -1 when nobody has to act.
 redis.call("HSET", key, "commit", commit, "snapshot", snapshot, "shelf", status, "tries", due_in == "" and -1 or 0)
-if entry ~= "" then
-  redis.call("RPUSH", log_key(id), entry)
+for at = first_entry, first_step - 1 do
+  redis.call("RPUSH", log_key(id), ARGV[at])
 end
 if found[2] ~= status then
   unlist(id)
@@ -64,6 +67,7 @@ else
 end
 -- A match with nothing due stays in the set under its expiry, so that it is unlisted when it goes.
 redis.call("ZADD", due_key, due_in == "" and expiry + 1 or now + due_in, id)
+take_steps(first_step)
 -- The commit is made, whether or not anyone can be told of it.
 redis.pcall("SPUBLISH", key, commit)
 return { now, expiry }

@@ -1,6 +1,7 @@
 #!lua
 -- Counts any outage that has just ended, leases overdue matches, backs off from those that keep failing,
--- and unlists those that have gone. Returns all the time lost to outages, how many had gone, and those leased.
+-- and unlists those that have gone. Returns all the time lost to outages, how many had gone, those leased,
+-- and whether a job is due.
 -- A full Redis refuses this as it does a commit, so its time is an outage, and no match is backed off for it.
 
 local takes_moves, limit, lease, longest_lease, longest_gap, time_to_resend = unpack(ARGV)
@@ -10,7 +11,7 @@ local clock = redis.call("HMGET", clock_key, "looked_at", "lost")
 local gap, lost = now - (tonumber(clock[1]) or now), tonumber(clock[2]) or 0
 if takes_moves == "0" then
   redis.call("SET", partition .. "fence", now)
-  return { now, { lost, 0, {} } }
+  return { now, { lost, 0, {}, 0 } }
 end
 
 if redis.call("EXISTS", due_key) == 0 then
@@ -39,4 +40,5 @@ for _, id in ipairs(redis.call("ZRANGE", due_key, "-inf", now, "BYSCORE", "LIMIT
     table.insert(taken, id)
   end
 end
-return { now, { lost, gone, taken } }
+local jobs = redis.call("ZRANGE", partition .. "jobs", "-inf", now, "BYSCORE", "LIMIT", 0, 1)
+return { now, { lost, gone, taken, #jobs } }

@@ -1,0 +1,117 @@
+"""CreatePlayer, GetPlayer, UpdatePlayer, DeletePlayer and GetLeaderboard."""
+
+import re
+
+from cardtable.service.access import Access, Caller
+from cardtable.service.matches import roles, tokens
+from cardtable.service.players.directory import Directory, dead_token, no_such_player, require_player
+from cardtable.service.players.identities import Identities, guest_with, key_of, new_guest_token
+from cardtable.service.players.leaderboards import Leaderboards
+from cardtable.service.players.pools import pool_named
+from cardtable.service.players.ratings import describe
+from cardtable.service.players.stored_pb2 import Account
+from cardtable.service.relay.removal import Removal
+from cardtable.service.stores.keyspace import Write
+from cardtable.v1 import player_service_pb2 as api
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_NAME_LENGTH, MAX_PLAYER_PAGE_SIZE, check_line
+
+_DEFAULT_PAGE_SIZE = 20
+
+
+def read_page_size(size: int) -> int:
+    if not 0 <= size <= MAX_PLAYER_PAGE_SIZE:
+        raise ServiceError("OVER_LIMIT", f"page_size must be from 1 to {MAX_PLAYER_PAGE_SIZE}")
+    return size or _DEFAULT_PAGE_SIZE
+
+
+def bad_page_token() -> ServiceError:
+    return ServiceError("BAD_REQUEST", "page_token must be the next_page_token of the same request")
+
+
+async def own_or_named(directory: Directory, player_id: str, caller: Caller) -> tuple[str, Account]:
+    """The key and account of the caller, or of the player whom an admin names."""
+    if not player_id or (caller.player and caller.player.id == player_id):
+        who = require_player(caller)
+        return who.key, await directory.sign_in(who)
+    if not roles.is_admin(caller):
+        raise ServiceError("NOT_PERMITTED", "doing this for another player needs the admin scope")
+    if not (account := await directory.load(key_of(player_id))).id:
+        raise no_such_player()
+    return key_of(player_id), account
+
+
+class AccountCalls:
+    def __init__(
+        self, directory: Directory, identities: Identities, leaderboards: Leaderboards, removal: Removal, access: Access
+    ) -> None:
+        self._directory, self._identities, self._leaderboards = directory, identities, leaderboards
+        self._removal, self._access = removal, access
+
+    async def create_player(self, request: api.CreatePlayerRequest, caller: Caller) -> api.CreatePlayerResponse:
+        name = _read_name(request.name)
+        if caller.player and not caller.player.guest:
+            account = await self._directory.sign_in(caller.player, name=name)
+            return api.CreatePlayerResponse(player=describe(account), player_token=caller.token)
+        self._identities.require_guests()
+        token = new_guest_token(tokens.read_request_id(request.request_id))
+        self._access.charge_guest(caller)
+        if (await self._directory.load(guest_with(token).key)).deleted:
+            raise ServiceError("REQUEST_ID_REUSED", "this request_id made a guest who was deleted: use a new UUID")
+        account = await self._directory.sign_in(guest_with(token), new_guest=True, name=name)
+        return api.CreatePlayerResponse(player=describe(account), player_token=token)
+
+    async def get_player(self, request: api.GetPlayerRequest, caller: Caller) -> api.GetPlayerResponse:
+        if not request.player_id:
+            return api.GetPlayerResponse(player=describe(await self._directory.sign_in(require_player(caller))))
+        await self._require_reader(caller)
+        if not (account := await self._directory.load(key_of(request.player_id))).id:
+            raise no_such_player()
+        return api.GetPlayerResponse(player=describe(account))
+
+    async def update_player(self, request: api.UpdatePlayerRequest, caller: Caller) -> api.UpdatePlayerResponse:
+        name = _read_name(request.name)
+        key, _ = await own_or_named(self._directory, request.player_id, caller)
+
+        def rename(account: Account) -> list[Write]:
+            if not account.id:
+                raise dead_token()
+            account.name = name
+            return []
+
+        return api.UpdatePlayerResponse(player=describe(await self._directory.change(key, rename)))
+
+    async def delete_player(self, request: api.DeletePlayerRequest, caller: Caller) -> api.DeletePlayerResponse:
+        """Once the player is marked, a job finishes the removal even if this call cannot."""
+        try:
+            key, _ = await own_or_named(self._directory, request.player_id, caller)
+        except ServiceError as error:
+            raise no_such_player() if caller.player and error.reason == "TOKEN_WRONG" else error from None
+
+        def mark(account: Account) -> list[Write] | None:
+            return self._directory.mark_deleted(key, account) if account.id else None
+
+        await self._removal.erase(key, await self._directory.change(key, mark))
+        return api.DeletePlayerResponse()
+
+    async def get_leaderboard(self, request: api.GetLeaderboardRequest, caller: Caller) -> api.GetLeaderboardResponse:
+        pool, size, start = pool_named(request.pool).name, read_page_size(request.page_size), 0
+        await self._require_reader(caller)
+        if request.page_token:
+            if not re.fullmatch("[0-9]{1,9}", request.page_token):
+                raise bad_page_token()
+            start = int(request.page_token)
+        elif request.around_player_id:
+            start = max((await self._leaderboards.place(pool, key_of(request.around_player_id)) or 0) - size // 2, 0)
+        entries, more = await self._leaderboards.page(pool, start, size)
+        return api.GetLeaderboardResponse(entries=entries, next_page_token=str(start + size) if more else "")
+
+    async def _require_reader(self, caller: Caller) -> None:
+        """Names and ratings are for any player, any API key, and anyone on a server with no keys."""
+        if caller.player or not caller.scopes:
+            await self._directory.sign_in(require_player(caller))
+
+
+def _read_name(name: str) -> str:
+    check_line("name", name, MAX_NAME_LENGTH)
+    return name.strip()

@@ -1,0 +1,130 @@
+"""FindMatch."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import AsyncGenerator, Iterator
+
+from cardtable.engine import Match
+from cardtable.service import metrics
+from cardtable.service.access import Access, Caller
+from cardtable.service.lobby.rated import match_id_of, rated_table
+from cardtable.service.matches import tokens
+from cardtable.service.matches.founder import Founder, first_version
+from cardtable.service.matches.members import Members
+from cardtable.service.matches.waits import Waits
+from cardtable.service.players.directory import Directory, require_player
+from cardtable.service.players.pools import POOLS, Pool, pool_for
+from cardtable.service.players.queues import Queue, window_of
+from cardtable.service.players.ratings import skill_in
+from cardtable.service.players.stored_pb2 import Binding, Pairing, Ticket
+from cardtable.service.stores.base import Store
+from cardtable.v1 import player_service_pb2 as api
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.fields import read_duration
+
+TICKETS_FOR_AN_ADDRESS = 200
+_LONGEST_BOT_AFTER_MS = 3_600_000
+_SHORTEST_PAUSE_MS = 1000
+_LONGEST_PAUSE_MS = 4000
+_SPARE_LEASE_MS = 3000
+_PATIENCE_SECONDS = 1
+
+
+class MatchmakingCalls:
+    def __init__(
+        self,
+        store: Store,
+        directory: Directory,
+        members: Members,
+        founder: Founder,
+        access: Access,
+        waits: Waits,
+        ttl: int,
+    ) -> None:
+        self._store, self._directory, self._members, self._founder = store, directory, members, founder
+        self._access, self._waits, self._ttl = access, waits, ttl
+        self._queues = {name: Queue(store, pool) for name, pool in POOLS.items()}
+        self._by_address: Counter[str] = Counter()
+        self._leaving: set[asyncio.Task[None]] = set()
+
+    async def find_match(
+        self, request: api.FindMatchRequest, caller: Caller
+    ) -> AsyncGenerator[api.FindMatchResponse, None]:
+        who = require_player(caller)
+        pool = pool_for(request.preset, request.players, partnerships=request.partnerships)
+        queue, changed = self._queues[pool.name], asyncio.Event()
+        bot_after = read_duration("bot_after", request.bot_after, 0, _LONGEST_BOT_AFTER_MS)
+        ticket = Ticket(
+            id=tokens.digest(who.key + tokens.read_request_id(request.request_id).hex()).hex(),
+            queued_at=self._store.now(),
+            bot_after=bot_after if request.HasField("bot_after") else None,
+        )
+        with self._holding(queue, ticket, caller), self._store.listen(queue.topic_of(ticket), lambda _: changed.set()):
+            first = True
+            while (pairing := await queue.pairing_of(ticket)) is None:
+                if self._waits.draining:
+                    raise ServiceError("DRAINING", "this instance is shutting down: send the same request again")
+                account = await self._directory.sign_in(who)
+                await self._members.require_room_for_rated(who.key, account)
+                ticket.player.CopyFrom(Binding(key=who.key, since=account.since))
+                ticket.skill.CopyFrom(skill_in(account, pool.name))
+                pause = _pause_for(ticket, self._store.now())
+                queued = await queue.renew(ticket, pause + _SPARE_LEASE_MS, first=first)
+                first = False
+                if queued and not await queue.look(ticket, _PATIENCE_SECONDS):
+                    yield self._progress(ticket, waiting=await queue.length())
+                    await self._waits.sleep(changed, pause / 1000)
+            ticket.good_until = 0
+        metrics.QUEUE_SECONDS.observe((self._store.now() - ticket.queued_at) / 1000)
+        await self._directory.sign_in(who)
+        yield self._progress(ticket, match_id=await self._seat(pool, pairing, who.key))
+
+    @contextlib.contextmanager
+    def _holding(self, queue: Queue, ticket: Ticket, caller: Caller) -> Iterator[None]:
+        """However the call ends, its ticket leaves the queue. If the store is away, the ticket lapses."""
+        if self._access.is_limited(caller) and self._by_address[caller.peer] >= TICKETS_FOR_AN_ADDRESS:
+            message = f"an address may have {TICKETS_FOR_AN_ADDRESS} players waiting for a match"
+            raise ServiceError("OVERLOADED", message, retry_after=1)
+
+        async def leave() -> None:
+            with contextlib.suppress(ServiceError):
+                await queue.leave(ticket)
+
+        with self._waits.place(), metrics.QUEUED.track_inprogress():
+            self._by_address[caller.peer] += 1
+            try:
+                yield
+            finally:
+                self._by_address[caller.peer] -= 1
+                if not self._by_address[caller.peer]:
+                    del self._by_address[caller.peer]
+                if ticket.good_until:
+                    self._leaving.add(task := asyncio.create_task(leave()))
+                    task.add_done_callback(self._leaving.discard)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._leaving)
+
+    async def _seat(self, pool: Pool, pairing: Pairing, key: str) -> str:
+        accounts = await self._directory.load_all(ticket.player.key for ticket in pairing.tickets)
+        snapshot = rated_table(pool, pairing, accounts, self._ttl)
+        first = first_version(match_id_of(pairing), snapshot, Match(pool.rules, pool.players), self._store.now())
+        live = await self._founder.found(first)
+        for stored in live.snapshot.seats:
+            if stored.player.key == key:
+                await self._members.note_seated(live, stored.player)
+        return live.id
+
+    def _progress(self, ticket: Ticket, *, waiting: int = 0, match_id: str = "") -> api.FindMatchResponse:
+        now = self._store.now()
+        reply = api.FindMatchResponse(match_id=match_id, waiting=waiting, rating_window=window_of(ticket, now))
+        reply.waited.FromMilliseconds(max(now - ticket.queued_at, 0))
+        return reply
+
+
+def _pause_for(ticket: Ticket, now: int) -> int:
+    """Until its next look. A newcomer looks at once, so these only find what the wait has brought into reach."""
+    waited = now - ticket.queued_at
+    pause = min(max(waited // 4, _SHORTEST_PAUSE_MS), _LONGEST_PAUSE_MS)
+    return min(pause, ticket.bot_after - waited + 5) if ticket.bot_after > waited else pause

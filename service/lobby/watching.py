@@ -1,0 +1,124 @@
+"""WatchPlayer. It follows the player's open matches itself, so a move costs nothing more for those who do not watch."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncGenerator
+from contextlib import ExitStack
+from functools import partial
+
+from cardtable.service.access import Caller, Identity
+from cardtable.service.lobby.listing import is_turn_of, seat_of, summary_for
+from cardtable.service.matches.members import Members
+from cardtable.service.matches.waits import TIMER_SLACK, Waits
+from cardtable.service.players.archive import Archive
+from cardtable.service.players.directory import Directory, require_player
+from cardtable.service.stores.base import Store
+from cardtable.v1 import player_service_pb2 as api
+from cardtable.v1.match_pb2 import STATUS_PLAYING
+from cardtable.wire.errors import ServiceError
+
+WATCHES_FOR_A_PLAYER = 8
+_MOST_AT_ONCE = 200
+
+
+class PlayerWatchCalls:
+    def __init__(self, store: Store, directory: Directory, members: Members, archive: Archive, waits: Waits) -> None:
+        self._new_follower = partial(_Follower, store, directory, members, archive)
+        self._store, self._waits = store, waits
+        self._open: Counter[str] = Counter()
+
+    async def watch_player(
+        self, request: api.WatchPlayerRequest, caller: Caller
+    ) -> AsyncGenerator[api.WatchPlayerResponse, None]:
+        who = require_player(caller)
+        if self._open[who.key] >= WATCHES_FOR_A_PLAYER:
+            raise ServiceError("OVERLOADED", f"a player may have {WATCHES_FOR_A_PLAYER} watches open", retry_after=1)
+        follower = self._new_follower(who)
+        self._open[who.key] += 1
+        try:
+            with self._waits.place(), self._store.listen(f"player:{who.key}", follower.hear):
+                first = await follower.news()
+                yield api.WatchPlayerResponse(
+                    notices=[each for each in first if each.kind == api.NOTICE_KIND_YOUR_TURN]
+                )
+                beat_at = self._waits.next_heartbeat()
+                while not self._waits.draining:
+                    await self._waits.sleep(follower.changed, beat_at - time.monotonic())
+                    if (notices := await follower.news()) or time.monotonic() >= beat_at - TIMER_SLACK:
+                        yield api.WatchPlayerResponse(notices=notices)
+                        beat_at = self._waits.next_heartbeat()
+                raise ServiceError("DRAINING", "this instance is shutting down: watch again")
+        finally:
+            follower.close()
+            self._open[who.key] -= 1
+            if not self._open[who.key]:
+                del self._open[who.key]
+
+
+class _Follower:
+    def __init__(self, store: Store, directory: Directory, members: Members, archive: Archive, who: Identity) -> None:
+        self._store, self._directory, self._members, self._archive, self._who = store, directory, members, archive, who
+        self.changed = asyncio.Event()
+        self._account_changed = True
+        self._finished_matches: int | None = None
+        self._offers: list[str] = []
+        self._listening: dict[str, ExitStack] = {}
+        self._moved: set[str] = set()
+        self._turns: dict[str, int] = {}  # of the matches that have begun: the last turn announced
+
+    def hear(self, message: bytes) -> None:
+        """A message is the id of a match whose rematch is offered."""
+        if message:
+            self._offers = [*self._offers[1 - _MOST_AT_ONCE :], message.decode()]
+        else:
+            self._account_changed = True
+        self.changed.set()
+
+    def close(self) -> None:
+        for stack in self._listening.values():
+            stack.close()
+
+    async def news(self) -> list[api.Notice]:
+        notices = []
+        if self._account_changed:
+            self._account_changed = False
+            notices += await self._follow_account()
+        moved, self._moved, offers, self._offers = self._moved, set(), self._offers, []
+        key, now = self._who.key, self._store.now()
+        for live in await asyncio.gather(*map(self._members.find, moved & self._listening.keys())):
+            if live is None or live.status != STATUS_PLAYING or seat_of(live, key) is None:
+                continue
+            if live.id not in self._turns:
+                self._turns[live.id] = -1
+                notices.append(api.Notice(kind=api.NOTICE_KIND_MATCH_BEGAN, match=summary_for(live, key, now)))
+            if is_turn_of(live, key) and self._turns[live.id] != live.snapshot.turn_version:
+                self._turns[live.id] = live.snapshot.turn_version
+                notices.append(api.Notice(kind=api.NOTICE_KIND_YOUR_TURN, match=summary_for(live, key, now)))
+        for live in await asyncio.gather(*map(self._members.find, offers)):
+            if live:
+                notices.append(api.Notice(kind=api.NOTICE_KIND_REMATCH_OFFERED, match=summary_for(live, key, now)))
+        return notices
+
+    async def _follow_account(self) -> list[api.Notice]:
+        account = await self._directory.sign_in(self._who)
+        for match_id in self._listening.keys() - account.open_matches.keys():
+            self._listening.pop(match_id).close()
+            self._turns.pop(match_id, None)
+        for match_id in account.open_matches.keys() - self._listening.keys():
+            self._listening[match_id] = ExitStack()
+            self._listening[match_id].enter_context(
+                self._store.listen(f"match:{match_id}", partial(self._note, match_id))
+            )
+            self._moved.add(match_id)
+        known, self._finished_matches = self._finished_matches, account.finished_matches
+        if known is None or known >= account.finished_matches:
+            return []
+        key, count = self._who.key, min(account.finished_matches - known, _MOST_AT_ONCE)
+        history = await self._archive.history(key, account.finished_matches + 1, count)
+        summaries = await self._archive.summaries(key, [match_id for match_id, _ in reversed(history)])
+        return [api.Notice(kind=api.NOTICE_KIND_MATCH_ENDED, match=summary) for summary in summaries]
+
+    def _note(self, match_id: str, _: bytes) -> None:
+        self._moved.add(match_id)
+        self.changed.set()

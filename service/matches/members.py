@@ -1,0 +1,127 @@
+"""Binding seats to players. A match goes into the player's list first, so the cap holds and no match is unlisted."""
+
+import asyncio
+from collections.abc import Collection
+
+from cardtable.service.access import Caller, Identity
+from cardtable.service.matches import roles
+from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.stored_pb2 import StoredSeat
+from cardtable.service.players.archive import summary_key
+from cardtable.service.players.directory import Directory, dead_token, is_bound_to, no_such_player
+from cardtable.service.players.identities import named
+from cardtable.service.players.stored_pb2 import Account, Binding, OpenMatch
+from cardtable.service.stores.keyspace import Write
+from cardtable.v1.match_pb2 import STATUS_FINISHED
+from cardtable.v1.seat_pb2 import Seat
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_OPEN_MATCHES, MAX_RATED_MATCHES
+
+_TIME_TO_SIT_MS = 10_000
+
+
+def bind(stored: StoredSeat, key: str, account: Account, version: int) -> None:
+    """`version` is the one that is being made. A name that the seat has already is kept."""
+    stored.player.CopyFrom(Binding(key=key, since=account.since, version=version))
+    stored.state.player_id, stored.state.verified = account.id, True
+    stored.state.name = stored.state.name or account.name
+
+
+def player_to_bind(occupant: Seat, caller: Caller) -> Identity | None:
+    if not occupant.bind:
+        return None
+    if not roles.is_admin(caller):
+        raise ServiceError("NOT_PERMITTED", "binding a seat to another player needs the admin scope")
+    if not occupant.player_id or occupant.HasField("bot") or occupant.open:
+        raise ServiceError("BAD_REQUEST", "bind is for a human's seat with a player_id")
+    return named(occupant.player_id)
+
+
+class Members:
+    def __init__(self, repository: Repository, directory: Directory) -> None:
+        self._repository, self._directory = repository, directory
+
+    async def enter(self, who: Identity, match_id: str, caller: Caller, *, rated: bool = False) -> Account:
+        """Before the player's seat is committed."""
+        try:
+            account = await self._directory.sign_in(who)
+        except ServiceError as error:
+            raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
+        over = await self._over(who.key, account, rated=rated)
+
+        def edit(account: Account) -> list[Write]:
+            if not account.id:
+                raise dead_token()
+            _require_room(account, {match_id, *over}, rated=rated)
+            return self._list(account, match_id, rated=rated)
+
+        return await self._directory.change(who.key, edit, unless=summary_key(who.key, match_id))
+
+    async def require_room_for_rated(self, key: str, account: Account) -> None:
+        _require_room(account, await self._over(key, account, rated=True), rated=True)
+
+    async def note_seated(self, live: LiveMatch, player: Binding) -> bool:
+        """For a seat that is taken already, so no cap applies. Returns False if the player has been deleted."""
+
+        def edit(account: Account) -> list[Write] | None:
+            if live.id in account.open_matches or not is_bound_to(account, player):
+                return None
+            return self._list(account, live.id, rated=bool(live.snapshot.settings.pool))
+
+        return is_bound_to(await self._directory.change(player.key, edit, summary_key(player.key, live.id)), player)
+
+    async def open_matches(self, key: str, account: Account) -> list[LiveMatch]:
+        """Those of the list in which the player has a seat. Entries that have come to nothing are dropped."""
+        entries = dict(account.open_matches)
+        found = await asyncio.gather(*map(self.find, entries))
+        seated = {live.id: live for live in found if live and key in live.seating.players}
+        long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
+        if void := {
+            each: entry for each, entry in entries.items() if each not in seated and entry.entered_at < long_ago
+        }:
+
+            def edit(account: Account) -> list[Write] | None:
+                unchanged = [each for each, entry in void.items() if account.open_matches.get(each) == entry]
+                for match_id in unchanged:
+                    del account.open_matches[match_id]
+                return [] if unchanged else None
+
+            await self._directory.change(key, edit)
+        return list(seated.values())
+
+    async def find(self, match_id: str) -> LiveMatch | None:
+        """One damaged match must not keep a player from the rest."""
+        try:
+            return await self._repository.find(match_id)
+        except ServiceError as error:
+            if error.reason == "MATCH_CORRUPT":
+                return None
+            raise
+
+    async def _over(self, key: str, account: Account, *, rated: bool) -> set[str]:
+        """Entries that need not be counted. They are looked for only at the cap."""
+        if _has_room(account, (), rated=rated):
+            return set()
+        seated = {live.id: live for live in await self.open_matches(key, account)}
+        long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
+        return {
+            match_id
+            for match_id, entry in account.open_matches.items()
+            if (seated[match_id].status == STATUS_FINISHED if match_id in seated else entry.entered_at < long_ago)
+        }
+
+    def _list(self, account: Account, match_id: str, *, rated: bool) -> list[Write]:
+        account.open_matches[match_id].CopyFrom(OpenMatch(entered_at=self._repository.store.now(), rated=rated))
+        return []
+
+
+def _has_room(account: Account, uncounted: Collection[str], *, rated: bool) -> bool:
+    counted = [entry for match_id, entry in account.open_matches.items() if match_id not in uncounted]
+    return len(counted) < MAX_OPEN_MATCHES and not (rated and sum(each.rated for each in counted) >= MAX_RATED_MATCHES)
+
+
+def _require_room(account: Account, uncounted: Collection[str], *, rated: bool) -> None:
+    if not _has_room(account, uncounted, rated=rated):
+        limit = f"a player may have {MAX_OPEN_MATCHES} unfinished matches, and {MAX_RATED_MATCHES} of them rated"
+        raise ServiceError("TOO_MANY_MATCHES", f"{limit}: finish or resign one")

@@ -1,0 +1,101 @@
+"""A match's job: tell its players' lists and the webhook how it now stands."""
+
+import asyncio
+
+from cardtable.service.matches.history import make_record
+from cardtable.service.matches.live import LiveMatch, decode
+from cardtable.service.matches.members import Members
+from cardtable.service.matches.notices import ending_key, presence_key
+from cardtable.service.matches.stored_pb2 import Ending, Relayed
+from cardtable.service.matches.views import summary_of
+from cardtable.service.players.archive import Archive, pack
+from cardtable.service.players.directory import Directory
+from cardtable.service.players.stored_pb2 import Account
+from cardtable.service.relay.removal import Removal
+from cardtable.service.relay.results import Results, kept_of
+from cardtable.service.relay.webhooks import Webhooks
+from cardtable.service.stores.base import Store, Stored
+from cardtable.service.stores.keyspace import JOBS, Drop, Put, Rank, Scores, Unrank, Write
+from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING
+from cardtable.v1.player_service_pb2 import WebhookData
+
+
+class News:
+    def __init__(
+        self,
+        store: Store,
+        members: Members,
+        directory: Directory,
+        archive: Archive,
+        results: Results,
+        removal: Removal,
+        webhooks: Webhooks | None,
+    ) -> None:
+        self._store, self._members, self._directory, self._archive = store, members, directory, archive
+        self._results, self._removal, self._webhooks = results, removal, webhooks
+
+    async def relay(self, match_id: str, lease: Scores) -> None:
+        """A commit meanwhile ends the lease, so the job stays due."""
+        keys, relayed_key = self._store.keys(match_id), f"relayed:{match_id}"
+        live = await self._members.find(match_id)  # first, since a match that has gone may have left an ending
+        ending, stored = await keys.get(ending_key(match_id), relayed_key)
+        relayed = Relayed.FromString(stored or b"")
+        writes: list[Write] = [Unrank(JOBS, lease.member), Drop(ending_key(match_id)), Drop(relayed_key)]
+        if ending:
+            await self._finished(match_id, Ending.FromString(ending), relayed)
+        elif live is None and stored:
+            await self._gone(match_id, relayed)
+        elif live and live.status != STATUS_FINISHED:
+            await self._under_way(live, relayed)
+            writes = [Put(relayed_key, relayed.SerializeToString()), Rank(JOBS, lease.member, live.expires_at + 1)]
+        await keys.write(writes, [lease])
+
+    async def _under_way(self, live: LiveMatch, relayed: Relayed) -> None:
+        players = [stored.player for stored in live.snapshot.seats if stored.HasField("player")]
+        for player in players:
+            if not await self._members.note_seated(live, player):
+                await self._removal.unseat(live.id, player.key, player.since + 1)
+        await self._unlist(live.id, relayed, live)
+        if self._webhooks and live.status == STATUS_PLAYING:
+            data = WebhookData(match=summary_of(live, 0))
+            if relayed.match.summary.status != STATUS_PLAYING:
+                await self._webhooks.post("match.started", data)
+            turn = live.snapshot.turn_version
+            if live.to_move is not None and live.human_to_move and turn != relayed.turn_version:
+                [watches] = await self._store.keys(live.id).count(presence_key(live.id, live.to_move))
+                if not watches:
+                    await self._webhooks.post("match.turn", data, turn)
+                    relayed.turn_version = turn
+        relayed.match.CopyFrom(kept_of(live))
+
+    async def _finished(self, match_id: str, ending: Ending, relayed: Relayed) -> None:
+        live = decode(match_id, Stored(b"", ending.snapshot, 0))
+        record = make_record(live, ending.log)
+        packed = pack(record)
+        for seat, stored in enumerate(live.snapshot.seats):
+            if stored.HasField("player") and not await self._results.count(live, seat, ending.finished_at, packed):
+                await self._removal.unseat(match_id, stored.player.key, stored.player.since + 1)
+        await self._unlist(match_id, relayed, live)
+        if self._webhooks:
+            [summary] = await self._archive.with_names([kept_of(live, ending.finished_at)])
+            del record.seats[:]
+            record.seats.extend(summary.seats)
+            if relayed.match.summary.status != STATUS_PLAYING:
+                await self._webhooks.post("match.started", WebhookData(match=summary))
+            await self._webhooks.post("match.finished", WebhookData(match=summary, record=record))
+
+    async def _gone(self, match_id: str, relayed: Relayed) -> None:
+        await self._unlist(match_id, relayed, None)
+        if self._webhooks:
+            [summary] = await self._archive.with_names([relayed.match])
+            await self._webhooks.post("match.expired", WebhookData(match=summary))
+
+    async def _unlist(self, match_id: str, relayed: Relayed, live: LiveMatch | None) -> None:
+        """For those who had a seat, and have it no more. If one has just come back, the next notice lists it again."""
+
+        def edit(account: Account) -> list[Write] | None:
+            return None if account.open_matches.pop(match_id, None) is None else []
+
+        seated = live.seating.players if live else {}
+        gone = [player.key for player in relayed.match.players if player.key and player.key not in seated]
+        await asyncio.gather(*(self._directory.change(key, edit) for key in gone))

@@ -1,0 +1,108 @@
+"""Puts together the parts that answer calls, and the work that goes on behind them."""
+
+from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
+from typing import Any
+
+from cardtable.service.access import Access
+from cardtable.service.analysis.calls import AnalysisCalls
+from cardtable.service.chores import Chores
+from cardtable.service.lobby.accounts import AccountCalls
+from cardtable.service.lobby.listing import ListingCalls
+from cardtable.service.lobby.matchmaking import MatchmakingCalls
+from cardtable.service.lobby.watching import PlayerWatchCalls
+from cardtable.service.matches.admin import AdminCalls
+from cardtable.service.matches.create import CreateCalls
+from cardtable.service.matches.fork import ForkCalls
+from cardtable.service.matches.founder import Founder
+from cardtable.service.matches.members import Members
+from cardtable.service.matches.play import PlayCalls
+from cardtable.service.matches.presence import Presence
+from cardtable.service.matches.records import RecordCalls
+from cardtable.service.matches.rematch import RematchCalls
+from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.seats import SeatCalls
+from cardtable.service.matches.signals import SignalCalls
+from cardtable.service.matches.turns import Turns
+from cardtable.service.matches.updates import Updates
+from cardtable.service.matches.waits import Waits
+from cardtable.service.matches.watching import WatchCalls
+from cardtable.service.players.archive import Archive
+from cardtable.service.players.directory import Directory
+from cardtable.service.players.identities import Identities
+from cardtable.service.players.leaderboards import Leaderboards
+from cardtable.service.relay.jobs import Jobs
+from cardtable.service.relay.news import News
+from cardtable.service.relay.removal import Removal
+from cardtable.service.relay.results import Results
+from cardtable.service.relay.webhooks import Webhooks
+from cardtable.service.searches import Searches
+from cardtable.service.server.settings import Settings
+from cardtable.service.stores.base import Store
+
+
+class Parts:
+    def __init__(self, settings: Settings, store: Store, access: Access, stack: AsyncExitStack) -> None:
+        """What has to be closed goes on `stack`."""
+        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        searches = Searches(settings.threads, settings.max_calls)
+        stack.callback(searches.close)
+        self.chores = chores = Chores()
+        stack.callback(chores.close)
+        self.identities = self._identities(settings, stack)
+        webhooks = None
+        if settings.webhook_url:
+            webhooks = Webhooks(store, chores, settings.webhook_url, settings.webhook_secret, settings.webhook_backlog)
+            stack.push_async_callback(webhooks.close)
+            self.background.append(webhooks.send_forever)
+
+        ttl = round(settings.ttl * 1000)
+        repository = Repository(store, chores, settings.cached_matches, webhooks=webhooks is not None)
+        self.waits = waits = Waits(store, settings.max_watchers, settings.heartbeat)
+        self.turns = Turns(repository, searches)
+        directory = Directory(store, round(settings.guest_ttl * 1000))
+        archive, leaderboards = Archive(store, directory), Leaderboards(store, directory)
+        members, updates = Members(repository, directory), Updates(repository, chores)
+        founder, presence = Founder(repository, members, searches), Presence(store, webhooks=webhooks is not None)
+        records = RecordCalls(repository, directory, archive, access, chores)
+        removal = Removal(repository, directory, archive, leaderboards)
+        news = News(store, members, directory, archive, Results(directory, archive, leaderboards), removal, webhooks)
+        jobs = Jobs(
+            store,
+            {
+                "notice": news.relay,
+                "remove": removal.remove_if_due,
+                "instance": presence.suspect,
+                "departed": presence.clear,
+            },
+        )
+        self.background += jobs.run_forever, presence.renew_forever, presence.list_forever
+        matchmaking = MatchmakingCalls(store, directory, members, founder, access, waits, ttl)
+        stack.push_async_callback(matchmaking.close)
+        self.handlers = (
+            CreateCalls(store, founder, access, chores, ttl),
+            PlayCalls(repository, updates, waits),
+            WatchCalls(repository, updates, waits, presence),
+            SeatCalls(repository, members, access),
+            SignalCalls(repository),
+            RematchCalls(repository, founder, members, directory, access),
+            records,
+            ForkCalls(repository, records, founder, access, chores, ttl),
+            AdminCalls(repository, ttl),
+            AnalysisCalls(repository, records, access, searches.analysis, waits),
+            AccountCalls(directory, self.identities, leaderboards, removal, access),
+            ListingCalls(store, directory, members, archive),
+            PlayerWatchCalls(store, directory, members, archive, waits),
+            matchmaking,
+        )
+
+    def _identities(self, settings: Settings, stack: AsyncExitStack) -> Identities:
+        guests = settings.guests or not settings.api_keys
+        if not (settings.jwks_url and settings.jwt_issuer and settings.jwt_audience):
+            return Identities(None, guests=guests)
+        from cardtable.service.players.provider import Provider  # PyJWT takes a while to import
+
+        provider = Provider(settings.jwks_url, settings.jwt_issuer, settings.jwt_audience)
+        stack.push_async_callback(provider.close)
+        self.background.append(provider.follow_keys)
+        return Identities(provider.read, guests=guests)

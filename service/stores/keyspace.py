@@ -1,0 +1,100 @@
+"""A partition's values and rankings: all that is stored besides matches. What they mean is up to the caller.
+
+A ranking is a set of members, each with a score. Where the score is a time, it serves as a queue of work.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+JOBS = "jobs"
+"""The ranking that the sweep looks at. Its members are `KIND:NAME`, scored by when they are due."""
+
+
+class Put(NamedTuple):
+    key: str
+    value: bytes
+    ttl: int = 0
+    """0 keeps it for good."""
+
+
+class Drop(NamedTuple):
+    key: str
+
+
+class Rank(NamedTuple):
+    key: str
+    member: str
+    score: float
+    only_if_ranked: bool = False
+    unless_filled: str = ""
+    """Nothing is done if the ranking with this key has a member."""
+
+
+class Unrank(NamedTuple):
+    key: str
+    member: str
+
+
+class Publish(NamedTuple):
+    topic: str
+    """`KIND:OWNER`, in the owner's partition."""
+    message: bytes = b""
+
+
+class Holds(NamedTuple):
+    key: str
+    value: bytes | None
+
+
+class Scores(NamedTuple):
+    key: str
+    member: str
+    score: float
+
+
+Write = Put | Drop | Rank | Unrank | Publish
+Guard = Holds | Scores
+
+
+class Keyspace(ABC):
+    """A call raises ServiceError if the store cannot be used."""
+
+    @abstractmethod
+    async def get(self, *keys: str) -> list[bytes | None]: ...
+
+    @abstractmethod
+    async def count(self, *keys: str) -> list[int]:
+        """The members of each ranking."""
+
+    @abstractmethod
+    async def above(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
+        """Members with this score or more, lowest first."""
+
+    @abstractmethod
+    async def below(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
+        """Members with less than this score, highest first."""
+
+    @abstractmethod
+    async def top(self, key: str, start: int, limit: int) -> list[str]:
+        """Highest first, from the place `start`, which counts from 0."""
+
+    @abstractmethod
+    async def place(self, key: str, member: str) -> int | None:
+        """As `top` counts it."""
+
+    @abstractmethod
+    async def write(self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True) -> bool:
+        """All of them if every guard holds, or else none.
+
+        It may be tried twice, so False can mean that it has been done: read again. A `durable` write is as safe as
+        a commit, and makes all that was read before it so too. A full store refuses only a write with a Put.
+        """
+
+    @abstractmethod
+    async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
+        """Put off members that are due. Each comes as a guard that holds until it is scored anew."""
+
+    async def confirm(self) -> None:
+        """Make sure that a failover cannot take back what has been read."""
+        await self.write(())

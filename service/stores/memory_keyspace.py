@@ -1,0 +1,138 @@
+"""The keyspace of the in-process store."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from sortedcontainers import SortedList
+
+from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Publish, Put, Rank, Scores, Unrank, Write
+from cardtable.wire.errors import ServiceError
+
+_BYTES_FOR_A_KEY = 300
+
+
+@dataclass(slots=True)
+class Room:
+    """The bytes left for values, which the partitions share."""
+
+    left: int
+
+
+class _Ranking:
+    __slots__ = ("order", "scores")
+
+    def __init__(self) -> None:
+        self.scores: dict[str, float] = {}
+        self.order: SortedList[tuple[float, str]] = SortedList()
+
+    def add(self, member: str, score: float) -> None:
+        self.discard(member)
+        self.scores[member] = score
+        self.order.add((score, member))
+
+    def discard(self, member: str) -> None:
+        if member in self.scores:
+            self.order.remove((self.scores.pop(member), member))
+
+    def due(self, now: int, limit: int | None) -> list[str]:
+        return [member for _, member in islice(self.order.irange(maximum=(now + 0.5, "")), limit)]
+
+
+_EMPTY = _Ranking()
+
+
+class MemoryKeyspace(Keyspace):
+    def __init__(self, now: Callable[[], int], publish: Callable[[str, bytes], None], room: Room) -> None:
+        self._now, self._publish, self._room = now, publish, room
+        self._values: dict[str, bytes] = {}
+        self._expiries = _Ranking()
+        self._rankings: dict[str, _Ranking] = {}
+
+    async def get(self, *keys: str) -> list[bytes | None]:
+        return [self._get(key) for key in keys]
+
+    async def count(self, *keys: str) -> list[int]:
+        return [len(self._ranking(key).scores) for key in keys]
+
+    async def above(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
+        found = self._ranking(key).order.irange(minimum=(score, ""))
+        return [(member, its_score) for its_score, member in islice(found, limit)]
+
+    async def below(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
+        found = self._ranking(key).order.irange(maximum=(score, ""), reverse=True)
+        return [(member, its_score) for its_score, member in islice(found, limit)]
+
+    async def top(self, key: str, start: int, limit: int) -> list[str]:
+        order = self._ranking(key).order
+        end = max(len(order) - start, 0)
+        return [member for _, member in order.islice(max(end - limit, 0), end, reverse=True)]
+
+    async def place(self, key: str, member: str) -> int | None:
+        ranking = self._ranking(key)
+        if member not in ranking.scores:
+            return None
+        return len(ranking.order) - 1 - ranking.order.bisect_left((ranking.scores[member], member))
+
+    async def write(self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True) -> bool:
+        if not all(map(self._holds, guards)):
+            return False
+        if self._room.left < 0 and any(isinstance(write, Put) for write in writes):
+            raise ServiceError("STORE_FULL", "the in-process store has no more room for players", retry_after=5)
+        self.apply(writes)
+        return True
+
+    async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
+        now = self._now()
+        leases = [Scores(key, member, now + ms) for member in self._ranking(key).due(now, limit)]
+        self.apply([Rank(*lease) for lease in leases])
+        return leases
+
+    def apply(self, writes: Sequence[Write]) -> None:
+        for write in writes:
+            match write:
+                case Put(key, value, ttl):
+                    self._drop(key)
+                    self._values[key] = value
+                    self._room.left -= len(value) + _BYTES_FOR_A_KEY
+                    if ttl:
+                        self._expiries.add(key, self._now() + ttl)
+                case Drop(key):
+                    self._drop(key)
+                case Rank(key, member, score, only_if_ranked, unless_filled):
+                    passed_over = only_if_ranked and member not in self._ranking(key).scores
+                    if not passed_over and unless_filled not in self._rankings:
+                        if key not in self._rankings:
+                            self._rankings[key] = _Ranking()
+                        self._rankings[key].add(member, score)
+                case Unrank(key, member):
+                    self._ranking(key).discard(member)
+                    if not self._ranking(key).scores:
+                        self._rankings.pop(key, None)
+                case Publish(topic, message):
+                    self._publish(topic, message)
+
+    def has_due(self, key: str, now: int) -> bool:
+        return key in self._rankings and self._rankings[key].order[0][0] <= now
+
+    def drop_expired(self, now: int) -> None:
+        for key in self._expiries.due(now, None) if self._expiries.scores else ():
+            self._drop(key)
+
+    def _ranking(self, key: str) -> _Ranking:
+        return self._rankings.get(key, _EMPTY)
+
+    def _get(self, key: str) -> bytes | None:
+        return self._values.get(key) if self._expiries.scores.get(key, math.inf) > self._now() else None
+
+    def _holds(self, guard: Guard) -> bool:
+        if isinstance(guard, Holds):
+            return self._get(guard.key) == guard.value
+        return self._ranking(guard.key).scores.get(guard.member) == guard.score
+
+    def _drop(self, key: str) -> None:
+        self._rankings.pop(key, None)
+        self._expiries.discard(key)
+        if key in self._values:
+            self._room.left += len(self._values.pop(key)) + _BYTES_FOR_A_KEY

@@ -1,0 +1,9 @@
+#!lua
+-- Returns 0 if a guard fails.
+
+if not steps_allowed(1) then
+  return { now, 0 }
+end
+redis.call("SET", partition .. "fence", now) -- so that a WAIT after this has a write to wait for
+take_steps(1)
+return { now, 1 }

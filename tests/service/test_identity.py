@@ -1,0 +1,161 @@
+"""The app's own JWTs, and what every RPC makes of a token that should get nowhere."""
+
+import time
+
+import jwt
+import pytest
+
+from cardtable.v1.match_service_pb2 import StreamMovesRequest
+from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
+from tests.support.outside import Provider
+from tests.support.players import Person
+from tests.support.processes import eventually
+from tests.support.servers import METHODS, Server, outcome, refusal_to_start, refused
+
+ADMIN = "admin-key-0123456789"
+
+
+@pytest.fixture(scope="module")
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="module")
+def signed(provider, redis, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("identity")
+    (folder / "keys").write_text(f"{ADMIN} admin,create")
+    flags = "--api-keys", folder / "keys", "--guests", "--redis", redis.url, "--redis-prefix", "identity"
+    with Server(folder, *flags, *provider.flags) as server:
+        yield server.api
+    assert "eyJ" not in server.log
+
+
+def test_a_jwt_is_a_player_on_any_device(signed, provider):
+    phone = Person(signed, "Ana", provider.token("auth0|ana"))
+    table = phone.create()
+    tablet = provider.token("auth0|ana", device="tablet")
+    assert phone.id == "auth0|ana" and signed.GetPlayer(tablet).player.name == "Ana"
+    assert table.state(tablet).legal_moves
+    early = signed.create(seats=[{}, {"player_id": "not yet here", "bind": True}], key=ADMIN)
+    assert early.state(provider.token("not yet here")).position.seat == 1
+
+
+def test_a_deleted_player_who_signs_up_again_starts_afresh(signed, provider):
+    old = Person(signed, "Bo", provider.token("bo"))
+    table = old.create()
+    old.DeletePlayer()
+    new = Person(signed, "", provider.token("bo", iat=int(time.time()) + 2))
+    assert (new.GetPlayer().player.name, new.matches()) == ("", [])
+    fresh = new.create()
+    for token, match in ((old.token, fresh), (new.token, table)):
+        with refused("NOT_PERMITTED"):
+            match.state(token)
+
+
+def tries_at(victim, table):
+    """A request for every RPC that would do something to the victim or their match."""
+    match, version = {"match_id": table.id}, {"expected_version": 1}
+    reading = ("GetState", "WatchMatch", "GetRecord", "ReplayMatch", "SuggestMove", "ReviewMatch")
+    return {
+        **dict.fromkeys((*reading, "ForkMatch", "Resign", "Rematch", "DeleteMatch"), match),
+        **dict.fromkeys(("UpdatePlayer", "DeletePlayer", "ListPlayerMatches"), {"player_id": victim.id}),
+        "MakeMove": match | version | {"notation": "refuse"},
+        "SetAutopilot": match | version | {"bot": {}},
+        "SetSeat": match | {"seat": 0},
+        "Cut": match | {"cut": b"x"},
+        "SendSignal": match | {"emote": "EMOTE_WOW"},
+        "ListMatches": {},
+    }
+
+
+def answer(api, rpc, token, fields):
+    def call():
+        reply = getattr(api, rpc)(token, **fields)
+        return next(reply) if METHODS[rpc].server_streaming else reply
+
+    return outcome(lambda: [call()])
+
+
+def test_no_rpc_does_anything_for_a_token_that_is_not_the_players_own(signed, provider):
+    victim = Person(signed, "Cy", provider.token("cy"))
+    table, room = victim.create(), victim.create(seats=[{}, {"open": True}])
+    deleted = [Person(signed), Person(signed, "Di", provider.token("di"))]
+    for person in deleted:
+        person.DeletePlayer()
+    claims, other_key = provider.claims("cy"), Provider()
+    dead = {
+        "expired": provider.token("cy", exp=int(time.time()) - 60),
+        "unsigned": jwt.encode(claims, None, "none", {"kid": "first"}),
+        "with a shared secret": jwt.encode(claims, "x" * 32, "HS256", {"kid": "first"}),
+        "with another key": other_key.token("cy"),
+        "for another audience": provider.token("cy", aud="chess"),
+        "from another issuer": provider.token("cy", iss="https://evil.example"),
+        "for ever": provider.token("cy", exp=None),
+        "posing as a guest": provider.token(Person(signed).id),
+        "garbage": "a.b.c",
+        "a deleted guest's": deleted[0].token,
+        "a deleted player's": deleted[1].token,
+    }
+    against_the_victim = tries_at(victim, table)
+    for_anyone_signed_in = {
+        "CreateMatch": {"rules": {"tabinet": {}}, "seats": [{}, {}]},
+        "JoinMatch": {"invite_code": room.created.invite_code},
+        "GetPlayer": {"player_id": victim.id},
+        "GetLeaderboard": {"pool": "tabinet/2"},
+        "FindMatch": {"preset": "tabinet"},
+        "WatchPlayer": {},
+    }
+    assert METHODS.keys() - against_the_victim - for_anyone_signed_in.keys() == {
+        "ListGames",
+        "CreatePlayer",
+        "StreamMoves",
+    }
+    refusals = {"TOKEN_WRONG", "TOKEN_EXPIRED", "NOT_PERMITTED", "API_KEY_MISSING", "PLAYER_NOT_FOUND"}
+    before = table.state().version, room.state().version, victim.GetPlayer()
+    others = {"another guest's": Person(signed).token, "another player's": provider.token("eve")}
+    for name, token in (dead | others).items():
+        tries = against_the_victim | (for_anyone_signed_in if name in dead else {})
+        if name in dead and token != deleted[0].token:
+            tries["CreatePlayer"] = {}
+        for rpc, fields in tries.items():
+            assert answer(signed, rpc, token, fields) in refusals, (name, rpc)
+        call = {"token": token, "request": against_the_victim["MakeMove"]}
+        assert streamed_move(signed, call).error.reason in refusals
+    assert (table.state().version, room.state().version, victim.GetPlayer()) == before
+    assert answer(signed, "GetState", dead["expired"], {"match_id": table.id}) == "TOKEN_EXPIRED"
+    assert streamed_move(signed, {"token": victim.token, "request": against_the_victim["MakeMove"]}).response.events
+
+
+def streamed_move(api, call):
+    return next(MatchServiceStub(api.channel).StreamMoves(iter([StreamMovesRequest(calls=[call])]))).results[0]
+
+
+def test_keys_rotate_and_the_last_ones_serve_while_the_provider_is_down(serve):
+    provider = Provider()
+    api = serve(*provider.flags).api
+    with refused("PROVIDER_UNAVAILABLE"):
+        api.GetPlayer(provider.token("ana"))
+    with provider:
+        old = provider.token("ana")
+        assert api.GetPlayer(old).player.id == "ana"
+        provider.add_key("second", "ES256")
+        assert api.GetPlayer(provider.token("bo", "second")).player.id == "bo"
+    provider.add_key("third")
+    assert api.GetPlayer(provider.token("cy", "second")).player.id == "cy"
+    with refused("PROVIDER_UNAVAILABLE"):
+        api.GetPlayer(provider.token("cy", "third"))
+    del provider.keys["first"]
+    with provider:
+        eventually(lambda: outcome(lambda: api.GetPlayer(provider.token("cy", "third"))) == "OK", "the new key")
+        fetches, strangers = provider.fetches, [api.GetPlayer(old, future=True) for _ in range(50)]
+        assert {outcome(stranger.result) for stranger in strangers} == {"TOKEN_WRONG"}
+        assert provider.fetches - fetches < 5
+
+
+def test_half_a_set_up_is_refused_at_the_start():
+    assert "go together" in refusal_to_start("--jwks-url", "http://127.0.0.1:9/keys")
+    assert "https://" in refusal_to_start("--webhook-url", "example.com/hook")
+    for secret in ("", "short", "whsec_" + "!" * 40):
+        words = refusal_to_start("--webhook-url", "http://127.0.0.1:9/hook", CARDTABLE_WEBHOOK_SECRET=secret)
+        assert "CARDTABLE_WEBHOOK_SECRET" in words
