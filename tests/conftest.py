@@ -13,6 +13,12 @@ def pytest_addoption(parser):
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
 
+def pytest_collection_modifyitems(config, items):
+    left_out = [item for item in items if item.get_closest_marker("long") and not config.getoption("--long")]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+
+
 def pytest_sessionstart(session):
     """`./run test` rebuilds first. This catches pytest run on its own against stale generated code."""
     if session.config.getoption("--sanitized"):

@@ -49,3 +49,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Moves could not be taken for over 30 s of the last 10 minutes.
+      - alert: CardtableWebhooksFailing
+        expr: |
+          sum(rate(cardtable_webhooks_total{outcome="failed"}[15m])) > 0.5 * sum(rate(cardtable_webhooks_total[15m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Most webhooks are not being taken. The log has the cause.
+      - alert: CardtableWebhooksLost
+        expr: sum(rate(cardtable_webhooks_total{outcome=~"dropped|expired"}[10m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Webhooks are being given up. Mend the receiver, or raise --webhook-backlog.

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -17,7 +18,7 @@ from cardtable.service.rpc.shedding import Shedder
 from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.service.server.http_app import make_app
 from cardtable.service.server.http_connections import IDLE_SECONDS, Connection, Connections
-from cardtable.service.server.settings import Settings
+from cardtable.service.server.settings import UNANSWERED_MS, Settings
 
 
 class _Server(uvicorn.Server):
@@ -68,6 +69,8 @@ class HttpPort:
             raise ValueError(f"cannot listen on {settings.address(port)}: choose another --http-port") from None
         # Connections inherit this. asyncio would set it only on a socket that names its protocol.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if sys.platform == "linux":
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNANSWERED_MS)
 
     async def start(self) -> None:
         self._serving = asyncio.create_task(self._server.serve([self._socket]))

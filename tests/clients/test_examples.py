@@ -7,16 +7,22 @@ from pathlib import Path
 from tests.support.tools import ROOT, tool
 
 
-def test_the_typescript_example_is_generated_checked_and_plays_a_match(memory_server, tmp_path):
+def test_the_typescript_examples_are_generated_checked_and_play_a_match(memory_server, tmp_path):
     folder = tmp_path / "clients" / "typescript"
     shutil.copytree(ROOT / "clients/typescript", folder, ignore=shutil.ignore_patterns("node_modules", "gen", "build"))
     shutil.copytree(ROOT / "proto", tmp_path / "proto")
     npm = Path(tool("npm", "nodejs"))
     env = os.environ | {"PATH": f"{npm.parent}{os.pathsep}{os.environ['PATH']}"}
-    for words in (["ci", "--no-audit", "--no-fund"], ["start", "--", memory_server.url]):
+
+    def run(*words):
         done = subprocess.run([npm, *words], cwd=folder, env=env, capture_output=True, text=True, timeout=240)
         assert done.returncode == 0, done.stdout + done.stderr
-    assert "Winning seats:" in done.stdout and "seat 1: " in done.stdout
+        return done.stdout
+
+    run("ci", "--no-audit", "--no-fund")
+    assert re.search("(?s)seat 1: .*Winning seats:", run("start", "--", memory_server.url))
+    printed = run("run", "app", "--", memory_server.url)
+    assert re.search(r"(?s)Found a match.*My match: tabinet/2.*My rating moved by -?\d.*Leaderboard", printed)
 
 
 def test_the_manual_plays_a_whole_match_with_curl(memory_server):

@@ -6,10 +6,12 @@ import grpc
 import pytest
 
 from cardtable.ai import choose_move
-from cardtable.client import AsyncClient, AsyncMatchHandle, CallError, Client, MatchHandle
+from cardtable.client import AsyncClient, AsyncMatchHandle, AsyncPlayer, CallError, Client, MatchHandle, Player
 from cardtable.engine import BinoklisRules, Play, PositionError, RulesError
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.v1.seat_pb2 import Bot
+from cardtable.v1.signal_pb2 import EMOTE_HELLO
+from tests.support.outside import Provider
 from tests.support.processes import free_port
 from tests.support.records import replay
 
@@ -21,7 +23,7 @@ def client(memory_server):
 
 
 def test_the_blocking_client_has_every_method_of_the_async_one():
-    for blocking, awaited in ((Client, AsyncClient), (MatchHandle, AsyncMatchHandle)):
+    for blocking, awaited in ((Client, AsyncClient), (MatchHandle, AsyncMatchHandle), (Player, AsyncPlayer)):
         assert [name for name in dir(blocking) if name[0] != "_"] == [name for name in dir(awaited) if name[0] != "_"]
 
 
@@ -47,6 +49,51 @@ def test_a_whole_life_of_a_match(client):
     new.owner.delete()
     with pytest.raises(CallError, match="no match"):
         me.refresh()
+
+
+def test_a_player_plays_a_friend_from_two_devices_and_is_deleted(client):
+    host, friend = client.create_player("Host"), client.create_player("Friend")
+    new = host.create_match("tabinet", ["", None], clock=(600, timedelta(seconds=5)), chat=True, fair_shuffle=True)
+    theirs, mine = friend.join_match(new.invite_code), client.open_player(host.token).open_match(new.match_id)
+    theirs.cut(b"mine")
+    state = mine.wait_for_turn().state
+    assert [seat.name for seat in state.seats] == ["Host", "Friend"] and state.time_left[1].seconds == 600
+    assert next(host.watch()).match.match_id == new.match_id and host.token not in repr(host)
+
+    signals = (signal for update in theirs.watch(with_signals=True) for signal in update.signals)
+    assert 1 in next(signals).presence.connected
+    mine.send(EMOTE_HELLO), mine.send("Labas")
+    assert (next(signals).remark.emote, next(signals).remark.text) == (EMOTE_HELLO, "Labas")
+    mine.play(state.legal_moves[0]), mine.resign(), mine.rematch()
+    assert next(signals).rematch.seats == [0]
+    mine.withdraw_rematch()
+    assert not next(signals).rematch.seats
+
+    record = mine.record()
+    assert list(mine.replay(0)) == list(client.replay(record, seat=0))
+    assert mine.fork().seats[0].state().position == state.position
+    assert host.fork(record, 0, ["", Bot()]).seats[0].state().seats[0].verified
+    assert host.rename("Hostess").name == friend.get_player(state.seats[0].player_id).name == "Hostess"
+    host.delete()
+    assert [[seat.name for seat in summary.seats] for summary in friend.matches(STATUS_FINISHED)] == [["", "Friend"]]
+
+
+def test_a_players_token_is_asked_for_afresh_and_cancelling_leaves_the_queue(serve):
+    async def use(address, fresh_token):
+        async with AsyncClient(address) as client:
+            leaver, stayer, progress = await client.create_player(), client.open_player(fresh_token), asyncio.Queue()
+            waits = [
+                asyncio.create_task(each.find_match("tablic", 3, on_progress=progress.put_nowait))
+                for each in (leaver, stayer)
+            ]
+            for waiting, wait in zip((2, 1), waits, strict=True):
+                while (await progress.get()).waiting != waiting:
+                    pass
+                wait.cancel()
+            return await stayer.get_player()
+
+    with Provider() as provider:
+        assert asyncio.run(use(serve(*provider.flags).address, lambda: provider.token("someone"))).id == "someone"
 
 
 def test_refusals_carry_their_reason_and_a_stale_move_is_not_made(client):

@@ -8,6 +8,8 @@ tests:
       - {series: 'cardtable_calls_total{reason="OK"}', values: 0+1000x30}
       - {series: 'cardtable_calls_total{reason="OVERLOADED"}', values: 0+1x30}
       - {series: 'cardtable_calls_total{reason="INTERNAL"}', values: 1x30}
+      - {series: 'cardtable_webhooks_total{outcome="delivered"}', values: 0+100x30}
+      - {series: 'cardtable_webhooks_total{outcome="failed"}', values: 0+1x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 20m, exp_samples: []}
   - name: each trouble raises its alert
@@ -23,7 +25,9 @@ tests:
       - {series: 'cardtable_call_seconds_bucket{rpc="MakeMove",le="0.25"}', values: 0+90x30}
       - {series: 'cardtable_call_seconds_bucket{rpc="MakeMove",le="1"}', values: 0+100x30}
       - {series: 'cardtable_call_seconds_bucket{rpc="MakeMove",le="+Inf"}', values: 0+100x30}
+      - {series: 'cardtable_webhooks_total{outcome="failed"}', values: 0+100x30}
+      - {series: 'cardtable_webhooks_total{outcome="dropped"}', values: 0+1x30}
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing", alertname!="CardtableAbsent"})
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 7}]
+        exp_samples: [{labels: "{}", value: 9}]

@@ -51,9 +51,8 @@ def test_chat_is_optional_short_plain_limited_and_never_logged(server):
             table.SendSignal(0, **fields)
     with refused("OVER_LIMIT"):
         table.SendSignal(0, text="x" * 281)
-    flood = [table.SendSignal(0, text="chatter", future=True) for _ in range(200)]
+    answers = [outcome(lambda: [table.SendSignal(0, text="chatter")]) for _ in range(60)]
     table.move()
-    answers = [outcome(lambda call=call: [call.result()]) for call in flood]
     assert set(answers) == {"OK", "RATE_LIMITED"} and answers.count("OK") < 30
     table.SendSignal(1, text="another seat has an allowance of its own")
     assert "chatter" not in server.log

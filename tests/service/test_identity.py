@@ -59,7 +59,7 @@ def tries_at(victim, table):
     reading = ("GetState", "WatchMatch", "GetRecord", "ReplayMatch", "SuggestMove", "ReviewMatch")
     return {
         **dict.fromkeys((*reading, "ForkMatch", "Resign", "Rematch", "DeleteMatch"), match),
-        **dict.fromkeys(("UpdatePlayer", "DeletePlayer", "ListPlayerMatches"), {"player_id": victim.id}),
+        **{rpc: {"player_id": victim.id} for rpc in ("UpdatePlayer", "DeletePlayer", "ListPlayerMatches")},
         "MakeMove": match | version | {"notation": "refuse"},
         "SetAutopilot": match | version | {"bot": {}},
         "SetSeat": match | {"seat": 0},

@@ -178,7 +178,7 @@ def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, redis
     api = serve("--redis", redis.url, "--redis-prefix", prefix).api
     people = [Person(api, f"P{number}") for number in range(4)]
     for pair in (people[:2], people[2:]):
-        for number in range(16):
+        for number in range(22):
             table = rated_table(pair, cut=False)
             table.Resign(pair[number % 2].token)
             for person in pair:
@@ -198,7 +198,7 @@ def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, redis
 
 
 async def test_players_of_known_strength_end_up_in_order(serve, long):
-    """Each has its moves chosen by a level. The cards are the server's, so the levels are far enough apart to be sure."""
+    """Each has its moves chosen by a level. The cards are not seeded, so the levels are far apart."""
     levels, rounds = (("level1", "level5", "level7", "level9"), 150) if long else (("random", "level7"), 6)
 
     async def play(player, level):
@@ -210,8 +210,9 @@ async def test_players_of_known_strength_end_up_in_order(serve, long):
         players = [await client.create_player(level) for level in levels]
         for _ in range(rounds):
             await asyncio.gather(*map(play, players, levels))
-        while {sum(each.matches for each in (await player.get_player()).ratings) for player in players} != {rounds}:
-            await asyncio.sleep(0.1)
+        for player in players:
+            while sum(each.matches for each in (await player.get_player()).ratings) < rounds:  # noqa: ASYNC110
+                await asyncio.sleep(0.1)
         found = [(await player.get_player()).ratings[0].rating for player in players]
     print(dict(zip(levels, found, strict=True)))
     assert found == sorted(set(found))

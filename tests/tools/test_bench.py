@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from cardtable.tools.bench import abuses, costs, harness, stress
+from cardtable.tools.bench import abuses, costs, harness, lobby, players, stress, table
 from tests.support.servers import CARDTABLE
 
 
@@ -22,6 +22,10 @@ def quick(monkeypatch):
     monkeypatch.setattr(costs, "MATCHES_WEIGHED", 1)
     monkeypatch.setattr(stress, "WATCHERS", 20)
     monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))
+    monkeypatch.setattr(lobby, "CROWDS", (lobby.Crowd(1, 1, 50), lobby.Crowd(30, 30, 1500)))
+    monkeypatch.setattr(lobby, "CALLS_IN_A_ROUND", 2)
+    monkeypatch.setattr(table, "TIMERS_IN_A_ROUND", 2)
+    monkeypatch.setattr(table, "IDLE_SECONDS", 0.3)
 
 
 @pytest.mark.parametrize(
@@ -32,8 +36,11 @@ def quick(monkeypatch):
         (stress.latency, False, r"times that( +[\d.]+){2}\n"),
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),
+        (players.measure, False, r"for each turn( +[\d.]+){3}\n"),
+        (lobby.measure, True, r"1,500 ratings( +[\d.]+){5}\n"),
+        (table.measure, True, r"with signals( +[\d.]+){4}\n"),
     ],
-    ids=lambda value: getattr(value, "__name__", ""),
+    ids=lambda value: f"{value.__module__.rpartition('.')[2]}.{value.__name__}" if callable(value) else "",
 )
 def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, measure, on_redis, figure):
     measure(1, redis.url if on_redis else None)

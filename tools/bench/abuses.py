@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 import grpc
+from google.protobuf.json_format import MessageToJson
 
 from cardtable.client.requests import rules_message
 from cardtable.engine import BinoklisRules
@@ -21,7 +22,7 @@ from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from cardtable.v1.move_pb2 import CardList
 from cardtable.v1.seat_pb2 import Bot, Seat
-from cardtable.wire.limits import MAX_VERSIONS_BEHIND
+from cardtable.wire.limits import MAX_CHAT_LENGTH, MAX_VERSIONS_BEHIND
 
 CALLERS = 2000
 
@@ -80,6 +81,14 @@ class Abuser:
             return get_state(new.match_id, new.spectator_token, headers)
 
         await self._flood(CALLERS, request)
+
+    async def chat_flood(self) -> None:
+        new = await self._create(Seat(), Seat(), chat=True)
+        request, speaker = api.SendSignalRequest(match_id=new.match_id, text="x" * MAX_CHAT_LENGTH), new.seat_tokens[0]
+        over_http = post("SendSignal", MessageToJson(request).encode(), dict(_bearing(speaker)))
+        async with self._callers(CALLERS // 2) as flood:
+            over_grpc = self._repeat(200, lambda _: self._matches.SendSignal(request, metadata=_bearing(speaker)))
+            await asyncio.gather(over_grpc, flood.keep_sending(lambda _: over_http))
 
     async def polling_from_far_back(self) -> None:
         rules = rules_message(BinoklisRules(target=10_000))
@@ -183,6 +192,7 @@ ABUSES = (
         Abuser.http_flood_from_many_ports,
         ("--rate-limit", "500", "--trusted-proxies", "1"),
     ),
+    Abuse("200 over gRPC and 1,000 over HTTP flood a chat", Abuser.chat_flood),
     Abuse("a spectator polls from 999 versions back", Abuser.polling_from_far_back),
     Abuse("12 absent people, each facing two experts", Abuser.absent_people),
     Abuse("four hints of 10 s, for matches then deleted", Abuser.long_hints_then_delete),

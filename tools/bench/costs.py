@@ -1,6 +1,7 @@
 """What a move costs the server, Redis and the network."""
 
 import statistics
+import sys
 from contextlib import ExitStack
 from itertools import cycle, islice
 from typing import Any
@@ -29,7 +30,7 @@ def moves(rounds: int, redis_url: str | None) -> None:
     ratios: dict[str, list[float]] = {}
     costs: dict[str, list[float]] = {}
     with ExitStack() as stack:
-        yardstick = stack.enter_context(local_server("-m", empty.__name__))
+        yardstick = stack.enter_context(local_server(sys.executable, "-m", empty.__name__))
         stores = {"in-process store": None, **({"Redis": redis_url} if redis_url else {})}
         servers = {store: stack.enter_context(server_on(url))[0] for store, url in stores.items()}
         empties = [_empty_call(yardstick)]

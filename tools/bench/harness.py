@@ -1,8 +1,8 @@
 """Servers and runs of the load generator, watched from outside. It reads /proc, so it needs Linux."""
 
-import os
 import secrets
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -24,8 +24,7 @@ Gauge = Callable[[], float]
 
 
 def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return time.clock_gettime(~pid << 3 | 2)  # the clock that clock_getcpuclockid(3) gives, which Python lacks
 
 
 def megabytes(pid: int) -> float:
@@ -41,11 +40,13 @@ def row(label: str, *figures: str) -> None:
 
 
 @contextmanager
-def server_on(redis_url: str | None, *flags: str) -> Iterator[tuple[Local, str]]:
+def server_on(
+    redis_url: str | None, *flags: str, program: Sequence[str] = SERVE, env: Mapping[str, str] = {}
+) -> Iterator[tuple[Local, str]]:
     """Also gives the prefix of its keys, which are deleted afterwards."""
     prefix = f"cardtable-bench-{secrets.token_hex(4)}"
     store = ("--redis", redis_url, "--redis-prefix", prefix) if redis_url else ()
-    with local_server(*SERVE, *store, *flags) as server:
+    with local_server(*program, *store, *flags, env=env) as server:
         try:
             yield server, prefix
         finally:

@@ -68,23 +68,26 @@ def latency(rounds: int, redis_url: str | None) -> None:
 
 
 @contextmanager
-def _watching(server: Local) -> Iterator[None]:
-    """Ten watchers to a match. Their heartbeats are not read, and are far too small to fill a stream's window."""
+def watching(
+    server: Local, *, each_match: int = 10, seated: bool = False, with_signals: bool = False
+) -> Iterator[None]:
+    """The watchers' heartbeats are not read, and are far too small to fill a stream's window."""
     with Client(server.address) as client, grpc.insecure_channel(server.address) as channel:
         watch: Any = MatchServiceStub(channel).WatchMatch
         streams = []
         for number in range(WATCHERS):
-            if number % 10 == 0:
+            if number % each_match == 0:
                 match = client.create_match("tabinet", ["North", "South"])
-            token = (("authorization", f"Bearer {match.spectator.token}"),)
-            streams.append(watch(WatchMatchRequest(match_id=match.match_id), metadata=token))
+            token = (match.seats[number % 2] if seated else match.spectator).token
+            request = WatchMatchRequest(match_id=match.match_id, with_signals=with_signals)
+            streams.append(watch(request, metadata=[("authorization", f"Bearer {token}")]))
             next(streams[-1])
         yield
 
 
 def watchers(rounds: int, redis_url: str | None) -> None:
     """Two servers take turns. The costs are totals, since heartbeats fall in some rounds more than in others."""
-    with server_on(redis_url) as (alone, _), server_on(redis_url) as (watched, _), _watching(watched):
+    with server_on(redis_url) as (alone, _), server_on(redis_url) as (watched, _), watching(watched):
         samples = [(Run(alone), Run(watched)) for _round in range(rounds)]
     without, with_ = (
         sum(run.rise["cpu"] for run in runs) / sum(run.moves for run in runs) for runs in zip(*samples, strict=True)

@@ -1,7 +1,9 @@
 """`cardtable bench`: speed and memory, each as a ratio within one run."""
 
 import argparse
+import shutil
 import sys
+from pathlib import Path
 
 from cardtable.service.server.flags import seconds, whole
 from cardtable.tools.cli.errors import CommandError
@@ -15,6 +17,9 @@ _ROUNDS = {
     "matches": 30,
     "overload": 1,
     "abuse": 1,
+    "players": 6,
+    "lobby": 8,
+    "table": 6,
 }
 
 
@@ -22,7 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("part", nargs="?", choices=_ROUNDS, default="search", help="what to measure (default: %(default)s)")
     add("--rounds", type=whole(1, 100), metavar="N", help="how many times to take each measure")
-    add("--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; sizing needs one")
+    add(
+        "--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; sizing and lobby need one"
+    )
+    add("--against", type=Path, metavar="FILE", help="for players: the cardtable command of another install")
     add("--duration", type=seconds(5, 86_400), default=600, metavar="TIME", help="for overload (default: 10m)")
 
 
@@ -30,8 +38,12 @@ def run(arguments: argparse.Namespace) -> None:
     part, rounds = arguments.part, arguments.rounds or _ROUNDS[arguments.part]
     if arguments.redis and part in ("search", "overload"):
         raise CommandError(f"{part} does not use --redis")
-    if part == "sizing" and not arguments.redis:
-        raise CommandError("sizing needs --redis")
+    if part in ("sizing", "lobby") and not arguments.redis:
+        raise CommandError(f"{part} needs --redis")
+    if arguments.against and part != "players":
+        raise CommandError(f"{part} does not use --against")
+    if arguments.against and not shutil.which(arguments.against):
+        raise CommandError(f"--against must name a program, and {arguments.against} is none")
     from cardtable.tools.load.local import signals_as_interrupts
 
     if part == "search":
@@ -42,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
-    from cardtable.tools.bench import bystander, costs, stress
+    from cardtable.tools.bench import bystander, costs, lobby, players, stress, table
     from cardtable.tools.load.runs import LoadError
 
     try:
@@ -51,6 +63,10 @@ def run(arguments: argparse.Namespace) -> None:
                 stress.overload(arguments.duration)
             elif part == "abuse":
                 bystander.measure(arguments.redis)
+            elif part == "players":
+                players.measure(rounds, arguments.redis, arguments.against)
+            elif part in ("lobby", "table"):
+                (lobby if part == "lobby" else table).measure(rounds, arguments.redis)
             else:
                 getattr(costs if part in ("moves", "sizing") else stress, part)(rounds, arguments.redis)
     except LoadError as error:

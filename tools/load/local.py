@@ -7,14 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from cardtable.tools.load.runs import LoadError
 
-SERVE = ("-m", "cardtable.tools.cli", "serve")
+SERVE = (sys.executable, "-m", "cardtable.tools.cli", "serve")
 _START_SECONDS = 60
 
 
@@ -35,10 +35,10 @@ def signals_as_interrupts() -> Iterator[None]:
 
 
 @contextmanager
-def local_server(*arguments: str) -> Iterator[Local]:
-    """`arguments` are Python's. The program must take `serve`'s flags, and log as it does once it is serving."""
-    command = [sys.executable, *arguments, "--port", "0", "--http-port", "0", "--log-format", "json"]
-    env = {name: value for name, value in os.environ.items() if not name.startswith("CARDTABLE_")}
+def local_server(*program: str, env: Mapping[str, str] = {}) -> Iterator[Local]:
+    """The program must take `serve`'s flags, and log as it does once it is serving."""
+    command = [*program, "--port", "0", "--http-port", "0", "--log-format", "json"]
+    env = {**{name: value for name, value in os.environ.items() if not name.startswith("CARDTABLE_")}, **env}
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as sink:
         # In a session of its own, so that Ctrl-C leaves it up while the matches are cleared away.
         server = subprocess.Popen(

@@ -10,6 +10,9 @@ SCENARIOS = {
     "bots": ("bots",),
     "suggestions": ("suggestions",),
     "watched": ("watched",),
+    "attended": ("attended",),
+    "players": ("players",),
+    "signed-in": ("signed-in",),
     "watchers": (),
     "mix": ("humans", "watched", "humans", "bots", "humans", "watched", "humans", "suggestions", "humans", "humans"),
 }

@@ -17,6 +17,7 @@ from cardtable.tools.load.results import Latencies, Results
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
+from cardtable.v1.player_service_pb2 import CreatePlayerRequest, DeletePlayerRequest
 from cardtable.v1.seat_pb2 import Bot, Seat
 from cardtable.wire.positions import write_rules
 
@@ -25,6 +26,8 @@ _KEPT_SECONDS = 1800  # beyond the run, in case it cannot delete them
 _ASTRAY = ("STALE_VERSION", "ILLEGAL_MOVE", "NOT_YOUR_TURN", "MATCH_NOT_FOUND", "MATCH_OVER", "TOKEN_WRONG")
 _MAY_HAVE_HAPPENED = ("DEADLINE_EXCEEDED", "TIMED_OUT", "STORE_UNAVAILABLE", "CANCELLED")
 _TRIES = 6
+_WITH_PLAYERS = ("players", "signed-in")
+_SEATS_WATCH = ("attended", "signed-in")
 
 
 @cache
@@ -80,7 +83,9 @@ class Table:
         self._chosen = ""
         self._over = False
         self._in_doubt = False  # whether a CreateMatch with no answer made a match
-        self._watching: asyncio.Task[None] | None = None
+        self._guests: list[str] = []  # their tokens
+        self._first_version = 1
+        self._watching: list[asyncio.Task[None]] = []
 
     async def prepare(self) -> None:
         """Make sure of a match that can be played on."""
@@ -109,10 +114,10 @@ class Table:
         counts["moves"] += 1
         counts["matches"] += self._over
 
-    async def watch(self, opened: asyncio.Event | None = None) -> None:
-        results = self._meter.results
+    async def watch(self, opened: asyncio.Event | None = None, token: str = "") -> None:
+        results, request = self._meter.results, api.WatchMatchRequest(match_id=self._id)
         try:
-            async for _ in self._connection.watch(api.WatchMatchRequest(match_id=self._id), self._spectator):
+            async for _ in self._connection.watch(request, token or self._spectator):
                 if opened and not opened.is_set():
                     results.counts["watchers"] += 1
                     opened.set()
@@ -127,13 +132,15 @@ class Table:
             with contextlib.suppress(Failure):
                 if self._in_doubt:
                     await self._create()
-                return await self._put_away()
+                await self._put_away()
+                while self._guests:
+                    await self._call("DeletePlayer", DeletePlayerRequest(), self._guests.pop())
+                return
             await asyncio.sleep(0.05 * 2**tries)
-        return None
 
     @property
     def is_open(self) -> bool:
-        return bool(self._id) or self._in_doubt
+        return bool(self._id or self._guests) or self._in_doubt
 
     @property
     def unchecked(self) -> int:
@@ -144,9 +151,12 @@ class Table:
 
     async def _create(self) -> None:
         plan, scripted = self._plan, self._kind != "bots"
+        while self._kind in _WITH_PLAYERS and len(self._guests) < 2:
+            self._guests.append((await self._call("CreatePlayer", CreatePlayerRequest(), "")).player_token)
+        host, guest = self._guests or ("", "")
         request = api.CreateMatchRequest(
             rules=write_rules(plan.rules),
-            seats=[Seat(), Seat() if scripted else Seat(bot=Bot(name=plan.bot))],
+            seats=[Seat(), (Seat(open=True) if guest else Seat()) if scripted else Seat(bot=Bot(name=plan.bot))],
             request_id=self._request_id,
             seed=self._seed if scripted else None,
             labels={"cardtable": "load"},
@@ -154,15 +164,18 @@ class Table:
         request.ttl.seconds = round(plan.seconds) + _KEPT_SECONDS
         doubted, self._in_doubt = self._in_doubt, True
         try:
-            made = await self._call("CreateMatch", request, "")
+            made = await self._call("CreateMatch", request, host)
+            if guest:
+                joined = await self._call("JoinMatch", api.JoinMatchRequest(invite_code=made.invite_code), guest)
+                self._first_version = joined.state.version
         except Failure as failure:
             self._in_doubt = doubted or failure.reason in _MAY_HAVE_HAPPENED
             raise
         self._in_doubt = False
         self._id, self._owner, self._spectator = made.match_id, made.owner_token, made.spectator_token
-        self._tokens = tuple(made.seat_tokens)
-        if self._kind == "watched":
-            self._watching = asyncio.create_task(self.watch())
+        self._tokens = tuple(self._guests or made.seat_tokens)
+        watchers = self._tokens if self._kind in _SEATS_WATCH else [self._spectator] * (self._kind == "watched")
+        self._watching = [asyncio.create_task(self.watch(token=token)) for token in watchers]
 
     def _next_move(self) -> tuple[int, str]:
         return script(self._plan.rules, self._seed)[len(self._acknowledged)]
@@ -170,9 +183,10 @@ class Table:
     async def _move_by_script(self, due: float | None) -> None:
         moves, made = script(self._plan.rules, self._seed), len(self._acknowledged)
         seat, move = moves[made]
-        request = api.MakeMoveRequest(match_id=self._id, expected_version=made + 1, notation=move)
+        version = self._first_version + made
+        request = api.MakeMoveRequest(match_id=self._id, expected_version=version, notation=move)
         await self._call("MakeMove", request, self._tokens[seat], due)
-        self._acknowledged.append((made + 2, move))
+        self._acknowledged.append((version + 1, move))
         self._over = made + 1 == len(moves)
 
     async def _move_against_bot(self, due: float | None) -> None:
@@ -188,8 +202,8 @@ class Table:
 
     async def _put_away(self) -> None:
         """Check that the server has every move that it acknowledged, and delete the match."""
-        if self._watching:
-            self._watching.cancel()
+        for watching in self._watching:
+            watching.cancel()
         if self._acknowledged:
             kept, counts = await self._moves_kept(), self._meter.results.counts
             counts["checked"] += len(self._acknowledged)

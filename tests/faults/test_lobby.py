@@ -1,0 +1,117 @@
+"""A crowd queues for rated matches through three instances, while instances and Redis are killed."""
+
+import asyncio
+import itertools
+import random
+import time
+from asyncio import to_thread
+from collections import Counter, defaultdict
+from contextlib import AsyncExitStack
+
+import pytest
+
+from cardtable.client import AsyncClient
+from tests.support.outside import Receiver
+from tests.support.processes import eventually
+from tests.support.redis_servers import Cluster, RedisServer
+
+POOLS = [("tabinet", 2, False), ("tablic", 2, False), ("binoklis", 3, False), ("binoklis", 4, True)]
+ROUNDS = 2
+
+
+class Member:
+    def __init__(self, player, pool):
+        self.player, self.pool, self.found = player, pool, []
+
+    async def play(self, delay):
+        """All but seat 0 resign."""
+        await asyncio.sleep(delay)
+        preset, players, partnerships = self.pool
+        match = await self.player.find_match(preset, players, partnerships=partnerships)
+        self.found.append(match.match_id)
+        if (await match.state()).position.seat:
+            await match.resign()
+        async for _ in match.watch():
+            pass
+
+    async def check_rating(self):
+        """Returns the player's id, and their matches."""
+        while True:
+            listed = [summary async for summary in self.player.matches()]
+            if all(summary.HasField("rating_change") for summary in listed):
+                break
+            await asyncio.sleep(0.5)
+        assert sorted(summary.match_id for summary in listed) == sorted(self.found)
+        assert all((summary.rating_change > 0) == (summary.seat == 0) for summary in listed if self.pool[1] == 2)
+        own = await self.player.get_player()
+        [rating] = own.ratings
+        assert (rating.matches, rating.rating) == (ROUNDS, 1000 + sum(summary.rating_change for summary in listed))
+        return own.id, self.found
+
+
+def one_redis(stack, folder):
+    redis = stack.enter_context(RedisServer(folder, "appendonly yes", "appendfsync always"))
+
+    def restart():
+        redis.kill()
+        time.sleep(1)
+        redis.start()
+
+    return ("--redis", redis.url), restart
+
+
+def cluster(stack, folder):
+    nodes = stack.enter_context(Cluster()).start(folder, None)
+    return ("--redis", nodes.url, "--redis-replicas", 1), nodes.fail_over
+
+
+@pytest.mark.parametrize("store", [one_redis, cluster])
+async def test_everyone_is_seated_once_rated_once_and_announced(stack, tmp_path, serve, long, report, store):
+    count, arriving_for, receiver_away_for = (1008, 30, 60) if long else (48, 4, 0)
+    (flags, restart_redis), receiver = await to_thread(store, stack, tmp_path), Receiver()
+    flags = (*flags, *receiver.flags, "--log-level", "info")
+    servers = [await to_thread(serve, *flags, env=receiver.env) for _ in range(3)]
+    addresses, rng, faults = [server.address for server in servers], random.Random(1), Counter()
+
+    async def cause_faults_during(playing):
+        for turn in itertools.count():
+            await asyncio.wait([playing], timeout=arriving_for / 8)
+            if turn > 1 and playing.done():
+                return
+            if turn % 3 == 1:
+                await to_thread(restart_redis)
+            else:
+                servers[faults["instances_killed"] % 3].kill()
+                await to_thread(servers[faults["instances_killed"] % 3].start)
+            faults["redis_killed" if turn % 3 == 1 else "instances_killed"] += 1
+
+    async with AsyncExitStack() as clients_stack, asyncio.timeout(900 if long else 240):
+        rotations = (addresses[first % 3 :] + addresses[: first % 3] for first in range(12))
+        clients = [await clients_stack.enter_async_context(AsyncClient(each, retry_for=120)) for each in rotations]
+        members = [Member(await rng.choice(clients).create_player(), POOLS[n % 4]) for n in range(count)]
+        began = time.monotonic()
+        for _ in range(ROUNDS):
+            playing = asyncio.gather(*(member.play(rng.uniform(0, arriving_for)) for member in members))
+            await asyncio.gather(playing, cause_faults_during(playing))
+        seated = defaultdict(set)
+        for member in members:
+            player_id, matches = await member.check_rating()
+            for match_id in matches:
+                seated[match_id].add(player_id)
+        await asyncio.sleep(began + receiver_away_for - time.monotonic())
+
+    def announced(kind):
+        return {
+            data["match"]["matchId"]: {seat["playerId"] for seat in data["match"]["seats"]}
+            for data in receiver.of(kind)
+        }
+
+    def all_in():
+        return all(len(receiver.of(kind)) >= len(seated) for kind in ("match.started", "match.finished"))
+
+    away_for = time.monotonic() - began
+    with receiver:
+        await to_thread(eventually, all_in, "the webhooks", 120)
+    assert announced("match.started") == announced("match.finished") == seated
+    caught_up_in = time.monotonic() - began - away_for
+    report(players=count, matches=len(seated), **faults, receiver_away=round(away_for), caught_up=round(caught_up_in))
