@@ -76,7 +76,14 @@ class MatchHandle:
     def __init__(self, handle: AsyncMatchHandle) -> None:
         self._async = handle
         self.match_id = handle.match_id
-        self.token = handle.token
+
+    @property
+    def token(self) -> str:
+        return self._async.token
+
+    @token.setter
+    def token(self, token: str) -> None:
+        self._async.token = token
 
     def __repr__(self) -> str:
         return repr(self._async)

@@ -135,8 +135,9 @@ def test_an_acl_that_is_narrowed_later_leaves_no_commit_half_made(stack, tmp_pat
 
 
 def test_every_command_in_a_script_is_checked_at_start():
-    scripts = "".join(path.read_text() for path in (files("cardtable.service.stores.redis") / "scripts").iterdir())
-    assert set(re.findall(r'redis\.p?call\("(\w+)"', scripts)) == set(SCRIPT_COMMANDS)
+    folder = files("cardtable.service.stores.redis")
+    code = "".join(path.read_text() for path in (*(folder / "scripts").iterdir(), folder / "keyspace.py"))
+    assert set(re.findall(r'(?:redis\.p?call|_read)\("(\w+)"', code)) == set(SCRIPT_COMMANDS)
 
 
 def test_a_ca_that_fails_strict_checks_is_explained_and_can_be_allowed(stack, tmp_path, serve):

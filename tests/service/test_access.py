@@ -8,7 +8,9 @@ from tests.support.servers import HUMANS, METHODS, Server, details, reason_of, r
 CREATOR, ANALYST, ADMIN, SLOW = (f"s3cr3t-{name}-0123456789" for name in ("creator", "analyst", "admin", "slow"))
 KEYS = f"# the app\n{CREATOR} create\n{ANALYST} analyse\n{ADMIN} admin\n\n{SLOW} create,analyse 2  # a trial\n"
 
+PLAYER_RPCS = {name for name, method in METHODS.items() if method.containing_service.name == "PlayerService"}
 MISSING, WRONG, DENIED, OK = "TOKEN_MISSING", "TOKEN_WRONG", "NOT_PERMITTED", "OK"
+IN_PLAY = "DEAL_IN_PLAY"
 CALLERS = ("nobody", "another match", "spectator", "other seat", "seat to move", "owner", "admin key")
 ANYONE = (MISSING, WRONG, OK, OK, OK, OK, OK)
 PLAYERS = (MISSING, WRONG, DENIED, OK, OK, DENIED, DENIED)
@@ -21,6 +23,10 @@ EXPECTED = {
     "WatchMatch": ({}, ANYONE),
     "GetRecord": ({}, ANYONE),
     "ReviewMatch": ({}, ANYONE),
+    "ReplayMatch": ({}, ANYONE),
+    "ForkMatch": ({"after_moves": 1}, (MISSING, WRONG, "API_KEY_MISSING", IN_PLAY, IN_PLAY, "API_KEY_MISSING", DENIED)),
+    "Cut": ({"cut": b"cut"}, (MISSING, WRONG, DENIED, "BAD_REQUEST", "BAD_REQUEST", DENIED, DENIED)),
+    "SendSignal": ({"emote": "EMOTE_HELLO"}, PLAYERS),
     "MakeMove": ({"expected_version": 1, "notation": "refuse"}, MOVER),
     "SuggestMove": ({}, MOVER),
     "JoinMatch": ({"invite_code": "0000-0000-0000"}, ("INVITE_NOT_FOUND",) * 7),
@@ -41,7 +47,8 @@ def api(tmp_path_factory):
         yield server.api
 
 
-@pytest.mark.parametrize("rpc", sorted(METHODS.keys() - {"StreamMoves"}))  # test_move_streams.py has that
+# test_move_streams.py has StreamMoves, and test_identity.py has PlayerService.
+@pytest.mark.parametrize("rpc", sorted(METHODS.keys() - {"StreamMoves"} - PLAYER_RPCS))
 def test_every_rpc_with_every_kind_of_caller(api, rpc):
     fields, expected = EXPECTED[rpc]
     outcomes = []
@@ -85,7 +92,7 @@ def test_scopes_bind_analysis_and_hints(api):
 def test_rematches_without_a_key_are_rationed(api):
     table = api.create(seats=[{}, {"bot": {}}], key=CREATOR)
     match_id, token = table.id, table.tokens[0]
-    with refused("RATE_LIMITED", "rematches"):
+    with refused("RATE_LIMITED", "new matches"):
         for _ in range(100):
             api.Resign(token, match_id=match_id)
             successor = api.Rematch(token, match_id=match_id)

@@ -100,9 +100,9 @@ def test_long_parsing_and_long_replays_are_done_off_the_event_loop(nearby, monke
     def note(module, name):
         real = getattr(module, name)
 
-        def noting(*arguments):
+        def noting(*arguments, **options):
             threads[name] = threading.current_thread().name
-            return real(*arguments)
+            return real(*arguments, **options)
 
         monkeypatch.setattr(module, name, noting)
 

@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 from google.protobuf.json_format import Parse, ParseDict
 
@@ -5,6 +7,7 @@ from cardtable.service.matches.live import FORMAT
 from cardtable.v1.match_pb2 import STATUS_WAITING, Record
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.wire.records import rules_of_record
+from tests.support import stored_players
 from tests.support.processes import eventually
 from tests.support.records import replay
 from tests.support.servers import Table, bot, kinds, refused
@@ -75,6 +78,19 @@ def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
             table.SetSeat("owner", seat=seat.seat, occupant=bot())
     assert table.state(wait_for_turn=True).HasField("result")
     assert replay(table.GetRecord().record).result
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("format-*-players.json")), ids=lambda path: path.stem)
+def test_stored_players_keep_their_ratings_histories_and_matches(serve, redis, path):
+    stored = stored_players.restore(redis.client, path)
+    api = serve("--redis", redis.url, "--redis-prefix", stored["prefix"]).api
+    assert contains([stored_players.whole_view(api, token) for token in stored["tokens"]], stored["views"])
+    token = stored["tokens"][0]
+    running = api.ListPlayerMatches(token).matches[0].match_id
+    api.Resign(token, match_id=running)
+    record = api.GetRecord(token, match_id=running).record
+    assert hashlib.sha256(record.shuffle.secret).digest() == record.shuffle.commitment
+    eventually(lambda: api.GetPlayer(token).player.ratings[0].matches == 2, "the result")
 
 
 def newer(redis, key):

@@ -24,7 +24,7 @@ def hooked(request, redis, tmp_path_factory):
 def test_a_match_is_announced_from_start_to_finish_with_no_secret(hooked):
     api, receiver = hooked
     ana = Person(api, "Žydrė")
-    table = ana.create(labels={"room": "7"})
+    table = ana.create(seats=[{}, {"name": "South"}], labels={"room": "7"})
     assert receiver.wait_for("match.started", table.id)["match"]["labels"] == {"room": "7"}
     turn = receiver.wait_for("match.turn", table.id)["match"]
     assert turn["seats"][turn["toMove"]]["playerId"] == ana.id

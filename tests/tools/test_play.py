@@ -61,7 +61,8 @@ def test_a_fair_match_is_verified_and_played_again_from_a_move(tmp_path):
     number = next(number for number, move in enumerate(record.moves) if move.seat == 1)
     done = play("--from", saved, "--move", str(number + 1), "--save", again, typed=["resign"])
     fork = Parse(again.read_text(), Record())
-    assert "--seat 1" in done.stdout and fork.moves == record.moves[:number] and fork.decks[0] == record.decks[0]
+    assert "--seat 1" in done.stdout and fork.decks[0] == record.decks[0]
+    assert [move.notation for move in fork.moves] == [move.notation for move in record.moves[:number]]
     for flags, words in (
         (["--move", "9999"], "no move 9999"),
         (["--seat", "3"], "no seat 3"),

@@ -76,7 +76,7 @@ def test_every_kind_of_event_is_encoded_as_the_library_does():
             assert event_pb2.Event.FromString(encode_event(event, version, event_pb2.MOVED_BY_BOT)) == expected
             seen.add(field.name)
     kinds = {field.name for field in event_pb2.Event.DESCRIPTOR.oneofs_by_name["kind"].fields}
-    assert kinds - seen == {"match_created", "seat_changed"}  # the library writes these
+    assert kinds - seen == {"match_created", "seat_changed", "cut_made"}  # the library writes these
 
 
 @pytest.mark.parametrize("number", [1, 127, 128, 16_383, 16_384, 2**31 - 1])
