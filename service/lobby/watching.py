@@ -65,7 +65,7 @@ class _Follower:
         self._offers: list[str] = []
         self._listening: dict[str, ExitStack] = {}
         self._moved: set[str] = set()
-        self._turns: dict[str, int] = {}  # of the matches that have begun: the last turn announced
+        self._turns: dict[str, int] = {}  # of the matches that have begun: the version at which a move was last asked for
 
     def hear(self, message: bytes) -> None:
         """A message is the id of a match whose rematch is offered."""
@@ -92,8 +92,9 @@ class _Follower:
             if live.id not in self._turns:
                 self._turns[live.id] = -1
                 notices.append(api.Notice(kind=api.NOTICE_KIND_MATCH_BEGAN, match=summary_for(live, key, now)))
-            if is_turn_of(live, key) and self._turns[live.id] != live.snapshot.turn_version:
-                self._turns[live.id] = live.snapshot.turn_version
+            asked_at = max(live.snapshot.turn_version, live.snapshot.last_move_version)
+            if is_turn_of(live, key) and self._turns[live.id] != asked_at:
+                self._turns[live.id] = asked_at
                 notices.append(api.Notice(kind=api.NOTICE_KIND_YOUR_TURN, match=summary_for(live, key, now)))
         for live in await asyncio.gather(*map(self._members.find, offers)):
             if live:

@@ -24,12 +24,12 @@ class Member:
         self.player, self.pool, self.found = player, pool, []
 
     async def play(self, delay):
-        """All but seat 0 resign."""
+        """All but the side of seat 0 resign."""
         await asyncio.sleep(delay)
         preset, players, partnerships = self.pool
         match = await self.player.find_match(preset, players, partnerships=partnerships)
         self.found.append(match.match_id)
-        if (await match.state()).position.seat:
+        if (await match.state()).position.seat % (2 if partnerships else players):
             await match.resign()
         async for _ in match.watch():
             pass

@@ -184,6 +184,8 @@ def test_a_watch_tells_a_player_what_happens_in_all_their_matches(api):
         return notice.match
 
     hears("YOUR_TURN", earlier)
+    earlier.move("refuse")
+    hears("YOUR_TURN", earlier)
     table = bo.create(seats=[{}, OPEN])
     ana.JoinMatch(invite_code=table.created.invite_code)
     assert hears("MATCH_BEGAN", table).seat == 1
