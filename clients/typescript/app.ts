@@ -1,5 +1,5 @@
 // What an app does: sign in, play now, list my matches, hear whose turn it is, and show the leaderboard.
-// npm install && npm run app [-- URL]. Apart from `process.argv`, the same code runs in a browser.
+// npm install && npm run app [-- URL]. Apart from `process`, the same code runs in a browser.
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { MatchService } from "./gen/cardtable/v1/match_service_pb.js";
@@ -44,3 +44,4 @@ leaving.abort();
 
 const { entries } = await players.getLeaderboard({ pool: "tabinet/2", aroundPlayerId: player?.id }, asMe);
 console.log("Leaderboard:", entries.map(({ rank, player }) => `${rank}. ${player?.name} ${player?.ratings[0]?.rating}`));
+process.exit(); // Node 20 forgets a stream's abort signal when it collects garbage, and would keep the watch open.
