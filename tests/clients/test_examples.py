@@ -4,24 +4,16 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.support.tools import ROOT, tool
+from tests.support.tools import ROOT, npm, tool
 
 
 def test_the_typescript_examples_are_generated_checked_and_play_a_match(memory_server, tmp_path):
     folder = tmp_path / "clients" / "typescript"
     shutil.copytree(ROOT / "clients/typescript", folder, ignore=shutil.ignore_patterns("node_modules", "gen", "build"))
     shutil.copytree(ROOT / "proto", tmp_path / "proto")
-    npm = Path(tool("npm", "nodejs"))
-    env = os.environ | {"PATH": f"{npm.parent}{os.pathsep}{os.environ['PATH']}"}
-
-    def run(*words):
-        done = subprocess.run([npm, *words], cwd=folder, env=env, capture_output=True, text=True, timeout=240)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    run("ci", "--no-audit", "--no-fund")
-    assert re.search("(?s)seat 1: .*Winning seats:", run("start", "--", memory_server.url))
-    printed = run("run", "app", "--", memory_server.url)
+    npm(folder, "ci", "--no-audit", "--no-fund")
+    assert re.search("(?s)seat 1: .*Winning seats:", npm(folder, "start", "--", memory_server.url))
+    printed = npm(folder, "run", "app", "--", memory_server.url)
     assert re.search(r"(?s)Found a match.*My match: tabinet/2.*My rating moved by -?\d.*Leaderboard", printed)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import os
 import re
 import shutil
 import subprocess
@@ -38,6 +39,14 @@ def tool(name, package=None):
             if not (prefix / "installed").exists():
                 raise RuntimeError(f"{name} is not on PATH, and could not be installed:\n{done.stderr}")
     return str(next(path for path in (*prefix.glob(f"bin/{name}"), *prefix.rglob(name)) if path.is_file()))
+
+
+def npm(folder, *words):
+    program = Path(tool("npm", "nodejs"))
+    env = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run([program, *words], cwd=folder, env=env, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 async def _install(package, prefix):

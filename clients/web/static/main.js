@@ -1,82 +1,71 @@
-// The bar at the top, and which screen the address asks for.
+// Which screen the address asks for. What an address carries is after the #, which no server or log sees.
 
-import { call, connection } from "./api.js";
-import { ask, button, el, notice, show } from "./dom.js";
-import { PACES } from "./events.js";
-import { watchLink } from "./invite.js";
-import { explain, language, LANGUAGES, setLanguage, t } from "./language.js";
-import { Joining, Lobby, titleOf } from "./lobby.js";
-import { Match } from "./match.js";
-import { keep, keepTicket, recall, ticketFor } from "./memory.js";
-import { showRules } from "./rules.js";
+import { connection } from "./base/api.js";
+import { loadCatalogue } from "./base/catalogue.js";
+import { closeDialogs, notice } from "./base/dialogs.js";
+import { el, linkButton } from "./base/dom.js";
+import { explain, t } from "./base/language.js";
+import { ignoreSlips } from "./base/slips.js";
+import { Stage } from "./base/stage.js";
+import { openJoining, openWatching } from "./screens/joining.js";
+import { openLeaderboard } from "./screens/leaderboard.js";
+import { openLobby } from "./screens/lobby.js";
+import { openMatch } from "./screens/match.js";
+import { openMatches } from "./screens/matches.js";
+import { openDeviceLink, openProfile } from "./screens/profile.js";
+import { openQueue } from "./screens/queue.js";
+import { openReplay } from "./screens/replay.js";
+import { openReview } from "./screens/review.js";
 
-const screen = document.getElementById("screen");
-let page;
+/** @type {Record<string, (stage: Stage, subject: string, address: URLSearchParams) => unknown>} */
+const SCREENS = {
+  match: openMatch,
+  join: openJoining,
+  watch: openWatching,
+  find: openQueue,
+  replay: openReplay,
+  review: openReview,
+  matches: openMatches,
+  leaderboard: openLeaderboard,
+  profile: openProfile,
+  player: openDeviceLink,
+};
+
 let leaving = new AbortController();
-let online = true;
 
-function drawBar() {
-  const view = page?.view;
-  const languages = Object.entries(LANGUAGES).map(([code, words]) => el("option", { value: code, lang: code, selected: code === language }, words.language));
-  const translate = (event) => {
-    setLanguage(event.target.value);
-    drawBar();
-    page?.draw();
-  };
-  document.title = view ? `${titleOf(view.game)} · cardtable` : "cardtable";
-  show(
-    document.getElementById("bar"),
-    el("a", { href: "#", class: "home", "data-key": "home", "aria-label": t("new match") }, view ? `‹ ${titleOf(view.game)}` : "cardtable"),
-    view && button("rules", t("rules"), () => showRules(view.game, view.rules)),
-    view && button("menu", t("menu"), showMenu),
-    el("select", { "data-key": "language", "aria-label": t("choose language"), onchange: translate }, languages),
-  );
-}
-
-async function showMenu() {
-  const match = page;
-  const paces = Object.keys(PACES).map((pace) => el("option", { value: pace, selected: pace === (recall("pace") ?? "normal") }, t(`pace ${pace}`)));
-  const body = [el("label", {}, t("pace"), el("select", { "data-key": "pace", onchange: (event) => keep("pace", event.target.value) }, paces)), match.ticket.spectatorToken && watchLink(match.ticket)];
-  const choices = [...(match.canResign ? [["resign", t("resign")]] : []), ["close", t("close")]];
-  if ((await ask(t("menu"), body, choices)) === "resign") await match.resign();
-}
-
-async function open(wanted, signal) {
-  if (wanted.has("watch")) {
-    const matchId = wanted.get("watch");
-    if (!ticketFor(matchId)) keepTicket({ matchId, token: wanted.get("token") });
-    location.replace(`#${new URLSearchParams({ match: matchId })}`);
-  } else if (wanted.has("match")) {
-    const ticket = ticketFor(wanted.get("match"));
-    if (!ticket) throw new Error(t("error TOKEN_MISSING"));
-    page = new Match(ticket, screen, signal, drawBar);
-    await page.follow();
-  } else {
-    page = wanted.has("join") ? new Joining(wanted.get("join"), screen, signal) : new Lobby((await call("ListGames", {}, "", signal)).games, screen, signal);
-    page.draw();
-  }
+function newStage() {
+  leaving.abort();
+  leaving = new AbortController();
+  closeDialogs();
+  notice("");
+  return new Stage(leaving.signal);
 }
 
 async function route() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  page = undefined;
-  notice("");
-  show(screen);
-  drawBar();
+  const stage = newStage();
+  const address = new URLSearchParams(location.hash.slice(1));
+  const name = Object.keys(SCREENS).find((each) => address.has(each));
   try {
-    await open(new URLSearchParams(location.hash.slice(1)), signal);
+    await loadCatalogue(stage.signal);
+    await (name ? SCREENS[name](stage, address.get(name) ?? "", address) : openLobby(stage));
   } catch (error) {
-    if (signal.aborted) return;
-    leaving.abort();
-    show(screen, el("div", { class: "panel" }, el("p", { role: "alert" }, explain(error)), el("a", { class: "button primary", href: "#" }, t("new match"))));
+    if (stage.signal.aborted) return;
+    newStage().present(() => {
+      const words = el("p", { role: "alert" }, explain(error));
+      return { body: el("div", { class: "panel" }, words, linkButton("lobby", t("new match"), "#", "primary")) };
+    });
   }
 }
 
-connection.onChange = (up) => {
-  if (!up || !online) notice(up ? "" : t("reconnecting"));
-  online = up;
-};
+let isLost = false;
+connection.addEventListener("lost", () => {
+  isLost = true;
+  notice(t("reconnecting"));
+});
+connection.addEventListener("found", () => {
+  if (isLost) notice("");
+  isLost = false;
+});
 addEventListener("hashchange", route);
+ignoreSlips();
 route();

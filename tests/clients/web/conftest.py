@@ -1,12 +1,15 @@
+import fcntl
 import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.clients.web.player import Player
+from tests.clients.web.player import SCREENS, Player
+from tests.support.tools import ROOT, npm
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -20,9 +23,21 @@ def chromium():
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        if not chromium() and not os.path.exists(playwright.chromium.executable_path):  # noqa: PTH110
+        if not chromium() and not Path(playwright.chromium.executable_path).exists():
             subprocess.run(["playwright", "install", "chromium"], check=True, timeout=300)
         yield playwright.chromium.launch(executable_path=chromium(), args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def web_tools():
+    """clients/web, with the tools of its package.json installed."""
+    folder = ROOT / "clients" / "web"
+    with (folder / "package.json").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # against another test process
+        installed = folder / "node_modules" / ".package-lock.json"
+        if not installed.exists() or installed.stat().st_mtime < (folder / "package-lock.json").stat().st_mtime:
+            npm(folder, "ci", "--no-audit", "--no-fund")
+    return folder
 
 
 @pytest.fixture
@@ -30,17 +45,14 @@ def visit(browser, stack):
     """Opens an address in a browser of its own. Whatever the test then does, the console must stay empty."""
     players = []
 
-    def open_page(url, *, phone=False, pace="instant", ticket=None, **options):
-        size = {"width": 360, "height": 640} if phone else {"width": 1280, "height": 800}
-        context = browser.new_context(viewport=size, has_touch=phone, **options)
+    def open_page(url, *, screen="desktop", pace="instant", ticket=None, **options):
+        context = browser.new_context(viewport=SCREENS[screen], has_touch=screen != "desktop", **options)
         stack.callback(context.close)
-        stored = {"pace": pace} | ({f"match {ticket['matchId']}": ticket} if ticket else {})
-        context.add_init_script(
-            "".join(f"localStorage[{k!r}] ??= {json.dumps(json.dumps(v))};" for k, v in stored.items())
-        )
-        players.append(Player(context.new_page(), touch=phone))
-        players[-1].page.goto(url + (f"/#match={ticket['matchId']}" if ticket else ""))
-        return players[-1]
+        for name, value in ({"pace": pace} | ({f"match {ticket['matchId']}": ticket} if ticket else {})).items():
+            context.add_init_script(f"localStorage[{name!r}] ??= {json.dumps(json.dumps(value))}")
+        players.append(player := Player(context.new_page(), touch=screen != "desktop"))
+        player.page.goto(url + (f"/#match={ticket['matchId']}" if ticket else ""))
+        return player
 
     yield open_page
     assert [problem for player in players for problem in player.problems] == []

@@ -1,53 +1,83 @@
-"""Plays at the web table by clicks or taps, and keeps what the page was sent."""
+"""Plays at the web table by clicks or taps."""
 
 import json
-import re
+import time
+from pathlib import Path
 
-# Copies each reply as the page reads it, since the browser keeps no body for a stream.
-LISTENER = """
-const plain = fetch;
-window.fetch = async (...request) => {
-  const response = await plain(...request);
-  const [reader, id] = [response.clone().body.getReader(), Math.random()];
-  const copy = async () => {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      heard(id, Array.from(chunk.value, (byte) => String.fromCharCode(byte)).join(""));
-    }
-  };
-  copy().catch(() => {});
-  return response;
-};
-"""
-STEP = """() => document.querySelector("dialog") ? "dialog" : document.querySelector("[data-key=review]") ? "over"
-    : document.querySelector("[data-turn]") && "turn"
-"""
+from playwright.sync_api import expect
+
+SCREENS = {
+    "small": {"width": 320, "height": 568},
+    "phone": {"width": 360, "height": 640},
+    "landscape": {"width": 568, "height": 320},
+    "desktop": {"width": 1280, "height": 800},
+}
+DOUBLE_TAP_SECONDS = 0.36
+DOUBLE_TAP_PX = 16
+expect.set_options(timeout=30_000)
+
+
+def ticket(table, seat=0):
+    """As the first release kept it."""
+    return {"matchId": table.id, "token": table.tokens[seat], "seated": seat != "spectator"}
 
 
 class Player:
     def __init__(self, page, touch):
         self.page, self.touch, self.problems, self._bodies = page, touch, [], {}
+        self._last_tap = (0, 0, 0)
         page.set_default_timeout(30_000)
         page.on("console", lambda message: self.problems.append(message.text))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", self._check_host)
-        page.expose_function("heard", lambda key, text: self._bodies.setdefault(key, []).append(text))
-        page.add_init_script(LISTENER)
+        page.add_init_script(path=Path(__file__).with_name("probes.js"))
 
     def _check_host(self, request):
         if not request.url.startswith("http://127.0.0.1:"):
             self.problems.append(f"asked for {request.url}")
 
     def __getitem__(self, key):
-        return self.page.locator(f'[data-key="{key}"]')
+        return self.page.locator(f'[data-key="{key}"]').last
 
-    def press(self, target):
-        target = self[target] if isinstance(target, str) else target
-        if target.get_attribute("data-card"):  # by its corner, since the next card covers the rest
-            return (target.tap if self.touch else target.click)(position={"x": 10, "y": 25})
-        return target.tap() if self.touch else target.click()
+    @property
+    def caption(self):
+        return self.page.locator(".caption")
+
+    @property
+    def dialog(self):
+        return self.page.get_by_role("dialog")
+
+    @property
+    def match_id(self):
+        self.page.wait_for_url(lambda url: "#match=" in url)
+        return self.page.url.partition("#match=")[2]
+
+    def kept(self, name):
+        return self.page.evaluate("(name) => JSON.parse(localStorage.getItem(name))", name)
+
+    def sit(self, url, ticket):
+        """Loads the page afresh, in the ticket's seat."""
+        self.page.evaluate("(it) => { localStorage[`match ${it.matchId}`] = JSON.stringify(it); }", ticket)
+        address = f"{url}/#match={ticket['matchId']}"
+        self.page.reload() if self.page.url == address else self.page.goto(address)
+
+    def forgive(self, words="Failed to load resource"):
+        """A browser logs every refused call."""
+        self.problems[:] = [problem for problem in self.problems if words not in problem]
+
+    def press(self, *targets):
+        """Taps at the centre, and never so soon in the same place that it makes a double tap."""
+        for target in targets:
+            target = self[target] if isinstance(target, str) else target
+            box, (x, y, when) = target.bounding_box(), self._last_tap
+            centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            if max(abs(centre[0] - x), abs(centre[1] - y)) <= DOUBLE_TAP_PX:
+                time.sleep(max(0, when + DOUBLE_TAP_SECONDS - time.monotonic()))
+            target.tap() if self.touch else target.click()
+            self._last_tap = (*centre, time.monotonic())
 
     def start(self, game, button="play", **form):
-        self.press(game)
+        self.press(game, "more")
         for key, value in form.items():
             (self[key].fill if key in ("name", "target") else self[key].select_option)(value)
         self.press(button)
@@ -56,29 +86,50 @@ class Player:
         return self.page.locator(f"{selector} [data-card]").evaluate_all("(all) => all.map((e) => e.dataset.card)")
 
     def waiting_for(self):
-        return self.page.evaluate(STEP)
+        return self.page.evaluate("probe.waitingFor()")
 
     def wait(self):
-        return self.page.wait_for_function(STEP).json_value()
+        return self.page.wait_for_function("() => probe.waitingFor()").json_value()
 
     def move(self):
         """Claims or declares if it can, and otherwise plays its first legal card, taking all that is offered."""
-        if (words := self.page.locator(".controls .gold")).count():
-            return self.press(words.last)
-        self.press(self.page.locator('.hand [aria-disabled="false"]').first)
-        while (offered := self.page.locator(".spread .open:not(.picked)")).count():
+        if (options := self.page.locator('.options button:not([data-key="move-refuse"])')).count():
+            return self.press(options.first, "play")
+        self.press(self.page.locator(".hand button:not(.dim)").first)
+        while (offered := self.page.locator(".spread .open")).count():
             self.press(offered.first)
         return self.press("play")
+
+    def dismiss(self):
+        dialog = self.page.query_selector("dialog[open]")
+        self.page.locator('[data-key="continue"], [data-key="yes"]').last.press("Enter")
+        dialog.wait_for_element_state("hidden")
 
     def step(self):
         """Does the next thing that the table asks for, and says what that was."""
         if (wanted := self.wait()) == "turn":
             self.move()
         elif wanted == "dialog":
-            dialog = self.page.query_selector("dialog")
-            self.press(self.page.locator('[data-key="continue"], [data-key="burn"]'))
-            dialog.wait_for_element_state("hidden")
+            self.dismiss()
         return wanted
+
+    def resign(self):
+        self.press("menu", "resign", "yes")
+
+    def check_layout(self, *keys):
+        """On every screen, these controls can be tapped. Returns where all the buttons are on each."""
+        own, places = self.page.viewport_size, {}
+        for name, size in sorted(SCREENS.items(), key=lambda screen: screen[1] == own):
+            self.page.set_viewport_size(size)
+            problems, places[name] = self.page.evaluate("(keys) => [probe.problems(keys), probe.places()]", keys)
+            assert not problems, f"{name}: {problems}"
+        return places
+
+    def overhear(self):
+        """From the next load on, keeps what the page is sent."""
+        self.page.expose_function("heard", lambda key, text: self._bodies.setdefault(key, []).append(text))
+        self.page.add_init_script("probe.overhear((...reply) => heard(...reply))")
+        self.page.reload()
 
     def replies(self):
         for chunks in self._bodies.values():
@@ -90,5 +141,8 @@ class Player:
                 data = data[end:]
 
 
-def cards_in(value):
-    return re.findall(r"\b[2-9TJQKA][CDHS]\b", json.dumps(value))
+def play_together(*players):
+    while (wanted := [player.waiting_for() for player in players]) != ["over"] * len(players):
+        for player, step in zip(players, wanted, strict=True):
+            if step in ("turn", "dialog"):
+                player.step()

@@ -1,0 +1,71 @@
+// What the server offers: its games, their presets, the levels and the pools.
+
+import { call } from "./api.js";
+import { t } from "./language.js";
+
+/** @typedef {{name: string, game: string, options: Api.Options, playerCounts: number[]}} Variant */
+
+/** @type {Record<string, string>} */
+const TITLES = { binoklis: "Binoklis", tabinet: "Tabinet", tablic: "Tablić", pinochle: "Pinochle" };
+/** @type {Record<string, number>} */
+const NAMED_LEVELS = { easy: 3, medium: 6, hard: 9, expert: 10 };
+const CHOSEN_APART = ["target", "partnerships"];
+
+export const catalogue = {
+  /** Each game under its default rules, and then its presets. @type {Variant[]} */
+  variants: [],
+  /** @type {string[]} */
+  pools: [],
+  longestName: 0,
+};
+
+/** @param {Api.Rules} rules @returns {[game: string, options: Api.Options]} */
+export const gameAndOptions = (rules) => Object.entries(rules)[0];
+
+/** @param {AbortSignal} signal */
+export async function loadCatalogue(signal) {
+  if (catalogue.variants.length) return;
+  const { games = [], pools = [], limits } = await call("ListGames", {}, { signal });
+  const offered = games.flatMap((game) => [{ ...game, rules: game.defaultRules }, ...(game.presets ?? [])]);
+  catalogue.variants = offered.map(({ name = "", rules = {}, playerCounts = [] }) => {
+    const [game, options] = gameAndOptions(rules);
+    return { name, game, options, playerCounts };
+  });
+  catalogue.pools = pools;
+  catalogue.longestName = limits?.maxNameLength ?? 0;
+}
+
+/** The name of the preset that these rules are, whatever their target, or else of their game. @param {Api.Rules} rules */
+export function variantOf(rules) {
+  const [game, options] = gameAndOptions(rules);
+  const given = new Map(Object.entries(options));
+  const agrees = (/** @type {Variant} */ variant) =>
+    Object.entries(variant.options).every(
+      ([name, value]) => CHOSEN_APART.includes(name) || (given.get(name) ?? false) === value,
+    );
+  return catalogue.variants.find((variant) => variant.game === game && agrees(variant))?.name ?? game;
+}
+
+/** @param {string} variant */
+export const titleOf = (variant) => TITLES[variant] ?? variant;
+
+/** @param {string} shape Such as "3", or "2x2" for partners. */
+export const shapeName = (shape) => (shape === "2x2" ? t("pairs") : t("player count", { count: shape }));
+
+/** @param {string} pool */
+export function poolName(pool) {
+  const [variant, shape] = pool.split("/");
+  return `${titleOf(variant)}, ${shapeName(shape)}`;
+}
+
+/** The bots' names, from the weakest. */
+export const LEVELS = Array.from(
+  { length: 10 },
+  (_, index) => Object.keys(NAMED_LEVELS).find((name) => NAMED_LEVELS[name] === index + 1) ?? `level${index + 1}`,
+);
+
+/** @param {string} bot */
+export function levelName(bot) {
+  const number = NAMED_LEVELS[bot] ?? bot.match(/^level(\d+)$/)?.[1];
+  return number ? t("level number", { number }) : t(`level ${bot}`);
+}

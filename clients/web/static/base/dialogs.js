@@ -1,0 +1,65 @@
+// What appears over a screen, or is only heard.
+
+import { button, el } from "./dom.js";
+import { t } from "./language.js";
+
+const LINES_SPOKEN = 20;
+
+/**
+ * Resolves to the key of the choice, or to "" if the dialog is closed in another way.
+ * @param {Child} title @param {Child} body
+ * @param {[key: string, label: string][]} choices The usual one comes last.
+ * @param {AbortSignal} [until]
+ * @returns {Promise<string>}
+ */
+export function ask(title, body, choices = [["close", t("close")]], until = undefined) {
+  const buttons = choices.map(([key, label], index) => {
+    const isUsual = index === choices.length - 1;
+    return button(key, label, () => box.close(key), { class: isUsual && "primary", autofocus: isUsual });
+  });
+  const heading = el("h2", {}, title);
+  /** @type {HTMLDialogElement} */
+  const box = el(
+    "dialog",
+    { "aria-label": heading.textContent },
+    heading,
+    el("div", { class: "content", tabindex: 0 }, body),
+    el("div", { class: "buttons" }, buttons),
+  );
+  document.body.append(box);
+  box.showModal();
+  until?.addEventListener("abort", () => box.close());
+  return new Promise((resolve) => {
+    box.addEventListener("close", () => {
+      box.remove();
+      resolve(box.returnValue);
+    });
+  });
+}
+
+/** Asks before something that cannot be taken back. @param {string} title @param {Child} body @param {string} yes */
+export async function confirm(title, body, yes) {
+  const choice = await ask(title, el("p", {}, body), [
+    ["yes", yes],
+    ["no", t("cancel")],
+  ]);
+  return choice === "yes";
+}
+
+export function closeDialogs() {
+  for (const box of document.querySelectorAll("dialog")) box.close();
+}
+
+/** A line over the top of the screen. With no words, it goes away. @param {string} words */
+export function notice(words) {
+  const line = /** @type {HTMLElement} */ (document.getElementById("notice"));
+  line.textContent = words;
+  line.hidden = !words;
+}
+
+/** For a screen reader. @param {Child} words */
+export function speak(words) {
+  const log = /** @type {HTMLElement} */ (document.getElementById("spoken"));
+  log.append(el("p", {}, words));
+  if (log.childElementCount > LINES_SPOKEN) log.firstChild?.remove();
+}

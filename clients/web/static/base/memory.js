@@ -1,0 +1,71 @@
+// What outlives a reload.
+
+const MATCHES_KEPT = 50;
+
+/**
+ * What this browser has for one match.
+ * @typedef {object} Ticket
+ * @property {string} matchId
+ * @property {string} [token] Without one, the player's own token serves.
+ * @property {boolean} [seated]
+ * @property {number} [seat]
+ * @property {string} [playerId] Of the player to whom the seat is bound.
+ * @property {string} [spectatorToken]
+ * @property {string} [ownerToken]
+ * @property {string} [inviteCode]
+ * @property {string} [daily] The game and the date, if it is a daily deal.
+ * @property {{commitment: string, cut: string}} [shuffle] What was seen and sent before the deal, in base64.
+ * @property {boolean} [fresh] It has not been shown yet, so its deal is acted out.
+ * @property {boolean} [over]
+ */
+
+/**
+ * @typedef {{
+ *   language: string, name: string, pace: string, lobby: Record<string, string>,
+ *   player: {id: string, token: string}, matches: string[], [ticket: `match ${string}`]: Ticket
+ * }} Kept
+ */
+
+/** For a browser that refuses storage. */
+const unstored = new Map();
+
+/** @template {keyof Kept} K @param {K} name @returns {Kept[K] | undefined} */
+export function recall(name) {
+  try {
+    return JSON.parse(localStorage.getItem(name) ?? "null") ?? unstored.get(name);
+  } catch {
+    return unstored.get(name);
+  }
+}
+
+/** With no value, it is forgotten. @template {keyof Kept} K @param {K} name @param {Kept[K] | undefined} value */
+export function keep(name, value) {
+  try {
+    if (value === undefined) localStorage.removeItem(name);
+    else localStorage.setItem(name, JSON.stringify(value));
+    unstored.delete(name);
+  } catch {
+    unstored.set(name, value);
+  }
+}
+
+/** @param {string} matchId */
+export const ticketFor = (matchId) => recall(`match ${matchId}`);
+
+/** @param {string} matchId */
+export const forgetTicket = (matchId) => keep(`match ${matchId}`, undefined);
+
+/** The latest first. */
+export const tickets = () => (recall("matches") ?? []).flatMap((matchId) => ticketFor(matchId) ?? []);
+
+/** Adds to what is kept of a match. @param {Ticket} news */
+export function keepTicket(news) {
+  const ticket = { ...ticketFor(news.matchId), ...news };
+  const others = tickets().filter((each) => each.matchId !== ticket.matchId);
+  // Those that are over are the first to go.
+  const byNeed = others.toSorted((a, b) => Number(a.over ?? !a.seated) - Number(b.over ?? !b.seated));
+  for (const { matchId } of byNeed.slice(MATCHES_KEPT)) forgetTicket(matchId);
+  keep(`match ${ticket.matchId}`, ticket);
+  keep("matches", [ticket.matchId, ...others.map((each) => each.matchId)]);
+  return ticket;
+}

@@ -1,0 +1,72 @@
+// Who is playing: a guest, made the first time that one is needed.
+
+import { call, isRefusal, Refusal, requestId } from "./api.js";
+import { keep, recall, ticketFor } from "./memory.js";
+
+/** @import { Caller } from "./api.js" */
+
+/** The server makes no guests, so seats go by their own tokens alone. */
+export class NoGuests extends Error {}
+
+export const knownPlayer = () => recall("player");
+
+/** The server no longer knows this player's token. @param {unknown} error */
+export const isUnknownPlayer = (error) => isRefusal(error, "TOKEN_WRONG", "PLAYER_NOT_FOUND");
+
+/** @param {AbortSignal} signal */
+async function newGuest(signal) {
+  try {
+    const request = { name: recall("name"), requestId: requestId() };
+    const { player, playerToken = "" } = await call("CreatePlayer", request, { signal });
+    const guest = { id: player?.id ?? "", token: playerToken };
+    keep("player", guest);
+    return guest;
+  } catch (error) {
+    throw isRefusal(error, "NOT_PERMITTED", "API_KEY_MISSING") ? new NoGuests() : error;
+  }
+}
+
+/**
+ * Does something as the player. One whom the server has forgotten starts afresh.
+ * @template T @param {AbortSignal} signal @param {(caller: Caller) => Promise<T>} work
+ */
+export async function asPlayer(signal, work) {
+  const known = knownPlayer();
+  try {
+    if (known) return await work({ token: known.token, signal });
+  } catch (error) {
+    if (!isUnknownPlayer(error)) throw error;
+    keep("player", undefined);
+  }
+  return work({ token: (await newGuest(signal)).token, signal });
+}
+
+/**
+ * Takes a seat as the player, or as nobody on a server that has no guests.
+ * @template T @param {AbortSignal} signal @param {(caller: Caller) => Promise<T>} work
+ */
+export async function asPlayerOrNobody(signal, work) {
+  try {
+    return await asPlayer(signal, async (caller) => {
+      await sendName(caller);
+      return work(caller);
+    });
+  } catch (error) {
+    if (error instanceof NoGuests) return work({ signal });
+    throw error;
+  }
+}
+
+/** Tells the server of a name that was typed since. @param {Caller} caller */
+export async function sendName(caller) {
+  const { player } = await call("GetPlayer", {}, caller);
+  const name = recall("name");
+  if (name && name !== player?.name) await call("UpdatePlayer", { name }, caller);
+}
+
+/** @param {string} matchId @param {AbortSignal} signal @returns {Caller} */
+export function callerFor(matchId, signal) {
+  const token = ticketFor(matchId)?.token ?? knownPlayer()?.token;
+  if (!token) throw Object.assign(new Refusal(), { reason: "TOKEN_MISSING" });
+  return { token, signal };
+}

@@ -1,0 +1,180 @@
+// Tabinet, and Tablić: capturing from the table.
+
+import { classes, el } from "../base/dom.js";
+import { phrase, t } from "../base/language.js";
+import { cardFor, chip, chips } from "../table/cards.js";
+import { flyFrom, flyTo, pause, placeOf } from "../table/motion.js";
+import { isolated, points, sideName } from "../table/phrases.js";
+import { arrows, markOf } from "../table/table.js";
+import { openCards, sumWords, tapTableCard, worthOf } from "./captures.js";
+
+/** @import { Game } from "./index.js" */
+/** @import { View } from "../table/view.js" */
+
+const MOST_WITH_PICTURES = 12;
+
+const keysOf = (/** @type {string[]} */ cards) => cards.map((card) => `table-${card}`);
+
+/** @param {View} view @param {(effect: Api.Effect) => unknown} does */
+const mayMake = (view, does) => view.offers.some(({ effect }) => does(effect));
+
+/** The widest that this many cards can be and all be in view, over every number of rows, in CSS. @param {number} count */
+function widthToFit(count) {
+  const widths = [1, 2, 3, 4, 5, 6, 7, 8].map((rows) => `min(99cqw / ${Math.ceil(count / rows)}, 70cqh / ${rows})`);
+  return `max(${widths.join(", ")})`;
+}
+
+/** @param {View} view @param {string[]} cards @param {number | undefined} seat Of the side that gets them. */
+async function collect(view, cards, seat) {
+  await flyTo(keysOf(cards), placeOf(`seat-${seat}`));
+  view.table = view.table.filter((card) => !cards.includes(card));
+  view.taking = [];
+  if (seat !== undefined) view.piles[view.sideOf(seat)] += cards.length;
+}
+
+/** @type {Game} */
+export const tabinet = {
+  name: "tabinet",
+  pack: [..."A23456789TJQK"].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit)),
+  emblem: ["TH", "2C"],
+  targets: [1, 1000],
+  dailyTarget: 31,
+  playsOnSecondTap: false,
+
+  lesson: {
+    options: { target: 11, refusals: 0 },
+    seed: "1",
+    tips: [
+      ["tip burn", (view) => mayMake(view, (effect) => effect.burn)],
+      ["tip capture", (view) => mayMake(view, (effect) => effect.cardsTaken)],
+      ["tip leave", (view) => !mayMake(view, (effect) => effect.cardsTaken)],
+      ["tip tabla", (view) => mayMake(view, (effect) => effect.tabla)],
+      ["tip sums", (view) => mayMake(view, ({ cardsTaken = 0 }) => cardsTaken > 2)],
+      ["tip card points", () => true],
+      ["tip most cards", () => true],
+    ],
+  },
+
+  rules(options) {
+    const values = { target: options.target, refusals: options.refusals, suit: t(`suit ${options.doubleTen}`) };
+    const say = (/** @type {(string | false | undefined)[]} */ ...keys) =>
+      keys.some(Boolean) &&
+      el(
+        "p",
+        {},
+        keys.map((key) => key && `${t(key, values)} `),
+      );
+    const burns = options.forcedLeftovers ? "rules burns forced" : "rules burns";
+    return [
+      say(options.exactTarget ? "rules exact" : "rules highest", options.partnerships && "rules partners"),
+      say("rules capture", "rules values"),
+      el("p", {}, phrase("rules example", { card: chip("QS"), one: chip("QD"), sum: chips(["TC", "3H"]) })),
+      say("rules points", options.mostCards ? "rules most cards" : "rules 27 cards"),
+      say("rules tablas", options.tablasCancel && "rules tablas cancel", !options.lastCardTabla && "rules last tabla"),
+      say("rules hands", options.leftoversToDealer ? "rules leftovers dealer" : "rules leftovers"),
+      say(options.exactTarget && burns),
+      say(Boolean(options.refusals) && "rules refuse"),
+    ];
+  },
+
+  placeInHand: (_, card) => 4 * worthOf(card) + "CDHS".indexOf(card[1]),
+
+  field({ view, turn, marks }) {
+    const open = turn?.card ? openCards(turn) : [];
+    const cards = view.table.map((card) => {
+      const isPicked = turn?.capture.includes(card) || view.taking.includes(card);
+      const light = turn?.card && !isPicked && (open.includes(card) ? "open" : "dim");
+      const mark = markOf(marks, (play) => play.capture?.includes(card));
+      const attributes = {
+        class: classes(isPicked && "picked", light, mark),
+        "data-key": `table-${card}`,
+        "aria-pressed": String(isPicked),
+        "aria-disabled": !turn && "true",
+        onclick: () => turn && tapTableCard(turn, card),
+      };
+      return cardFor(card, attributes, view.table.length > MOST_WITH_PICTURES);
+    });
+    const spread = { class: "spread", role: "group", "aria-label": t("table"), onkeydown: arrows };
+    return el("div", { class: "field" }, el("div", { ...spread, "--fit": widthToFit(cards.length || 1) }, cards));
+  },
+
+  facts: (view, side) => [
+    t("card count", { count: view.piles[side] }),
+    view.tablas[side] > 0 && t("tabla count", { count: view.tablas[side] }),
+  ],
+
+  prompt(view) {
+    const play = t(mayMake(view, (effect) => effect.cardsTaken) ? "prompt capture" : "prompt leave");
+    return view.offers.some(({ move }) => move.refuse) ? `${play} ${t("prompt refuse")}` : play;
+  },
+
+  pickWords(turn) {
+    if (turn.option) return [t("refusing")];
+    const effect = turn.offer?.effect;
+    if (!effect) return [sumWords(turn)];
+    if (!effect.cardsTaken) return [t(effect.declinesCapture ? "could capture" : "takes nothing")];
+    const taken = t("takes", { cards: t("card count", { count: effect.cardsTaken }), points: points(effect.points) });
+    return [taken, effect.cancelsTabla ? t("cancels tabla") : effect.tabla && t("tabla")];
+  },
+
+  playLabel: (turn) => t(turn.capture.length ? "take" : turn.card ? "leave on table" : "play card"),
+
+  eventWords(view, { tableDealt, tablaMade, tablaCancelled, leftoversTaken, burnt }) {
+    const side = (tablaMade ?? leftoversTaken ?? burnt)?.side;
+    const name = isolated(sideName(view, side));
+    if (tableDealt) return [`${t("table")} `, chips(tableDealt.cards ?? [])];
+    if (tablaMade) return [name, `: ${t("tabla")}`];
+    if (tablaCancelled) return t("tablas cancel");
+    if (burnt) return [name, `: ${t("burnt")}`];
+    const cards = leftoversTaken?.cards;
+    return cards && phrase(side === undefined ? "leftovers left" : "leftovers", { name, cards: chips(cards) });
+  },
+
+  tallies(view, events) {
+    const [cards, made, cancelled] = [0, 1, 2].map(() => view.totals.map(() => 0));
+    for (const { moved, leftoversTaken, tablaMade, tablaCancelled } of events) {
+      const capture = moved?.move?.play?.capture;
+      if (capture) cards[view.sideOf(moved?.seat ?? 0)] += capture.length + 1;
+      if (leftoversTaken?.side !== undefined) cards[leftoversTaken.side] += leftoversTaken.cards?.length ?? 0;
+      if (tablaMade) made[tablaMade.side ?? 0]++;
+      if (tablaCancelled) for (const side of [tablaCancelled.side, tablaCancelled.otherSide]) cancelled[side ?? 0]++;
+    }
+    /** @type {[string, number[]][]} */
+    const tablas = [
+      [t("tally tablas"), made],
+      [t("tally cancelled"), cancelled],
+    ];
+    return [[t("tally cards"), cards], ...(cancelled.some(Boolean) ? tablas : [])];
+  },
+
+  async lay(view, { seat, card, capture, from }, { draw, tell }) {
+    view.table.push(card);
+    view.taking = capture.length ? [...capture, card] : [];
+    await tell(0);
+    await flyFrom(keysOf([card]), from);
+    if (!capture.length) return;
+    await pause(seat === view.seat ? 250 : 1000);
+    await collect(view, view.taking, seat);
+    draw();
+  },
+
+  async actOut(view, { tableDealt, tablaMade, tablaCancelled, leftoversTaken, burnt }, { draw, tell }) {
+    if (tableDealt) {
+      const { cards = [], refused = [] } = tableDealt;
+      await flyTo(keysOf(refused), placeOf("stock"));
+      view.table = [...cards];
+      view.stock += refused.length - cards.length;
+      await tell(0);
+      await flyFrom(keysOf(cards), placeOf("stock"));
+    } else if (leftoversTaken) {
+      await tell(900);
+      await collect(view, leftoversTaken.cards ?? [], leftoversTaken.side);
+      draw();
+    } else if (tablaMade || tablaCancelled || burnt) {
+      if (tablaMade) view.tablas[tablaMade.side ?? 0]++;
+      if (tablaCancelled) for (const side of [tablaCancelled.side, tablaCancelled.otherSide]) view.tablas[side ?? 0]--;
+      if (burnt) view.out.push(burnt.side ?? 0);
+      await tell(900);
+    }
+  },
+};

@@ -1,0 +1,105 @@
+// The buttons and the menu of a match in play.
+
+import { call, requestId } from "../base/api.js";
+import { ask, closeDialogs, confirm } from "../base/dialogs.js";
+import { button, el, select } from "../base/dom.js";
+import { t } from "../base/language.js";
+import { forgetTicket, keep } from "../base/memory.js";
+import { emoteButton } from "../table/company.js";
+import { chosenPace, PACES } from "../table/motion.js";
+import { showLog } from "../table/sheets.js";
+import { showShuffleCheck } from "../table/shuffle.js";
+import { enter, fork } from "./starting.js";
+import { watchLink } from "./waiting.js";
+
+/** @import { Match } from "./match.js" */
+/** @import { View } from "../table/view.js" */
+
+/** @param {View} view */
+const hasOtherPeople = (view) =>
+  view.seats.some(({ seat, control }) => seat !== view.seat && control !== "CONTROL_BOT");
+
+/** @param {View} view */
+const controlOf = (view) => view.seats[view.seat ?? -1]?.control;
+
+/** For the bar. @param {Match} match @param {View} view */
+export const tools = (match, view) => [
+  button("log", t("log"), () => showLog(view)),
+  button("rules", t("rules"), () => ask(t("rules"), view.game.rules(view.rules, view.variant))),
+  button("menu", t("menu"), () => showMenu(match, view)),
+];
+
+/** @param {Match} match @param {View} view */
+export function actions(match, view) {
+  const { turn, state, stage, id: matchId } = match;
+  if (view.seat === undefined) return null;
+  const suggest = async () => (await call("SuggestMove", { matchId }, match.caller)).suggestions?.[0];
+  const hint = () => {
+    const unlessLate = (/** @type {unknown} */ error) => void (match.turn === turn && stage.report(error));
+    return turn?.takeHint(suggest().catch(unlessLate));
+  };
+  const takeBack = () =>
+    stage.attempt(() => call("SetAutopilot", { matchId, expectedVersion: state.version }, match.caller));
+  const allowsUndo = !hasOtherPeople(view) && !state.rated && !state.disableHints && !state.labels?.daily;
+  const canUndo = turn && view.journal.hasMoved(view.seat);
+  return [
+    !state.disableHints && button("hint", t("hint"), turn && hint),
+    allowsUndo && button("undo", t("undo"), canUndo && (() => stage.attempt(() => undo(match)))),
+    controlOf(view) === "CONTROL_AUTOPILOT"
+      ? button("take back", t("take back"), takeBack, { class: "primary" })
+      : button("play", turn?.label() ?? t("play card"), turn?.isReady && turn.commit, { class: "primary" }),
+  ];
+}
+
+/** @param {Match} match @param {View} view */
+export function beside(match, view) {
+  const send = (/** @type {Api.Emote} */ emote) =>
+    call("SendSignal", { matchId: match.id, emote, requestId: requestId() }, match.caller).catch(match.stage.report);
+  return view.seat !== undefined && hasOtherPeople(view) && emoteButton(send);
+}
+
+/** An undo is a new match, so the one that it replaces is removed. @param {Match} match */
+async function undo(match) {
+  const ticket = await fork(match.id, undefined, match.caller);
+  const { ownerToken: token } = match.ticket;
+  match.isLeaving = true;
+  if (token) await call("DeleteMatch", { matchId: match.id }, { ...match.caller, token }).catch(match.stage.report);
+  forgetTicket(match.id);
+  enter(ticket, "replace");
+}
+
+/** Gives up a seat before the start. @param {Match} match */
+export async function leave(match) {
+  match.isLeaving = true;
+  await call("Resign", { matchId: match.id }, match.caller);
+  forgetTicket(match.id);
+  location.replace("#");
+}
+
+/** @param {Match} match @param {View} view */
+async function showMenu(match, view) {
+  const { stage, state, id: matchId } = match;
+  const reopen = () => {
+    closeDialogs();
+    showMenu(match, view);
+  };
+  /** @type {[string, string][]} */
+  const paces = Object.keys(PACES).map((pace) => [pace, t(`pace ${pace}`)]);
+  const pace = select("pace", t("pace"), paces, chosenPace(), (chosen) => keep("pace", chosen));
+  /** @type {[string, string][]} */
+  const choices = [["close", t("close")]];
+  if (state.result && state.shuffleCommitment) choices.unshift(["verify", t("check shuffle")]);
+  if (!state.result && ["CONTROL_HUMAN", "CONTROL_AUTOPILOT"].includes(controlOf(view) ?? "")) {
+    choices.unshift(["resign", t("resign")]);
+  }
+  const body = [
+    el("div", { class: "pairs" }, pace, stage.languages(reopen)),
+    watchLink(match.ticket),
+    !state.result && state.shuffleCommitment && el("small", {}, t("shuffle later")),
+  ];
+  const choice = await ask(t("menu"), body, choices);
+  if (choice === "verify") await stage.attempt(() => showShuffleCheck(matchId, view, match.caller));
+  if (choice === "resign" && (await confirm(t("resign"), t("resign sure"), t("resign")))) {
+    await stage.attempt(() => call("Resign", { matchId }, match.caller));
+  }
+}

@@ -1,0 +1,221 @@
+// One match, from opening it to leaving it. Its updates queue up, and are acted out in turn.
+
+import { call, isRefusal } from "../base/api.js";
+import { titleOf } from "../base/catalogue.js";
+import { speak } from "../base/dialogs.js";
+import { el } from "../base/dom.js";
+import { phrase, t } from "../base/language.js";
+import { forgetTicket, keepTicket, ticketFor } from "../base/memory.js";
+import { callerFor, knownPlayer } from "../base/player.js";
+import { addressOf } from "../base/stage.js";
+import { actOut } from "../table/acting.js";
+import { Company } from "../table/company.js";
+import { Feed } from "../table/feed.js";
+import { Journal } from "../table/journal.js";
+import { Lesson } from "../table/lesson.js";
+import { isolated, nameOf } from "../table/phrases.js";
+import { showDealScores, showResult } from "../table/sheets.js";
+import { cutIfAsked } from "../table/shuffle.js";
+import { drawTable, focusOnTurn } from "../table/table.js";
+import { Turn } from "../table/turn.js";
+import { View } from "../table/view.js";
+import { Aftermath } from "./aftermath.js";
+import { actions, beside, leave, tools } from "./controls.js";
+import { drawWaiting } from "./waiting.js";
+
+/** @import { Stage } from "../base/stage.js" */
+
+/** A clock does not wait for a score sheet to be read. */
+const SHEET_MS_ON_A_CLOCK = 6000;
+
+/** @param {Stage} stage @param {string} matchId */
+export async function openMatch(stage, matchId) {
+  const match = new Match(stage, matchId);
+  const ticking = setInterval(() => match.company.isTimed && stage.draw(), 500);
+  stage.signal.addEventListener("abort", () => clearInterval(ticking));
+  try {
+    await match.feed.follow();
+  } catch (error) {
+    if (match.isLeaving) return;
+    if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG")) throw error;
+    const ticket = ticketFor(matchId);
+    const mayBeKept =
+      !match.view && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!ticket || ticket.playerId);
+    if (!mayBeKept) {
+      forgetTicket(matchId);
+      throw error;
+    }
+    // A player's finished match outlives its ttl, as a record.
+    keepTicket({ matchId, token: undefined, over: true });
+    location.replace(addressOf({ replay: matchId }));
+  }
+}
+
+export class Match {
+  /** The one that is on the table. @type {Api.State} */
+  state = {};
+  /** @type {View | undefined} */
+  view;
+  /** @type {Turn | undefined} */
+  turn;
+  /** Set once the result has been shown. @type {Aftermath | undefined} */
+  aftermath;
+  /** The player has given up the seat or the match, so the watch may fail. */
+  isLeaving = false;
+  /** @type {() => Child} */
+  #caption = () => null;
+  #queue = Promise.resolve();
+  #queuedVersion = 0;
+  #lesson = new Lesson();
+
+  /** @param {Stage} stage @param {string} id */
+  constructor(stage, id) {
+    this.stage = stage;
+    this.id = id;
+    this.company = new Company(stage.draw);
+    this.caller = callerFor(id, stage.signal);
+    const watcher = { ...this.caller, mayRest: () => !this.company.isTimed };
+    this.feed = new Feed(id, watcher, {
+      onReset: (state, history) => this.#enqueue(state, () => this.#reset(state, history)),
+      onChange: (state, news) => {
+        if (state.version === this.#queuedVersion) this.company.setClocks(state);
+        else this.#enqueue(state, () => this.#act(state, news));
+      },
+      onSignal: (signal) => {
+        this.company.hear(signal, this.view);
+        if (signal.rematch) this.#queue = this.#queue.then(() => this.aftermath?.hear(signal.rematch ?? {}));
+        stage.draw();
+      },
+    });
+    stage.present(this.#drawing);
+  }
+
+  get ticket() {
+    return ticketFor(this.id) ?? { matchId: this.id };
+  }
+
+  #drawing = () => {
+    const { view, turn } = this;
+    if (!view) return { body: null };
+    const title = titleOf(view.variant);
+    if (this.state.status === "STATUS_WAITING") {
+      return { title, body: drawWaiting(view, this.ticket, () => this.stage.attempt(() => leave(this))) };
+    }
+    const body = drawTable({
+      view,
+      turn,
+      caption: this.aftermath?.caption() ?? turn?.caption() ?? this.#caption(),
+      actions: this.aftermath?.actions() ?? actions(this, view),
+      beside: beside(this, view),
+      presence: (seat) => this.company.presence(view, seat),
+    });
+    return { title, tools: tools(this, view), body };
+  };
+
+  /** @param {Api.State} state @param {() => Promise<void>} work */
+  #enqueue(state, work) {
+    this.#queuedVersion = state.version ?? 0;
+    this.company.setClocks(state);
+    cutIfAsked(state, this.caller).catch(this.stage.report);
+    this.#queue = this.#queue.then(work).catch(this.stage.report);
+  }
+
+  /** @param {Api.State} state @param {Api.Event[]} history */
+  async #reset(state, history) {
+    const { fresh } = this.ticket;
+    const seat = state.position?.seat;
+    const { verified, playerId } = state.seats?.[seat ?? -1] ?? {};
+    keepTicket({
+      matchId: this.id,
+      seat,
+      seated: seat !== undefined,
+      playerId: verified ? playerId : undefined,
+      fresh: false,
+    });
+    if (!fresh) return this.#settle(state, new Journal(history));
+    this.state = state;
+    this.view = new View(state, new Journal());
+    this.view.rewind();
+    this.stage.draw();
+    if (state.labels?.lesson) await this.#lesson.introduce(this.view);
+    return this.#act(state, history);
+  }
+
+  /** @param {Api.State} state @param {Api.Event[]} events */
+  async #act(state, events) {
+    const view = /** @type {View} */ (this.view);
+    const setCaption = (/** @type {() => Child} */ words) => {
+      this.#caption = words;
+    };
+    this.state = state;
+    this.turn = undefined;
+    for (const event of events) {
+      if (this.stage.signal.aborted) return;
+      await actOut(view, event, this.stage.draw, setCaption);
+      const isLastDeal = state.result && event.version === state.version;
+      if (event.dealScored && !isLastDeal && !this.stage.signal.aborted) {
+        await showDealScores(view, this.company.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
+      }
+    }
+    if (this.stage.signal.aborted) return;
+    this.#settle(state, view.journal);
+    if (state.result && this.view && events.some((event) => event.matchEnded))
+      await showResult(this.view, state.result);
+  }
+
+  /** Shows the state itself. @param {Api.State} state @param {Journal} journal */
+  #settle(state, journal) {
+    const view = new View(state, journal);
+    const lay = this.view?.table ?? [];
+    if (view.table.every((card) => lay.includes(card))) view.table.sort((a, b) => lay.indexOf(a) - lay.indexOf(b));
+    this.state = state;
+    this.view = view;
+    this.turn = undefined;
+    if (state.result) {
+      keepTicket({ matchId: this.id, over: true });
+      this.aftermath = new Aftermath(this, view, state.result);
+    } else if (view.offers.length && state.version === this.feed.version) this.#beginTurn(view);
+    else if (view.toMove !== view.seat && view.seats[view.toMove ?? -1]?.control === "CONTROL_HUMAN") {
+      this.#caption = () => phrase("waiting for", { name: isolated(nameOf(view, view.toMove)) });
+    }
+    this.stage.draw();
+    if (this.turn) focusOnTurn();
+  }
+
+  /** @param {View} view */
+  #beginTurn(view) {
+    const expected = { matchId: this.id, expectedVersion: this.state.version };
+    const makeMove = async (/** @type {string} */ notation) => {
+      if (this.turn !== turn) return;
+      this.turn = undefined;
+      this.#caption = () => null;
+      this.stage.draw();
+      try {
+        this.feed.take(await call("MakeMove", { ...expected, notation, withEffects: true }, this.caller));
+      } catch (error) {
+        if (isRefusal(error, "STALE_VERSION")) return; // the watch brings what has changed
+        if (this.feed.version === expected.expectedVersion) this.turn = turn;
+        this.stage.report(error);
+        this.stage.draw();
+      }
+    };
+    const effectOf = async (/** @type {string} */ notation) => {
+      try {
+        return (await call("MakeMove", { ...expected, notation, validateOnly: true }, this.caller)).effect;
+      } catch (error) {
+        if (!isRefusal(error, "ILLEGAL_MOVE")) this.stage.report(error);
+        return undefined;
+      }
+    };
+    const turn = new Turn(view, { makeMove, effectOf }, this.stage.draw);
+    this.turn = turn;
+    if (view.offers.length === 1 && view.offers[0].move.draw) {
+      makeMove("draw");
+      return;
+    }
+    const tip = this.state.labels?.lesson && this.#lesson.nextTip(view);
+    this.#caption = () =>
+      tip ? el("span", { class: "tip" }, t(tip, { target: view.target })) : view.game.prompt(view);
+    speak(this.#caption());
+  }
+}

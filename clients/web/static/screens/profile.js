@@ -1,0 +1,87 @@
+// The player's name and ratings, their way onto another device, and their way out.
+
+import { call } from "../base/api.js";
+import { poolName } from "../base/catalogue.js";
+import { ask, confirm } from "../base/dialogs.js";
+import { button, el, linkButton } from "../base/dom.js";
+import { phrase, t } from "../base/language.js";
+import { forgetTicket, keep, recall, tickets } from "../base/memory.js";
+import { asPlayer, knownPlayer, sendName } from "../base/player.js";
+import { addressOf } from "../base/stage.js";
+import { isolated } from "../table/phrases.js";
+import { ratingRecord, ratingWords } from "./leaderboard.js";
+import { linkToShare, nameField, playerPanel } from "./widgets.js";
+
+/** @import { Stage } from "../base/stage.js" */
+
+function forgetPlayer() {
+  const { id } = knownPlayer() ?? {};
+  for (const ticket of tickets()) if (id && ticket.playerId === id) forgetTicket(ticket.matchId);
+  keep("player", undefined);
+  keep("name", undefined);
+}
+
+/** @param {Api.Rating} rating */
+const ratingRow = (rating) =>
+  el(
+    "a",
+    { class: "row", href: addressOf({ leaderboard: rating.pool }) },
+    el("span", { class: "name" }, poolName(rating.pool ?? "")),
+    el("strong", {}, ratingWords(rating)),
+    el("small", {}, ratingRecord(rating)),
+  );
+
+/** @param {Stage} stage */
+export async function openProfile(stage) {
+  const { player = {} } = await asPlayer(stage.signal, (caller) => call("GetPlayer", {}, caller));
+  const token = knownPlayer()?.token;
+  // The name is sent even if it is leaving the screen that ends the typing.
+  const saveName = () => sendName({ token, signal: AbortSignal.timeout(10_000) }).catch(stage.report);
+  const showLink = () =>
+    ask(t("other device"), [
+      el("p", {}, t("device warning")),
+      linkToShare("device-link", t("device link"), { player: token }),
+    ]);
+  const remove = async () => {
+    if (!(await confirm(t("delete player"), t("delete sure"), t("delete")))) return;
+    await call("DeletePlayer", {}, { token, signal: stage.signal });
+    forgetPlayer();
+    location.hash = "";
+  };
+  if (!recall("name")) keep("name", player.name);
+
+  stage.present(() =>
+    playerPanel(
+      "profile",
+      el("div", { onchange: saveName }, nameField()),
+      player.ratings?.map(ratingRow) ?? el("p", {}, t("no rating")),
+      button("device", t("other device"), showLink),
+      button("delete", t("delete player"), () => stage.attempt(remove)),
+    ),
+  );
+}
+
+/** It asks first, since anyone can send such a link. @param {Stage} stage @param {string} token */
+export async function openDeviceLink(stage, token) {
+  history.replaceState(null, "", "#");
+  const { player: { id = "", name } = {} } = await call("GetPlayer", {}, { token, signal: stage.signal });
+  const known = knownPlayer();
+  const accept = () => {
+    if (known) forgetPlayer();
+    keep("player", { id, token });
+    if (name) keep("name", name);
+    location.replace("#matches");
+  };
+  if (known?.id === id) return location.replace("#matches");
+  stage.present(() => ({
+    title: t("profile"),
+    body: el(
+      "div",
+      { class: "panel" },
+      el("h2", {}, phrase("play as", { name: isolated(name || t("player")) })),
+      el("p", {}, t(known ? "replaces player" : "brings matches")),
+      button("accept", t("continue"), accept, { class: "primary large" }),
+      linkButton("cancel", t("cancel"), "#lobby"),
+    ),
+  }));
+}

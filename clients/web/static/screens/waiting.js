@@ -1,0 +1,42 @@
+// A match that has not begun.
+
+import { button, el } from "../base/dom.js";
+import { t } from "../base/language.js";
+import { isolated, nameOf } from "../table/phrases.js";
+import { linkToShare } from "./widgets.js";
+
+/** @import { Ticket } from "../base/memory.js" */
+/** @import { View } from "../table/view.js" */
+
+/** @param {Api.SeatState} seat */
+const isEmpty = ({ control }) => control === "CONTROL_OPEN" || control === "CONTROL_RESERVED";
+
+/** @param {Ticket} ticket */
+export const watchLink = ({ matchId, spectatorToken: token }) =>
+  token && linkToShare("watch-link", t("watch link"), { watch: matchId, token });
+
+/** @param {View} view @param {Ticket} ticket @param {() => unknown} leave */
+export function drawWaiting(view, ticket, leave) {
+  if (!view.seats.some(isEmpty)) return el("div", { class: "panel centred" }, el("h2", {}, t("shuffling")));
+  const occupant = (/** @type {Api.SeatState} */ { seat, control }) => {
+    if (control === "CONTROL_OPEN") return el("em", {}, t("empty seat"));
+    const name = nameOf(view, seat);
+    return control === "CONTROL_RESERVED" ? el("em", {}, t("waiting for", { name })) : isolated(name);
+  };
+  return el(
+    "div",
+    { class: "panel" },
+    el("h2", {}, t("waiting for players")),
+    el(
+      "ol",
+      {},
+      view.seats.map((seat) => el("li", {}, occupant(seat))),
+    ),
+    ticket.inviteCode && [
+      linkToShare("invite-link", t("invite link"), { join: ticket.inviteCode }),
+      el("p", {}, `${t("invite code")}: `, el("code", {}, ticket.inviteCode)),
+    ],
+    watchLink(ticket),
+    view.seat !== undefined && button("leave", t("leave"), leave),
+  );
+}

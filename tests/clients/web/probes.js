@@ -1,0 +1,58 @@
+// What the tests ask of the page. It is run before the page's own scripts.
+
+const control = (key) => document.querySelector(`[data-key="${key}"]`);
+const isCutOff = (box) => box.scrollHeight > box.clientHeight + 2 || box.scrollWidth > box.clientWidth + 2;
+
+/** Why a tap at the centre of this control would miss it, if it would. */
+function whyMissed(key) {
+  const place = control(key)?.getBoundingClientRect();
+  if (!place) return "is missing";
+  if (place.left < -1 || place.top < -1 || place.right > innerWidth + 1 || place.bottom > innerHeight + 1) {
+    return "is out of view";
+  }
+  if (Math.min(place.width, place.height) < 20) return `is only ${place.width} by ${place.height}`;
+  const hit = document.elementFromPoint(place.x + place.width / 2, place.y + place.height / 2)?.closest("[data-key]");
+  if (hit !== control(key)) return `is under ${hit?.dataset.key}`;
+  return !control(key).dataset.card && isCutOff(control(key)) && "has its label cut off";
+}
+
+window.probe = {
+  problems(keys) {
+    const screen = document.getElementById("screen");
+    const caption = document.querySelector(".table:not(.study) .caption");
+    return [
+      ...keys.map((key) => whyMissed(key) && `${key} ${whyMissed(key)}`),
+      document.body.innerText.match(/.*(undefined|NaN|\[object|[{|}]|[A-Z]+_[A-Z]+).*/)?.[0],
+      screen.scrollWidth > screen.clientWidth && "the screen scrolls sideways",
+      caption && isCutOff(screen) && "the table scrolls",
+      caption && isCutOff(caption) && `the caption is cut off: ${caption.innerText}`,
+    ].filter(Boolean);
+  },
+
+  places() {
+    const placeOf = (each) => [each.dataset.key, Object.values(each.getBoundingClientRect().toJSON()).join()];
+    return Object.fromEntries([...document.querySelectorAll("button")].map(placeOf));
+  },
+
+  waitingFor() {
+    if (document.querySelector("dialog[open]")) return "dialog";
+    if (document.querySelector(".actions [data-key=review]")) return "over";
+    return document.querySelector("[data-turn]") && "turn";
+  },
+
+  /** Copies each reply as the page reads it, since the browser keeps no body for a stream. */
+  overhear(heard) {
+    const plain = fetch;
+    window.fetch = async (...request) => {
+      const response = await plain(...request);
+      const [reader, id] = [response.clone().body.getReader(), Math.random()];
+      const copy = async () => {
+        for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+          heard(id, Array.from(chunk.value, (byte) => String.fromCharCode(byte)).join(""));
+        }
+      };
+      copy().catch(() => {});
+      return response;
+    };
+  },
+};

@@ -1,0 +1,203 @@
+"""Every state draws, from each seat and for a spectator, and its moves can be tapped on every screen."""
+
+import itertools
+import random
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from cardtable.engine import PRESETS, BinoklisRules, Match, TabinetRules
+from cardtable.wire.positions import write_rules
+from tests.clients.web.player import ticket
+from tests.support.matches import big_table, deck, lively_move, notation
+from tests.support.servers import Table
+
+LOCALES = ["en", "lt", "ro", "sr"]
+NAMES = ["Aleksandravičienė", "Bo", "Constantinescu-Țăranu", "Đorđe"]
+VARIANTS = {"tabinet": TabinetRules(), "binoklis": BinoklisRules(), **PRESETS}
+SHAPES = [(2, False), (3, False), (4, False), (4, True)]
+POOLS = [(name, *shape) for name in VARIANTS for shape in SHAPES if name != "pinochle" or shape[0] < 4]
+
+
+def create(api, rules, players, **fields):
+    seats = [{"name": name} for name in NAMES[:players]]
+    return Table(api, api.CreateMatch(rules=write_rules(rules), seats=seats, **fields))
+
+
+def keys_of(move):
+    if not move.HasField("play"):
+        return [f"move-{move.notation}"]
+    return [f"hand-{move.play.card}", *(f"table-{card}" for card in move.play.capture)]
+
+
+def tap_move(player, state, move):
+    """Checks every legal move's control, and that picking this move leaves each button where it was."""
+    controls = {"play", "hint", *(key for each in state.legal_moves for key in keys_of(each))}
+    before = player.check_layout(*controls)
+    player.press(*keys_of(move))
+    assert player.check_layout(*controls) == before
+    player.press("play")
+    if player.dialog.count():
+        player.dismiss()
+
+
+def expect_state(player, state):
+    """Waits until the page has caught up, reading any score sheet on the way."""
+    totals = [str(state.position.totals[seat.side]) for seat in state.seats]
+    wanted = "over" if state.HasField("result") else "turn" if state.legal_moves else None
+    shown = {"totals": totals, "hand": sorted(state.position.hand), "wanted": wanted, "mover": state.position.to_move}
+    settled = """({ totals, hand, wanted, mover }) => probe.waitingFor() === "dialog" ? "dialog" :
+        probe.waitingFor() === wanted && document.querySelector(".table")
+        && totals.every((total, seat) => document.querySelector(`[data-key=seat-${seat}] .total`).innerText === total)
+        && [...document.querySelectorAll(".hand [data-card]")].map((e) => e.dataset.card).sort().join() === hand.join()
+        && (wanted || document.querySelector(`[data-key=seat-${mover}].to-move`) !== null)"""
+    while player.page.wait_for_function(settled, arg=shown, polling=5).json_value() == "dialog":
+        player.check_layout("continue")
+        player.dismiss()
+
+
+@pytest.mark.parametrize(("variant", "players", "partners"), POOLS)
+def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, players, partners):
+    usual, first = VARIANTS[variant], POOLS.index((variant, players, partners))
+    target = usual.target // (2 if long else 6 if usual.game == "binoklis" else 10)
+    rules = replace(usual, target=target, partnerships=partners)
+    for seed in range(first, first + (4 if long else 1)):
+        table, match = create(memory_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
+        viewers, rng = itertools.cycle([*range(players), "spectator"]), random.Random(seed)
+        player = visit(memory_server.url, screen="small", ticket=ticket(table), locale=LOCALES[seed % 4])
+        for moves_made in itertools.count():
+            if moves_made % 7 == 0:
+                player.sit(memory_server.url, ticket(table, viewer := next(viewers)))
+            state = table.state(viewer, after_version=moves_made, wait_for_change=True)
+            if viewer == match.to_move and notation(match) == {"draw"}:  # the page makes that move by itself
+                match.play("draw")
+                table.state(after_version=moves_made + 1, wait_for_change=True)
+                continue
+            expect_state(player, state)
+            if match.result:
+                break
+            match.play(move := str(lively_move(match, rng)))
+            if state.legal_moves:
+                tap_move(player, state, next(each for each in state.legal_moves if each.notation == move))
+            else:
+                player.check_layout()
+                table.move(move)
+            table.state(after_version=moves_made + 1, wait_for_change=True)
+        player.check_layout("review", "replay")
+        player.page.close()
+
+
+def match_that(ends_so, rules, players, choose=lively_move):
+    """The seed and the moves of the first match that does."""
+    for seed in itertools.count():
+        match, rng, moves = Match(rules, players, seed=seed), random.Random(seed), []
+        while not match.result:
+            moves.append(move := str(choose(match, rng)))
+            match.play(move)
+        if ends_so(match):
+            return seed, moves
+
+
+def burns_by(cause):
+    return lambda match: [each.cause for each in match.result.exits] == [cause]
+
+
+def leave_a_card(match, rng):
+    return match.position(match.to_move).hand[0]
+
+
+ENDINGS = {
+    "claim with a card led": (
+        (lambda match: match.result.reason == "claimed" and match.position(None).trick, BinoklisRules(target=50), 3),
+        r"\w claimed the match with \d\d",
+    ),
+    "highest score": (
+        (lambda match: match.result.reason == "highest_score", replace(PRESETS["tablic"], target=5), 2),
+        r"\w ended the deal with the highest score, \d",
+    ),
+    "exact target": ((lambda match: not match.result.exits, TabinetRules(target=5), 4), r"\w reached exactly 5"),
+    "burn by capture": ((burns_by("capture"), TabinetRules(target=3), 2), r"\w burnt at [4-9], by a capture"),
+    "burn by leftovers": (
+        (burns_by("leftovers"), TabinetRules(target=14, forced_leftovers=True), 2),
+        r"\w burnt at \d\d, by the cards left on the table",
+    ),
+    "burn by most cards": (
+        (burns_by("most_cards"), TabinetRules(target=15), 2),
+        r"\w burnt at 1[67], by the 3 points for cards",
+    ),
+    "draw": ((lambda match: True, TabinetRules(), 2, leave_a_card), "Three deals in a row changed no score"),
+}
+
+
+def check_ending(visit, server, table, end, words):
+    """Each seat and a spectator see it happen, and see it again after a reload."""
+    viewers = [*range(len(table.state().seats)), "spectator"]
+    players = [visit(server.url, screen="small", ticket=ticket(table, viewer)) for viewer in viewers]
+    for player in players:
+        player.caption.wait_for()
+    end()
+    for player in players:
+        expect(player.dialog).to_contain_text(re.compile(words))
+        player.check_layout("continue")
+        player.page.reload()
+        expect(player.caption).to_contain_text(re.compile(words))
+        player.check_layout("review", "replay")
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_an_ending_says_who_how_and_at_what_total(visit, memory_server, ending):
+    (ends_so, rules, players, *choose), words = ENDINGS[ending]
+    seed, (*moves, last) = match_that(ends_so, rules, players, *choose)
+    table = create(memory_server.api, rules, players, seed=seed)
+    for move in moves:
+        table.move(move)
+    check_ending(visit, memory_server, table, lambda: table.move(last), words)
+
+
+def test_resigning_with_a_card_led(visit, memory_server):
+    table = create(memory_server.api, BinoklisRules(), 2, seed=2)
+    table.move()
+    check_ending(visit, memory_server, table, lambda: table.Resign(1), r"(Bo|You) resigned at \d+")
+
+
+def test_running_out_of_time(visit, memory_server):
+    forfeit = {"clock": {"initial": {"seconds": 1}}, "on_timeout": "ON_TIMEOUT_FORFEIT"}
+    seats = [{"name": "Ana"}, {"name": "Bo"}]
+    table = memory_server.api.create("binoklis", seats, fair_shuffle=True, **forfeit)
+    player = visit(memory_server.url, ticket=ticket(table, 1))
+    player.page.get_by_text("Shuffling").wait_for()
+    table.Cut(0, cut=b"1")
+    expect(player.dialog).to_contain_text(re.compile(r"You won!Ana ran out of time at 0"))
+
+
+MANY_MELDS = "KH QH KS QS KD QD KC QC JD AH TH JH"
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, memory_server, locale):
+    """With four players, they are declared with three cards already on the table."""
+    rest = deck("binoklis", MANY_MELDS, "9H")[12:]
+    decks = [{"cards": [*rest[:24], *MANY_MELDS.split(), *rest[24:]]}]
+    table = create(memory_server.api, BinoklisRules(target=10_000), 4, decks=decks)
+    while table.state().position.to_move != 2:
+        table.move(
+            next(move for move in table.state(table.state().position.to_move).legal_moves if move.play.card).notation
+        )
+    state = table.state(2)
+    assert sum(move.HasField("declare") for move in state.legal_moves) == 9
+    player = visit(memory_server.url, screen="small", ticket=ticket(table, 2), locale=locale)
+    player.wait()
+    tap_move(player, state, next(move for move in state.legal_moves if move.notation == "four:K"))
+
+
+@pytest.mark.parametrize("cards", [13, 30, 50])
+def test_a_crowded_table_is_all_in_reach(visit, memory_server, cards):
+    match = big_table(cards, seed=1)
+    table = create(memory_server.api, TabinetRules(), 2, seed=1)
+    for move in match.position(0).history:
+        table.move(move)
+    player = visit(memory_server.url, screen="small", ticket=ticket(table, match.to_move))
+    player.wait()
+    player.check_layout("play", *(f"table-{card}" for card in match.position(0).table))
