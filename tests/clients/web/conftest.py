@@ -12,6 +12,7 @@ from tests.clients.web.player import SCREENS, Player
 from tests.support.tools import ROOT, npm
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # or it would spend its time imitating one
 
 
 def chromium():
@@ -25,7 +26,7 @@ def browser():
     with sync_playwright() as playwright:
         if not chromium() and not Path(playwright.chromium.executable_path).exists():
             subprocess.run(["playwright", "install", "chromium"], check=True, timeout=300)
-        yield playwright.chromium.launch(executable_path=chromium(), args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium(), args=QUIET + NO_GPU)
 
 
 @pytest.fixture(scope="session")

@@ -116,13 +116,20 @@ class Player:
     def resign(self):
         self.press("menu", "resign", "yes")
 
+    def look(self, *keys):
+        """These controls can be tapped, and no text is cut off. Returns where all the buttons are."""
+        problems, places = self.page.evaluate("(keys) => [probe.problems(keys), probe.places()]", keys)
+        assert not problems, f"at {self.page.viewport_size}: {problems}"
+        return places
+
     def check_layout(self, *keys):
-        """On every screen, these controls can be tapped. Returns where all the buttons are on each."""
-        own, places = self.page.viewport_size, {}
-        for name, size in sorted(SCREENS.items(), key=lambda screen: screen[1] == own):
+        """Looks on every screen. It ends on the one before that which it began on, so that each gets its turn."""
+        sizes = list(SCREENS.values())
+        first = sizes.index(self.page.viewport_size)
+        places = self.look(*keys)
+        for size in sizes[first + 1 :] + sizes[:first]:
             self.page.set_viewport_size(size)
-            problems, places[name] = self.page.evaluate("(keys) => [probe.problems(keys), probe.places()]", keys)
-            assert not problems, f"{name}: {problems}"
+            places = self.look(*keys)
         return places
 
     def overhear(self):

@@ -25,7 +25,8 @@ window.probe = {
       document.body.innerText.match(/.*(undefined|NaN|\[object|[{|}]|[A-Z]+_[A-Z]+).*/)?.[0],
       screen.scrollWidth > screen.clientWidth && "the screen scrolls sideways",
       caption && isCutOff(screen) && "the table scrolls",
-      caption && isCutOff(caption) && `the caption is cut off: ${caption.innerText}`,
+      // An ending with many long names may scroll, and is in the log too.
+      caption?.tabIndex < 0 && isCutOff(caption) && `the caption is cut off: ${caption.innerText}`,
     ].filter(Boolean);
   },
 

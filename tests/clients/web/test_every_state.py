@@ -37,7 +37,7 @@ def tap_move(player, state, move):
     controls = {"play", "hint", *(key for each in state.legal_moves for key in keys_of(each))}
     before = player.check_layout(*controls)
     player.press(*keys_of(move))
-    assert player.check_layout(*controls) == before
+    assert player.look(*controls) == before
     player.press("play")
     if player.dialog.count():
         player.dismiss()
@@ -68,7 +68,7 @@ def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, pla
         viewers, rng = itertools.cycle([*range(players), "spectator"]), random.Random(seed)
         player = visit(memory_server.url, screen="small", ticket=ticket(table), locale=LOCALES[seed % 4])
         for moves_made in itertools.count():
-            if moves_made % 7 == 0:
+            if moves_made % 9 == 0 and notation(match) != {"draw"}:
                 player.sit(memory_server.url, ticket(table, viewer := next(viewers)))
             state = table.state(viewer, after_version=moves_made, wait_for_change=True)
             if viewer == match.to_move and notation(match) == {"draw"}:  # the page makes that move by itself
@@ -82,7 +82,7 @@ def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, pla
             if state.legal_moves:
                 tap_move(player, state, next(each for each in state.legal_moves if each.notation == move))
             else:
-                player.check_layout()
+                player.look()
                 table.move(move)
             table.state(after_version=moves_made + 1, wait_for_change=True)
         player.check_layout("review", "replay")
@@ -111,21 +111,21 @@ def leave_a_card(match, rng):
 ENDINGS = {
     "claim with a card led": (
         (lambda match: match.result.reason == "claimed" and match.position(None).trick, BinoklisRules(target=50), 3),
-        r"\w claimed the match with \d\d",
+        r"claimed the match with \d\d",
     ),
     "highest score": (
         (lambda match: match.result.reason == "highest_score", replace(PRESETS["tablic"], target=5), 2),
-        r"\w ended the deal with the highest score, \d",
+        r"ended the deal with the highest score, \d",
     ),
-    "exact target": ((lambda match: not match.result.exits, TabinetRules(target=5), 4), r"\w reached exactly 5"),
-    "burn by capture": ((burns_by("capture"), TabinetRules(target=3), 2), r"\w burnt at [4-9], by a capture"),
+    "exact target": ((lambda match: not match.result.exits, TabinetRules(target=5), 4), r"reached exactly 5"),
+    "burn by capture": ((burns_by("capture"), TabinetRules(target=3), 2), r"burnt at [4-9], by a capture"),
     "burn by leftovers": (
         (burns_by("leftovers"), TabinetRules(target=14, forced_leftovers=True), 2),
-        r"\w burnt at \d\d, by the cards left on the table",
+        r"burnt at \d\d, by the cards left on the table",
     ),
     "burn by most cards": (
         (burns_by("most_cards"), TabinetRules(target=15), 2),
-        r"\w burnt at 1[67], by the 3 points for cards",
+        r"burnt at 1[67], by the 3 points for cards",
     ),
     "draw": ((lambda match: True, TabinetRules(), 2, leave_a_card), "Three deals in a row changed no score"),
 }

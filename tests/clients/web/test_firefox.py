@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.clients.web.player import DOUBLE_TAP_SECONDS, SCREENS
@@ -40,7 +41,7 @@ def test_a_match_its_shuffle_and_its_replay(firefox, memory_server, game, target
     firefox.execute_script(Path(__file__).with_name("probes.js").read_text())
     firefox.execute_script("localStorage.pace = JSON.stringify('instant')")
     press(game, "more")
-    find("[data-key=target]").send_keys("\b" * 4, target)
+    find("[data-key=target]").send_keys(Keys.CONTROL, "a", Keys.NULL, target)
     press("play")
     find("[data-turn]")
     keys = [each.get_attribute("data-key") for each in firefox.find_elements(By.CSS_SELECTOR, ".table button")]

@@ -66,9 +66,10 @@ export class Aftermath {
     const figures = now ? `${ratingWords(now)} (${signed(change)})` : signed(change);
     const rating = this.#rating && el("span", { "data-key": "rating" }, `${t("your rating")}: ${figures}`);
     const offer = this.#offerWords();
+    // The words for the other endings name the winners already.
+    const needsVerdict = !result.winners || result.winners.includes(view.seat ?? -1) || result.exits;
     return [
-      joined([el("strong", {}, verdict(view, result)), rating]),
-      el("br"),
+      el("span", { class: "line" }, joined([needsVerdict && el("strong", {}, verdict(view, result)), rating])),
       offer ? el("span", { class: "tip" }, offer) : joined(endingWords(view, result), " "),
     ];
   }

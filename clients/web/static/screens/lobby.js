@@ -209,5 +209,9 @@ function keyField() {
   const take = (/** @type {string} */ typed) => {
     apiKey.typed = typed.trim();
   };
-  return textField("api-key", t("api key"), apiKey.typed, take, { type: "password", autocomplete: "off" });
+  return textField("api-key", t("api key"), apiKey.typed, take, {
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: "false",
+  });
 }

@@ -36,7 +36,7 @@ export function drawTable(scene) {
     el("div", { class: "others" }, others.map(box)),
     el("div", { class: "middle" }, stock(view), el("div", { class: "centre" }, view.game.field(scene), options(turn))),
     el("div", { class: "own" }, box(view.near), scene.beside),
-    el("div", { class: "caption", tabindex: scene.marks && 0 }, el("p", {}, scene.caption)),
+    el("div", { class: "caption", tabindex: (scene.look || view.result) && 0 }, el("p", {}, scene.caption)),
     view.seat === undefined ? el("div", { class: "hand" }, fan(view, view.near)) : hand(scene),
     el("div", { class: "actions" }, scene.actions),
   );
