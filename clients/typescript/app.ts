@@ -43,5 +43,8 @@ playing: for await (const { notices } of players.watchPlayer({}, { ...asMe, sign
 leaving.abort();
 
 const { entries } = await players.getLeaderboard({ pool: "tabinet/2", aroundPlayerId: player?.id }, asMe);
-console.log("Leaderboard:", entries.map(({ rank, player }) => `${rank}. ${player?.name} ${player?.ratings[0]?.rating}`));
+console.log(
+  "Leaderboard:",
+  entries.map(({ rank, player }) => `${rank}. ${player?.name} ${player?.ratings[0]?.rating}`),
+);
 process.exit(); // Node 20 forgets a stream's abort signal when it collects garbage, and would keep the watch open.

@@ -1,4 +1,3 @@
-import fcntl
 import json
 import os
 import shutil
@@ -30,15 +29,14 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def web_tools():
-    """clients/web, with the tools of its package.json installed."""
-    folder = ROOT / "clients" / "web"
-    with (folder / "package.json").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # against another test process
-        installed = folder / "node_modules" / ".package-lock.json"
-        if not installed.exists() or installed.stat().st_mtime < (folder / "package-lock.json").stat().st_mtime:
-            npm(folder, "ci", "--no-audit", "--no-fund")
-    return folder
+def web_tools(tmp_path_factory):
+    """A copy of clients/web, with the tools of its package.json installed, among all else that they check."""
+    root, made = tmp_path_factory.mktemp("web"), shutil.ignore_patterns("node_modules", "gen", "build")
+    for folder in ("clients", "proto", "tests/clients/web"):
+        shutil.copytree(ROOT / folder, root / folder, ignore=made)
+    shutil.copy(ROOT / "biome.json", root)
+    npm(root / "clients/web", "ci", "--no-audit", "--no-fund")
+    return root / "clients/web"
 
 
 @pytest.fixture

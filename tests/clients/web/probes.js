@@ -22,11 +22,11 @@ window.probe = {
     const caption = document.querySelector(".table:not(.study) .caption");
     return [
       ...keys.map((key) => whyMissed(key) && `${key} ${whyMissed(key)}`),
-      document.body.innerText.match(/.*(undefined|NaN|\[object|[{|}]|[A-Z]+_[A-Z]+).*/)?.[0],
+      document.body.textContent.match(/.*(undefined|NaN|\[object|[{|}]|[A-Z]+_[A-Z]+).*/)?.[0],
       screen.scrollWidth > screen.clientWidth && "the screen scrolls sideways",
       caption && isCutOff(screen) && "the table scrolls",
       // An ending with many long names may scroll, and is in the log too.
-      caption?.tabIndex < 0 && isCutOff(caption) && `the caption is cut off: ${caption.innerText}`,
+      caption?.tabIndex < 0 && isCutOff(caption) && `the caption is cut off: ${caption.textContent}`,
     ].filter(Boolean);
   },
 

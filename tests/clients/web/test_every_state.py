@@ -91,13 +91,14 @@ def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, pla
 
 def match_that(ends_so, rules, players, choose=lively_move):
     """The seed and the moves of the first match that does."""
-    for seed in itertools.count():
+    for seed in range(5000):
         match, rng, moves = Match(rules, players, seed=seed), random.Random(seed), []
         while not match.result:
             moves.append(move := str(choose(match, rng)))
             match.play(move)
         if ends_so(match):
             return seed, moves
+    raise LookupError("no match ends so")
 
 
 def burns_by(cause):

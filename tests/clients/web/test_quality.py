@@ -13,8 +13,8 @@ from tests.support.tools import ROOT, npm
 
 
 def test_the_source_is_typed_linted_and_formatted(web_tools):
-    npm(web_tools, "run", "check")
-    assert (web_tools / "gen/cardtable/v1/match_pb.d.ts").exists()
+    checked = re.search(r"Checked (\d+) files", npm(web_tools, "run", "check"))
+    assert int(checked[1]) > len(list((web_tools / "static").rglob("*.js")))
 
 
 @pytest.fixture
