@@ -102,6 +102,7 @@ class MatchHandle:
     replay = _iterating(AsyncMatchHandle.replay)
     fork = _converted(AsyncMatchHandle.fork, _handles)
     cut = _blocking(AsyncMatchHandle.cut)
+    own_cut = _blocking(AsyncMatchHandle.own_cut)
     send = _blocking(AsyncMatchHandle.send)
     resign = _blocking(AsyncMatchHandle.resign)
     set_autopilot = _blocking(AsyncMatchHandle.set_autopilot)

@@ -56,6 +56,7 @@ class AsyncMatchHandle:
     def __init__(self, transport: Transport, match_id: str, token: Token) -> None:
         self._transport = transport
         self._state: State | None = None
+        self._own_cut: tuple[bytes, bytes] | None = None
         self.match_id = match_id
         self._token = token
 
@@ -192,12 +193,13 @@ class AsyncMatchHandle:
         return new_match(self._transport, await self._call("ForkMatch", request))
 
     async def cut(self, cut: bytes | None = None) -> Update:
-        """Add these bytes, or random ones, to a fair shuffle. It first gets the commitment, which the state keeps."""
-        await self.state()
-        await self._call(
-            "Cut", api.CutRequest(match_id=self.match_id, cut=secrets.token_bytes(_CUT_BYTES) if cut is None else cut)
-        )
+        """Add these bytes, or random ones, to a fair shuffle. It first gets the commitment."""
+        await self._cut(await self.state(), cut)
         return await self.refresh()
+
+    async def own_cut(self) -> tuple[bytes, bytes] | None:
+        """The commitment that this handle saw and the cut that it then sent, to hold the record to."""
+        return self._own_cut
 
     async def send(self, remark: Emote.ValueType | str) -> None:
         """An emote, or a line of chat."""
@@ -231,10 +233,13 @@ class AsyncMatchHandle:
         return AsyncMatchHandle(self._transport, self.match_id, token) if token else None
 
     async def rematch(self) -> "AsyncMatchHandle":
+        """A seat also cuts, if the rematch has a fair shuffle."""
         reply = await self._call("Rematch", api.RematchRequest(match_id=self.match_id))
-        return AsyncMatchHandle(
-            self._transport, reply.match_id, reply.token if isinstance(self._token, str) else self._token
-        )
+        token = reply.token if isinstance(self._token, str) else self._token
+        successor = AsyncMatchHandle(self._transport, reply.match_id, token)
+        if reply.state.position.HasField("seat"):
+            await successor._cut_if_awaited(reply.state)
+        return successor
 
     async def withdraw_rematch(self) -> None:
         await self._call("Rematch", api.RematchRequest(match_id=self.match_id, withdraw=True))
@@ -243,11 +248,16 @@ class AsyncMatchHandle:
         """For the owner."""
         await self._call("DeleteMatch", api.DeleteMatchRequest(match_id=self.match_id))
 
+    async def _cut(self, state: State, cut: bytes | None = None) -> None:
+        cut = secrets.token_bytes(_CUT_BYTES) if cut is None else cut
+        await self._call("Cut", api.CutRequest(match_id=self.match_id, cut=cut))
+        self._own_cut = state.shuffle_commitment, cut
+
     async def _cut_if_awaited(self, state: State) -> None:
         has_cut = any(each.seat == state.position.seat for each in state.cuts)
         if state.status == STATUS_WAITING and state.shuffle_commitment and not has_cut:
             try:
-                await self._call("Cut", api.CutRequest(match_id=self.match_id, cut=secrets.token_bytes(_CUT_BYTES)))
+                await self._cut(state)
             except CallError as error:
                 if error.reason not in ("ALREADY_CUT", "MATCH_STARTED"):  # by another device, or too late
                     raise

@@ -65,7 +65,7 @@ class _Follower:
         self._offers: list[str] = []
         self._listening: dict[str, ExitStack] = {}
         self._moved: set[str] = set()
-        self._turns: dict[str, int] = {}  # of the matches that have begun: the version at which a move was last asked for
+        self._turns: dict[str, int] = {}  # of the matches that have begun: when a move was last asked for
 
     def hear(self, message: bytes) -> None:
         """A message is the id of a match whose rematch is offered."""

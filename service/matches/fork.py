@@ -1,5 +1,6 @@
 """ForkMatch: a new match that has the first moves of another."""
 
+from dataclasses import replace
 from functools import partial
 
 from cardtable.engine import Move
@@ -14,6 +15,7 @@ from cardtable.service.matches.records import RecordCalls, Source
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import Settings, Snapshot
 from cardtable.service.matches.views import state_for
+from cardtable.service.players.identities import named
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN, MovedBy
 from cardtable.v1.match_pb2 import STATUS_PLAYING, Record
@@ -49,7 +51,8 @@ class ForkCalls:
             record, after_moves = await self._reach(source, request, caller)
             snapshot = Snapshot(settings=self._settings(source), request=digest, stacked=True)
             sides = len(first_deal(record).totals)
-            match_id = (await self._founder.seat(snapshot, secret, seats, sides, caller, source.seat)).match_id
+            sitter = _as_player_of_seat(caller, source)
+            match_id = (await self._founder.seat(snapshot, secret, seats, sides, sitter, source.seat)).match_id
             build = partial(_build, match_id, snapshot, record, after_moves, self._store.now())
             live, earlier = await self._chores.run(caller.party, after_moves * _SECONDS_FOR_A_MOVE, build)
             live = await self._founder.found(live, earlier=earlier)
@@ -124,6 +127,13 @@ def _why_not_the_deal_in_play(live: LiveMatch, seat: int | None, caller: Caller)
     if settings.disable_hints and "analyse" not in caller.scopes:
         return ServiceError("HINTS_DISABLED", "this match has hints disabled, and a fork would show the deal in play")
     return None
+
+
+def _as_player_of_seat(caller: Caller, source: Source) -> Caller:
+    """A bound seat's own token stands for its player, whose name may be only in seats that are bound to them."""
+    if caller.player or source.seat is None or not (own := source.record.seats[source.seat]).verified:
+        return caller
+    return replace(caller, player=named(own.player_id))
 
 
 def _usual_seats(source: Source) -> list[Seat]:

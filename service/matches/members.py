@@ -14,15 +14,16 @@ from cardtable.service.players.identities import named
 from cardtable.service.players.stored_pb2 import Account, Binding, OpenMatch
 from cardtable.service.stores.keyspace import Write
 from cardtable.v1.match_pb2 import STATUS_FINISHED
-from cardtable.v1.seat_pb2 import Seat
+from cardtable.v1.seat_pb2 import CONTROL_RESIGNED, Seat
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.limits import MAX_OPEN_MATCHES, MAX_RATED_MATCHES
+from cardtable.wire.limits import MAX_NAME_LENGTH, MAX_OPEN_MATCHES, MAX_RATED_MATCHES, check_line
 
 _TIME_TO_SIT_MS = 10_000
 
 
 def bind(stored: StoredSeat, key: str, account: Account, version: int) -> None:
     """`version` is the one that is being made. A name that the seat has already is kept."""
+    check_line("name", stored.state.name, MAX_NAME_LENGTH)
     stored.player.CopyFrom(Binding(key=key, since=account.since, version=version))
     stored.state.player_id, stored.state.verified = account.id, True
     stored.state.name = stored.state.name or account.name
@@ -108,12 +109,18 @@ class Members:
         return {
             match_id
             for match_id, entry in account.open_matches.items()
-            if (seated[match_id].status == STATUS_FINISHED if match_id in seated else entry.entered_at < long_ago)
+            if (_is_over_for(seated[match_id], key) if match_id in seated else entry.entered_at < long_ago)
         }
 
     def _list(self, account: Account, match_id: str, *, rated: bool) -> list[Write]:
         account.open_matches[match_id].CopyFrom(OpenMatch(entered_at=self._repository.store.now(), rated=rated))
         return []
+
+
+def _is_over_for(live: LiveMatch, key: str) -> bool:
+    """Only a rated match is sure to end soon after the player has resigned it."""
+    resigned = [stored.player.key for stored in live.snapshot.seats if stored.state.control == CONTROL_RESIGNED]
+    return live.status == STATUS_FINISHED or bool(live.snapshot.settings.pool and key in resigned)
 
 
 def _has_room(account: Account, uncounted: Collection[str], *, rated: bool) -> bool:

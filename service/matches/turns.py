@@ -137,7 +137,9 @@ class Turns:
             _stop_waiting(live, draft)
         elif mover:
             await self._time_out(live, mover, draft)
-        await self._repository.commit(live, draft.finish(self._store.now()), renew=False)
+        after = draft.finish(self._store.now())
+        starts_a_clock = live.status == STATUS_WAITING and after.kept_for > live.kept_for
+        await self._repository.commit(live, after, renew=starts_a_clock)
 
     async def _time_out(self, live: LiveMatch, mover: SeatState, draft: Draft) -> None:
         on_timeout, bot = live.snapshot.settings.on_timeout, live.stand_in

@@ -113,3 +113,13 @@ def test_a_summary_counts_every_move_that_a_bot_made_for_a_person(clocked, clock
     clock.advance(1)
     [summary] = clocked.ListMatches().matches
     assert [seat.moves_by_bot for seat in summary.seats] == by_bot and all(by_bot) and summary.disable_rematch
+
+
+def test_a_clock_that_starts_when_the_cuts_are_missed_keeps_its_match(clocked, clock):
+    table = clocked.create(**clock_of(10 * DAY), fair_shuffle=True)
+    watch = table.WatchMatch()
+    next(watch)
+    clock.advance(11)
+    next(reply for reply in watch if reply.state.HasField("turn_deadline"))
+    clock.advance(9 * DAY)
+    assert banks(table)[1] == 10 * DAY

@@ -216,3 +216,20 @@ async def test_players_of_known_strength_end_up_in_order(serve, long):
         found = [(await player.get_player()).ratings[0].rating for player in players]
     print(dict(zip(levels, found, strict=True)))
     assert found == sorted(set(found))
+
+
+def test_resigning_frees_a_place_although_the_others_play_on(server):
+    ana = Person(server.api)
+    for _ in range(4):
+        table = rated_table([ana, Person(server.api), Person(server.api)], "tablic", players=3)
+        assert not table.Resign(ana.token).state.HasField("result")
+
+
+async def test_the_client_keeps_its_own_cuts_and_cuts_for_a_rematch(memory_server):
+    async with AsyncClient(memory_server.address) as client:
+        match = await (await client.create_player()).find_match("pinochle", bot_after=0)
+        for _ in range(2):
+            seat = (await match.resign()).state.position.seat
+            shuffle = (await match.record()).shuffle
+            assert await match.own_cut() == (shuffle.commitment, shuffle.cuts[seat])
+            match = await match.rematch()

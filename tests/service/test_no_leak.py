@@ -1,6 +1,7 @@
 """Two matches that differ only in cards that seat 0 never sees must look the same to it, and to a spectator."""
 
 import random
+from functools import partial
 
 import grpc
 import pytest
@@ -14,8 +15,8 @@ from tests.support.matches import lively_move
 ONLOOKERS = (0, "spectator", "owner")
 
 
-def twin_decks(game, players, length, seed):
-    """Two decks, and a script that is legal on both. They differ in the other hands, and in any stock left."""
+def twin_deck(game, players, length, seed):
+    """A twin of the seed's deck, with other cards in the other hands and the stock, and a script legal on both."""
     rng, rules = random.Random(seed), GAMES[game].rules()
     first = shuffled(GAMES[game].pack, seed, 1)
     match, script = Match(rules, players, decks=[first]), []
@@ -46,7 +47,7 @@ def twin_decks(game, players, length, seed):
     after = run(second)[1]
     assert all(sorted(after.hands[seat]) != sorted(before.hands[seat]) for seat in range(1, players))
     assert after.stock != before.stock or not after.stock
-    return first, second, script
+    return second, script
 
 
 def scrubbed(reply):
@@ -111,8 +112,10 @@ def everything_seat_0_can_learn(table, pack):
     ],
 )
 def test_unseen_cards_change_nothing_that_a_seat_is_told(memory_server, game, players, length):
-    first, second, script = twin_decks(game, players, length, seed=players)
-    tables = [memory_server.api.create(game, [{}] * players, decks=[{"cards": cards}]) for cards in (first, second)]
+    """One match of the pair is dealt from a seed, and the other from a stacked deck."""
+    twin, script = twin_deck(game, players, length, seed=players)
+    create = partial(memory_server.api.create, game, [{}] * players)
+    tables = [create(seed=players), create(decks=[{"cards": twin}])]
     for move in script:
         one, other = (everything_seat_0_can_learn(table, GAMES[game].pack) for table in tables)
         assert one == other

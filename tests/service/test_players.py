@@ -9,7 +9,7 @@ from cardtable.wire.limits import MAX_OPEN_MATCHES
 from tests.support.players import Person, next_with, rated_table
 from tests.support.processes import eventually
 from tests.support.records import replay
-from tests.support.servers import bot, outcome, refused
+from tests.support.servers import Table, bot, outcome, refused
 
 OPEN = {"open": True}
 KEY, ADMIN = "create-key-0123456789", "admin-key-0123456789"
@@ -248,3 +248,22 @@ def test_a_match_that_expires_leaves_its_players_lists(clocked, clock):
     ana.create(ttl={"seconds": 60})
     clock.advance(61)
     assert not ana.matches()
+
+
+def test_a_fork_made_with_a_bound_seats_own_token_is_the_players(server):
+    ana = Person(server.api, "Unforgettable")
+    table = ana.create(seats=[{}, {"bot": {"name": "random"}}])
+    table.move()
+    fork = Table(server.api, table.ForkMatch(0))
+    assert fork.state(ana.token).position.seat == 0 and fork.id in ids(ana.matches())
+    ana.DeletePlayer()
+    eventually(lambda: not fork.state().seats[0].name, "the name to go")
+
+
+def test_a_bound_seats_name_is_one_line_of_text(server):
+    ana, bo = Person(server.api), Person(server.api, "Bo")
+    with refused("BAD_REQUEST", "one line"):
+        ana.create(seats=[{"name": "Ana\nAdmin"}, OPEN])
+    table = ana.create(seats=[{}, OPEN])
+    with refused("BAD_REQUEST", r"U\+001B"):
+        bo.JoinMatch(invite_code=table.created.invite_code, name="\x1b[2J")

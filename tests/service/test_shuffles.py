@@ -121,6 +121,8 @@ def swap_two_cards(record):
         (lambda record: None, ["--commitment", "00"], "commitment is"),
         (lambda record: setattr(record.moves[2], "notation", "claim"), [], "move 3"),
         (lambda record: record.shuffle.ClearField("secret"), [], "once the match is over"),
+        (lambda record: record.ClearField("concessions"), [], "stop before the end"),
+        (lambda record: record.result.winners.append(0), [], "names others"),
         (lambda record: record.ClearField("shuffle"), [], "no fair shuffle"),
     ],
 )

@@ -50,6 +50,11 @@ def test_undo_takes_a_choice_back():
     assert "nothing to undo" in done.stdout and "taken back" in done.stdout and hands[0] == hands[-1]
 
 
+def test_undo_asks_before_it_ends_a_fair_shuffle():
+    shown = play("tabinet", "--fair-shuffle", typed=["auto", "undo", "no", "quit"]).stdout
+    assert "no longer be checked" in shown and "taken back" not in shown
+
+
 def test_a_fair_match_is_verified_and_played_again_from_a_move(tmp_path):
     saved, again = tmp_path / "match.json", tmp_path / "again.json"
     shown = play(

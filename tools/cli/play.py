@@ -137,9 +137,11 @@ class _Game:
         state = self.me.state()
         self.screen = Screen(read_wire_rules(state.position.rules))
         if state.shuffle_commitment:
-            [own] = self.me.cut().state.cuts
-            self.screen.console.print(f"The server committed to {state.shuffle_commitment.hex()}.")
-            self.screen.console.print(f"You cut with {own.cut.hex()}.")
+            self.me.cut()
+        if own_cut := self.me.own_cut():
+            commitment, cut = own_cut
+            self.screen.console.print(f"The server committed to {commitment.hex()}.")
+            self.screen.console.print(f"You cut with {cut.hex()}.")
         if not self.me.state().points_due:
             raise CommandError("the server is older than this command, and does not say what moves do: upgrade it")
 
@@ -190,6 +192,10 @@ class _Game:
                         return update
 
     def _undo(self) -> Update | None:
+        if self.me.own_cut():
+            self.screen.warning("After an undo, the shuffle can no longer be checked.")
+            if _typed("Undo anyway? (yes or no) ") not in ("y", "yes"):
+                return None
         try:
             with self.screen.waiting():
                 fork = self.me.fork()

@@ -12,7 +12,7 @@ from cardtable.tools.cli.files import read_record
 from cardtable.tools.cli.terminal.text import printable
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.records import check_record, rules_of_record
+from cardtable.wire.records import acts, check_record, rules_of_record
 
 
 def _hex(text: str) -> bytes:
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
         _check_secret(record, arguments.commitment)
         _check_cuts(record, arguments.cut)
         _check_decks(record)
-        check_record(record, None)
+        _check_play(record)
     except (ServiceError, EngineError) as error:
         raise CommandError(printable(str(error))) from None
     print(f"The shuffle is sound: every deck ({len(record.decks)}) follows from the secret and the cuts.")
@@ -95,3 +95,12 @@ def _check_decks(record: Record) -> None:
             if number == 1 and len(wrong) > len(due) // 2:
                 found += f"; {len(wrong)} of its cards are out of place, so it was not dealt with these cuts"
             raise CommandError(printable(found))
+
+
+def _check_play(record: Record) -> None:
+    check_record(record, None)
+    played = [match for _, match, _ in acts(record)]  # all one match, which is left as the record ends
+    if not played or (result := played[-1].result) is None:
+        raise CommandError("the record's moves stop before the end of the match")
+    if list(result.winners) != list(record.result.winners):
+        raise CommandError(f"the record's moves lead to the winners {list(result.winners)}, and it names others")
