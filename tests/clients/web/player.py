@@ -77,7 +77,9 @@ class Player:
             self._last_tap = (*centre, time.monotonic())
 
     def start(self, game, button="play", **form):
-        self.press(game, "more")
+        self.press(game)
+        if self["more"].get_attribute("aria-expanded") == "false":
+            self.press("more")
         for key, value in form.items():
             (self[key].fill if key in ("name", "target") else self[key].select_option)(value)
         self.press(button)

@@ -40,7 +40,9 @@ def test_a_match_its_shuffle_and_its_replay(firefox, memory_server, game, target
     firefox.get(memory_server.url)
     firefox.execute_script(Path(__file__).with_name("probes.js").read_text())
     firefox.execute_script("localStorage.pace = JSON.stringify('instant')")
-    press(game, "more")
+    press(game)
+    if find("[data-key=more]").get_attribute("aria-expanded") == "false":
+        press("more")
     find("[data-key=target]").send_keys(Keys.CONTROL, "a", Keys.NULL, target)
     press("play")
     find("[data-turn]")

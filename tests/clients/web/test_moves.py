@@ -198,6 +198,10 @@ def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, mem
     player = visit(memory_server.url, screen="phone")
     player.start("binoklis", level="level2")
     player.wait()
+    player.resign()
+    player.step()
+    player.press("rematch")
+    player.page.locator("[data-turn]").wait_for()
     expect(player["undo"]).to_be_disabled()
     first, hand = player.match_id, player.cards(".hand")
     player.step()
@@ -209,7 +213,8 @@ def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, mem
     player.step()
     player.wait()
     player.press("home", "matches")
-    expect(player.page.locator(".row")).to_have_count(1)
+    expect(player.page.locator(".row")).to_contain_text(["Your turn", "Bot won"])
+    expect(player.page.locator(".row")).to_have_count(2)
     player.forgive()
 
 

@@ -13,8 +13,12 @@ from tests.support.tools import ROOT, npm
 
 
 def test_the_source_is_typed_linted_and_formatted(web_tools):
-    checked = re.search(r"Checked (\d+) files", npm(web_tools, "run", "check"))
-    assert int(checked[1]) > len(list((web_tools / "static").rglob("*.js")))
+    npm(web_tools, "run", "check")
+    for slip in ('export const seat = ticketFor("id")?.seats;', "debugger;"):  # one for each checker
+        (module := web_tools / "static/base/memory.js").write_text(f"{(text := module.read_text())}{slip}\n")
+        with pytest.raises(AssertionError, match=r"memory\.js"):
+            npm(web_tools, "run", "check")
+        module.write_text(text)
 
 
 @pytest.fixture
@@ -94,7 +98,7 @@ def test_axe_finds_nothing_serious_on_any_screen(visit, memory_server, web_tools
             check(ready)
 
     tour(("more", "target"), ("how", "lesson"), ("close, have a code", "join"), ("home, online", "bot instead"))
-    tour(("cancel, invite", "leave"))
+    tour(("cancel, invite", "continue"), ("continue", "leave"))
     invite = player["invite-link"].input_value()
     visit(invite).press("join")
     tour(("emote", "EMOTE_WOW"), ("close, home", "resume"))

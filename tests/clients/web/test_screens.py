@@ -1,5 +1,6 @@
 """Whole visits: from the lobby to a match, its review and its replay, alone and with others."""
 
+import itertools
 import json
 import re
 import time
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from cardtable.engine import Match
 from cardtable.wire.positions import read_rules, write_position
 from tests.clients.web.player import play_together, ticket
-from tests.support.players import Person, rated_table
+from tests.support.players import Person, rated_table, table_of
 from tests.support.servers import Table, bot
 
 HTML_NAME = '<img src=x onerror="alert(1)"><b>Ona'
@@ -63,24 +64,35 @@ def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, memory
     assert player.wait() in ("turn", "dialog")
 
 
-@pytest.mark.parametrize(("forged", "words"), [("secret", "not the one that it sealed"), ("deck", "of deal 1 do not")])
-def test_the_check_of_the_shuffle_catches_a_forged_record(visit, memory_server, forged, words):
-    def forge(route):
-        reply = route.fetch().json()
-        if forged == "secret":
-            reply["record"]["shuffle"]["secret"] = "A" * 43 + "="
-        else:
-            reply["record"]["decks"][0]["cards"].reverse()
-        route.fulfill(json=reply)
+@pytest.mark.parametrize(("game", "form"), [("tabinet", {}), ("binoklis", {"preset": "pinochle"})])
+def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, memory_server, game, form):
+    def verdict_if(rpc, forge):
+        def answer(route):
+            forge(reply := route.fetch().json())
+            route.fulfill(json=reply)
+
+        player.page.route(f"**/{rpc}", answer)
+        player.page.reload()
+        player.press("menu", "verify")
+        player.page.get_by_role("dialog", name="The shuffle").wait_for()
+        player.page.unroute(f"**/{rpc}")
+        return player.dialog.inner_text()
+
+    def deal_another_hand(reply):
+        hand = next(event["cardsDealt"]["cards"] for event in reply["events"] if "cards" in event.get("cardsDealt", ()))
+        hand[0] = "AS" if hand[0] != "AS" else "AH"
 
     player = visit(memory_server.url)
-    player.start("tabinet")
+    player.start(game, **form)
+    for _ in range(12):
+        player.step()
     player.wait()
     player.resign()
-    player.step()
-    player.page.route("**/GetRecord", forge)
-    player.press("menu", "verify")
-    expect(player.dialog).to_contain_text(re.compile(f"does not check out.*{words}"))
+    player.caption.get_by_text("resigned").wait_for()
+    assert "This browser cut the cards" in verdict_if("GetRecord", lambda reply: None)
+    for forged, words in (({"secret": "A" * 43 + "="}, "not the one that it sealed"), ({"cuts": ["", ""]}, "deal 1")):
+        assert words in verdict_if("GetRecord", lambda reply, forged=forged: reply["record"]["shuffle"].update(forged))
+    assert "of deal 1 do not follow" in verdict_if("GetState", deal_another_hand)
 
 
 def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, memory_server):
@@ -89,7 +101,7 @@ def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, memory_se
         table.move(next(move.notation for move in state.legal_moves if move.HasField("play")))
     player = visit(memory_server.url, ticket=ticket(table), screen="small")
     player.press("review")
-    expect(player["mistake-1"]).to_contain_text(re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+Played .*Better: .*It "))
+    expect(player["mistake-1"]).to_contain_text(re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+Played .*It .*Better "))
     expect(player.page.locator(".chart g path").first).to_have_attribute("d", re.compile(r"V\d"))
     player.press("mistake-1")
     player.page.reload()
@@ -124,10 +136,13 @@ def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, memory_
     player.forgive()
 
 
-@pytest.mark.parametrize("game", ["tabinet", "binoklis"])
-def test_a_guided_deal_teaches_as_it_goes(visit, memory_server, game):
+@pytest.mark.parametrize(
+    ("game", "preset"), [("tabinet", ""), ("tabinet", "tablic"), ("binoklis", ""), ("binoklis", "pinochle")]
+)
+def test_a_guided_deal_teaches_as_it_goes(visit, memory_server, game, preset):
     player, tips = visit(memory_server.url, screen="small"), []
-    player.press(game, "how", "lesson")
+    player.start(game, "how", preset=preset)
+    player.press("lesson")
     expect(player.dialog).to_contain_text("short match")
     while (wanted := player.wait()) != "over":
         if wanted == "dialog":
@@ -139,7 +154,15 @@ def test_a_guided_deal_teaches_as_it_goes(visit, memory_server, game):
         player.press("play")
     assert len(tips) == len(set(tips)) >= 5
     assert tips[0].startswith({"tabinet": "Tap a card in your hand", "binoklis": "You lead"}[game])
-    expect(player.caption).to_contain_text("You won!")
+    expect(player["lobby"]).to_have_text("New match")
+
+
+def test_undo_keeps_the_tips_of_a_guided_deal(visit, memory_server):
+    player = visit(memory_server.url)
+    player.press("how", "lesson")
+    assert [player.step(), player.step(), player.wait()] == ["dialog", "turn", "turn"]
+    player.press("undo")
+    expect(player.caption).to_contain_text("Tap a card in your hand")
 
 
 def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, memory_server):
@@ -189,10 +212,13 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
 
 def test_two_strangers_meet_through_two_instances_and_see_their_ratings_move(visit, redis_pair):
     ana, bo = players = [visit(server.url, screen="phone") for server in redis_pair]
-    for player, name in zip(players, ("Ana", "Bo"), strict=True):
-        player.start("tabinet", "online", name=name)
+    ana.press("online")
+    with ana.page.expect_response("**/UpdatePlayer"):
+        ana["name"].fill("Ana")
+    bo.start("tabinet", "online", name="Bo")
+    expect(bo.page.locator(".others")).to_contain_text("Ana")
     assert ana.match_id == bo.match_id
-    expect(ana.page.locator(".others .clock")).to_have_text(re.compile(r"^[23]:\d\d$"))
+    expect(ana.page.locator(".to-move")).to_contain_text(re.compile(r"1:\d\d \([23]:\d\d\)"))
     assert ana["hint"].count() == ana["undo"].count() == 0
     ana.press("emote", "EMOTE_GOOD_LUCK")
     expect(bo.page.locator(".others .remark")).to_contain_text("Good luck!")
@@ -203,6 +229,11 @@ def test_two_strangers_meet_through_two_instances_and_see_their_ratings_move(vis
     bo.page.goto(address)
     expect(ana.page.locator(".others")).not_to_contain_text("offline")
 
+    for _ in range(6):
+        next(player for player in itertools.cycle(players) if player.waiting_for()).step()
+    # A whole match by taps would take a minute.
+    people = [Person(redis_pair[0].api, token=player.kept("player")["token"]) for player in players]
+    table_of(people, ana.match_id).play_out()
     play_together(ana, bo)
     for player in players:
         won = "You won!" in player.caption.inner_text()
@@ -251,14 +282,40 @@ def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit,
     desktop.press("accept")
     expect(desktop.page.locator(".row")).to_contain_text(["Your turn", "Waiting for players"])
     expect(desktop[playing]).to_contain_text("Pinochle · Bot")
-    desktop.press(playing)
+    desktop.page.goto(f"{memory_server.url}/#watch={playing}&token={phone.kept(f'match {playing}')['spectatorToken']}")
     assert desktop.wait() == "turn" and desktop.cards(".hand") == hand
 
-    phone.press("close", "delete", "yes")
+    phone.press("close")
+    with phone.page.expect_response("**/UpdatePlayer"):
+        phone["name"].fill("Ona")
+    desktop.press("home", "matches", "tab-profile")
+    expect(desktop["name"]).to_have_value("Ona")
+
+    phone.press("delete", "yes")
     phone.press("matches")
     expect(phone.page.locator(".panel")).to_contain_text("no matches yet")
     assert phone.kept("player") is phone.kept(f"match {waiting}") is None
     desktop.forgive()
+
+
+@pytest.mark.parametrize("name", ["match", "watch", "find", "replay", "review", "leaderboard", "player"])
+def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, memory_server, name):
+    player = visit(f"{memory_server.url}/#{name}=%00ą/x")
+    expect(player.page.locator(".panel [role=alert]")).not_to_contain_text("Something went wrong")
+    player.press("lobby", "more")
+    player.forgive()
+
+
+def test_a_rated_rematch_that_nobody_accepts_says_so(visit, memory_server):
+    ana, bo = Person(memory_server.api), Person(memory_server.api, "Bo")
+    (table := rated_table([ana, bo], "pinochle")).Resign(bo.token)
+    player = visit(f"{memory_server.url}/#player={ana.token}")
+    player.press("accept", table.id, "rematch")
+    player["leave"].wait_for()
+    table.Rematch(ana.token, withdraw=True)  # as the server does after a minute
+    expect(player.page.locator(".panel [role=alert]")).to_have_text("Nobody accepted the rematch in time.")
+    player.press("lobby", "more")
+    assert player["resume"].count() == 0
 
 
 def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_up(visit, memory_server):
@@ -347,7 +404,15 @@ def test_the_bots_can_be_watched_under_house_rules(visit, memory_server):
     player = visit(memory_server.url)
     player.start("binoklis", "watch bots", preset="pinochle", players="3", level="easy", target="200")
     assert "dialog" in list(iter(player.step, "over"))
-    expect(player.caption).to_contain_text("won")
+    expect(player.caption).to_contain_text(re.compile(r"Bot \d.* \d{3}\."))
     expect(player.page).to_have_title("Pinochle · cardtable")
     player.press("rules")
     expect(player.dialog).to_contain_text(re.compile("Double pinochle.*300"))
+
+
+def test_one_who_resigns_against_several_bots_is_not_made_to_watch_them(visit, memory_server):
+    player = visit(memory_server.url, pace="relaxed")
+    player.start("binoklis", players="3", level="level1")
+    player.wait()
+    player.resign()
+    expect(player.dialog).to_contain_text("You resigned at")

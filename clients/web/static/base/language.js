@@ -6,7 +6,7 @@ import ro from "../words/ro.js";
 import sr from "../words/sr.js";
 import { Refusal } from "./api.js";
 import { keep, recall } from "./memory.js";
-import { NoGuests } from "./player.js";
+import { Mishap } from "./mishap.js";
 
 /** @type {Record<string, Record<string, string>>} */
 export const LANGUAGES = { en, lt, ro, sr };
@@ -62,7 +62,7 @@ export const dateOf = (timestamp) =>
 
 /** Any error but a refusal is a fault of the page's own, and goes to the console too. @param {unknown} error */
 export function explain(error) {
-  if (error instanceof NoGuests) return t("no guests");
+  if (error instanceof Mishap) return t(error.message);
   if (error instanceof Refusal) return knows(`error ${error.reason}`) ? t(`error ${error.reason}`) : error.message;
   reportError(error);
   return t("error INTERNAL");

@@ -14,6 +14,7 @@ const MATCHES_KEPT = 50;
  * @property {string} [ownerToken]
  * @property {string} [inviteCode]
  * @property {string} [daily] The game and the date, if it is a daily deal.
+ * @property {boolean} [lesson] It is a guided deal.
  * @property {{commitment: string, cut: string}} [shuffle] What was seen and sent before the deal, in base64.
  * @property {boolean} [fresh] It has not been shown yet, so its deal is acted out.
  * @property {boolean} [over]
@@ -21,7 +22,7 @@ const MATCHES_KEPT = 50;
 
 /**
  * @typedef {{
- *   language: string, name: string, pace: string, lobby: Record<string, string>,
+ *   language: string, name: string, renamed: boolean, pace: string, lobby: Record<string, string>,
  *   player: {id: string, token: string}, matches: string[], [ticket: `match ${string}`]: Ticket
  * }} Kept
  */

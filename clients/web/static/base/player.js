@@ -1,12 +1,13 @@
 // Who is playing: a guest, made the first time that one is needed.
 
-import { call, isRefusal, Refusal, requestId } from "./api.js";
+import { call, isRefusal, requestId } from "./api.js";
 import { keep, recall, ticketFor } from "./memory.js";
+import { Mishap } from "./mishap.js";
 
 /** @import { Caller } from "./api.js" */
 
 /** The server makes no guests, so seats go by their own tokens alone. */
-export class NoGuests extends Error {}
+class NoGuests extends Mishap {}
 
 export const knownPlayer = () => recall("player");
 
@@ -22,7 +23,7 @@ async function newGuest(signal) {
     keep("player", guest);
     return guest;
   } catch (error) {
-    throw isRefusal(error, "NOT_PERMITTED", "API_KEY_MISSING") ? new NoGuests() : error;
+    throw isRefusal(error, "NOT_PERMITTED", "API_KEY_MISSING") ? new NoGuests("no guests") : error;
   }
 }
 
@@ -48,7 +49,7 @@ export async function asPlayer(signal, work) {
 export async function asPlayerOrNobody(signal, work) {
   try {
     return await asPlayer(signal, async (caller) => {
-      await sendName(caller);
+      await syncName(caller);
       return work(caller);
     });
   } catch (error) {
@@ -57,16 +58,23 @@ export async function asPlayerOrNobody(signal, work) {
   }
 }
 
-/** Tells the server of a name that was typed since. @param {Caller} caller */
-export async function sendName(caller) {
-  const { player } = await call("GetPlayer", {}, caller);
+/** Sends a name that was typed here, or else takes up the player's, which another device may have changed. @param {Caller} caller */
+export async function syncName(caller) {
   const name = recall("name");
-  if (name && name !== player?.name) await call("UpdatePlayer", { name }, caller);
+  const { player = {} } = await (recall("renamed") && name
+    ? call("UpdatePlayer", { name }, caller)
+    : call("GetPlayer", {}, caller));
+  const isBeingCleared = recall("renamed") && !name;
+  if (recall("name") === name && !isBeingCleared) {
+    keep("name", player.name);
+    keep("renamed", undefined);
+  }
+  return player;
 }
 
 /** @param {string} matchId @param {AbortSignal} signal @returns {Caller} */
 export function callerFor(matchId, signal) {
   const token = ticketFor(matchId)?.token ?? knownPlayer()?.token;
-  if (!token) throw Object.assign(new Refusal(), { reason: "TOKEN_MISSING" });
+  if (!token) throw new Mishap("error TOKEN_MISSING");
   return { token, signal };
 }

@@ -57,6 +57,7 @@ export const binoklis = {
   lesson: {
     options: { target: 200 },
     seed: "1",
+    essentials: "rules ranks",
     tips: [
       ["tip claim", (view) => mayMake(view, (move) => move.claim)],
       ["tip meld", (view) => mayMake(view, (move) => move.declare)],

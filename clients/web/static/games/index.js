@@ -15,6 +15,7 @@ import { tabinet } from "./tabinet.js";
  * @typedef {object} Lesson A short match with tips, for someone new to the game.
  * @property {Api.Options} options
  * @property {string} seed
+ * @property {string} essentials The key of what has to be known before the first move.
  * @property {[tip: string, fits: (view: View) => unknown][]} tips A turn gets the first that fits and is new.
  */
 

@@ -44,14 +44,15 @@ export const tabinet = {
   lesson: {
     options: { target: 11, refusals: 0 },
     seed: "1",
+    essentials: "rules values",
     tips: [
       ["tip burn", (view) => mayMake(view, (effect) => effect.burn)],
       ["tip capture", (view) => mayMake(view, (effect) => effect.cardsTaken)],
       ["tip leave", (view) => !mayMake(view, (effect) => effect.cardsTaken)],
       ["tip tabla", (view) => mayMake(view, (effect) => effect.tabla)],
       ["tip sums", (view) => mayMake(view, ({ cardsTaken = 0 }) => cardsTaken > 2)],
-      ["tip card points", () => true],
-      ["tip most cards", () => true],
+      ["tip card points", (view) => mayMake(view, (effect) => effect.points)],
+      ["tip most cards", (view) => mayMake(view, (effect) => effect.cardsTaken)],
     ],
   },
 

@@ -8,7 +8,7 @@ import { knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { endingWords, isolated, joined, nameOf, verdict } from "../table/phrases.js";
 import { ratingWords } from "./leaderboard.js";
-import { enter } from "./starting.js";
+import { enter, isFresh } from "./starting.js";
 
 /** @import { Match } from "./match.js" */
 /** @import { View } from "../table/view.js" */
@@ -75,12 +75,17 @@ export class Aftermath {
   }
 
   actions() {
-    const { id, state, stage, caller } = this.match;
+    const { id, state, stage, caller, ticket } = this.match;
     const rematch = async () => {
-      const { matchId = "", token } = await call("Rematch", { matchId: id }, caller);
-      enter({ matchId, token, seated: this.view.seat !== undefined, fresh: true });
+      const { matchId = "", token, state: next } = await call("Rematch", { matchId: id }, caller);
+      const successorOf = async (/** @type {string | undefined} */ old) =>
+        old && (await call("Rematch", { matchId: id }, { ...caller, token: old })).token;
+      const [ownerToken, spectatorToken] = await Promise.all(
+        [ticket.ownerToken, ticket.spectatorToken].map(successorOf),
+      );
+      enter({ matchId, token, ownerToken, spectatorToken, seated: this.view.seat !== undefined, fresh: isFresh(next) });
     };
-    const isOneOff = state.disableRematch || state.labels?.daily || state.labels?.lesson;
+    const isOneOff = state.disableRematch || state.labels?.daily || ticket.lesson;
     const hasRematch = !isOneOff && (this.view.seat !== undefined || this.offers.length > 0 || this.#hasRematchStarted);
     return [
       linkButton("review", t("review"), addressOf({ review: id })),

@@ -58,20 +58,27 @@ export function beside(match, view) {
   return view.seat !== undefined && hasOtherPeople(view) && emoteButton(send);
 }
 
-/** An undo is a new match, so the one that it replaces is removed. @param {Match} match */
+/** An undo is a new match. The one that it replaces is removed, or on a device that does not own it, resigned. @param {Match} match */
 async function undo(match) {
   const ticket = await fork(match.id, undefined, match.caller);
-  const { ownerToken: token } = match.ticket;
+  const { matchId, ownerToken: token, lesson } = match.ticket;
   match.isLeaving = true;
-  if (token) await call("DeleteMatch", { matchId: match.id }, { ...match.caller, token }).catch(match.stage.report);
-  forgetTicket(match.id);
-  enter(ticket, "replace");
+  const removal = token
+    ? call("DeleteMatch", { matchId }, { ...match.caller, token })
+    : call("Resign", { matchId }, match.caller);
+  await removal.catch(match.stage.report);
+  forgetTicket(matchId);
+  enter({ ...ticket, lesson }, "replace");
 }
 
 /** Gives up a seat before the start. @param {Match} match */
 export async function leave(match) {
   match.isLeaving = true;
-  await call("Resign", { matchId: match.id }, match.caller);
+  const { state } = await call("Resign", { matchId: match.id }, match.caller).finally(() => {
+    match.isLeaving = false;
+  });
+  if (state?.status !== "STATUS_WAITING") return; // it began just then, and the table shows what came of that
+  match.isLeaving = true;
   forgetTicket(match.id);
   location.replace("#");
 }

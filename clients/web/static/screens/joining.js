@@ -1,12 +1,13 @@
 // Coming to a match by an invitation, or by a link for watching.
 
-import { call, requestId } from "../base/api.js";
+import { call, isRefusal, requestId } from "../base/api.js";
 import { notice } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { recall, ticketFor, tickets } from "../base/memory.js";
+import { Mishap } from "../base/mishap.js";
 import { asPlayerOrNobody, knownPlayer } from "../base/player.js";
-import { enter } from "./starting.js";
+import { enter, isFresh } from "./starting.js";
 import { form, nameField, textField } from "./widgets.js";
 
 /** @import { Stage } from "../base/stage.js" */
@@ -28,9 +29,23 @@ export function openJoining(stage, given) {
     if (!bare(inviteCode)) return notice(t("code missing"));
     const own = seatTakenWith(inviteCode);
     if (own) return enter(own, "replace");
-    const request = { inviteCode, name: recall("name"), requestId: requestId() };
-    const { matchId = "", seatToken } = await asPlayerOrNobody(stage.signal, (as) => call("JoinMatch", request, as));
-    const ticket = { matchId, token: seatToken, seated: true, playerId: knownPlayer()?.id, inviteCode, fresh: true };
+    const {
+      matchId = "",
+      seatToken,
+      state,
+    } = await asPlayerOrNobody(stage.signal, (caller) =>
+      call("JoinMatch", { inviteCode, name: recall("name"), requestId: requestId() }, caller),
+    ).catch((error) => {
+      throw isRefusal(error, "BAD_REQUEST") ? new Mishap("error INVITE_NOT_FOUND") : error;
+    });
+    const ticket = {
+      matchId,
+      token: seatToken,
+      seated: true,
+      playerId: knownPlayer()?.id,
+      inviteCode,
+      fresh: isFresh(state),
+    };
     return enter(ticket, "replace");
   };
   const take = (/** @type {string} */ typed) => {
@@ -49,8 +64,13 @@ export function openJoining(stage, given) {
   }));
 }
 
-/** @param {Stage} _ @param {string} matchId @param {URLSearchParams} address */
-export function openWatching(_, matchId, address) {
+/** One who has a seat in the match is taken to that instead. @param {Stage} stage @param {string} matchId @param {URLSearchParams} address */
+export async function openWatching({ signal }, matchId, address) {
   const own = ticketFor(matchId);
-  enter(own?.seated ? own : { matchId, token: address.get("token") ?? own?.token }, "replace");
+  if (own?.seated) return enter(own, "replace");
+  const token = knownPlayer()?.token;
+  const asPlayer = token && (await call("GetState", { matchId }, { token, signal }).catch(() => undefined));
+  const hasSeat = asPlayer && asPlayer.state?.position?.seat !== undefined;
+  signal.throwIfAborted();
+  return enter({ matchId, token: hasSeat ? undefined : (address.get("token") ?? own?.token) }, "replace");
 }

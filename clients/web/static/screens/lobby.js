@@ -35,6 +35,7 @@ class Lobby {
     this.stage = stage;
     const preset = document.documentElement.lang.startsWith("sr") ? "tablic" : "";
     this.#form = { game: "tabinet", preset, players: "2", level: "medium", friends: "1", ...recall("lobby") };
+    this.#showsMore = this.#form.players !== "2" || this.#options.target !== this.#variant.options.target;
   }
 
   get #game() {
@@ -143,7 +144,9 @@ class Lobby {
     return [
       linkButton("online", t("play online"), addressOf({ find: pool })),
       button("invite", t("invite"), () => this.#create(friends)),
-      button("daily", t("daily deal"), () => this.stage.attempt(() => startDailyDeal(this.#game, this.stage.signal))),
+      button("daily", t("daily deal"), () =>
+        this.stage.attempt(() => startDailyDeal(this.#variant, this.stage.signal)),
+      ),
       button("how", t("how to play"), this.#showRules),
     ];
   }
@@ -179,7 +182,7 @@ class Lobby {
       ["close", t("close")],
       ["lesson", t("start lesson")],
     ]);
-    if (choice === "lesson") await this.stage.attempt(() => startLesson(this.#game, this.stage.signal));
+    if (choice === "lesson") await this.stage.attempt(() => startLesson(this.#variant, this.stage.signal));
   };
 
   get #hasGoodTarget() {
@@ -196,8 +199,10 @@ class Lobby {
       byKey("target")?.focus();
       return notice(t("target range", { least, most }));
     }
+    const needsName = friends?.length && !recall("name");
+    if (needsName && !(await ask(t("invite"), nameField(), [["continue", t("continue")]]))) return;
     const seats = Array.from({ length: this.#players }, (_, seat) => {
-      if (friends && seat === 0) return { name: recall("name") };
+      if (friends && seat === 0) return {};
       return friends?.includes(seat) ? { open: true } : { bot: { name: this.#form.level } };
     });
     const request = { rules: { [this.#game.name]: this.#options }, seats, fairShuffle: Boolean(friends) };

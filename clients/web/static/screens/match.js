@@ -6,6 +6,7 @@ import { speak } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
 import { forgetTicket, keepTicket, ticketFor } from "../base/memory.js";
+import { Mishap } from "../base/mishap.js";
 import { callerFor, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { actOut } from "../table/acting.js";
@@ -37,13 +38,14 @@ export async function openMatch(stage, matchId) {
     await match.feed.follow();
   } catch (error) {
     if (match.isLeaving) return;
-    if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG")) throw error;
+    if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG", "NOT_PERMITTED")) throw error;
     const ticket = ticketFor(matchId);
     const mayBeKept =
       !match.view && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!ticket || ticket.playerId);
     if (!mayBeKept) {
       forgetTicket(matchId);
-      throw error;
+      if (match.state.rated && match.state.status === "STATUS_WAITING") throw new Mishap("rematch lapsed");
+      throw isRefusal(error, "NOT_PERMITTED") ? new Mishap("error TOKEN_MISSING") : error;
     }
     // A player's finished match outlives its ttl, as a record.
     keepTicket({ matchId, token: undefined, over: true });
@@ -97,7 +99,7 @@ export class Match {
   #drawing = () => {
     const { view, turn } = this;
     if (!view) return { body: null };
-    const title = titleOf(view.variant);
+    const title = this.state.labels?.daily ? t("daily deal") : titleOf(view.variant);
     if (this.state.status === "STATUS_WAITING") {
       return { title, body: drawWaiting(view, this.ticket, () => this.stage.attempt(() => leave(this))) };
     }
@@ -137,7 +139,7 @@ export class Match {
     this.view = new View(state, new Journal());
     this.view.rewind();
     this.stage.draw();
-    if (state.labels?.lesson) await this.#lesson.introduce(this.view);
+    if (this.ticket.lesson) await this.#lesson.introduce(this.view);
     return this.#act(state, history);
   }
 
@@ -149,8 +151,15 @@ export class Match {
     };
     this.state = state;
     this.turn = undefined;
+    const people = state.seats?.filter(({ control }) => control !== "CONTROL_BOT") ?? [];
+    const isLeftToBots = people.length > 0 && people.every(({ control }) => control === "CONTROL_RESIGNED");
     for (const event of events) {
       if (this.stage.signal.aborted) return;
+      if (isLeftToBots) {
+        view.journal.note(event);
+        this.#caption = () => t("bots play on");
+        continue;
+      }
       await actOut(view, event, this.stage.draw, setCaption);
       const isLastDeal = state.result && event.version === state.version;
       if (event.dealScored && !isLastDeal && !this.stage.signal.aborted) {
@@ -213,7 +222,7 @@ export class Match {
       makeMove("draw");
       return;
     }
-    const tip = this.state.labels?.lesson && this.#lesson.nextTip(view);
+    const tip = this.ticket.lesson && this.#lesson.nextTip(view);
     this.#caption = () =>
       tip ? el("span", { class: "tip" }, t(tip, { target: view.target })) : view.game.prompt(view);
     speak(this.#caption());

@@ -5,12 +5,12 @@ import { poolName } from "../base/catalogue.js";
 import { ask, confirm } from "../base/dialogs.js";
 import { button, el, linkButton } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
-import { forgetTicket, keep, recall, tickets } from "../base/memory.js";
-import { asPlayer, knownPlayer, sendName } from "../base/player.js";
+import { forgetTicket, keep, tickets } from "../base/memory.js";
+import { asPlayer, knownPlayer, syncName } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { isolated } from "../table/phrases.js";
 import { ratingRecord, ratingWords } from "./leaderboard.js";
-import { linkToShare, nameField, playerPanel } from "./widgets.js";
+import { linkToShare, playerPanel, savedNameField } from "./widgets.js";
 
 /** @import { Stage } from "../base/stage.js" */
 
@@ -33,10 +33,8 @@ const ratingRow = (rating) =>
 
 /** @param {Stage} stage */
 export async function openProfile(stage) {
-  const { player = {} } = await asPlayer(stage.signal, (caller) => call("GetPlayer", {}, caller));
+  const player = await asPlayer(stage.signal, syncName);
   const token = knownPlayer()?.token;
-  // The name is sent even if it is leaving the screen that ends the typing.
-  const saveName = () => sendName({ token, signal: AbortSignal.timeout(10_000) }).catch(stage.report);
   const showLink = () =>
     ask(t("other device"), [
       el("p", {}, t("device warning")),
@@ -48,12 +46,11 @@ export async function openProfile(stage) {
     forgetPlayer();
     location.hash = "";
   };
-  if (!recall("name")) keep("name", player.name);
 
   stage.present(() =>
     playerPanel(
       "profile",
-      el("div", { onchange: saveName }, nameField()),
+      savedNameField(stage, { token }),
       player.ratings?.map(ratingRow) ?? el("p", {}, t("no rating")),
       button("device", t("other device"), showLink),
       button("delete", t("delete player"), () => stage.attempt(remove)),
@@ -63,13 +60,14 @@ export async function openProfile(stage) {
 
 /** It asks first, since anyone can send such a link. @param {Stage} stage @param {string} token */
 export async function openDeviceLink(stage, token) {
-  history.replaceState(null, "", "#");
+  history.replaceState(null, "", "#device"); // the token must not stay in the history
   const { player: { id = "", name } = {} } = await call("GetPlayer", {}, { token, signal: stage.signal });
   const known = knownPlayer();
   const accept = () => {
     if (known) forgetPlayer();
     keep("player", { id, token });
-    if (name) keep("name", name);
+    keep("name", name);
+    keep("renamed", undefined);
     location.replace("#matches");
   };
   if (known?.id === id) return location.replace("#matches");
@@ -81,7 +79,7 @@ export async function openDeviceLink(stage, token) {
       el("h2", {}, phrase("play as", { name: isolated(name || t("player")) })),
       el("p", {}, t(known ? "replaces player" : "brings matches")),
       button("accept", t("continue"), accept, { class: "primary large" }),
-      linkButton("cancel", t("cancel"), "#lobby"),
+      linkButton("cancel", t("cancel"), "#"),
     ),
   }));
 }

@@ -1,14 +1,14 @@
 // Waiting for strangers to play a rated match with.
 
-import { call, requestId, stream } from "../base/api.js";
+import { requestId, stream } from "../base/api.js";
 import { poolName } from "../base/catalogue.js";
 import { button, el, linkButton } from "../base/dom.js";
 import { t } from "../base/language.js";
-import { asPlayer, knownPlayer, sendName } from "../base/player.js";
+import { asPlayer, knownPlayer, syncName } from "../base/player.js";
 import { timeWords } from "../table/company.js";
 import { ratingWords } from "./leaderboard.js";
 import { enter } from "./starting.js";
-import { nameField } from "./widgets.js";
+import { savedNameField } from "./widgets.js";
 
 /** @import { Caller } from "../base/api.js" */
 /** @import { Stage } from "../base/stage.js" */
@@ -18,9 +18,8 @@ export const openQueue = (stage, pool) => asPlayer(stage.signal, (caller) => wai
 
 /** @param {Stage} stage @param {string} pool @param {Caller} caller */
 async function wait(stage, pool, caller) {
-  await sendName(caller);
-  const { player } = await call("GetPlayer", {}, caller);
-  const rating = player?.ratings?.find((each) => each.pool === pool);
+  const player = await syncName(caller);
+  const rating = player.ratings?.find((each) => each.pool === pool);
   const [preset, shape] = pool.split("/");
   const table = shape === "2x2" ? { partnerships: true } : { players: Number(shape) || 2 };
   const began = performance.now();
@@ -43,6 +42,12 @@ async function wait(stage, pool, caller) {
     }
   };
 
+  const findBot = () =>
+    find("0.1s").catch((error) => {
+      find().catch(stage.report);
+      throw error;
+    });
+
   const ticking = setInterval(stage.draw, 1000);
   stage.signal.addEventListener("abort", () => {
     clearInterval(ticking);
@@ -58,8 +63,8 @@ async function wait(stage, pool, caller) {
       el("p", { class: "figure", role: "timer" }, timeWords(Math.floor((performance.now() - began) / 1000))),
       el("p", {}, t(others ? "others waiting" : "nobody waiting", { count: others })),
       el("small", {}, rating && `${t("your rating")}: ${ratingWords(rating)}. `, t("rated terms")),
-      !player?.name && el("div", { onchange: () => sendName(caller).catch(stage.report) }, nameField()),
-      button("bot instead", t("bot instead"), () => stage.attempt(() => find("0.1s"))),
+      !player.name && savedNameField(stage, caller),
+      button("bot instead", t("bot instead"), () => stage.attempt(findBot)),
       linkButton("cancel", t("cancel"), "#"),
     ),
   }));

@@ -32,7 +32,7 @@ export async function openReplay(stage, matchId, address) {
 }
 
 /** @param {View} view @param {Api.Decision} mistake */
-function mistakeWords(view, { move = {}, bestMove = {}, winProbability = 0, loss = 0, reasons }) {
+export function mistakeWords(view, { move = {}, bestMove = {}, winProbability = 0, loss = 0, reasons }) {
   const line = (/** @type {string} */ key, /** @type {Api.Move} */ made, /** @type {number} */ chance) => [
     el("strong", { class: `mark-${key}` }, t(key)),
     " ",
@@ -61,6 +61,10 @@ export async function showReplay(stage, { matchId, record, own }, seat, afterMov
   };
   for await (const frame of stream("ReplayMatch", fromTheStart, caller)) if (frame.position) frames.push(frame);
   if (!frames.length) return stage.present(() => ({ body: el("p", { class: "panel" }, t("error DEAL_IN_PLAY")) }));
+  /** @type {Api.SeatState[] | undefined} */
+  const seatsAtTheStart = record.seats?.map((each) =>
+    each.control === "CONTROL_BOT" ? each : { ...each, control: "CONTROL_HUMAN" },
+  );
   const last = frames.length - 1;
   let index = Math.max(
     0,
@@ -81,7 +85,7 @@ export async function showReplay(stage, { matchId, record, own }, seat, afterMov
     const { position, events = [], afterMoves: moves = 0 } = frames[index];
     const result = index === last ? record.result : undefined;
     const journal = new Journal(frames.slice(0, index + 1).flatMap((frame) => frame.events ?? []));
-    const view = new View({ position, seats: record.seats, result }, journal);
+    const view = new View({ position, seats: result ? record.seats : seatsAtTheStart, result }, journal);
     view.viewer = own;
     const mistake = mistakes.find((each) => each.moveIndex === moves && each.position?.seat === seat);
     const told = result ? endingWords(view, result) : events.map((event) => eventWords(view, event));

@@ -3,13 +3,13 @@
 import { stream } from "../base/api.js";
 import { levelName } from "../base/catalogue.js";
 import { el, linkButton, svg } from "../base/dom.js";
-import { percent, phrase, t } from "../base/language.js";
+import { percent, t } from "../base/language.js";
 import { callerFor } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { Journal } from "../table/journal.js";
-import { isolated, joined, moveWords, nameOf, reasonWords, sideName } from "../table/phrases.js";
+import { isolated, joined, nameOf, sideName } from "../table/phrases.js";
 import { View } from "../table/view.js";
-import { loadRecord, showReplay } from "./replay.js";
+import { loadRecord, mistakeWords, showReplay } from "./replay.js";
 
 /** @import { Stage } from "../base/stage.js" */
 /** @import { Seating } from "../table/phrases.js" */
@@ -84,7 +84,7 @@ function skillAndLuck(seating, { seat, decisions = 0, mistakes = 0, playedLike, 
 
 /** @param {Played} played @param {Api.Decision} mistake @param {number} rank */
 function mistakeRow({ matchId, record, own }, mistake, rank) {
-  const { position = {}, move = {}, bestMove = {}, winProbability = 0, loss = 0, moveIndex } = mistake;
+  const { position = {}, winProbability = 0, loss = 0, moveIndex } = mistake;
   const view = new View({ position, seats: record.seats }, new Journal());
   view.viewer = own;
   const totals = view.totals.map((total, side) => [isolated(sideName(view, side)), `\u00a0${total}`]);
@@ -95,13 +95,7 @@ function mistakeRow({ matchId, record, own }, mistake, rank) {
     el("span", {}, el("span", { class: "badge bad" }, rank + 1), " ", t("deal", { number: position.dealNumber })),
     el("strong", {}, `${percent(winProbability + loss)} → ${percent(winProbability)}`),
     el("small", { class: "wide" }, joined(totals)),
-    el(
-      "span",
-      { class: "wide" },
-      who,
-      phrase("instead of", { played: moveWords(view, move), better: moveWords(view, bestMove) }),
-    ),
-    el("small", { class: "wide" }, reasonWords(mistake.reasons)),
+    el("span", { class: "wide" }, who, mistakeWords(view, mistake)),
   );
 }
 

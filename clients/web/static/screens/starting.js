@@ -4,10 +4,11 @@ import { call, isRefusal, requestId } from "../base/api.js";
 import { keepTicket, recall, tickets } from "../base/memory.js";
 import { asPlayerOrNobody, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
+import { GAMES } from "../games/index.js";
 
 /** @import { Caller } from "../base/api.js" */
 /** @import { Ticket } from "../base/memory.js" */
-/** @import { Game } from "../games/index.js" */
+/** @import { Variant } from "../base/catalogue.js" */
 
 /** For a server that wants one. It is never stored, and goes only with the call that needs it. */
 export const apiKey = { typed: "", isWanted: false };
@@ -24,16 +25,19 @@ function ticketOf({ matchId = "", seatTokens = [], spectatorToken, ownerToken })
   return { matchId, token: seatToken ?? spectatorToken, seated: Boolean(seatToken), spectatorToken, ownerToken };
 }
 
-/** @param {Api.Request<"CreateMatch">} wanted @param {AbortSignal} signal @param {string} [daily] */
-export async function createMatch(wanted, signal, daily) {
-  const request = { ...wanted, requestId: requestId() };
-  const create = (/** @type {Caller} */ caller) =>
-    call("CreateMatch", request, caller.token ? caller : { signal, key: apiKey.typed });
-  const isSeated = !wanted.seats?.[0].bot;
+/** @param {Api.Request<"CreateMatch">} wanted @param {AbortSignal} signal @param {Partial<Ticket>} notes */
+export async function createMatch(wanted, signal, notes = {}) {
+  const [first, ...others] = wanted.seats ?? [];
+  const isSeated = !first.bot;
+  const create = (/** @type {Caller} */ caller) => {
+    const seats = [isSeated ? { name: recall("name") } : first, ...others];
+    const request = { ...wanted, seats, requestId: requestId() };
+    return call("CreateMatch", request, caller.token ? caller : { signal, key: apiKey.typed });
+  };
   try {
     const made = await (isSeated ? asPlayerOrNobody(signal, create) : create({ signal }));
     const playerId = isSeated ? knownPlayer()?.id : undefined;
-    enter({ ...ticketOf(made), playerId, inviteCode: made.inviteCode, daily, fresh: true });
+    enter({ ...ticketOf(made), playerId, inviteCode: made.inviteCode, fresh: true, ...notes });
   } catch (error) {
     apiKey.isWanted ||= isRefusal(error, "API_KEY_MISSING", "API_KEY_WRONG");
     throw error;
@@ -41,24 +45,31 @@ export async function createMatch(wanted, signal, daily) {
 }
 
 /** @param {string} bot @returns {Api.Seat[]} */
-const meAgainst = (bot) => [{ name: recall("name") }, { bot: { name: bot } }];
+const meAgainst = (bot) => [{}, { bot: { name: bot } }];
 
-/** Everyone gets the same cards on the same date, and the same answers to the same moves. @param {Game} game @param {AbortSignal} signal */
-export async function startDailyDeal(game, signal) {
+/**
+ * Everyone gets the same cards on the same date, and the same answers to the same moves.
+ * @param {Variant} variant @param {AbortSignal} signal
+ */
+export async function startDailyDeal({ name, game, options }, signal) {
   const today = new Date();
   const seed = String(today.getFullYear() * 10_000 + (today.getMonth() + 1) * 100 + today.getDate());
-  const daily = `${game.name} ${seed}`;
-  const begun = tickets().find((ticket) => ticket.daily === daily && !ticket.over);
+  const daily = `${name} ${seed}`;
+  const begun = tickets().find((ticket) => ticket.daily === daily);
   if (begun) return enter(begun);
-  const rules = { [game.name]: { target: game.dailyTarget } };
-  return createMatch({ rules, seats: meAgainst("medium"), seed, botSeed: seed, labels: { daily } }, signal, daily);
+  const rules = { [game]: { ...options, target: GAMES[game].dailyTarget } };
+  return createMatch({ rules, seats: meAgainst("medium"), seed, botSeed: seed, labels: { daily } }, signal, { daily });
 }
 
-/** @param {Game} game @param {AbortSignal} signal */
-export function startLesson({ name, lesson: { options, seed } }, signal) {
-  const request = { rules: { [name]: options }, seats: meAgainst("level1"), seed, botSeed: seed };
-  return createMatch({ ...request, labels: { lesson: name } }, signal);
+/** @param {Variant} variant @param {AbortSignal} signal */
+export function startLesson({ game, options }, signal) {
+  const { options: simpler, seed } = GAMES[game].lesson;
+  const rules = { [game]: { ...options, ...simpler } };
+  return createMatch({ rules, seats: meAgainst("level1"), seed, botSeed: seed }, signal, { lesson: true });
 }
+
+/** Whether no card has been played yet, so that its deal is worth acting out. @param {Api.State | undefined} state */
+export const isFresh = (state) => !state?.position?.history && (state?.position?.dealNumber ?? 1) === 1;
 
 /** With no `afterMoves`, it goes back to before the player's last choice. @param {string} matchId @param {number | undefined} afterMoves @param {Caller} caller */
 export async function fork(matchId, afterMoves, caller) {

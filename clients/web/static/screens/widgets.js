@@ -5,9 +5,14 @@ import { speak } from "../base/dialogs.js";
 import { button, el, typedIn } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { keep, recall } from "../base/memory.js";
+import { syncName } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 
 /** @import { Attributes } from "../base/dom.js" */
+/** @import { Stage } from "../base/stage.js" */
+
+const TYPING_PAUSE_MS = 400;
+const SAVE_MS = 10_000;
 
 /** @param {string} key @param {string} label @param {string} value @param {(typed: string) => void} take @param {Attributes} more */
 export function textField(key, label, value, take, more = {}) {
@@ -16,10 +21,25 @@ export function textField(key, label, value, take, more = {}) {
 }
 
 export function nameField() {
-  // A pasted name may hold a tab, which the server refuses.
-  const take = (/** @type {string} */ typed) => keep("name", typed.replace(/\p{Cc}/gu, " ").trim());
+  const take = (/** @type {string} */ typed) => {
+    // A pasted name may hold a tab or a mark of direction, which the server refuses.
+    keep("name", typed.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ").trim());
+    keep("renamed", true);
+  };
   const attributes = { maxlength: catalogue.longestName, autocomplete: "nickname" };
   return textField("name", t("your name"), recall("name") ?? "", take, attributes);
+}
+
+let typing = 0;
+
+/** It is sent at each pause in the typing, even if the screen has been left by then. @param {Stage} stage @param {{token?: string}} player */
+export function savedNameField(stage, { token }) {
+  const send = () => syncName({ token, signal: AbortSignal.timeout(SAVE_MS) }).catch(stage.report);
+  const oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(send, TYPING_PAUSE_MS);
+  };
+  return el("div", { oninput }, nameField());
 }
 
 /** A form that the browser does not check, since it would complain in its own language. @param {() => unknown} submit @param {Child[]} children */

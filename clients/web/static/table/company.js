@@ -78,20 +78,18 @@ export class Company {
     return { clock: isPerson && this.#clock(seat), isAway, remark: this.#remarks.get(seat)?.() };
   }
 
-  /** The seat's bank, or the time for this one move if that is about to run out. @param {number} seat */
+  /** The time until the seat is out of it. If that is the limit on one move, its bank follows. @param {number} seat */
   #clock(seat) {
     if (!this.isTimed) return null;
     const { timeLeft, turnDeadline, serverTime = "", position } = this.#latest;
-    let seconds = timeLeft && Number.parseFloat(timeLeft[seat]);
     const isRunning = turnDeadline && position?.toMove === seat;
-    if (isRunning) {
-      const passed = (performance.now() - this.#receivedAt) / 1000;
-      const forMove = (Date.parse(turnDeadline) - Date.parse(serverTime)) / 1000 - passed;
-      seconds = seconds === undefined || forMove < HURRY_SECONDS ? forMove : seconds - passed;
-    }
+    const passed = isRunning ? (performance.now() - this.#receivedAt) / 1000 : 0;
+    const bank = timeLeft && Number.parseFloat(timeLeft[seat]) - passed;
+    const seconds = isRunning ? (Date.parse(turnDeadline) - Date.parse(serverTime)) / 1000 - passed : bank;
     if (seconds === undefined) return null;
     const look = classes("clock", isRunning && "running", seconds < HURRY_SECONDS && "warning");
-    return el("strong", { class: look, role: "timer" }, timeWords(seconds));
+    const hasMore = bank !== undefined && bank > seconds + 1;
+    return [el("strong", { class: look, role: "timer" }, timeWords(seconds)), hasMore && ` (${timeWords(bank)})`];
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { ask } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
-import { t } from "../base/language.js";
+import { knows, t } from "../base/language.js";
 
 /** @import { View } from "./view.js" */
 
@@ -10,14 +10,21 @@ export class Lesson {
   #given = new Set();
 
   /** @param {View} view */
-  introduce({ game, target }) {
-    const lines = [t(`lesson ${game.name}`, { target }), t("lesson help")].map((line) => el("p", {}, line));
+  introduce({ game, variant, target }) {
+    const lines = [
+      t(`lesson ${knows(`lesson ${variant}`) ? variant : game.name}`, { target }),
+      t(game.lesson.essentials),
+      t("lesson help"),
+    ].map((line) => el("p", {}, line));
     return ask(t("start lesson"), lines, [["continue", t("continue")]]);
   }
 
   /** The key of its words. @param {View} view */
   nextTip(view) {
-    const [tip] = view.game.lesson.tips.find(([key, fits]) => !this.#given.has(key) && fits(view)) ?? [];
+    const fitting = view.game.lesson.tips.filter(([, fits]) => fits(view)).map(([key]) => key);
+    // A move that is not a card is easily missed, so no other tip may take the place of its prompt.
+    const allowed = view.offers.every(({ move }) => move.play) ? fitting : fitting.slice(0, 1);
+    const tip = allowed.find((key) => !this.#given.has(key));
     this.#given.add(tip);
     return tip;
   }

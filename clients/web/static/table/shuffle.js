@@ -5,6 +5,7 @@ import { ask } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { keepTicket, ticketFor } from "../base/memory.js";
+import { remove } from "./cards.js";
 
 /** @import { Caller } from "../base/api.js" */
 /** @import { View } from "./view.js" */
@@ -34,8 +35,42 @@ async function deckFrom(secret, cuts, deal, pack) {
   return (await Promise.all(draws)).sort((a, b) => (a.lot < b.lot ? -1 : 1)).map(({ card }) => card);
 }
 
+/**
+ * Deals the deck out again beside the events. Each card that this browser saw dealt or played must be where the deck puts it.
+ * @param {string[]} deck @param {Api.Event[]} events @param {number} players
+ */
+function wasDealtFrom(deck, events, players) {
+  const stock = [...deck];
+  /** @type {string[][]} */
+  const hands = Array.from({ length: players }, () => []);
+  const agree = (/** @type {string[]} */ due, /** @type {string[] | undefined} */ seen) =>
+    !seen || seen.toSorted().join() === due.toSorted().join();
+  return events.every(({ cardsDealt, tableDealt, trumpTurned, nineExchanged, moved }) => {
+    if (cardsDealt) {
+      const due = stock.splice(0, cardsDealt.count);
+      hands[cardsDealt.seat ?? 0].push(...due);
+      return agree(due, cardsDealt.cards);
+    }
+    if (tableDealt) {
+      stock.push(...(tableDealt.refused ?? []));
+      return agree(stock.splice(0, tableDealt.cards?.length), tableDealt.cards);
+    }
+    if (trumpTurned) {
+      stock.push(...stock.splice(0, 1));
+      return trumpTurned.card === (stock.at(-1) ?? deck.at(-1));
+    }
+    if (nineExchanged) {
+      const { seat = 0, nine = "" } = nineExchanged;
+      hands[seat].push(...stock.splice(-1, 1, nine));
+      return remove(hands[seat], nine);
+    }
+    const card = moved?.move?.play?.card;
+    return !card || remove(hands[moved?.seat ?? 0], card);
+  });
+}
+
 /** @param {Api.MatchRecord} record @param {View} view @returns {Promise<{isFair: boolean, words: string}>} */
-async function check({ matchId = "", shuffle = {}, decks = [] }, view) {
+async function check({ matchId = "", shuffle = {} }, view) {
   const noted = ticketFor(matchId)?.shuffle;
   const secret = bytesOf(shuffle.secret);
   const digest = hex(new Uint8Array(await crypto.subtle.digest("SHA-256", secret)));
@@ -44,9 +79,11 @@ async function check({ matchId = "", shuffle = {}, decks = [] }, view) {
   }
   const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   const cuts = (shuffle.cuts ?? []).map((cut) => hex(bytesOf(cut)));
-  const dealt = await Promise.all(decks.map((_, index) => deckFrom(key, cuts.join(), index + 1, view.game.pack)));
-  const wrong = dealt.findIndex((deck, index) => deck.join() !== decks[index].cards?.join());
-  if (wrong >= 0) return { isFair: false, words: t("shuffle wrong deck", { number: wrong + 1 }) };
+  for (const { number, events } of view.journal.deals) {
+    const deck = await deckFrom(key, cuts.join(), number, view.game.pack);
+    if (!wasDealtFrom(deck, events, view.seats.length))
+      return { isFair: false, words: t("shuffle wrong deck", { number }) };
+  }
   const hasOwnCut = noted && cuts.includes(hex(bytesOf(noted.cut)));
   return { isFair: true, words: t(hasOwnCut ? "shuffle own cut" : "shuffle no own cut") };
 }

@@ -63,7 +63,8 @@ export default {
   finding: "Looking for players…",
   "others waiting": "Others waiting: {count}",
   "nobody waiting": "Nobody else is waiting just now.",
-  "rated terms": "The match is rated, with a clock and no hints.",
+  "rated terms":
+    "The match is rated and has no hints. You have 3 minutes, 10 s more for each move, and at most 90 s for one.",
   "bot instead": "Play a bot of my level instead",
 
   // The player
@@ -202,6 +203,7 @@ export default {
   "is out": "{name}: out of the match",
   "has resigned": "{name} resigned",
   "ran out of time": "{name} ran out of time",
+  "bots play on": "The bots are playing the match out.",
   before: "Before",
   total: "Total",
   "score turned_nine": "Turned nine",
@@ -234,6 +236,7 @@ export default {
   rematch: "Rematch",
   "rematch offered": "{name} would like a rematch.",
   "rematch started": "The rematch has begun.",
+  "rematch lapsed": "Nobody accepted the rematch in time.",
   "check shuffle": "Check the shuffle",
   "shuffle later": "When the match is over, you can check here that the cards were shuffled fairly.",
   "shuffle fair": "The shuffle checks out",
@@ -265,7 +268,6 @@ export default {
   "luck even": "ordinary cards",
   played: "Played",
   better: "Better",
-  "instead of": "Played {played}. Better: {better}",
 
   // Cards and melds
   card: "{rank} of {suit}",
@@ -355,6 +357,8 @@ export default {
   "start lesson": "A guided deal",
   "lesson tabinet":
     "Use the cards in your hand to take cards from the table. Some of them score points, and this short match goes to whoever first has exactly {target}.",
+  "lesson tablic":
+    "Use the cards in your hand to take cards from the table. Some of them score points. When the deal ends, the highest score of {target} or more wins this short match.",
   "lesson binoklis":
     "You and the bot each play a card, and the better card wins both: that is a trick. Tricks and sets of cards, called melds, score points. This short match is to {target}.",
   "lesson help": "A tip above your cards says what to do. Hint shows a good move, and Undo takes one back.",
@@ -398,7 +402,7 @@ export default {
   "reason loses_match": "It loses the match.",
   "reason reaches_target": "It makes {amount}, enough to claim.",
   "reason misses_target": "It passes up {amount}, enough to claim.",
-  "reason scores_more": "It scores {amount} more.",
+  "reason scores_more": "It scores {amount} more than the next best.",
   "reason scores_less": "It scores {amount} less.",
   "reason keeps_meld": "It keeps {cards}, worth {amount}.",
   "reason loses_meld": "It gives up {cards}, worth {amount}.",
@@ -409,7 +413,7 @@ export default {
   "reason keeps_meld_chance": "It keeps the chance of a meld of {amount} with {cards}.",
   "reason loses_meld_chance": "It throws away the chance of a meld of {amount} with {cards}.",
   "reason gives_less": "It gives the trick {amount} less than {cards} would.",
-  "reason gives_more": "{cards} gives the trick {amount} more than it need.",
+  "reason gives_more": "{cards} gives the trick {amount} more than it needs to.",
   "reason keeps_high_card": "It keeps {cards}, worth {amount}, for later.",
   "reason spends_high_card": "It spends {cards}, worth {amount}, too soon.",
   "reason keeps_trump": "It keeps the trump {cards}.",
@@ -422,10 +426,10 @@ export default {
   "reason leaves_points": "It leaves {cards} to be taken for {amount}.",
   "reason takes_more_cards": "It takes more cards, by {amount}.",
   "reason takes_fewer_cards": "It takes fewer cards, by {amount}.",
-  "reason gains_later": "The deal ends about {amount} better.",
-  "reason loses_later": "The deal ends about {amount} worse.",
-  "reason wins_more_often": "It wins {amount} more in 100 matches.",
-  "reason wins_less_often": "It wins {amount} fewer in 100 matches.",
+  "reason gains_later": "It gains about {amount} more by the end of the deal.",
+  "reason loses_later": "It gains about {amount} less by the end of the deal.",
+  "reason wins_more_often": "Out of 100 matches, it wins {amount} more.",
+  "reason wins_less_often": "Out of 100 matches, it wins {amount} fewer.",
   "reason tied": "Another move is about as good.",
   "reason only_move": "There is no real choice.",
   "reason no_loss_found": "It may be about as good, all the same.",

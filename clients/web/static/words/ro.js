@@ -16,7 +16,7 @@ export default {
   "tabla count": "{count} tablă|{count} table|{count} de table",
   "player count": "{count} jucători",
   hours: "{count} h",
-  days: "{count} z.",
+  days: "{count} zi|{count} zile|{count} de zile",
 
   // Choosing a match
   "new match": "Partidă nouă",
@@ -64,7 +64,8 @@ export default {
   finding: "Se caută jucători…",
   "others waiting": "Mai așteaptă: {count}",
   "nobody waiting": "Nu mai așteaptă nimeni acum.",
-  "rated terms": "Partida contează pentru rating, are ceas și nu are sfaturi.",
+  "rated terms":
+    "Partida contează pentru rating și nu are sfaturi. Ai 3 minute, plus 10 s pe mutare, și cel mult 90 s pentru una.",
   "bot instead": "Joc cu un bot de nivelul meu",
 
   // The player
@@ -114,7 +115,7 @@ export default {
   player: "Jucător",
   partner: "Partener",
   dealer: "Împărțitor",
-  "to go": "mai sunt {count}",
+  "to go": "mai e {count}|mai sunt {count}|mai sunt {count}",
   due: "vin +{count}: {total}",
   "due and burns": "vin +{count}: se arde cu {total}",
   burnt: "s-a ars",
@@ -151,7 +152,7 @@ export default {
   "prompt capture": "E rândul tău: alege o carte, apoi ce ia.",
   "prompt leave": "Nu poți lua nimic. Alege o carte de lăsat pe masă.",
   "prompt refuse": "Poți și să refuzi masa.",
-  "play card": "Joacă această carte",
+  "play card": "Joacă cartea",
   take: "Ia",
   "leave on table": "Lasă pe masă",
   declare: "Anunță",
@@ -194,15 +195,16 @@ export default {
   deal: "Runda {number}",
   "you get": "Primești: {cards}",
   capture: "{card} ia {cards}",
-  "trick won": "Levata o ia: {name}, +{points}",
-  exchanged: "{name}: nouă în schimb pentru {card}",
+  "trick won": "{name}: levată, +{points}",
+  exchanged: "{name}: un nouă în schimbul cărții {card}",
   tabla: "tablă!",
   "tablas cancel": "Cele două table se anulează",
   leftovers: "{name} – restul cărților: {cards}",
-  "leftovers left": "Restul cărților nu le ia nimeni: {cards}",
+  "leftovers left": "Cărțile rămase nu le ia nimeni: {cards}",
   "is out": "{name}: în afara partidei",
   "has resigned": "{name}: abandon",
   "ran out of time": "{name}: timp expirat",
+  "bots play on": "Boții duc partida la capăt.",
   before: "Înainte",
   total: "Total",
   "score turned_nine": "Nouă întors",
@@ -235,6 +237,7 @@ export default {
   rematch: "Revanșă",
   "rematch offered": "Revanșă propusă de: {name}.",
   "rematch started": "Revanșa a început.",
+  "rematch lapsed": "Nimeni nu a acceptat revanșa la timp.",
   "check shuffle": "Verifică amestecarea",
   "shuffle later": "După partidă poți verifica aici că amestecarea a fost corectă.",
   "shuffle fair": "Amestecarea se verifică",
@@ -265,7 +268,6 @@ export default {
   "luck even": "cărți obișnuite",
   played: "Jucat",
   better: "Mai bine",
-  "instead of": "Jucat {played}. Mai bine: {better}",
 
   // Cards and melds
   card: "{rank} de {suit}",
@@ -307,7 +309,7 @@ export default {
   "rules exact": "Cine face exact {target} câștigă pe loc. Cine trece peste se arde și pierde.",
   "rules highest": "Când o rundă se încheie cu un scor de cel puțin {target}, câștigă scorul cel mai mare.",
   "rules capture":
-    "La rândul tău, joacă o carte. Ea poate lua deodată cărți de aceeași valoare și grupuri a căror sumă este egală cu ea. Altfel rămâne pe masă. Nu ești obligat să iei.",
+    "Când îți vine rândul, joacă o carte. Ea poate lua deodată cărți de aceeași valoare și grupuri a căror sumă este egală cu ea. Altfel rămâne pe masă. Nu ești obligat să iei.",
   "rules values":
     "Valetul este 12, dama 13, iar popa 14. Un as de pe masă este 1 sau 11, cum îți convine. Un as din mână este 11.",
   "rules example": "Așadar {card} poate lua {one}, sau {sum}, sau toate trei.",
@@ -329,7 +331,7 @@ export default {
 
   // The rules of Binoklis
   "rules claim":
-    "Faci puncte din levate și combinații. Când ai {target}, anunță victoria la rândul tău. Dacă runda se termină fără anunț, câștigă cel mai mare scor de cel puțin {target}.",
+    "Faci puncte din levate și combinații. Când ai {target}, anunță victoria când îți vine rândul. Dacă runda se termină fără anunț, câștigă cel mai mare scor de cel puțin {target}.",
   "rules trick":
     "O levată are câte o carte de la fiecare jucător. Cine o câștigă ia cărțile și o deschide pe următoarea.",
   "rules trump":
@@ -358,6 +360,8 @@ export default {
   "start lesson": "O rundă ghidată",
   "lesson tabinet":
     "Folosește cărțile din mână ca să iei cărți de pe masă. Unele aduc puncte, iar această partidă scurtă o câștigă primul care face exact {target}.",
+  "lesson tablic":
+    "Folosește cărțile din mână ca să iei cărți de pe masă. Unele aduc puncte. La sfârșitul rundei, această partidă scurtă o câștigă cel mai mare scor de cel puțin {target}.",
   "lesson binoklis":
     "Tu și botul jucați câte o carte, iar cea mai bună le ia pe amândouă: asta e o levată. Levatele și combinațiile de cărți aduc puncte. Această partidă scurtă merge până la {target}.",
   "lesson help":
@@ -425,12 +429,12 @@ export default {
   "reason leaves_tabla": "Lasă {cards} pentru o tablă.",
   "reason denies_points": "Nu lasă {cards}, o captură de {amount}.",
   "reason leaves_points": "Lasă {cards}, o captură de {amount}.",
-  "reason takes_more_cards": "Ia mai multe cărți: cu {amount}.",
-  "reason takes_fewer_cards": "Ia mai puține cărți: cu {amount}.",
+  "reason takes_more_cards": "Cărți luate în plus: {amount}.",
+  "reason takes_fewer_cards": "Cărți luate în minus: {amount}.",
   "reason gains_later": "Runda se încheie cam cu {amount} mai bine.",
   "reason loses_later": "Runda se încheie cam cu {amount} mai rău.",
-  "reason wins_more_often": "Câștigă cu {amount} mai mult din 100 de partide.",
-  "reason wins_less_often": "Câștigă cu {amount} mai puțin din 100 de partide.",
+  "reason wins_more_often": "Din 100 de partide, câștigă cu {amount} mai multe.",
+  "reason wins_less_often": "Din 100 de partide, câștigă cu {amount} mai puține.",
   "reason tied": "Altă mutare e cam la fel de bună.",
   "reason only_move": "Nu prea ai de ales.",
   "reason no_loss_found": "Totuși, poate fi cam la fel de bună.",
@@ -475,7 +479,7 @@ export default {
   "error STALE_VERSION": "Partida a mers mai departe. Mai uită-te o dată.",
   "error TICKET_REPLACED": "Acum cauți o partidă în altă fereastră.",
   "error RATE_LIMITED": "Prea multe, prea repede. Așteaptă puțin.",
-  "error OVERLOADED": "Serverul este prea ocupat. Încearcă din nou imediat.",
+  "error OVERLOADED": "Serverul este prea ocupat. Încearcă din nou în câteva clipe.",
   "error STORE_FULL": "Serverul nu mai are loc. Încearcă mai târziu.",
   "error STORE_UNAVAILABLE": "Serverul nu poate ajunge acum la partide.",
   "error DRAINING": "Serverul repornește.",

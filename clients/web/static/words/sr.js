@@ -64,7 +64,8 @@ export default {
   finding: "Traže se igrači…",
   "others waiting": "Još čeka: {count}",
   "nobody waiting": "Trenutno niko drugi ne čeka.",
-  "rated terms": "Partija se računa za rejting, igra se na sat i bez saveta.",
+  "rated terms":
+    "Partija se računa za rejting i nema saveta. Imate 3 minuta, još 10 s po potezu i najviše 90 s za jedan.",
   "bot instead": "Igraj protiv bota mog nivoa",
 
   // The player
@@ -86,7 +87,7 @@ export default {
   "device link": "Tamo otvorite ovaj link",
   "device warning":
     "Ko ima ovaj link može da igra kao vi, zato ga čuvajte. To je i jedini put nazad ako se podaci pregledača obrišu.",
-  "play as": "Igrati ovde kao {name}?",
+  "play as": "Želite li da ovde igrate kao {name}?",
   "brings matches": "Partije i rejtinzi tog igrača biće i na ovom uređaju.",
   "replaces player":
     "U ovom pregledaču je drugi igrač. Bez njegovog linka nećete više moći do njegovih partija i rejtinga.",
@@ -193,7 +194,7 @@ export default {
   deal: "{number}. deljenje",
   "you get": "Dobijate: {cards}",
   capture: "{card} nosi {cards}",
-  "trick won": "Štih nosi: {name}, +{points}",
+  "trick won": "{name}: štih, +{points}",
   exchanged: "{name}: devetka za {card}",
   tabla: "tabla!",
   "tablas cancel": "Dve table se poništavaju",
@@ -202,6 +203,7 @@ export default {
   "is out": "{name}: van igre",
   "has resigned": "{name}: predaja",
   "ran out of time": "{name}: isteklo vreme",
+  "bots play on": "Botovi završavaju partiju.",
   before: "Pre toga",
   total: "Ukupno",
   "score turned_nine": "Okrenuta devetka",
@@ -234,12 +236,13 @@ export default {
   rematch: "Revanš",
   "rematch offered": "Revanš nudi: {name}.",
   "rematch started": "Revanš je počeo.",
+  "rematch lapsed": "Niko nije na vreme prihvatio revanš.",
   "check shuffle": "Proveri mešanje",
-  "shuffle later": "Kad se partija završi, ovde možete proveriti da su karte pošteno promešane.",
+  "shuffle later": "Kad se partija završi, ovde možete proveriti da li su karte pošteno promešane.",
   "shuffle fair": "Mešanje je potvrđeno",
   "shuffle unfair": "Mešanje nije potvrđeno",
   "shuffle own cut":
-    "Ovaj pregledač je nasumično presekao karte pošto je server zapečatio svoju tajnu. Sada je iz tajne i sečenja izračunao svaki špil, i to su špilovi koji su deljeni. Dakle, server nije birao karte.",
+    "Ovaj pregledač je nasumično presekao karte nakon što je server zapečatio svoju tajnu. Sada je iz tajne i sečenja izračunao svaki špil, i to su špilovi koji su deljeni. Dakle, server nije birao karte.",
   "shuffle no own cut":
     "Svaki špil sledi iz tajne servera i sečenja. Ali među njima nema sečenja ovog pregledača, pa vam to ne dokazuje da server nije imao uticaja.",
   "shuffle limits": "Ovo ne pokazuje da server nikome nije otkrio karte, niti da neki igrač nije sarađivao s njim.",
@@ -264,7 +267,6 @@ export default {
   "luck even": "prosečne karte",
   played: "Odigrano",
   better: "Bolje",
-  "instead of": "Odigrano {played}. Bolje: {better}",
 
   // Cards and melds
   card: "{rank} {suit}",
@@ -285,10 +287,10 @@ export default {
   "rank J": "žandar",
   "rank Q": "dama",
   "rank K": "kralj",
-  "ranks A": "kečevi",
-  "ranks K": "kraljevi",
-  "ranks Q": "dame",
-  "ranks J": "žandari",
+  "ranks A": "kec",
+  "ranks K": "kralj",
+  "ranks Q": "dama",
+  "ranks J": "žandar",
   "meld marriage": "Par: {suit}",
   "meld run": "Kvinta",
   "meld binoklis": "Binoklis",
@@ -302,7 +304,7 @@ export default {
   "meld nine": "Adutska devetka",
 
   // The rules of Tabinet
-  "rules partners": "Igrači koji sede naspram su partneri i imaju zajednički rezultat.",
+  "rules partners": "Igrači koji sede jedan naspram drugog su partneri i imaju zajednički rezultat.",
   "rules exact": "Ko skupi tačno {target}, odmah pobeđuje. Ko pređe, izgoreo je i gubi.",
   "rules highest": "Kad se deljenje završi, a neko ima {target} ili više, pobeđuje najveći zbir.",
   "rules capture":
@@ -311,7 +313,7 @@ export default {
     "Žandar vredi 12, dama 13, a kralj 14. Kec na talonu je 1 ili 11, kako vam odgovara. Kec iz ruke je 11.",
   "rules example": "Tako {card} može da nosi {one}, ili {sum}, ili sve tri.",
   "rules points":
-    "Svaki kec, desetka, žandar, dama i kralj donose po 1 poen, kao i dvojka tref. Desetka {suit} donosi 2.",
+    "Svaki kec, desetka, žandar, dama i kralj donosi po 1 poen, kao i dvojka tref. Desetka {suit} donosi 2.",
   "rules 27 cards": "Ko u deljenju odnese bar 27 karata, dobija 3 poena.",
   "rules most cards": "Ko u deljenju odnese najviše karata, dobija 3 poena.",
   "rules tablas": "Kad odnesete ceo talon, to je tabla i vredi 1 poen.",
@@ -324,7 +326,7 @@ export default {
     "Možete izgoreti nošenjem, ili zbog 3 poena na karte na kraju deljenja. Zbog ostatka talona ne možete: tada ga ne nosi niko.",
   "rules burns forced":
     "Možete izgoreti na tri načina: nošenjem, zbog ostatka talona i zbog 3 poena na karte na kraju deljenja.",
-  "rules refuse": "Prvi igrač može da odbije četiri karte na talonu. Dozvoljeno odbijanja: {refusals}.",
+  "rules refuse": "Prvi igrač može da odbije četiri karte na talonu. Broj dozvoljenih odbijanja: {refusals}.",
 
   // The rules of Binoklis
   "rules claim":
@@ -355,6 +357,8 @@ export default {
   "start lesson": "Vođeno deljenje",
   "lesson tabinet":
     "Kartama iz ruke nosite karte sa talona. Neke donose poene, a ovu kratku partiju dobija ko prvi skupi tačno {target}.",
+  "lesson tablic":
+    "Kartama iz ruke nosite karte sa talona. Neke donose poene. Na kraju deljenja ovu kratku partiju dobija najveći zbir od bar {target}.",
   "lesson binoklis":
     "Vi i bot igrate po kartu, a jača nosi obe: to je štih. Poene donose štihovi i kombinacije karata, zvanja. Ova kratka partija igra se do {target}.",
   "lesson help": "Iznad vaših karata piše šta da radite. „Savet” pokazuje dobar potez, a „Vrati” ga poništava.",
@@ -362,7 +366,8 @@ export default {
   "tip leave": "Nijedna vaša karta ne može ništa da nosi. Dodirnite jednu i spustite je.",
   "tip sums": "Karta nosi i one čiji je zbir jednak njoj. Kec je 1 ili 11, žandar 12, dama 13, a kralj 14.",
   "tip tabla": "Možete da odnesete ceo talon. To je tabla i donosi poen.",
-  "tip card points": "Poene nose kečevi, desetke, žandari, dame, kraljevi i dvojka tref. Nosite ih i ne spuštajte ih.",
+  "tip card points":
+    "Poene donose kečevi, desetke, žandari, dame, kraljevi i dvojka tref. Nosite ih i ne spuštajte ih.",
   "tip most cards": "I male karte se računaju: 27 karata u deljenju donosi 3 poena.",
   "tip burn": "Pazite: treba vam tačno {target}. Ako pređete, izgoreli ste i gubite.",
   "tip lead": "Vi otvarate. Dodirnite bilo koju kartu dvaput. Jačina je A, 10, K, Q, J, 9.",
@@ -402,8 +407,8 @@ export default {
   "reason scores_less": "Donosi {amount} manje.",
   "reason keeps_meld": "Čuva {cards}, zvanje od {amount}.",
   "reason loses_meld": "Gubi {cards}, zvanje od {amount}.",
-  "reason melds_in_order": "{cards}, zvanje od {amount}, mora prvo.",
-  "reason spoils_meld": "Kvari {cards}, zvanje od {amount} koje je moglo prvo.",
+  "reason melds_in_order": "{cards}, zvanje od {amount}, mora prvo da se prijavi.",
+  "reason spoils_meld": "Kvari {cards}, zvanje od {amount} koje je moglo prvo da se prijavi.",
   "reason wins_trick_to_declare": "Nosi štih, pa se zove {cards} za {amount}.",
   "reason misses_declaring": "Gubi štih, pa se {cards} još ne može zvati za {amount}.",
   "reason keeps_meld_chance": "Čuva priliku za zvanje od {amount} sa {cards}.",
