@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+from importlib.metadata import version
 from typing import Any
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
@@ -25,6 +26,7 @@ from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
+_VERSION = version("cardtable")
 _DEFAULT_PAGE_SIZE = 100
 _LOADS_AT_ONCE = 16
 _PAGE_BYTES = 3_000_000
@@ -49,6 +51,7 @@ class AdminCalls:
             default_bot=DEFAULT_BOT,
             bot_ratings=[api.BotRating(preset=preset, bot=bot, rating=rating) for preset, bot, rating in bot_ratings()],
             pools=POOLS,
+            version=_VERSION,
             limits=api.Limits(
                 max_decks=limits.MAX_DECKS,
                 max_name_length=limits.MAX_NAME_LENGTH,

@@ -1,10 +1,11 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from cardtable.tools.bench import abuses, costs, harness, lobby, players, stress, table
+from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, stress, table
 from tests.support.servers import CARDTABLE
 
 
@@ -46,6 +47,11 @@ def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, meas
     measure(1, redis.url if on_redis else None)
     assert re.search(figure, capsys.readouterr().out)
     assert not on_redis or not redis.client.keys("cardtable-bench-*")
+
+
+def test_a_fleets_move_is_set_against_another_installs(quick, capsys, redis):
+    fleet.measure(1, redis.url, Path(CARDTABLE))
+    assert re.search(r"two watchers +[\d,]+( +\d+%){3}\n", capsys.readouterr().out)
 
 
 def test_a_bystander_is_measured_through_every_abuse():

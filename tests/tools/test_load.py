@@ -1,12 +1,18 @@
+import asyncio
 import json
 import os
 import signal
 import subprocess
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 
 import pytest
 
 from cardtable.engine import TabinetRules
 from cardtable.service.stores.memory import MemoryStore
+from cardtable.tools.cli.main import main
 from cardtable.tools.load import runs
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.results import Results
@@ -55,7 +61,7 @@ def test_with_no_target_it_gives_a_figure_and_a_report(load, tmp_path):
     out, found = load("--protocol", "stream", "--concurrency", 2, "--html", tmp_path / "r.html")()
     assert "moves/s" in out and found["moves_checked"] > 0 and found["errors"] == {}
     assert found["moves_checked"] == found["latency_ms"]["MakeMove"]["count"] and found["moves_lost"] == 0
-    assert (tmp_path / "r.html").read_text().count("<svg") == 2
+    assert (tmp_path / "r.html").read_text().count("<svg") == 3
 
 
 @pytest.mark.parametrize("protocol", ["grpc", "connect"])
@@ -144,3 +150,79 @@ def test_an_interrupted_run_clears_away_and_an_absent_server_is_named(load, serv
     finish(130)
     assert not server.api.ListMatches().matches
     assert "could not set up" in load(f"127.0.0.1:{free_port()}")(1)[0]
+
+
+@pytest.mark.parametrize("protocol", ["grpc", "connect-json"])
+def test_an_evening_through_two_instances_does_all_that_an_app_does(load, serve, redis, prefix, protocol):
+    servers = [serve("--redis", redis.url, "--redis-prefix", prefix, web=True) for _ in range(2)]
+    targets = [server.address if protocol == "grpc" else server.url for server in servers]
+    crowd = ("--scenario", "evening", "--people", 16, "--think", "10ms", "--bot", "easy", "--duration", 4)
+    out, found = load(*targets, *crowd, "--protocol", protocol)()
+    assert "16 people" in out and "(a move is seen)" in out and found["errors"] == {}
+    assert {"MakeMove", "WatchMatch", "SuggestMove"} <= found["latency_ms"].keys() and "a bot answers" in found[
+        "wait_ms"
+    ]
+    assert 0 < found["operation_ms"]["count"] <= found["latency_ms"]["MakeMove"]["count"] <= found["moves_checked"]
+    assert found["server_versions"] == [version("cardtable")] and found["date"].startswith("20")
+    assert (found["moves_unchecked"], found["matches_left_behind"]) == (0, 0)
+    assert not servers[0].api.ListMatches(status="STATUS_PLAYING").matches
+
+
+def test_a_move_that_is_acknowledged_at_once_but_seen_late_counts_as_late():
+    class DeafStore(MemoryStore):
+        """Its watches hear of nothing until their next heartbeat."""
+
+        def watch(self, match_id):
+            return nullcontext(asyncio.Event())
+
+    with serve_on(DeafStore(), heartbeat=1) as api:
+        plan = Plan(targets=(api.address,), rules=TabinetRules(), scenario="evening", people=6, think=0.01, seconds=3)
+        results = runs.run(replace(plan, timeout=60), runs.Observer())
+    assert results.operations.ms(100) > 300
+
+
+def test_refused_watchers_are_named_and_the_totals_agree(load, serve):
+    out, found = load(serve("--max-watchers", 5).address, "--concurrency", 2, "--watchers", 12)()
+    assert (found["watchers"], found["watchers_refused"]) == (5, 7) and "WatchMatch: OVERLOADED 7" in out
+    assert sum(found["errors"].values()) == found["failure_ms"]["count"] == 7
+
+
+def reports(capsys, *arguments):
+    status = main(["reports", *map(str, arguments)])
+    return status, "".join(capsys.readouterr())
+
+
+def test_generators_start_together_and_their_reports_merge(serve, stack, tmp_path, capsys):
+    server, paths = serve(), [tmp_path / f"{name}.json" for name in ("a", "b", "both")]
+    start = (datetime.now(UTC) + timedelta(seconds=20)).isoformat()
+    command = [CARDTABLE, "load", server.address, "--duration", "2", "--timeout", "60", "--start-at", start, "--json"]
+    generators = [stack.enter_context(subprocess.Popen([*command, path])) for path in paths[:2]]
+    assert [generator.wait(90) for generator in generators] == [0, 0]
+    assert reports(capsys, "merge", *paths[:2], "--json", paths[2], "--html", tmp_path / "both.html")[0] == 0
+    *parts, both = (json.loads(path.read_text()) for path in paths)
+    assert both["operation_ms"]["count"] == sum(part["operation_ms"]["count"] for part in parts)
+    assert both["operation_ms"]["max"] == max(part["operation_ms"]["max"] for part in parts)
+    assert both["concurrency"] == 64 and len(both["p99_ms_each_interval"]) == 2
+    assert reports(capsys, "merge", paths[0], paths[0]) == (1, "cardtable: the same run is given twice\n")
+    assert "after the time to start" in subprocess.run([*command, paths[0]], capture_output=True, text=True).stderr
+
+
+def test_two_reports_are_compared_with_an_exit_status(load, tmp_path, capsys):
+    _, found = load("--concurrency", 2)()
+    before, after = tmp_path / "load.json", tmp_path / "after.json"
+
+    def compare(changes, *flags):
+        after.write_text(json.dumps(found | changes))
+        return reports(capsys, "compare", before, after, *flags)
+
+    slower = {"moves_a_second": 0.8 * found["moves_a_second"]}
+    assert compare({})[0] == compare(slower, "--tolerance", "25%")[0] == 0
+    for changes, words in (
+        (slower, "worse in: moves a second"),
+        ({"operation_ms": {"p50": 0, "p99": 2 * found["operation_ms"]["p99"] + 2}}, "worse in: p99"),
+        ({"moves_lost": 1}, "worse in: moves lost"),
+        ({"game": "binoklis"}, "differ in their game"),
+        ({"operation_ms": {}}, "after.json is not a report of cardtable load: it has no 'p50'"),
+    ):
+        status, out = compare(changes)
+        assert status == 1 and words in out

@@ -17,12 +17,23 @@ from cardtable.tools.load.local import Local, local_server
 from cardtable.tools.load.tables import script
 
 MATCHES_WEIGHED = 128
+_WAYS = {
+    "grpc": "MakeMove",
+    "connect": "  over Connect, binary",
+    "connect-json": "  over Connect, JSON",
+    "stream": "StreamMoves",
+}
 
 
 def _empty_call(server: Local) -> float:
     before = harness.cpu_seconds(server.pid)
     calls = uvloop.run(empty.call_it(server.address, harness.AT_ONCE, harness.SECONDS))
     return (harness.cpu_seconds(server.pid) - before) / calls
+
+
+def _move(server: Local, game: str, protocol: str) -> float:
+    target = server.url if protocol.startswith("connect") else server.address
+    return Run(server, game, protocol=protocol, targets=(target,)).for_a_move()
 
 
 def moves(rounds: int, redis_url: str | None) -> None:
@@ -36,10 +47,7 @@ def moves(rounds: int, redis_url: str | None) -> None:
         empties = [_empty_call(yardstick)]
         for game in islice(cycle(GAMES), rounds):
             for store, server in servers.items():
-                found = {
-                    f"{rpc}, {store}": Run(server, game, protocol=protocol).for_a_move()
-                    for rpc, protocol in (("MakeMove", "grpc"), ("StreamMoves", "stream"))
-                }
+                found = {f"{way}, {store}": _move(server, game, protocol) for protocol, way in _WAYS.items()}
                 empties.append(_empty_call(yardstick))
                 for name, cost in found.items():
                     costs.setdefault(name, []).append(cost)

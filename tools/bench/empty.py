@@ -1,4 +1,4 @@
-"""The yardstick: a grpc.aio server that does nothing. Run as a program it serves, and `call_it` loads it."""
+"""The yardstick: a grpc.aio server that does nothing, on the service's loop. Run it to serve; `call_it` loads it."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import time
 from typing import Any
 
 import grpc
+import uvloop
 
 from cardtable.v1.match_service_pb2 import MakeMoveRequest, MakeMoveResponse
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
@@ -44,4 +45,4 @@ async def call_it(address: str, concurrency: int, seconds: float) -> int:
 
 
 if __name__ == "__main__":
-    asyncio.run(_serve())
+    uvloop.run(_serve())

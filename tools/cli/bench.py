@@ -11,6 +11,7 @@ from cardtable.tools.cli.errors import CommandError
 _ROUNDS = {
     "search": 15,
     "moves": 8,
+    "fleet": 6,
     "sizing": 4,
     "latency": 9,
     "watchers": 12,
@@ -27,10 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("part", nargs="?", choices=_ROUNDS, default="search", help="what to measure (default: %(default)s)")
     add("--rounds", type=whole(1, 100), metavar="N", help="how many times to take each measure")
-    add(
-        "--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; sizing and lobby need one"
-    )
-    add("--against", type=Path, metavar="FILE", help="for players: the cardtable command of another install")
+    add("--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; some parts need one")
+    add("--against", type=Path, metavar="FILE", help="for players and fleet: the cardtable command of another install")
     add("--duration", type=seconds(5, 86_400), default=600, metavar="TIME", help="for overload (default: 10m)")
 
 
@@ -38,9 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
     part, rounds = arguments.part, arguments.rounds or _ROUNDS[arguments.part]
     if arguments.redis and part in ("search", "overload"):
         raise CommandError(f"{part} does not use --redis")
-    if part in ("sizing", "lobby") and not arguments.redis:
+    if part in ("fleet", "sizing", "lobby") and not arguments.redis:
         raise CommandError(f"{part} needs --redis")
-    if arguments.against and part != "players":
+    if arguments.against and part not in ("players", "fleet"):
         raise CommandError(f"{part} does not use --against")
     if arguments.against and not shutil.which(arguments.against):
         raise CommandError(f"--against must name a program, and {arguments.against} is none")
@@ -54,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
-    from cardtable.tools.bench import bystander, costs, lobby, players, stress, table
+    from cardtable.tools.bench import bystander, costs, fleet, lobby, players, stress, table
     from cardtable.tools.load.runs import LoadError
 
     try:
@@ -63,8 +62,8 @@ def run(arguments: argparse.Namespace) -> None:
                 stress.overload(arguments.duration)
             elif part == "abuse":
                 bystander.measure(arguments.redis)
-            elif part == "players":
-                players.measure(rounds, arguments.redis, arguments.against)
+            elif part in ("players", "fleet"):
+                (players if part == "players" else fleet).measure(rounds, arguments.redis, arguments.against)
             elif part in ("lobby", "table"):
                 (lobby if part == "lobby" else table).measure(rounds, arguments.redis)
             else:

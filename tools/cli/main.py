@@ -19,6 +19,7 @@ COMMANDS = {
     "arena": "measure one bot against another",
     "bench": "measure the speed of the search and of the service",
     "load": "put a deployment under load with whole matches",
+    "reports": "compare or merge the reports of load",
 }
 
 

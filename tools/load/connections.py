@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import grpc
 from connectrpc.client import ConnectClient
-from connectrpc.compat import google_protobuf_binary_codec
+from connectrpc.compat import google_protobuf_binary_codec, google_protobuf_json_codec
 from connectrpc.errors import ConnectError
 from connectrpc.method import MethodInfo
 from google.protobuf.message import Message
@@ -30,7 +30,7 @@ class Failure(Exception):
 
 class Connection(Protocol):
     async def call(self, rpc: str, request: Message, token: str) -> Any: ...
-    def watch(self, request: Message, token: str) -> AsyncGenerator[Any, None]: ...
+    def stream(self, rpc: str, request: Message, token: str) -> AsyncGenerator[Any, None]: ...
     async def close(self) -> None: ...
 
 
@@ -46,8 +46,8 @@ class GrpcConnection:
         except grpc.RpcError as error:
             raise _grpc_failure(error) from None
 
-    async def watch(self, request: Message, token: str) -> AsyncGenerator[Any, None]:
-        stream = self._transport.start("WatchMatch", request, token, None)
+    async def stream(self, rpc: str, request: Message, token: str) -> AsyncGenerator[Any, None]:
+        stream = self._transport.start(rpc, request, token, None)
         try:
             while (reply := await self._transport.read(stream)) is not None:
                 yield reply
@@ -69,7 +69,7 @@ class ConnectConnection:
     def __init__(self, plan: Plan, target: str) -> None:
         url = target.rstrip("/") if "://" in target else f"http{'s' * plan.tls}://{target}"
         self._transport = HTTPTransport(tls_ca_cert=plan.tls_ca, tls_include_system_certs=not plan.tls_ca)
-        codec = google_protobuf_binary_codec()
+        codec = google_protobuf_json_codec() if plan.protocol == "connect-json" else google_protobuf_binary_codec()
         self._client = ConnectClient(
             url, codec=codec, send_compression=None, accept_compression=(), http_client=Client(self._transport)
         )
@@ -84,8 +84,8 @@ class ConnectConnection:
         except ConnectError as error:
             raise _connect_failure(error) from None
 
-    async def watch(self, request: Message, token: str) -> AsyncGenerator[Any, None]:
-        method, headers = _method("WatchMatch"), self._headers(token)
+    async def stream(self, rpc: str, request: Message, token: str) -> AsyncGenerator[Any, None]:
+        method, headers = _method(rpc), self._headers(token)
         try:
             async for reply in self._client.execute_server_stream(request=request, method=method, headers=headers):
                 yield reply
@@ -112,5 +112,5 @@ def _connect_failure(error: ConnectError) -> BaseException:
 
 
 def open_connections(plan: Plan) -> list[Connection]:
-    kind = ConnectConnection if plan.protocol == "connect" else GrpcConnection
+    kind = ConnectConnection if plan.is_over_http else GrpcConnection
     return [kind(plan, target) for _ in range(plan.connections) for target in plan.targets]

@@ -51,10 +51,14 @@ def _plot(title: str, lines: Mapping[str, _Points], ticks: Mapping[float, str] |
 def page(found: dict[str, Any], results: Results) -> str:
     rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in latency_rows(found))
     nines = [step / 20 for step in range(1, 61)]
-    curves = {
-        rpc: [(x, spread.ms(100 - 100 / 10**x)) for x in nines] for rpc, spread in sorted(results.latencies.items())
+    commonest = sorted(results.latencies.items(), key=lambda each: -each[1].count)
+    curves = {rpc: [(x, spread.ms(100 - 100 / 10**x)) for x in nines] for rpc, spread in commonest}
+    over_time = {
+        name: [(found["interval_seconds"] * n, ms) for n, ms in enumerate(found[f"{name}_ms_each_interval"], 1) if ms]
+        for name in ("p50", "p99")
     }
-    steps = sorted((step["rate"], step["p99_ms"]) for step in found.get("ramp", ()))
+    size, sizes = ("people", "people") if found["people"] else ("rate", "operations a second")
+    steps = sorted((step[size], step["p99_ms"]) for step in found.get("ramp", ()))
     parts = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>cardtable load</title><style>{_STYLE}</style>',
         f"<h1>cardtable load</h1><p>{escape(', '.join(found['targets']))}</p>",
@@ -64,7 +68,8 @@ def page(found: dict[str, Any], results: Results) -> str:
             "Operations in each second",
             {n: list(enumerate(found[f"{n}_each_second"], 1)) for n in ("succeeded", "failed")},
         ),
+        _plot("Latency of operations in ms, over the seconds of the run", over_time),
         _plot("Latency in ms, by percentile", curves, {math.log10(2): "50", 1: "90", 2: "99", 3: "99.9"}),
-        _plot("p99 in ms, by operations a second", {"p99": steps}),
+        _plot(f"p99 in ms, by {sizes}", {"p99": steps}),
     ]
     return "\n".join(parts) + "\n"

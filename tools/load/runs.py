@@ -71,7 +71,7 @@ def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
                     raise LoadError(f"could not set up the matches: {why}")
                 case ("ready",) if (ready := ready + 1) == len(links):
                     observer.started(plan)
-                    start = time.monotonic() + 0.02
+                    start = time.monotonic() + _until_the_start(plan)
                     for number, each in enumerate(links):  # staggered, so that their operations interleave
                         each.send(start + (min(number / plan.rate, 1) if plan.rate else 0))
                 case ("progress", moves, errors):
@@ -85,21 +85,33 @@ def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
     return results
 
 
+def _until_the_start(plan: Plan) -> float:
+    if plan.start_at is None:
+        return 0.02
+    if (left := plan.start_at - time.time()) < 0:
+        raise LoadError(f"it was ready {-left:,.1f} s after the time to start: choose a later one")
+    return left
+
+
 def holds(results: Results, p99_ms: float) -> bool:
-    return results.operations.ms(99) <= p99_ms and results.error_share <= _RAMP_ERRORS and not results.counts["lost"]
+    is_whole = not results.counts["lost"] and not results.counts["people unseated"]
+    return results.operations.ms(99) <= p99_ms and results.error_share <= _RAMP_ERRORS and is_whole
 
 
-def ramp_step(plan: Plan, rate: float) -> Plan:
-    return replace(plan, rate=rate, concurrency=max(plan.concurrency, concurrency_for(rate)))
+def ramp_step(plan: Plan, size: int) -> Plan:
+    """The size is how many people an evening has, or else the rate."""
+    if plan.is_evening:
+        return replace(plan, people=size)
+    return replace(plan, rate=size, concurrency=max(plan.concurrency, concurrency_for(size)))
 
 
-def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[float, Results]]:
-    """Doubles the rate from the plan's until it fails to hold, and then closes in on the highest that does."""
-    rate, good, bad = plan.rate or 1, 0.0, math.inf
+def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[int, Results]]:
+    """Doubles the size from the plan's until it fails to hold, and then closes in on the highest that does."""
+    size, good, bad = round(plan.people or plan.rate or 1), 0, math.inf
     for _ in range(_RAMP_STEPS):
-        results = run(ramp_step(plan, rate), observer)
-        yield rate, results
-        good, bad = (rate, bad) if holds(results, p99_ms) else (good, rate)
-        rate = round(2 * good if bad == math.inf else (good + bad) / 2)
-        if bad <= good * _RAMP_PRECISION or rate in (0, good, bad):
+        results = run(ramp_step(plan, size), observer)
+        yield size, results
+        good, bad = (size, bad) if holds(results, p99_ms) else (good, size)
+        size = round(2 * good if bad == math.inf else (good + bad) / 2)
+        if bad <= good * _RAMP_PRECISION or size in (0, good, bad):
             return

@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 import random
-import time
 import uuid
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,8 +12,8 @@ from google.protobuf.message import Message
 
 from cardtable.engine import Match, Rules
 from cardtable.tools.load.connections import Connection, Failure
+from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.plan import Plan
-from cardtable.tools.load.results import Latencies, Results
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
@@ -42,38 +42,11 @@ def script(rules: Rules, seed: int) -> tuple[tuple[int, str], ...]:
     return tuple(moves)
 
 
-class Meter:
-    """Makes calls. While `running`, it times and counts them."""
-
-    def __init__(self) -> None:
-        self.results = Results()
-        self.running = False
-
-    async def call(
-        self, connection: Connection, rpc: str, request: Message, token: str, due: float | None = None
-    ) -> Any:
-        """The time runs from `due`, when the call should have begun."""
-        began, counted, results = due or time.monotonic(), self.running, self.results
-        try:
-            reply = await connection.call(rpc, request, token)
-        except Failure as failure:
-            if counted:
-                results.errors[failure.reason] += 1
-                results.failures.record(time.monotonic() - began)
-            raise
-        if counted:
-            name = f"{rpc} and wait" if rpc == "MakeMove" and getattr(request, "wait_for_turn", False) else rpc
-            if name not in results.latencies:
-                results.latencies[name] = Latencies()
-            results.latencies[name].record(time.monotonic() - began)
-        return reply
-
-
 class Table:
     """Plays one match after another. A move whose outcome is unknown is sent again as the next operation."""
 
-    def __init__(self, kind: str, number: int, plan: Plan, connection: Connection, meter: Meter) -> None:
-        self._kind, self._plan, self._connection, self._meter = kind, plan, connection, meter
+    def __init__(self, kind: str, number: int, plan: Plan, connections: Sequence[Connection], meter: Meter) -> None:
+        self._kind, self._plan, self._connections, self._meter = kind, plan, connections, meter
         self._seed = number % SCRIPTS
         self._request_id = str(uuid.uuid4())
         self._id = self._owner = self._spectator = ""
@@ -115,14 +88,14 @@ class Table:
         counts["matches"] += self._over
 
     async def watch(self, opened: asyncio.Event | None = None, token: str = "") -> None:
-        results, request = self._meter.results, api.WatchMatchRequest(match_id=self._id)
+        connection, request = random.choice(self._connections), api.WatchMatchRequest(match_id=self._id)
         try:
-            async for _ in self._connection.watch(request, token or self._spectator):
+            async for _ in self._meter.stream(connection, "WatchMatch", request, token or self._spectator):
                 if opened and not opened.is_set():
-                    results.counts["watchers"] += 1
+                    self._meter.results.counts["watchers"] += 1
                     opened.set()
-        except Failure as failure:
-            results.errors[failure.reason] += 1
+        except Failure:
+            pass  # the meter has counted it
         finally:
             if opened:
                 opened.set()
@@ -147,7 +120,7 @@ class Table:
         return len(self._acknowledged)
 
     def _call(self, rpc: str, request: Message, token: str, due: float | None = None) -> Any:
-        return self._meter.call(self._connection, rpc, request, token, due)
+        return self._meter.call(random.choice(self._connections), rpc, request, token, due)
 
     async def _create(self) -> None:
         plan, scripted = self._plan, self._kind != "bots"

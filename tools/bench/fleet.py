@@ -1,0 +1,44 @@
+"""What a move costs a fleet, where it reaches any instance and is sent to both players."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+
+from cardtable.engine.games import GAMES
+from cardtable.tools.bench.harness import Run, cpu_seconds, row, server_on
+from cardtable.tools.load.local import SERVE, Local, local_server
+
+
+@contextmanager
+def _two_instances(redis_url: str, program: Sequence[str]) -> Iterator[tuple[Local, Local]]:
+    with (
+        server_on(redis_url, program=program) as (first, prefix),
+        local_server(*program, "--redis", redis_url, "--redis-prefix", prefix) as second,
+    ):
+        yield first, second
+
+
+def _costs(pair: tuple[Local, Local], game: str) -> dict[str, float]:
+    both = {"cpu": lambda: sum(cpu_seconds(server.pid) for server in pair)}
+    targets = tuple(server.address for server in pair)
+    runs = {
+        "through any of two instances, to two watchers": Run(
+            pair[0], game, gauges=both, targets=targets, scenario="attended", scatter=True
+        ),
+        "on StreamMoves": Run(pair[0], game, protocol="stream"),
+    }
+    return {name: run.for_a_move() for name, run in runs.items()}
+
+
+def measure(rounds: int, redis_url: str, against: Path | None) -> None:
+    programs = [SERVE, *([(str(against), "serve")] if against else [])]
+    with ExitStack() as stack:
+        pairs = [stack.enter_context(_two_instances(redis_url, program)) for program in programs]
+        samples = [[_costs(pair, game) for pair in pairs] for game in islice(cycle(GAMES), rounds)]
+    row("The servers' CPU for a move", "µs", *["of other", "least", "most"] * bool(against))
+    for name in samples[0][0]:
+        shares = [ours[name] / theirs[name] for ours, *other in samples for theirs in other]
+        figures = (f"{pick(shares):.0%}" for pick in (statistics.median, min, max) if shares)
+        row(name, f"{1e6 * statistics.median(ours[name] for ours, *_ in samples):,.0f}", *figures)
