@@ -117,6 +117,7 @@ class Player:
 
     def resign(self):
         self.press("menu", "resign", "yes")
+        self.page.locator("[data-turn]").wait_for(state="detached")
 
     def look(self, *keys):
         """These controls can be tapped, and no text is cut off. Returns where all the buttons are."""

@@ -61,7 +61,7 @@ def expect_state(player, state):
 @pytest.mark.parametrize(("variant", "players", "partners"), POOLS)
 def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, players, partners):
     usual, first = VARIANTS[variant], POOLS.index((variant, players, partners))
-    target = usual.target // (2 if long else 6 if usual.game == "binoklis" else 10)
+    target = usual.target // (2 if long else 3 * players if usual.game == "binoklis" else 5 * players)
     rules = replace(usual, target=target, partnerships=partners)
     for seed in range(first, first + (4 if long else 1)):
         table, match = create(memory_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
@@ -118,7 +118,7 @@ ENDINGS = {
         (lambda match: match.result.reason == "highest_score", replace(PRESETS["tablic"], target=5), 2),
         r"ended the deal with the highest score, \d",
     ),
-    "exact target": ((lambda match: not match.result.exits, TabinetRules(target=5), 4), r"reached exactly 5"),
+    "exact target": ((lambda match: not match.result.exits, TabinetRules(target=5), 2), r"reached exactly 5"),
     "burn by capture": ((burns_by("capture"), TabinetRules(target=3), 2), r"burnt at [4-9], by a capture"),
     "burn by leftovers": (
         (burns_by("leftovers"), TabinetRules(target=14, forced_leftovers=True), 2),

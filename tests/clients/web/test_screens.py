@@ -1,6 +1,5 @@
 """Whole visits: from the lobby to a match, its review and its replay, alone and with others."""
 
-import itertools
 import json
 import re
 import time
@@ -10,9 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from cardtable.engine import Match
+from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.wire.positions import read_rules, write_position
 from tests.clients.web.player import play_together, ticket
-from tests.support.players import Person, rated_table, table_of
+from tests.support.players import Person, rated_table
 from tests.support.servers import Table, bot
 
 HTML_NAME = '<img src=x onerror="alert(1)"><b>Ona'
@@ -229,11 +229,13 @@ def test_two_strangers_meet_through_two_instances_and_see_their_ratings_move(vis
     bo.page.goto(address)
     expect(ana.page.locator(".others")).not_to_contain_text("offline")
 
-    for _ in range(6):
-        next(player for player in itertools.cycle(players) if player.waiting_for()).step()
+    first, second = sorted(players, key=lambda player: not player.page.locator(".own .to-move").count())
+    for player in (first, second) * 3:
+        player.step()
     # A whole match by taps would take a minute.
-    people = [Person(redis_pair[0].api, token=player.kept("player")["token"]) for player in players]
-    table_of(people, ana.match_id).play_out()
+    api, tokens = redis_pair[0].api, [player.kept("player")["token"] for player in players]
+    tokens.sort(key=lambda token: api.GetState(token, match_id=ana.match_id).state.position.seat)
+    Table(api, CreateMatchResponse(match_id=ana.match_id, seat_tokens=tokens, spectator_token=tokens[0])).play_out()
     play_together(ana, bo)
     for player in players:
         won = "You won!" in player.caption.inner_text()
