@@ -156,6 +156,9 @@ class Dispatcher:
             raise _refusal(error, arrival.rpc, request) from None
         finally:
             self._close(arrival, span, request, reason)
+            # A handler may have a rate of its own. A large request is not held, since that would cost its memory.
+            if reason == "RATE_LIMITED" and isinstance(sent, Body) and len(sent.data) <= USUAL_REQUEST_BYTES:
+                await self.pause_in_a_flood()
         if not any([getattr(request, name) for name in route.may_wait]):  # noqa: C419 - a generator is slower
             route.seconds.observe(time.monotonic() - began)
         return reply if isinstance(reply, bytes) else reply.SerializeToString()

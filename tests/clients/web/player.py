@@ -103,9 +103,8 @@ class Player:
         return self.press("play")
 
     def dismiss(self):
-        dialog = self.page.query_selector("dialog[open]")
-        self.page.locator('[data-key="continue"], [data-key="yes"]').last.press("Enter")
-        dialog.wait_for_element_state("hidden")
+        """In one step, since a score sheet on a clock may close by itself."""
+        self.page.evaluate("document.querySelector('[open] [data-key=continue], [open] [data-key=yes]')?.click()")
 
     def step(self):
         """Does the next thing that the table asks for, and says what that was."""

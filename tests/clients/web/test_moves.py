@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.clients.web.player import ticket
 from tests.support.matches import big_table, deck
+from tests.support.processes import eventually
 from tests.support.servers import bot
 
 CAPTURES = deck("tabinet", "KS 5C 5D 5H 5S 6C  6D 6H 6S 7C 7D 7H  KC TD 4H 3D")
@@ -162,7 +163,7 @@ def test_a_late_hint_leaves_the_pick_alone(visit, memory_server):
     held = []
     player.page.route("**/SuggestMove", lambda route: held.append(route))
     player.press("hint", "hand-5C")
-    held[0].continue_()
+    eventually(lambda: player.page.title() and held, "the request")[0].continue_()
     expect(player.caption).to_contain_text(re.compile(r"Hint: K♠.*\d+% to win\. It "))
     assert player.page.locator(".picked").get_attribute("data-card") == "5C"
     player.page.unroute("**/SuggestMove")

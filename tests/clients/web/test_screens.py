@@ -120,12 +120,12 @@ def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, memory_
     api = memory_server.api
     guest = api.CreatePlayer(name="Ana")
     created = api.CreateMatch(
-        guest.player_token, rules={"tabinet": {"target": 5}}, seats=[{}, bot()], ttl={"seconds": 1}
+        guest.player_token, rules={"tabinet": {"target": 5}}, seats=[{}, bot()], ttl={"seconds": 4}
     )
     moves = len(
         Table(api, created).play_out() and api.GetRecord(guest.player_token, match_id=created.match_id).record.moves
     )
-    time.sleep(1.2)
+    time.sleep(4.2)
     player = visit(f"{memory_server.url}/#player={guest.player_token}", screen="phone")
     player.press("accept", created.match_id)
     for move in range(moves):
@@ -318,6 +318,7 @@ def test_a_rated_rematch_that_nobody_accepts_says_so(visit, memory_server):
     expect(player.page.locator(".panel [role=alert]")).to_have_text("Nobody accepted the rematch in time.")
     player.press("lobby", "more")
     assert player["resume"].count() == 0
+    player.forgive()
 
 
 def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_up(visit, memory_server):
