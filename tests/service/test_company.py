@@ -1,8 +1,11 @@
 """Presence, emotes, chat and offers of a rematch."""
 
+import time
 import uuid
+from functools import partial
 
 from cardtable.service.matches import watching
+from cardtable.service.rpc import dispatcher
 from cardtable.v1.match_pb2 import STATUS_PLAYING, STATUS_WAITING
 from cardtable.v1.signal_pb2 import EMOTE_GOOD_GAME, EMOTE_HELLO
 from tests.support.servers import outcome, refused
@@ -124,3 +127,13 @@ def test_a_watch_with_signals_ends_a_while_after_the_match(clocked, monkeypatch)
     table = clocked.create()
     table.Resign(0)
     assert any(reply.signals for reply in list(table.WatchMatch(1, with_signals=True)))
+
+
+def test_a_flood_of_remarks_is_slowed_as_any_flood_of_refused_calls_is(clocked, monkeypatch):
+    monkeypatch.setattr(dispatcher, "_PROMPT_REFUSALS_A_SECOND", 0)
+    send = partial(clocked.create().SendSignal, 0, emote="EMOTE_WOW")
+    for _ in range(100):
+        began = time.monotonic()
+        if outcome(send) != "OK":
+            break
+    assert time.monotonic() - began >= 0.9 * dispatcher.FLOOD_PAUSE_SECONDS
