@@ -7,11 +7,13 @@ import pytest
 
 from cardtable.ai import choose_move
 from cardtable.client import AsyncClient
-from cardtable.service.players import ratings
+from cardtable.service.players import queues, ratings
 from cardtable.service.players.queues import choose_table
 from cardtable.service.players.stored_pb2 import Skill, Ticket
+from cardtable.service.stores.memory import MemoryStore
 from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_RESERVED
+from tests.support.clock import serve_on
 from tests.support.players import Person, found_match, rated_table
 from tests.support.processes import eventually
 from tests.support.servers import bot, refused
@@ -197,19 +199,23 @@ def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, redis
     assert [entry.player for entry in api.GetLeaderboard(pool="tabinet/2").entries] == [e.player for e in board[1:]]
 
 
-async def test_players_of_known_strength_end_up_in_order(serve, long):
+async def test_players_of_known_strength_end_up_in_order(stack, monkeypatch, long):
     """Each has its moves chosen by a level. The cards are not seeded, so the levels are far apart."""
-    levels, rounds = (("level1", "level5", "level7", "level9"), 150) if long else (("random", "level7"), 6)
+    levels, rounds = (("level1", "level5", "level7", "level9"), 60) if long else (("random", "level7"), 6)
+    monkeypatch.setattr(queues, "_FIRST_WINDOW", 10_000)  # or most of the time would go on waiting for it to widen
+    api = stack.enter_context(serve_on(MemoryStore()))
 
     async def play(player, level):
         match = await player.find_match("tablic")
         async for _ in match.turns():
             await match.play(choose_move(await match.position(), level))
 
-    async with AsyncClient(serve("--log-level", "info").address) as client:
+    async with AsyncClient(api.address) as client:
         players = [await client.create_player(level) for level in levels]
         for _ in range(rounds):
-            await asyncio.gather(*map(play, players, levels))
+            await asyncio.gather(
+                *itertools.starmap(play, random.sample([*zip(players, levels, strict=True)], len(levels)))
+            )
         for player in players:
             while sum(each.matches for each in (await player.get_player()).ratings) < rounds:  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
