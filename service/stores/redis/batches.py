@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from cardtable.service.stores.redis.shards import Command, Shards
+from cardtable.service.stores.redis.connections import Command
+from cardtable.service.stores.redis.shards import Shards
 from cardtable.service.stores.redis.url import Address
 
 _LARGEST = 256

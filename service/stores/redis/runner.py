@@ -10,8 +10,9 @@ from typing import Any
 from redis import exceptions as redis_errors
 
 from cardtable.service.stores.redis.batches import Batches
+from cardtable.service.stores.redis.connections import Command
 from cardtable.service.stores.redis.diagnosis import explain
-from cardtable.service.stores.redis.shards import FAILURES, Command, Shards
+from cardtable.service.stores.redis.shards import FAILURES, Shards
 from cardtable.service.stores.redis.url import Address
 from cardtable.wire.errors import ServiceError
 

@@ -7,48 +7,26 @@ three clients each retry in their own way.
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from hiredis import pack_command
-from redis.asyncio import BlockingConnectionPool, Connection, SSLConnection
+from redis.asyncio import Connection, SSLConnection
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
 from redis.exceptions import ClusterDownError, MasterDownError, ReadOnlyError, RedisError, ResponseError
 from redis.exceptions import ConnectionError as RedisConnectionError
 
+from cardtable.service.stores.redis.connections import Command, Connections
 from cardtable.service.stores.redis.url import Address, RedisUrl
-
-Command = Sequence[bytes | str | float]
 
 TIMEOUT_SECONDS = 2.0
 FAILURES = (RedisError, OSError)
 """OSError includes TimeoutError."""
-_CONNECTIONS_PER_SHARD = 32
-_HANDSHAKES_AT_ONCE = 2
 _LOCATE_SECONDS = 0.5
-
-
-def _pack(command: Command) -> bytes:
-    """redis-py's asyncio connections pack in Python, at ten times the cost."""
-    packed: bytes = pack_command(tuple(command))  # type: ignore[arg-type]
-    return packed
 
 
 def _is_from_a_replica(reply: object) -> bool:
     return isinstance(reply, ReadOnlyError | MasterDownError)
-
-
-class _PacedTlsConnection(SSLConnection):
-    """Handshakes are dear to Redis. A pool's worth at once can make its calls time out, and so bring on another."""
-
-    def __init__(self, *, handshakes: asyncio.Semaphore, **options: Any) -> None:
-        super().__init__(**options)
-        self._handshakes = handshakes
-
-    async def connect(self) -> None:
-        if not self.is_connected:
-            async with self._handshakes:
-                await super().connect()  # type: ignore[no-untyped-call]
 
 
 class Shards:
@@ -56,7 +34,7 @@ class Shards:
         self._url = url
         self._slots = {key: key_slot(key) for key in keys}
         self._on_move = on_move
-        self._pools: dict[tuple[Address, bool], BlockingConnectionPool] = {}
+        self._servers: dict[tuple[Address, bool], Connections] = {}
         self._primaries = {} if url.mode else dict.fromkeys(self._slots, url.addresses[0])
         self._informants = list(url.addresses)
         self._locating: asyncio.Task[None] | None = None
@@ -74,30 +52,17 @@ class Shards:
 
     def new_connection(self, address: Address) -> AbstractConnection:
         """For a subscriber, which must disconnect it."""
-        pool = self._pool(address, sentinel=False)
-        return pool.connection_class(**pool.connection_kwargs)
+        return self._connections(address, sentinel=False).make()
 
     async def run(self, address: Address, commands: Sequence[Command], *, sentinel: bool = False) -> list[Any]:
-        """Send the commands together on one connection. An error from Redis is returned in its command's place."""
-        pool = self._pool(address, sentinel)
+        """As `Connections.run`, within a time limit."""
+        connections = self._connections(address, sentinel)
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            connection = await pool.get_connection()  # type: ignore[no-untyped-call]
-            replies: list[Any] = []
-            try:
-                await connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
-                for _ in commands:
-                    try:
-                        replies.append(await connection.read_response())
-                    except ResponseError as error:
-                        replies.append(error)
-            finally:
-                # Replies still to come would be taken for the next caller's.
-                if (demoted := any(map(_is_from_a_replica, replies))) or len(replies) < len(commands):
-                    await connection.disconnect(nowait=True)
-                await asyncio.shield(pool.release(connection))
-            if demoted:  # the same address may now lead to the new primary, but open connections stay where they are
-                await pool.disconnect(inuse_connections=False)
-                self._on_move()
+            replies = await connections.run(commands)
+        if any(map(_is_from_a_replica, replies)):
+            # The same address may now lead to the new primary, but open connections stay where they are.
+            await connections.drop_idle()
+            self._on_move()
         return replies
 
     async def locate(self) -> None:
@@ -112,25 +77,23 @@ class Shards:
     async def close(self) -> None:
         if self._locating:
             self._locating.cancel()
-        await asyncio.gather(*(pool.disconnect() for pool in self._pools.values()), return_exceptions=True)
+        await asyncio.gather(*(connections.close() for connections in self._servers.values()))
 
-    def _pool(self, address: Address, sentinel: bool) -> BlockingConnectionPool:
-        if (pool := self._pools.get((address, sentinel))) is None:
+    def _connections(self, address: Address, sentinel: bool) -> Connections:
+        if (connections := self._servers.get((address, sentinel))) is None:
             url = self._url
-            pacing: dict[str, Any] = {"handshakes": asyncio.Semaphore(_HANDSHAKES_AT_ONCE)}
-            pool = self._pools[address, sentinel] = BlockingConnectionPool(
-                max_connections=_CONNECTIONS_PER_SHARD,
-                timeout=None,
-                connection_class=Connection if url.tls is None else _PacedTlsConnection,
+            make = partial(
+                Connection if url.tls is None else SSLConnection,
                 host=address[0],
                 port=address[1],
                 protocol=2,
                 socket_timeout=None,
                 socket_connect_timeout=TIMEOUT_SECONDS,
-                **({} if url.tls is None else url.tls | pacing),
+                **(url.tls or {}),
                 **(url.sentinel_login if sentinel else url.login),
             )
-        return pool
+            connections = self._servers[address, sentinel] = Connections(make)
+        return connections
 
     async def _locate(self) -> None:
         ask = self._ask_sentinel if self._url.mode == "sentinel" else self._ask_cluster
