@@ -12,16 +12,14 @@ from connectrpc.compression.gzip import GzipCompression
 from connectrpc.errors import ConnectError
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf import json_format
-from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.descriptor import Descriptor, MethodDescriptor
 from protobuf.wkt import Any as ConnectAny
 from starlette.types import Message as AsgiMessage
 from starlette.types import Receive, Scope, Send
 
 from cardtable.service.chores import Chores
 from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
+from cardtable.service.rpc.json_replies import as_json
 from cardtable.service.rpc.requests import Body, most_bytes
 from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.wire.connect import method_info
@@ -40,7 +38,7 @@ METHODS = {
     if not method.client_streaming
 }
 _ENVELOPE_BYTES = 5
-_JSON_SECONDS_FOR_A_BYTE = 1e-7
+_JSON_SECONDS_FOR_A_BYTE = 7e-8
 _MOST_REFUSALS_KEPT = 256
 _MOST_BYTES_ARRIVING = 100_000_000
 _arrival: ContextVar[Arrival] = ContextVar("arrival")
@@ -187,7 +185,7 @@ class RpcApplication:
             await send({**message, "headers": list(message.get("headers", ()))})
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
-        kind = GetMessageClass(method.output_type)
+        kind = method.output_type
 
         async def unary(body: Body, context: _Context) -> bytes:
             try:
@@ -209,19 +207,15 @@ class RpcApplication:
         info = method_info(method)
         return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
 
-    async def _write(self, kind: type[Message], reply: bytes, request: Body) -> bytes:
+    async def _write(self, kind: Descriptor, reply: bytes, request: Body) -> bytes:
         if not request.is_json:
             return reply
         seconds = len(reply) * _JSON_SECONDS_FOR_A_BYTE
-        return await self._chores.run(_arrival.get().caller.party, seconds, partial(_as_json, kind, reply))
+        return await self._chores.run(_arrival.get().caller.party, seconds, partial(as_json, kind, reply))
 
 
 def address_of(scope: Scope) -> str:
     return str(scope["client"][0]) if scope["client"] else ""
-
-
-def _as_json(kind: type[Message], data: bytes) -> bytes:
-    return json_format.MessageToJson(kind.FromString(data), indent=None).encode()
 
 
 def _timeout(context: _Context) -> float | None:
