@@ -6,7 +6,7 @@ from cardtable.engine import Move
 from cardtable.service.matches import shuffles
 from cardtable.service.matches.clocks import run_clocks
 from cardtable.service.matches.history import enact, extend_chain
-from cardtable.service.matches.live import LiveMatch, Step
+from cardtable.service.matches.live import RECENT_STEPS, LiveMatch, Step
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
 from cardtable.service.matches.tokens import digest
@@ -21,7 +21,6 @@ from cardtable.v1.seat_pb2 import (
     Control,
 )
 
-RECENT_STEPS = 8
 _LEAVERS_KEPT = 16
 _RATED_OFFER_MS = 60_000  # or one who had long gone could be made to lose on time
 _commit_ids = random.Random()  # they must be unique, but need not be secret

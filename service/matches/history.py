@@ -7,9 +7,11 @@ from google.protobuf.message import DecodeError
 
 from cardtable.engine import EngineError, Event, Match
 from cardtable.service.matches import shuffles
-from cardtable.service.matches.live import LiveMatch, Step, corrupt
+from cardtable.service.matches.live import RECENT_STEPS, LiveMatch, Step, corrupt, read_snapshot
+from cardtable.service.matches.seating import has_same_seating
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.matches.views import seat_states
+from cardtable.service.stores.base import Stored
 from cardtable.v1.event_pb2 import SEAT_CHANGE_TIMED_OUT
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.events import write_result
@@ -32,6 +34,27 @@ def enact(change: Change, match: Match) -> list[Event]:
         timed_out = any(changed.cause == SEAT_CHANGE_TIMED_OUT for changed in change.seats)
         events = match.concede(change.conceded, timed_out=timed_out)
     return events + match.play(change.move) if change.move else events
+
+
+def catch_up(before: LiveMatch, stored: Stored) -> LiveMatch | None:
+    """Plays on from a cached match, at a fraction of the cost of decoding. None unless that leads to `stored`."""
+    snapshot = read_snapshot(before.id, stored.snapshot)
+    reached = before.version + len(stored.entries), extend_chain(before.snapshot.chain, stored.entries)
+    if (snapshot.version, snapshot.chain) != reached or len(snapshot.seats) != before.match.players:
+        return None
+    match, steps = before.match.copy(), list(before.recent)
+    try:
+        for version, entry in enumerate(stored.entries, before.version + 1):
+            if (change := Change.FromString(entry)).new_deal:
+                return None
+            steps.append(Step.of(version, entry, change, enact(change, match)))
+    except (DecodeError, EngineError):
+        return None
+    if match.save() != snapshot.game:
+        return None
+    seating = before.seating if has_same_seating(before.snapshot, snapshot) else None
+    recent = tuple(steps[-RECENT_STEPS:])
+    return LiveMatch(before.id, stored.commit_id, snapshot, match, stored.expires_at, recent, seating)
 
 
 def replay_point(live: LiveMatch, after_version: int) -> DealMark:

@@ -18,6 +18,7 @@ from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
 from cardtable.wire.errors import ServiceError
 
 FORMAT = 2
+RECENT_STEPS = 8
 LONGEST_HELD_WAIT_MS = 1000
 _TAKEN_EARLY_MS = 500  # more than the time between sweeps
 STATUS_NAMES = {STATUS_WAITING: "waiting", STATUS_PLAYING: "playing", STATUS_FINISHED: "finished"}
@@ -159,19 +160,29 @@ def encode(snapshot: Snapshot) -> bytes:
 
 
 def decode(match_id: str, stored: Stored) -> LiveMatch:
-    data = stored.snapshot
-    if len(data) <= 5 or data[1:5] != zlib.crc32(data[5:]).to_bytes(4) or not data[0]:
-        raise corrupt(match_id)
+    snapshot = read_snapshot(match_id, stored.snapshot)
     try:
-        if data[0] > FORMAT:
-            raise NewerFormatError
-        snapshot = Snapshot.FromString(data[5:])
         match = Match.load(snapshot.game)
     except NewerFormatError:
-        message = f"match {match_id} was stored by a newer release of cardtable: upgrade this server"
-        raise ServiceError("NEWER_FORMAT", message) from None
-    except (DecodeError, LoadError):
+        raise _too_new(match_id) from None
+    except LoadError:
         raise corrupt(match_id) from None
     if [seat.state.seat for seat in snapshot.seats] != list(range(match.players)) or snapshot.version < 1:
         raise corrupt(match_id)
     return LiveMatch(match_id, stored.commit_id, snapshot, match, stored.expires_at)
+
+
+def read_snapshot(match_id: str, data: bytes) -> Snapshot:
+    if len(data) <= 5 or data[1:5] != zlib.crc32(data[5:]).to_bytes(4) or not data[0]:
+        raise corrupt(match_id)
+    if data[0] > FORMAT:
+        raise _too_new(match_id)
+    try:
+        return Snapshot.FromString(data[5:])
+    except DecodeError:
+        raise corrupt(match_id) from None
+
+
+def _too_new(match_id: str) -> ServiceError:
+    message = f"match {match_id} was stored by a newer release of cardtable: upgrade this server"
+    return ServiceError("NEWER_FORMAT", message)

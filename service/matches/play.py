@@ -91,7 +91,7 @@ class PlayCalls:
             until = min(until, caller.deadline - min(0.5, (caller.deadline - time.monotonic()) / 4))
         with self._waits.watch(live.id) as changed:
             while not self._waits.draining and time.monotonic() < until:
-                live = await self._repository.load(live.id)
+                live = await self._repository.load_after(live, changed)
                 roles.require_same_seat(live, caller, seat)
                 if live.status == STATUS_FINISHED or is_ready(live):
                     break

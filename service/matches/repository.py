@@ -12,12 +12,12 @@ from cardtable.service.logs import log
 from cardtable.service.matches import history
 from cardtable.service.matches.cache import MatchCache
 from cardtable.service.matches.clocks import give_time_back
-from cardtable.service.matches.draft import RECENT_STEPS, Draft
-from cardtable.service.matches.live import STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
+from cardtable.service.matches.draft import Draft
+from cardtable.service.matches.live import RECENT_STEPS, STATUS_NAMES, LiveMatch, Step, corrupt, decode, encode
 from cardtable.service.matches.notices import ending_key, notice_of
 from cardtable.service.matches.stored_pb2 import DealMark, Ending
 from cardtable.service.matches.tokens import MATCH_ID
-from cardtable.service.stores.base import Commit, Store, weight_of
+from cardtable.service.stores.base import Changes, Commit, Store, weight_of
 from cardtable.service.stores.keyspace import Put, Write
 from cardtable.v1.event_pb2 import MovedBy
 from cardtable.v1.match_pb2 import STATUS_FINISHED, Record
@@ -36,16 +36,23 @@ class Repository:
         self._cache = MatchCache(cached_matches)
 
     async def load(self, match_id: str) -> LiveMatch:
-        live = self._cache.get(match_id)
-        stored = await self.store.load(check_id(match_id), live.commit_id if live else b"")
+        known = self._cache.get(match_id)
+        stored = await self.store.load(check_id(match_id), *(known.commit_id, known.version) if known else ())
         if stored is None:
             raise self._gone(match_id)
         live = self._cache.get(match_id)  # another call may have decoded it meanwhile
         if live is None or live.commit_id != stored.commit_id:
-            live = decode(match_id, stored)
+            live = (known and history.catch_up(known, stored)) or decode(match_id, stored)
         live.expires_at = stored.expires_at
         self._cache.put(live, weight_of(stored.snapshot))
         return await self._give_time_back(live) if self.is_owed_time(live) else live
+
+    async def load_after(self, seen: LiveMatch, changes: Changes) -> LiveMatch:
+        """For a waiter who has just been woken. If that was by one commit, which is cached, the store is not asked."""
+        live = self._cache.get(seen.id)
+        if live and live.commit_id == changes.commit_id and live.version > seen.version and not self.is_owed_time(live):
+            return live
+        return await self.load(seen.id)
 
     async def find(self, match_id: str) -> LiveMatch | None:
         """None if it has gone."""

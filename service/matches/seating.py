@@ -1,6 +1,7 @@
 """What a snapshot says that no move changes. It is worked out once, and handed from version to version."""
 
 import hashlib
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cardtable.service.matches.stored_pb2 import Settings, Snapshot
@@ -15,6 +16,8 @@ class Role(NamedTuple):
 
 
 _SEATS, _SPECTATOR, _OWNER = [Role(seat) for seat in range(4)], Role(), Role(owner=True)
+_SEATING_OF = attrgetter("seats", "settings", "spectator", "owner", "stacked", "secret", "cuts")
+"""Every field of a snapshot that `Seating` reads."""
 
 
 def commitment_to(secret: bytes) -> bytes:
@@ -32,6 +35,10 @@ def terms_of(settings: Settings) -> dict[str, Any]:
         "disable_rematch": settings.disable_rematch,
         "timeout_bot": {"name": settings.timeout_bot} if settings.timeout_bot else None,
     }
+
+
+def has_same_seating(one: Snapshot, other: Snapshot) -> bool:
+    return _SEATING_OF(one) == _SEATING_OF(other)
 
 
 class Seating:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from cardtable.service import metrics
 from cardtable.service.matches.live import LiveMatch
-from cardtable.service.stores.base import Store
+from cardtable.service.stores.base import Changes, Store
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_STREAMS_WITH_NO_KEY
 
@@ -33,7 +33,7 @@ class Waits:
         return self._counted(self.count - len(self._held), "watches and waiting calls")
 
     @contextmanager
-    def watch(self, match_id: str) -> Iterator[asyncio.Event]:
+    def watch(self, match_id: str) -> Iterator[Changes]:
         with self.place(), self._store.watch(match_id) as changed:
             yield changed
 

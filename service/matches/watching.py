@@ -48,7 +48,7 @@ class WatchCalls:
                 if self._waits.draining:
                     raise ServiceError("DRAINING", "this instance is shutting down: watch again from your last version")
                 seating, over = live.seating, live.status == STATUS_FINISHED
-                found = await (self._repository.find if over else self._repository.load)(live.id)
+                found = await (self._repository.find(live.id) if over else self._repository.load_after(live, changed))
                 if found is None:
                     return
                 live = found

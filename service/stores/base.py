@@ -18,6 +18,7 @@ LONGEST_GAP_MS = 600
 """If no instance can take what is due for longer than this, then none could take a move: it is an outage."""
 TIME_TO_RESEND_MS = 5000
 """An outage counts for this much longer, or at most for twice as long, so that clients can find that it is over."""
+ENTRIES_WITH_A_LOAD = 8
 STATUSES = ("waiting", "playing", "finished")
 
 
@@ -35,6 +36,8 @@ class Stored(NamedTuple):
     commit_id: bytes
     snapshot: bytes
     expires_at: int
+    entries: Sequence[bytes] = ()
+    """The log's first few entries after the version that the reader knows, if its commit is not this one."""
 
 
 class Commit(NamedTuple):
@@ -60,6 +63,20 @@ class Commit(NamedTuple):
 class Listed(NamedTuple):
     since: int
     match_id: str
+
+
+class Changes(asyncio.Event):
+    """Set whenever a match may have changed. Clear it, then load."""
+
+    commit_id = b""
+    """If nothing but word of one commit has set it since it was last clear, that commit."""
+
+    def hear(self, commit_id: bytes) -> None:
+        self.commit_id = b"" if self.is_set() else commit_id
+        super().set()
+
+    def set(self) -> None:
+        self.hear(b"")
 
 
 class Store(ABC):
@@ -99,8 +116,8 @@ class Store(ABC):
         """Bring `time_lost` up to date."""
 
     @abstractmethod
-    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
-        """What is returned is as safe as an acknowledged commit. `known` is a commit id already known to be."""
+    async def load(self, match_id: str, known: bytes = b"", version: int = 0) -> Stored | None:
+        """What is returned is as safe as an acknowledged commit. `known` is a commit known to be, at `version`."""
 
     @abstractmethod
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
@@ -154,19 +171,15 @@ class Store(ABC):
                 self._set_listening(topic, False)
 
     @contextmanager
-    def watch(self, match_id: str) -> Iterator[asyncio.Event]:
-        """An event that is set whenever the match may have changed. Clear it, then load."""
-        event = asyncio.Event()
-        with self.listen("match:" + match_id, lambda _: event.set()):
-            yield event
+    def watch(self, match_id: str) -> Iterator[Changes]:
+        changes = Changes()
+        with self.listen("match:" + match_id, changes.hear):
+            yield changes
 
     def tell(self, topic: str, message: bytes = b"") -> None:
         """Only this instance's listeners."""
         for hear in self._listeners.get(topic, ()):
             hear(message)
-
-    def wake(self, match_id: str) -> None:
-        self.tell("match:" + match_id)
 
     def wake_all(self) -> None:
         for topic in self._listeners:

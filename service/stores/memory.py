@@ -74,9 +74,11 @@ class MemoryStore(Store):
             self._time_lost += gap + min(gap, base.TIME_TO_RESEND_MS)
             metrics.TIME_LOST.set(self._time_lost / 1000)
 
-    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
-        kept = self._find(match_id)
-        return None if kept is None else Stored(kept.commit_id, kept.snapshot, kept.expires_at)
+    async def load(self, match_id: str, known: bytes = b"", version: int = 0) -> Stored | None:
+        if (kept := self._find(match_id)) is None:
+            return None
+        entries = kept.log[version : version + base.ENTRIES_WITH_A_LOAD] if version and known != kept.commit_id else []
+        return Stored(kept.commit_id, kept.snapshot, kept.expires_at, entries)
 
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
         kept = self._find(match_id)
@@ -109,7 +111,7 @@ class MemoryStore(Store):
             kept.expires_at = now + commit.ttl
         kept.due_at = None if commit.due_in is None else now + commit.due_in
         self._set_alarm(commit.match_id, kept)
-        self.wake(commit.match_id)
+        self.tell("match:" + commit.match_id, commit.commit_id)
         return kept.expires_at
 
     async def renew(self, match_id: str, ttl: int) -> int | None:
@@ -173,7 +175,7 @@ class MemoryStore(Store):
             self._weight -= kept.weight
             self._counts[kept.status] -= 1
             self._invites.pop(kept.invite, None)
-            self.wake(match_id)
+            self.tell("match:" + match_id)
 
     def _set_alarm(self, match_id: str, kept: _Kept) -> None:
         """An alarm that rings early is just set again, so only a sooner time needs a new one."""

@@ -6,7 +6,16 @@ import heapq
 from collections.abc import Awaitable
 from typing import Any
 
-from cardtable.service.stores.base import PARTITIONS, STATUSES, Commit, Listed, Store, Stored, partition_of
+from cardtable.service.stores.base import (
+    ENTRIES_WITH_A_LOAD,
+    PARTITIONS,
+    STATUSES,
+    Commit,
+    Listed,
+    Store,
+    Stored,
+    partition_of,
+)
 from cardtable.service.stores.redis.diagnosis import explain, risks
 from cardtable.service.stores.redis.keyspace import RedisKeyspace, words_of
 from cardtable.service.stores.redis.permissions import check_permissions
@@ -71,11 +80,12 @@ class RedisStore(Store):
     async def count_outage(self, match_id: str) -> None:
         await self._sweeps.catch_up(self._due_keys[partition_of(match_id)])
 
-    async def load(self, match_id: str, known: bytes = b"") -> Stored | None:
-        found = await self._call(_LOAD, partition_of(match_id), match_id, 0)
+    async def load(self, match_id: str, known: bytes = b"", version: int = 0) -> Stored | None:
+        asked = partition_of(match_id), match_id, known, version, ENTRIES_WITH_A_LOAD
+        found = await self._call(_LOAD, *asked, 0)
         if self._replicas and found and found[0] != known:
             # Were this commit shown and then lost, a card that it dealt could go to someone else.
-            found = await self._call(_LOAD, partition_of(match_id), match_id, 1, durable=True)
+            found = await self._call(_LOAD, *asked, 1, durable=True)
         return None if found is None else Stored(*found)
 
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
@@ -87,11 +97,12 @@ class RedisStore(Store):
         arguments = (match_id, parent_id, commit_id, snapshot, version, status, *times, invite, len(entries), *entries)
         if (topic := "match:" + match_id) in self._last_commits:
             self._last_commits[topic] = commit_id
+        made = 0
         try:
             made = await self._call(_COMMIT, partition_of(match_id), *arguments, *words_of(writes), durable=True)
             return int(made) or None
         finally:
-            self.tell(topic)
+            self.tell(topic, commit_id if made else b"")
 
     async def renew(self, match_id: str, ttl: int) -> int | None:
         return int(await self._call(_RENEW, partition_of(match_id), match_id, ttl)) or None

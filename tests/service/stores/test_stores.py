@@ -57,7 +57,9 @@ async def test_commits_are_loaded_and_logged_in_order(stores):
     before = writer.now()
     for version in (1, 2, 3):
         expiry = await writer.commit(commit(version))
-    assert await reader.load("m") == (b"c3", b"s3", expiry)
+    assert await reader.load("m") == (b"c3", b"s3", expiry, [])
+    assert (await reader.load("m", b"c1", 1)).entries == [b"e2", b"e3"]
+    assert (await reader.load("m", b"c3", 3)).entries == []
     assert before + 60_000 <= expiry <= time.time() * 1000 + 60_001
     assert await reader.read_log("m", 2, 9) == [b"e2", b"e3"]
 
