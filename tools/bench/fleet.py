@@ -6,9 +6,10 @@ from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
-from cardtable.engine.games import GAMES
 from cardtable.tools.bench.harness import Run, cpu_seconds, row, server_on
 from cardtable.tools.load.local import SERVE, Local, local_server
+
+_RULES = ("binoklis", "tablic")  # the first release plays Tabinet's leftovers by another rule
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def measure(rounds: int, redis_url: str, against: Path | None) -> None:
     programs = [SERVE, *([(str(against), "serve")] if against else [])]
     with ExitStack() as stack:
         pairs = [stack.enter_context(_two_instances(redis_url, program)) for program in programs]
-        samples = [[_costs(pair, game) for pair in pairs] for game in islice(cycle(GAMES), rounds)]
+        samples = [[_costs(pair, game) for pair in pairs] for game in islice(cycle(_RULES), rounds)]
     row("The servers' CPU for a move", "µs", *["of other", "least", "most"] * bool(against))
     for name in samples[0][0]:
         shares = [ours[name] / theirs[name] for ours, *other in samples for theirs in other]

@@ -18,8 +18,9 @@ from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
 from cardtable.v1.player_service_pb2 import CreatePlayerRequest, DeletePlayerRequest
+from cardtable.v1.position_pb2 import Rules as RulesMessage
 from cardtable.v1.seat_pb2 import Bot, Seat
-from cardtable.wire.positions import write_rules
+from cardtable.wire.positions import encode_rules
 
 SCRIPTS = 48
 _KEPT_SECONDS = 1800  # beyond the run, in case it cannot delete them
@@ -128,7 +129,7 @@ class Table:
             self._guests.append((await self._call("CreatePlayer", CreatePlayerRequest(), "")).player_token)
         host, guest = self._guests or ("", "")
         request = api.CreateMatchRequest(
-            rules=write_rules(plan.rules),
+            rules=RulesMessage.FromString(encode_rules(plan.rules)),
             seats=[Seat(), (Seat(open=True) if guest else Seat()) if scripted else Seat(bot=Bot(name=plan.bot))],
             request_id=self._request_id,
             seed=self._seed if scripted else None,
