@@ -1,6 +1,7 @@
-"""Sends together the commands of one turn of the event loop, since a round trip costs far more than a command."""
+"""Sends commands together, since a round trip costs far more than a command."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,9 @@ from cardtable.service.stores.redis.shards import Shards
 from cardtable.service.stores.redis.url import Address
 
 _LARGEST = 256
+_LONGEST_WAIT_SECONDS = 0.004
+_IDLE_TURN_SECONDS = 0.00003
+_IDLE_TURNS = 3
 
 _Batch = list[tuple[Command, asyncio.Future[list[Any]]]]
 
@@ -38,9 +42,10 @@ class Batches:
         await asyncio.gather(*self._sending, return_exceptions=True)
 
     async def _send(self, address: Address, batch: _Batch) -> None:
-        if self._open.get(address) is batch:
-            del self._open[address]
         try:
+            await _while_the_loop_is_busy()
+            if self._open.get(address) is batch:
+                del self._open[address]
             replies = await self._shards.run(address, [*(command for command, _ in batch), *self._last])
             shared = replies[len(batch) :]
             for (_, future), reply in zip(batch, replies, strict=False):
@@ -53,3 +58,13 @@ class Batches:
         finally:
             for _, future in batch:
                 future.cancel()
+
+
+async def _while_the_loop_is_busy() -> None:
+    """gRPC hands over one call in several turns of the loop, so a batch that left at once would have one command."""
+    began = last = time.monotonic()
+    idle_turns = 0
+    while idle_turns < _IDLE_TURNS and last - began < _LONGEST_WAIT_SECONDS:
+        await asyncio.sleep(0)
+        before, last = last, time.monotonic()
+        idle_turns = idle_turns + 1 if last - before < _IDLE_TURN_SECONDS else 0
