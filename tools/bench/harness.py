@@ -79,7 +79,8 @@ class Run(runs.Observer):
         if self.results.counts["lost"]:
             raise runs.LoadError("acknowledged moves were lost")
         if self.results.error_share > _MOST_ERRORS and not may_fail:
-            raise runs.LoadError(f"too many calls failed for a fair figure: {dict(self.results.errors)}")
+            errors = {rpc: dict(reasons) for rpc, reasons in self.results.errors_by_rpc.items()}
+            raise runs.LoadError(f"too many calls failed for a fair figure: {errors}")
         self.moves = self.results.counts["moves"]
 
     def for_a_move(self, gauge: str = "cpu") -> float:
