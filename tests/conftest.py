@@ -6,17 +6,42 @@ import pytest
 pytest_plugins = ["tests.support.fixtures"]
 
 ROOT = Path(__file__).parents[1]
+SLOW = (
+    "tests/clients/test_examples.py",
+    "tests/clients/web/",
+    "tests/faults/",
+    "tests/project/test_deploy.py",
+    "tests/project/test_install.py",
+    "tests/tools/test_bench.py",
+    "tests/tools/test_load.py",
+)
 
 
 def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the browser, fault, load and install suites")
     parser.addoption("--long", action="store_true", help="run the long form of the fault, fuzz and install tests")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
 
+def leaves_out_the_slow(config):
+    """A suite that is asked for by its path is always run."""
+    named = config.args_source == pytest.Config.ArgsSource.ARGS
+    return not (named or config.getoption("--slow") or config.getoption("--long"))
+
+
 def pytest_collection_modifyitems(config, items):
-    left_out = [item for item in items if item.get_closest_marker("long") and not config.getoption("--long")]
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = [item for item in items if item not in left_out]
+    slow, long = SLOW if leaves_out_the_slow(config) else (), config.getoption("--long")
+
+    def is_left_out(item):
+        return item.nodeid.startswith(slow) or (item.get_closest_marker("long") and not long)
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = [item for item in items if not is_left_out(item)]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if leaves_out_the_slow(config):
+        terminalreporter.write_line(f"These slow suites were left out, and --slow runs them too: {', '.join(SLOW)}")
 
 
 def pytest_sessionstart(session):
