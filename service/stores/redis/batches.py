@@ -39,6 +39,7 @@ class Batches:
     async def close(self) -> None:
         for task in self._sending:
             task.cancel()
+        self._open.clear()
         await asyncio.gather(*self._sending, return_exceptions=True)
 
     async def _send(self, address: Address, batch: _Batch) -> None:

@@ -13,7 +13,7 @@ Command = Sequence[bytes | str | float]
 
 _MOST_IN_USE = 32
 # TLS handshakes are dear to Redis. Many at once can make its calls time out, and so bring on as many again.
-HANDSHAKES_AT_ONCE = 2
+TLS_HANDSHAKES_AT_ONCE = 2
 
 
 def _pack(command: Command) -> bytes:
@@ -23,12 +23,12 @@ def _pack(command: Command) -> bytes:
 
 
 class Connections:
-    def __init__(self, make: Callable[[], AbstractConnection]) -> None:
+    def __init__(self, make: Callable[[], AbstractConnection], *, tls: bool) -> None:
         self.make = make
         self._idle: list[AbstractConnection] = []
         self._in_use: set[AbstractConnection] = set()
         self._places = asyncio.Semaphore(_MOST_IN_USE)
-        self._handshakes = asyncio.Semaphore(HANDSHAKES_AT_ONCE)
+        self._handshakes = asyncio.Semaphore(TLS_HANDSHAKES_AT_ONCE if tls else _MOST_IN_USE)
 
     async def run(self, commands: Sequence[Command]) -> list[Any]:
         """Send the commands together on one connection. An error from Redis is returned in its command's place."""

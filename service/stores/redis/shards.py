@@ -92,7 +92,7 @@ class Shards:
                 **(url.tls or {}),
                 **(url.sentinel_login if sentinel else url.login),
             )
-            connections = self._servers[address, sentinel] = Connections(make)
+            connections = self._servers[address, sentinel] = Connections(make, tls=url.tls is not None)
         return connections
 
     async def _locate(self) -> None:

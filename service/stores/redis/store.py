@@ -102,6 +102,8 @@ class RedisStore(Store):
             made = await self._call(_COMMIT, partition_of(match_id), *arguments, *words_of(writes), durable=True)
             return int(made) or None
         finally:
+            if not made and topic in self._last_commits:  # it may yet be made, and then Redis's word of it is needed
+                self._last_commits[topic] = b""
             self.tell(topic, commit_id if made else b"")
 
     async def renew(self, match_id: str, ttl: int) -> int | None:

@@ -4,7 +4,7 @@ import pytest
 from redis.asyncio import Connection
 from redis.exceptions import ResponseError
 
-from cardtable.service.stores.redis.connections import HANDSHAKES_AT_ONCE, Connections
+from cardtable.service.stores.redis.connections import TLS_HANDSHAKES_AT_ONCE, Connections
 from tests.support.redis_servers import RedisServer
 
 ID = [("CLIENT", "ID")]
@@ -12,7 +12,7 @@ ID = [("CLIENT", "ID")]
 
 @pytest.fixture
 async def connections(redis):
-    made = Connections(lambda: Connection(host="127.0.0.1", port=redis.port, protocol=2))
+    made = Connections(lambda: Connection(host="127.0.0.1", port=redis.port, protocol=2), tls=False)
     yield made
     await made.close()
 
@@ -36,7 +36,8 @@ async def test_the_reply_to_an_abandoned_command_goes_to_nobody_else(connections
     assert await connections.run([("ECHO", "mine")]) == [b"mine"]
 
 
-async def test_a_burst_makes_its_connections_a_few_at_a_time(tmp_path):
+@pytest.mark.parametrize(("tls", "at_once"), [(True, TLS_HANDSHAKES_AT_ONCE), (False, 32)])
+async def test_a_burst_makes_its_connections_a_few_at_a_time_if_they_are_dear(tmp_path, tls, at_once):
     under_way, most = 0, 0
 
     class Counted(Connection):
@@ -48,8 +49,8 @@ async def test_a_burst_makes_its_connections_a_few_at_a_time(tmp_path):
             under_way -= 1
 
     with RedisServer(tmp_path) as redis:
-        connections = Connections(lambda: Counted(host="127.0.0.1", port=redis.port, protocol=2))
+        connections = Connections(lambda: Counted(host="127.0.0.1", port=redis.port, protocol=2), tls=tls)
         replies = await asyncio.gather(*(connections.run(ID) for _ in range(100)))
         await connections.close()
-    assert most == HANDSHAKES_AT_ONCE
+    assert most == at_once
     assert len({client for [client] in replies}) == 32

@@ -176,6 +176,20 @@ async def test_a_watcher_is_woken_by_another_instances_commit_and_delete(stores)
     assert not watcher._listeners
 
 
+async def test_a_commit_that_is_made_after_its_call_was_cancelled_wakes_the_watchers(redis, prefix):
+    store = redis_store.RedisStore(redis.url, prefix=prefix)
+    await store.open()
+    await store.commit(commit(1))
+    heard = asyncio.Queue()
+    with store.listen("match:m", heard.put_nowait):
+        assert await heard.get() == b""  # it has subscribed
+        committing = asyncio.create_task(store.commit(commit(2)))
+        await asyncio.sleep(0)
+        committing.cancel()
+        assert [await asyncio.wait_for(heard.get(), 5) for _ in range(2)] == [b"", b"c2"]
+    await store.close()
+
+
 async def test_writes_are_made_together_and_only_while_their_guards_hold(stores):
     mine, theirs = (store.keys("owner") for store in stores)
     assert await mine.write([Put("a", b"1"), Put("brief", b"", 50), Rank("r", "x", 1.5)], [Holds("a", None)])
