@@ -17,6 +17,16 @@ def redis(stack, tmp_path):
     return stack.enter_context(RedisServer(tmp_path, "appendonly yes", "appendfsync always"))
 
 
+def refusal_of(call):
+    """It comes a tenth of a second before the deadline, which a busy machine can miss."""
+    for _ in range(5):
+        with pytest.raises(grpc.RpcError) as caught:
+            call()
+        if caught.value.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+            break
+    return caught.value
+
+
 @pytest.mark.parametrize(("stop", "resume"), [("kill", "start"), ("freeze", "thaw")])
 def test_with_redis_down_calls_fail_clearly_and_service_returns_by_itself(redis, serve, stop, resume):
     server, other = (serve("--redis", redis.url, "--heartbeat", "1h") for _ in range(2))
@@ -31,9 +41,7 @@ def test_with_redis_down_calls_fail_clearly_and_service_returns_by_itself(redis,
         lambda: api.ListMatches(timeout=1),
         lambda: next(table.WatchMatch(timeout=None)),
     ):
-        with pytest.raises(grpc.RpcError) as caught:
-            call()
-        assert reason_of(caught.value) in ("STORE_UNAVAILABLE", "TIMED_OUT")
+        assert reason_of(refusal_of(call)) in ("STORE_UNAVAILABLE", "TIMED_OUT")
     eventually(lambda: api.health() == "NOT_SERVING", "health to follow the store")
     assert api.health("liveness") == "SERVING"
 

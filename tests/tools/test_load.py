@@ -1,4 +1,3 @@
-import asyncio
 import json
 import os
 import signal
@@ -11,6 +10,7 @@ from importlib.metadata import version
 import pytest
 
 from cardtable.engine import TabinetRules
+from cardtable.service.stores.base import Changes
 from cardtable.service.stores.memory import MemoryStore
 from cardtable.tools.cli.main import main
 from cardtable.tools.load import runs
@@ -173,7 +173,7 @@ def test_a_move_that_is_acknowledged_at_once_but_seen_late_counts_as_late():
         """Its watches hear of nothing until their next heartbeat."""
 
         def watch(self, match_id):
-            return nullcontext(asyncio.Event())
+            return nullcontext(Changes())
 
     with serve_on(DeafStore(), heartbeat=1) as api:
         plan = Plan(targets=(api.address,), rules=TabinetRules(), scenario="evening", people=6, think=0.01, seconds=3)
