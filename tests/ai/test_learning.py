@@ -2,7 +2,6 @@ import csv
 import signal
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
@@ -17,7 +16,7 @@ from cardtable.ai.training.selfplay import Training
 from cardtable.ai.training.trial import LearnedPolicy
 from cardtable.engine import PRESETS, Match, legal_moves
 from cardtable.engine.games import GAMES
-from tests.support.processes import eventually
+from tests.support.processes import after, eventually
 
 MODELS = [(game, name) for game in GAMES for name in learned_ai(game).courses]
 
@@ -53,10 +52,8 @@ def test_the_command_carries_on_after_an_interruption_and_the_arena_takes_its_we
         "--into",
         tmp_path,
     ]
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit SIG_IGN
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed
-    ) as first:
+    heeding = after("signal.signal(signal.SIGINT, signal.SIG_DFL)", *command)  # a shell's background jobs ignore it
+    with subprocess.Popen(heeding, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as first:
         eventually(lambda: list(tmp_path.glob("*.csv")), "a checkpoint", seconds=120)
         first.send_signal(signal.SIGINT)
         assert "The same command carries on" in first.communicate()[1]

@@ -20,9 +20,9 @@ from cardtable.v1.match_service_pb2 import CreateMatchRequest
 from cardtable.wire import limits
 from tests.support.clock import serve_on
 from tests.support.matches import deck
-from tests.support.processes import eventually, free_port
+from tests.support.processes import after, eventually, free_port
 from tests.support.raw_http import JSON, RPC, begin_post, connect, reply_on, request
-from tests.support.servers import HUMANS, Server, refused
+from tests.support.servers import CARDTABLE, HUMANS, Server, refused
 from tests.support.web_api import WebApi
 
 KEY = "s3cr3t-creator-0123456789"
@@ -166,14 +166,18 @@ def test_a_connection_that_sends_no_whole_request_is_closed(nearby, monkeypatch,
         assert select.select([silent], [], [], 30)[0]
 
 
+def with_file_limits(soft, hard):
+    return after(f"resource.setrlimit(resource.RLIMIT_NOFILE, ({soft}, {hard}))", CARDTABLE)
+
+
 def test_the_soft_limit_on_files_is_raised(serve):
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    server = serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard)))
+    server = serve(program=with_file_limits(256, hard))
     assert resource.prlimit(server.popen.pid, resource.RLIMIT_NOFILE)[0] == min(hard, 2**20)
 
 
 def test_out_of_files_it_refuses_watches_with_a_reason_and_answers_its_probes(serve, stack):
-    server = serve(web=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
+    server = serve(web=True, program=with_file_limits(256, 256))
     table = server.api.create()
     move = {"matchId": table.id, "expectedVersion": 1, "notation": table.state(0).legal_moves[0].notation}
     server.api.channel.close()

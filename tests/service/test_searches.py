@@ -45,7 +45,8 @@ def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(na
     table = narrow.create()
     position = table.state(0).position
     hogs = [narrow.SuggestMove(position=position, **LONG) for _ in range(40)]
-    eventually(lambda: sum(hog.done() for hog in hogs) >= 24, "the queue to fill")
+    # It has room for 16, and for any more that come in the same turn of the server's loop.
+    eventually(lambda: sum(hog.done() for hog in hogs) >= 10, "the queue to fill")
     assert {outcome(hog.result) for hog in hogs if hog.done()} == {"OVERLOADED"}
     take_turns_against_hard(narrow)
     assert table.SuggestMove(0).suggestions

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 # Below the range that outgoing connections draw from, so that none takes a port while its server restarts.
@@ -32,6 +33,16 @@ def eventually(condition, what, seconds=30):
         assert time.monotonic() < give_up_at, f"gave up waiting for {what}"
         time.sleep(0.02)
     return result
+
+
+def after(statement, *command):
+    """A command that first runs a Python statement. `preexec_fn` would fork, which gRPC's threads do not survive."""
+    return [
+        sys.executable,
+        "-c",
+        f"import os, resource, signal, sys; {statement}; os.execv(sys.argv[1], sys.argv[1:])",
+        *command,
+    ]
 
 
 class Process:
