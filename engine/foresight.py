@@ -1,8 +1,9 @@
 """What the rules have to say of a position, for a caller that does not know them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from cardtable.engine.core import InfoSet
 from cardtable.engine.effects import Blocked, Effect
 from cardtable.engine.errors import IllegalMoveError, PositionError
 from cardtable.engine.games import game_in, game_of, legal_moves
@@ -12,8 +13,18 @@ from cardtable.engine.position import Position
 
 def effects_of(position: Position, moves: Iterable[Move | str]) -> list[Effect]:
     """One for each move, which may be any legal one, listed or not."""
-    game = game_in(position)
-    before = game.info_set(position).resume(position, 0)  # no effect depends on how the unseen cards fall
+    return _effects(position, game_in(position).info_set(position), moves)
+
+
+def choices_in(position: Position, legal: Sequence[Move]) -> tuple[list[Effect], list[Blocked]]:
+    """For the mover's position and legal moves straight from a Match, which need no checking."""
+    info_set = game_of(position.rules).info_set(position, trusted=True)
+    return _effects(position, info_set, legal), _blocked(position, legal)
+
+
+def _effects(position: Position, info_set: InfoSet, moves: Iterable[Move | str]) -> list[Effect]:
+    game = game_of(position.rules)
+    before = info_set.resume(position, 0)  # no effect depends on how the unseen cards fall
     if position.seat != position.to_move:
         raise PositionError(f"the position is seat {position.seat}'s, but seat {position.to_move} is to move")
     effects = []
@@ -35,8 +46,12 @@ def blocked_cards(position: Position) -> list[Blocked]:
     """Each face once. A seat that is not to move has none."""
     if position.seat != position.to_move or position.seat is None:
         return []
-    legal, why_illegal = set(legal_moves(position)), game_of(position.rules).why_illegal
-    barred = (card for card in dict.fromkeys(position.hand) if Play(card) not in legal)
+    return _blocked(position, legal_moves(position))
+
+
+def _blocked(position: Position, legal: Iterable[Move]) -> list[Blocked]:
+    playable, why_illegal = {move.card for move in legal if isinstance(move, Play)}, game_of(position.rules).why_illegal
+    barred = (card for card in dict.fromkeys(position.hand) if card not in playable)
     return [Blocked(card, *why_illegal(position, Play(card))) for card in barred]
 
 

@@ -53,7 +53,8 @@ def effect(
         ("gives up {}", [meld for meld in forgone if meld not in broken]),
         ("keeps {} for later", ready if position.may_declare else ()),
     ):
-        words += [phrase.format(and_list(map(meld_in_words, melds)))] * bool(melds)
+        if melds:
+            words.append(phrase.format(and_list(map(meld_in_words, melds))))
     return Effect(
         text=", ".join(words),
         total=after.totals[side],
@@ -71,9 +72,10 @@ def _fate_of_melds(
     position: BinoklisPosition, move: Move, before: BinoklisState, after: BinoklisState
 ) -> tuple[tuple[str, ...], ...]:
     """Those that the move breaks, forgoes, and leaves ready."""
-    if move == Declare("nine"):  # it does not use up the turn's meld
+    held = before.ready_melds()
+    if not held or str(move) == "nine":  # a nine does not use up the turn's meld
         return (), (), ()
-    ready = tuple(meld for meld in before.ready_melds() if meld != str(move))
+    ready = tuple(meld for meld in held if meld != str(move))
     if isinstance(move, Declare):
         left = after.ready_melds()
     else:

@@ -37,6 +37,8 @@ from cardtable.engine.binoklis.values cimport NAMES, face_of, names, set_of, set
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, seat_after, seat_players, side_of
 
+from functools import cache
+
 from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
 from cardtable.engine.binoklis.rules import MELDS
@@ -52,6 +54,7 @@ cdef dict MOVES = {
     <int>DRAW: Draw(),
 }
 cdef dict PACKED = {move: number for number, move in MOVES.items()}
+cdef object face_up_card = cache(FaceUpCard)
 
 
 def pack_move(move):
@@ -223,7 +226,7 @@ cdef class BinoklisState(State):
                     for meld in range(MELD_COUNT)
                     if (uses >> kind_of(meld)) & 1 and meld_cards(&self.deal, meld) & bit(face)
                 ]
-                found.append(FaceUpCard(NAMES[face], tuple(melds)))
+                found.append(face_up_card(NAMES[face], tuple(melds)))
                 uses >>= 8
         return tuple(found)
 

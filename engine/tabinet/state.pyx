@@ -22,6 +22,8 @@ from cardtable.engine.tabinet.deal cimport (
     refusal,
 )
 
+from functools import lru_cache
+
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER
 from cardtable.engine.effects import Burn
 from cardtable.engine.errors import NotationError, quote
@@ -84,6 +86,7 @@ def pack_move(move):
     )
 
 
+@lru_cache(maxsize=16_384)
 def unpack_move(Move move):
     if move == refusal():
         return Refuse()

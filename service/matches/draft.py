@@ -131,6 +131,7 @@ class Draft:
             snapshot.bot_turn_began = now
         if seating.turn_timeout or seating.clocked:
             run_clocks(before, after, now, moved=bool(change.move))
+            after.read_clocks()
         return after
 
     def _stops_waiting(self, seating: Seating, now: int) -> bool:

@@ -44,8 +44,11 @@ class LiveMatch:
     """Calls share these, so the snapshot and the match are never changed: a Draft makes the next."""
 
     __slots__ = (
+        "bot_to_move",
         "commit_id",
+        "deadline",
         "expires_at",
+        "human_to_move",
         "id",
         "match",
         "recent",
@@ -53,6 +56,7 @@ class LiveMatch:
         "snapshot",
         "status",
         "to_move",
+        "turn_deadline",
         "version",
     )
 
@@ -70,11 +74,30 @@ class LiveMatch:
         self.expires_at = expires_at
         self.recent = recent
         """The last few steps, if this instance has them."""
-        self.seating = seating or Seating(match_id, snapshot)
+        self.seating = seating = seating or Seating(match_id, snapshot)
         self.version = snapshot.version
         seat, started = match.to_move, bool(snapshot.deals)
         self.status = STATUS_FINISHED if seat is None else STATUS_PLAYING if started else STATUS_WAITING
-        self.to_move = seat if started else None
+        self.to_move = seat = seat if started else None
+        self.human_to_move = seat is not None and seating.controls[seat] == CONTROL_HUMAN
+        self.bot_to_move = seat is not None and not self.human_to_move and not seating.all_away
+        self.turn_deadline = 0
+        """0 unless a person is moving against time."""
+        self.deadline = snapshot.waits_until if self.status == STATUS_WAITING else 0
+        """When the match stops waiting for people, or 0."""
+        if seating.turn_timeout or seating.clocked:
+            self.read_clocks()
+
+    def read_clocks(self) -> None:
+        """A Draft calls this again, once it has set the times in the snapshot."""
+        if self.human_to_move:
+            times = self.snapshot.turn_deadline, self.snapshot.bank_ends
+            self.deadline = self.turn_deadline = min(filter(None, times), default=0)
+
+    def steps_after(self, version: int) -> Sequence[Step] | None:
+        """None unless they are all among the recent ones."""
+        known = len(self.recent) - (self.version - version)
+        return self.recent[known:] if version <= self.version and known >= 0 else None
 
     @property
     def mover(self) -> SeatState | None:
@@ -97,14 +120,6 @@ class LiveMatch:
         return self.seating.all_away and self.status == STATUS_PLAYING
 
     @property
-    def human_to_move(self) -> bool:
-        return self.to_move is not None and self.seating.controls[self.to_move] == CONTROL_HUMAN
-
-    @property
-    def bot_to_move(self) -> bool:
-        return self.to_move is not None and not self.human_to_move and not self.seating.all_away
-
-    @property
     def bot_moves_at(self) -> int:
         """The earliest that the bot to move may be seen to. A quick answer would say that it had an easy choice."""
         delay, mover = self.seating.bot_delay, self.mover
@@ -112,30 +127,15 @@ class LiveMatch:
             delay = longest_think_ms(mover.bot.name) if mover and self.has_humans else 0
         return self.snapshot.bot_turn_began + delay
 
-    def due_in(self, now: int) -> int | None:
-        """When any instance should take the match up, if one must."""
+    def due_in(self, now: int) -> int:
+        """When any instance should take the match up. It must have a bot to move, or a deadline."""
         if self.bot_to_move:
             wait = max(self.bot_moves_at - now, 0)
             # The instance that commits a turn plays it, unless the wait is long. Then it is left like a timer.
             return wait + LEASE_MS if wait <= LONGEST_HELD_WAIT_MS else wait - LONGEST_HELD_WAIT_MS * 3 // 4
-        if not (deadline := self.deadline):
-            return None
         # Likewise it sets an alarm for a timer that is near. A later one goes to any instance in time to set one.
-        wait = max(deadline - now, 0)
+        wait = max(self.deadline - now, 0)
         return wait if wait <= LONGEST_HELD_WAIT_MS else wait - _TAKEN_EARLY_MS
-
-    @property
-    def turn_deadline(self) -> int:
-        """0 unless a person is moving against time."""
-        seating = self.seating
-        if not (seating.turn_timeout or seating.clocked) or not self.human_to_move:
-            return 0
-        return min(filter(None, (self.snapshot.turn_deadline, self.snapshot.bank_ends)), default=0)
-
-    @property
-    def deadline(self) -> int:
-        """When the match stops waiting for people, or 0."""
-        return self.snapshot.waits_until if self.status == STATUS_WAITING else self.turn_deadline
 
     @property
     def kept_for(self) -> int:

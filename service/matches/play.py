@@ -107,8 +107,8 @@ class PlayCalls:
         expected = request.expected_version
         if expected > live.version:
             return False
-        if live.version - expected <= len(live.recent):
-            entries = [step.entry for step in live.recent if step.version > expected]
+        if (steps := live.steps_after(expected)) is not None:
+            entries = [step.entry for step in steps]
         else:
             start = history.replay_point(live, expected)
             entries = (await self._repository.read_log(live, start))[expected + 1 - start.version :]

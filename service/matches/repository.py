@@ -126,7 +126,7 @@ class Repository:
             after.version,
             (*earlier, step.entry) if step else (),
             STATUS_NAMES[after.status],
-            after.due_in(self.store.now()),
+            after.due_in(self.store.now()) if after.bot_to_move or after.deadline else None,
             after.kept_for if renew else None,
             invite,
             await self._notice(before, after) if is_followed and before.status != STATUS_FINISHED else (),
@@ -155,13 +155,11 @@ class Repository:
             raise corrupt(live.id)
         raise ServiceError("STORE_UNAVAILABLE", "the match's log does not agree with it, as after a failover: resend")
 
-    async def steps_after(self, live: LiveMatch, version: int, party: Hashable) -> list[Step] | None:
+    async def replay_after(self, live: LiveMatch, version: int, party: Hashable) -> list[Step] | None:
         """None if `version` is ahead of the match or too far behind it."""
         count = live.version - version
         if not 0 <= count <= MAX_VERSIONS_BEHIND:
             return None
-        if count <= len(live.recent):
-            return list(live.recent[len(live.recent) - count :])
         start = history.replay_point(live, version)
         replay = partial(history.replay, live, start, await self.read_log(live, start), version)
         steps = await self._chores.run(party, count * history.SECONDS_FOR_A_STEP, replay)

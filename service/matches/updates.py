@@ -5,7 +5,7 @@ from functools import partial
 from cardtable.service.access import Caller
 from cardtable.service.chores import Chores
 from cardtable.service.matches import history
-from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.live import RECENT_STEPS, LiveMatch
 from cardtable.service.matches.rematch import offers_after
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.views import encode_events, encode_update
@@ -32,11 +32,16 @@ class Updates:
         chain: int | None = None,
     ) -> bytes:
         """The state, and the events that lead to it from version `after`, whose chain the caller may know."""
-        steps = [] if after is None else await self._repository.steps_after(live, after, caller.party)
+        steps = () if after is None else live.steps_after(after)
+        if steps is None and after is not None:
+            steps = await self._repository.replay_after(live, after, caller.party)
         if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
             steps = None  # a failover has lost versions that the caller has seen
-        events = None
-        if steps is not None:
+        if steps is None:
+            events = None
+        elif len(steps) <= RECENT_STEPS:
+            events = encode_events(live, steps, seat)
+        else:
             seconds = len(steps) * history.SECONDS_FOR_A_STEP
             events = await self._chores.run(caller.party, seconds, partial(encode_events, live, steps, seat))
         update = encode_update(live, seat, self._repository.store.now(), events, with_effects=with_effects)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cardtable.engine import blocked_cards, effects_of, points_due
+from cardtable.engine import points_due
+from cardtable.engine.foresight import choices_in
 from cardtable.service.matches.clocks import time_left
 from cardtable.service.matches.live import LiveMatch, Step
 from cardtable.service.matches.seating import terms_of
@@ -13,7 +14,7 @@ from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
 from cardtable.v1.match_service_pb2 import GetStateResponse as Update
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import SeatState
-from cardtable.wire.effects import write_blocked, write_effect
+from cardtable.wire.effects import encode_effect, write_blocked
 from cardtable.wire.encoder import message_field, number_field, time_field
 from cardtable.wire.events import encode_event, encode_result, write_exit, write_result
 from cardtable.wire.fields import seconds_and_nanos
@@ -25,7 +26,7 @@ def seat_states(live: LiveMatch) -> list[SeatState]:
     return [seat.state for seat in live.snapshot.seats]
 
 
-def encode_state(live: LiveMatch, seat: int | None, now: int) -> bytes:
+def encode_state(live: LiveMatch, seat: int | None, now: int, *, with_effects: bool = False) -> bytes:
     """Encoded messages merge when they are joined, so it is put together from pieces."""
     match, status = live.match, live.status
     pieces = [
@@ -43,7 +44,10 @@ def encode_state(live: LiveMatch, seat: int | None, now: int) -> bytes:
         # No cards yet, or someone could join, look at a hand, and leave the seat to another.
         empty = Position(rules=write_rules(match.rules), players=match.players, seat=seat)
         return b"".join([*pieces, State(position=empty).SerializeToString()])
-    pieces.append(message_field(State.POSITION_FIELD_NUMBER, encode_position(match.position(seat))))
+    position = match.position(seat)
+    pieces.append(message_field(State.POSITION_FIELD_NUMBER, encode_position(position)))
+    if with_effects:
+        pieces.append(State(points_due=points_due(position), exits=map(write_exit, match.exits)).SerializeToString())
     if live.to_move is None and match.result:
         pieces.append(message_field(State.RESULT_FIELD_NUMBER, encode_result(match.result)))
     elif seat == live.to_move:
@@ -51,6 +55,10 @@ def encode_state(live: LiveMatch, seat: int | None, now: int) -> bytes:
         pieces += [message_field(State.LEGAL_MOVES_FIELD_NUMBER, encode_move(move)) for move in moves]
         if match.more_legal_moves:
             pieces.append(number_field(State.MORE_LEGAL_MOVES_FIELD_NUMBER, True))
+        if with_effects:
+            effects, blocked = choices_in(position, moves)
+            pieces += [message_field(State.EFFECTS_FIELD_NUMBER, encode_effect(effect)) for effect in effects]
+            pieces.append(State(blocked=map(write_blocked, blocked)).SerializeToString())
     if deadline := live.turn_deadline:
         pieces.append(time_field(State.TURN_DEADLINE_FIELD_NUMBER, deadline))
     if live.paused:
@@ -62,22 +70,9 @@ def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
     return State.FromString(encode_state(live, seat, now))
 
 
-def _encode_effects(live: LiveMatch, seat: int | None) -> bytes:
-    """The part of a state that `with_effects` asks for."""
-    if live.status == STATUS_WAITING:
-        return b""
-    position = live.match.position(seat)
-    state = State(points_due=points_due(position), exits=map(write_exit, live.match.exits))
-    if seat is not None and seat == live.to_move:
-        state.effects.extend(map(write_effect, effects_of(position, live.match.legal_moves())))
-        state.blocked.extend(map(write_blocked, blocked_cards(position)))
-    return state.SerializeToString()
-
-
 def encode_update(live: LiveMatch, seat: int | None, now: int, events: bytes | None, *, with_effects: bool) -> bytes:
     """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `events`, a resync."""
-    state = encode_state(live, seat, now)
-    field = message_field(Update.STATE_FIELD_NUMBER, state + _encode_effects(live, seat) if with_effects else state)
+    field = message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now, with_effects=with_effects))
     return field + (number_field(Update.RESYNC_FIELD_NUMBER, True) if events is None else events)
 
 

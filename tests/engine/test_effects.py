@@ -23,6 +23,7 @@ from cardtable.engine import (
     effects_of,
     points_due,
 )
+from cardtable.engine.foresight import choices_in
 from tests.support.matches import SETUPS, completed, deck, played, random_play, setup_name
 
 LOW_CARDS = [rank + suit for rank in "3456789" for suit in "CDHS"]
@@ -58,6 +59,13 @@ def test_a_blocked_card_is_refused_by_the_same_rule_and_no_other_is(rules, playe
                 refused[card] = (error.rule, str(error))
         assert {each.card: (each.rule, each.text) for each in blocked_cards(position)} == refused
         assert blocked_cards(match.position(None)) == []
+
+
+@pytest.mark.parametrize(("rules", "players"), SETUPS[::2], ids=setup_name)
+def test_a_position_that_is_not_checked_has_the_same_effects_and_blocked_cards(rules, players):
+    for match in random_play(rules, players, seed=4):
+        position, legal = match.position(match.to_move), match.legal_moves()
+        assert choices_in(position, legal) == (effects_of(position, legal), blocked_cards(position))
 
 
 def test_points_that_are_due_do_come():

@@ -13,8 +13,12 @@ def _encode_burn(burn: Burn) -> bytes:
 _EFFECTS = Encoder(effect_pb2.Effect.DESCRIPTOR, {"Burn": _encode_burn})
 
 
+def encode_effect(effect: Effect) -> bytes:
+    return _EFFECTS.encode(effect)
+
+
 def write_effect(effect: Effect) -> effect_pb2.Effect:
-    return effect_pb2.Effect.FromString(_EFFECTS.encode(effect))
+    return effect_pb2.Effect.FromString(encode_effect(effect))
 
 
 def write_blocked(blocked: Blocked) -> effect_pb2.Blocked:
