@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, stress, table
+from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, sizing, stress, table
 from tests.support.servers import CARDTABLE
 
 
@@ -20,7 +20,8 @@ def test_it_prints_a_figure_for_each_measure():
 def quick(monkeypatch):
     monkeypatch.setattr(harness, "SECONDS", 0.3)
     monkeypatch.setattr(harness, "AT_ONCE", 8)
-    monkeypatch.setattr(costs, "MATCHES_WEIGHED", 1)
+    for name, value in {"PEOPLE": 4, "SECONDS": 0.3, "MATCHES_WEIGHED": 1}.items():
+        monkeypatch.setattr(sizing, name, value)
     monkeypatch.setattr(stress, "WATCHERS", 20)
     monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))
     monkeypatch.setattr(lobby, "CROWDS", (lobby.Crowd(1, 1, 50), lobby.Crowd(30, 30, 1500)))
@@ -33,7 +34,7 @@ def quick(monkeypatch):
     ("measure", "on_redis", "figure"),
     [
         (costs.moves, False, r"StreamMoves, in-process store +[\d,]+( +\d+%){3}\n"),
-        (costs.sizing, True, r"not cached( +[\d,]+){4}\n"),
+        (sizing.measure, True, r"instances use( +[\d.]+){2}\n(.*\n){3}.*half played( +[\d,]+){2}\n"),
         (stress.latency, False, r"times that( +[\d.]+){2}\n"),
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),

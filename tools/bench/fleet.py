@@ -1,24 +1,14 @@
 """What a move costs a fleet, where it reaches any instance and is sent to both players."""
 
 import statistics
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
-from cardtable.tools.bench.harness import Run, cpu_seconds, row, server_on
-from cardtable.tools.load.local import SERVE, Local, local_server
+from cardtable.tools.bench.harness import Run, cpu_seconds, row, two_instances
+from cardtable.tools.load.local import SERVE, Local
 
 _RULES = ("binoklis", "tablic")  # the first release plays Tabinet's leftovers by another rule
-
-
-@contextmanager
-def _two_instances(redis_url: str, program: Sequence[str]) -> Iterator[tuple[Local, Local]]:
-    with (
-        server_on(redis_url, program=program) as (first, prefix),
-        local_server(*program, "--redis", redis_url, "--redis-prefix", prefix) as second,
-    ):
-        yield first, second
 
 
 def _costs(pair: tuple[Local, Local], game: str) -> dict[str, float]:
@@ -36,7 +26,7 @@ def _costs(pair: tuple[Local, Local], game: str) -> dict[str, float]:
 def measure(rounds: int, redis_url: str, against: Path | None) -> None:
     programs = [SERVE, *([(str(against), "serve")] if against else [])]
     with ExitStack() as stack:
-        pairs = [stack.enter_context(_two_instances(redis_url, program)) for program in programs]
+        pairs = [stack.enter_context(two_instances(redis_url, program)) for program in programs]
         samples = [[_costs(pair, game) for pair in pairs] for game in islice(cycle(_RULES), rounds)]
     row("The servers' CPU for a move", "µs", *["of other", "least", "most"] * bool(against))
     for name in samples[0][0]:

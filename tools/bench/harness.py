@@ -57,6 +57,15 @@ def server_on(
                         client.unlink(*some)
 
 
+@contextmanager
+def two_instances(redis_url: str, program: Sequence[str] = SERVE) -> Iterator[tuple[Local, Local]]:
+    with (
+        server_on(redis_url, program=program) as (first, prefix),
+        local_server(*program, "--redis", redis_url, "--redis-prefix", prefix) as second,
+    ):
+        yield first, second
+
+
 class Run(runs.Observer):
     """A run of the generator, with how far the server's CPU time and any other `gauges` rose during it."""
 

@@ -12,7 +12,7 @@ _ROUNDS = {
     "search": 15,
     "moves": 8,
     "fleet": 6,
-    "sizing": 4,
+    "sizing": 2,
     "latency": 9,
     "watchers": 12,
     "matches": 30,
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")
-    from cardtable.tools.bench import bystander, costs, fleet, lobby, players, stress, table
+    from cardtable.tools.bench import bystander, costs, fleet, lobby, players, sizing, stress, table
     from cardtable.tools.load.runs import LoadError
 
     try:
@@ -64,9 +64,9 @@ def run(arguments: argparse.Namespace) -> None:
                 bystander.measure(arguments.redis)
             elif part in ("players", "fleet"):
                 (players if part == "players" else fleet).measure(rounds, arguments.redis, arguments.against)
-            elif part in ("lobby", "table"):
-                (lobby if part == "lobby" else table).measure(rounds, arguments.redis)
+            elif part in ("lobby", "table", "sizing"):
+                {"lobby": lobby, "table": table, "sizing": sizing}[part].measure(rounds, arguments.redis)
             else:
-                getattr(costs if part in ("moves", "sizing") else stress, part)(rounds, arguments.redis)
+                getattr(costs if part == "moves" else stress, part)(rounds, arguments.redis)
     except LoadError as error:
         raise CommandError(str(error)) from None
