@@ -16,6 +16,7 @@ from cardtable.tools.cli.main import main
 from cardtable.tools.load import runs
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.results import Results
+from cardtable.wire.errors import ServiceError
 from tests.support.clock import serve_on
 from tests.support.processes import eventually, free_port
 from tests.support.servers import CARDTABLE
@@ -137,6 +138,46 @@ def test_a_ramp_doubles_and_then_closes_in_on_the_highest_rate_that_holds(monkey
     assert rates == [200, 400, 800, 1600, 1200, 1000, 1100]
 
 
+def test_a_ramp_outlives_a_step_that_cannot_be_set_up(monkeypatch, tmp_path, capsys):
+    def server_that_seats_1000(plan, _):
+        if plan.people > 1000:
+            raise runs.SetUpError("could not set up the matches: OVERLOADED")
+        results = Results(seconds=1, began_at=0)
+        results.operations.record(0.001)
+        return results
+
+    monkeypatch.setattr(runs, "run", server_that_seats_1000)
+    command = ["load", "127.0.0.1:1", "--scenario", "evening", "--ramp", "50", "--html", str(tmp_path / "ramp.html")]
+    assert main(command) == 0
+    out = capsys.readouterr().out
+    assert "2,000 people: could not set up the matches: OVERLOADED, fails" in out and "holds 1,000 people" in out
+    assert "p99 in ms, by people" in (tmp_path / "ramp.html").read_text()
+    assert main([*command, "--people", "2000"]) == 1
+
+
+def test_a_run_in_which_nothing_was_timed_neither_holds_nor_passes_a_limit(monkeypatch, capsys):
+    monkeypatch.setattr(runs, "run", lambda *_: Results(seconds=1, began_at=0))
+    assert not runs.holds(Results(), 50)
+    assert main(["load", "127.0.0.1:1", "--scenario", "evening", "--max-p99", "50"]) == 1
+    assert "nothing was timed" in capsys.readouterr().err
+
+
+def test_an_evening_does_not_count_what_was_refused_before_it_began():
+    class SlowToWake(MemoryStore):
+        refusals = 3
+
+        def watch(self, match_id):
+            if self.refusals:
+                self.refusals -= 1
+                raise ServiceError("STORE_UNAVAILABLE", "Redis is away")
+            return super().watch(match_id)
+
+    with serve_on(store := SlowToWake()) as api:
+        plan = Plan(targets=(api.address,), rules=TabinetRules(), scenario="evening", people=4, think=0.01, seconds=1)
+        results = runs.run(replace(plan, timeout=60), runs.Observer())
+    assert not store.refusals and not results.errors and results.operations.count
+
+
 def test_a_ramp_that_nothing_holds_fails(load):
     out, found = load("--ramp", 0, "--rate", 2, "--duration", "500ms")(1)
     assert "no rate held" in out and [step["rate"] for step in found["ramp"]] == [2, 1]
@@ -204,6 +245,9 @@ def test_generators_start_together_and_their_reports_merge(serve, stack, tmp_pat
     assert both["operation_ms"]["max"] == max(part["operation_ms"]["max"] for part in parts)
     assert both["concurrency"] == 64 and len(both["p99_ms_each_interval"]) == 2
     assert reports(capsys, "merge", paths[0], paths[0]) == (1, "cardtable: the same run is given twice\n")
+    assert reports(capsys, "merge", paths[2], paths[1]) == (1, "cardtable: the same run is given twice\n")
+    paths[1].write_text(json.dumps(parts[1] | {"results": parts[1]["results"] | {"seconds": 9}}))
+    assert "the same --duration" in reports(capsys, "merge", *paths[:2])[1]
     assert "after the time to start" in subprocess.run([*command, paths[0]], capture_output=True, text=True).stderr
 
 
@@ -222,7 +266,11 @@ def test_two_reports_are_compared_with_an_exit_status(load, tmp_path, capsys):
         ({"operation_ms": {"p50": 0, "p99": 2 * found["operation_ms"]["p99"] + 2}}, "worse in: p99"),
         ({"moves_lost": 1}, "worse in: moves lost"),
         ({"game": "binoklis"}, "differ in their game"),
+        ({"think_seconds": 1}, "differ in their think_seconds"),
         ({"operation_ms": {}}, "after.json is not a report of cardtable load: it has no 'p50'"),
     ):
         status, out = compare(changes)
         assert status == 1 and words in out
+    ramp = {"ramp": [], "highest_rate": 100, "ramp_p99_ms": 50}
+    before.write_text(json.dumps(found | ramp))
+    assert compare(ramp)[0] == 0 and "differ in their ramp_p99_ms" in compare(ramp | {"ramp_p99_ms": 500})[1]

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the opponent or adviser (default: %(default)s)",
     )
     add("--people", type=whole(1, 10**6), metavar="N", help=f"for evening (default: {_FIRST_CROWD})")
-    add("--think", type=seconds(0.001, 45), metavar="TIME", help="for evening: on average, for a move (default: 5s)")
+    add("--think", type=seconds(0.001, 10), metavar="TIME", help="for evening: on average, for a move (default: 5s)")
     add(
         "--protocol",
         choices=("grpc", "stream", "connect", "connect-json"),
@@ -169,9 +169,14 @@ class _Step(NamedTuple):
 
 def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str, Any], Results]:
     """The figures are those of the best step, or if none held, of the last."""
-    steps, notes = [], []
+    steps: list[_Step] = []
+    notes: list[dict[str, Any]] = []
     name, unit = ("people", " people") if plan.is_evening else ("rate", "/s")
     for size, results in runs.ramp(plan, p99_ms, observer):
+        if isinstance(results, runs.SetUpError):
+            print(f"{size:>8,.0f}{unit}: {printable(str(results))}, fails")
+            notes.append({name: size, "p99_ms": None, "error_share": None, "holds": False, "generator_limited": False})
+            continue
         held, p99, errors = runs.holds(results, p99_ms), results.operations.ms(99), results.error_share
         print(f"{size:>8,.0f}{unit}: p99 {p99:,.1f} ms, {errors:.1%} errors, {'holds' if held else 'fails'}")
         steps.append(_Step(size, held, results))
@@ -185,7 +190,7 @@ def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str,
         print(f"The highest rate that holds a p99 of {p99_ms:g} ms is {size:,.0f} a second.")
     print()
     found = report.figures(report.settings(runs.ramp_step(plan, size)), best)
-    found |= {"ramp": notes, f"highest_{name}": size if held else None}
+    found |= {"ramp": notes, "ramp_p99_ms": p99_ms, f"highest_{name}": size if held else None}
     found |= report.checks(sum((step.results.counts for step in steps), Counter[str]()))
     failing = [(step.size, step.results.generator_limited) for step in steps if not step.held]
     found["generator_limited"] |= min(failing, default=(0, False))[1]

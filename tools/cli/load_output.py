@@ -64,6 +64,8 @@ def _breaches(found: dict[str, Any], arguments: argparse.Namespace) -> Iterator[
         yield f"{found['moves_unchecked']:,} acknowledged moves could not be checked"
     if "ramp" in found and not any(step["holds"] for step in found["ramp"]):
         yield f"no {'crowd' if found['people'] else 'rate'} held a p99 of {arguments.ramp:g} ms"
+    if arguments.max_p99 is not None and not found["operation_ms"]["count"]:
+        yield "nothing was timed, so there is no p99"
     if arguments.max_p99 is not None and (p99 := found["operation_ms"]["p99"]) > arguments.max_p99:
         yield f"p99 was {p99:g} ms, over {arguments.max_p99:g}"
     if arguments.max_errors is not None and (errors := 100 * found["error_share"]) > arguments.max_errors:

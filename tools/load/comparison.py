@@ -10,6 +10,7 @@ from cardtable.tools.load.runs import LoadError
 Report = dict[str, Any]
 
 _ALIKE = ("scenario", "game", "protocol")
+_ALIKE_IF_KNOWN = ("think_seconds", "ramp_p99_ms")  # the first release's reports have neither
 _MOST_SECONDS_APART = 2
 _NOISE_MS = 1
 _NOISE_IN_ERRORS = 0.001
@@ -34,16 +35,19 @@ def merged(reports: Sequence[Report]) -> tuple[Report, Results]:
         raise LoadError("the report of a ramp, or of the first release, cannot be merged")
     _require_alike(reports, (*_ALIKE, "think_seconds", "interval_seconds"))
     parts, total = [Results.from_json(each["results"]) for each in reports], Results()
-    if len({part.began_at for part in parts}) < len(parts):
+    starts = [start for each in reports for start in each.get("starts", [each["results"]["began_at"]])]
+    if len(set(starts)) < len(starts):
         raise LoadError("the same run is given twice")
+    if len(lengths := {round(part.seconds, 1) for part in parts}) > 1:
+        raise LoadError(f"the runs lasted {min(lengths):g} and {max(lengths):g} s: give them all the same --duration")
     for part in parts:
         total.add(part)
-    if (apart := max(part.began_at for part in parts) - total.began_at) > _MOST_SECONDS_APART:
+    if (apart := max(starts) - total.began_at) > _MOST_SECONDS_APART:
         raise LoadError(f"the runs began {apart:,.0f} s apart: give them all the same --start-at")
     asked = {name: reports[0][name] for name in (*_ALIKE, "think_seconds", "interval_seconds")}
     asked["targets"] = sorted({target for each in reports for target in each["targets"]})
     asked |= {name: sum(each[name] or 0 for each in reports) for name in ("rate", "concurrency", "people")}
-    return report.figures(asked | {"rate": asked["rate"] or None}, total), total
+    return report.figures(asked | {"rate": asked["rate"] or None, "starts": starts}, total), total
 
 
 def changes(before: Report, after: Report, tolerance: float) -> Iterator[Change]:
@@ -51,6 +55,7 @@ def changes(before: Report, after: Report, tolerance: float) -> Iterator[Change]
     _require_alike([before, after], _ALIKE)
     if ("ramp" in before) != ("ramp" in after):
         raise LoadError("a ramp can be compared only with another")
+    _require_alike([before, after], [name for name in _ALIKE_IF_KNOWN if name in before and name in after])
 
     def more_is_better(measure: str, name: str) -> Change:
         old, new = before[name] or 0, after[name] or 0

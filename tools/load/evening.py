@@ -9,7 +9,7 @@ from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.people import Person, Room
 from cardtable.tools.load.plan import Plan
-from cardtable.tools.load.traffic import clearing_seconds, for_each
+from cardtable.tools.load.traffic import clearing_seconds, for_each, patiently
 
 _FACING_A_BOT = 4  # one person in so many
 _SEATING_SECONDS = 60
@@ -29,7 +29,7 @@ class Evening:
 
         async def arrive(person: Person) -> None:
             if not is_called_off():
-                await person.sign_in()
+                await patiently(person.sign_in)
                 self._lives.append(asyncio.create_task(person.live()))
 
         await for_each(self._people, arrive)

@@ -36,8 +36,13 @@ class Meter:
             _record(self.results.latencies, f"{rpc} and wait" if waits else rpc, began)
         return reply
 
-    async def stream(self, connection: Connection, rpc: str, request: Message, token: str) -> AsyncGenerator[Any, None]:
-        """It is timed to its first message. Its failure counts even before the run, which then lacks the stream."""
+    async def stream(
+        self, connection: Connection, rpc: str, request: Message, token: str, *, is_retried: bool
+    ) -> AsyncGenerator[Any, None]:
+        """It is timed to its first message.
+
+        If the caller will not open it again, a failure counts even before the run, which then lacks the stream.
+        """
         began, is_open = time.monotonic(), False
         try:
             async with aclosing(connection.stream(rpc, request, token)) as replies:
@@ -47,7 +52,8 @@ class Meter:
                     is_open = True
                     yield reply
         except Failure as failure:
-            self.results.note_failure(rpc, failure.reason, 0 if is_open else time.monotonic() - began)
+            if self.running or not is_retried:
+                self.results.note_failure(rpc, failure.reason, 0 if is_open else time.monotonic() - began)
             raise
 
     def note_wait(self, name: str, began: float) -> None:

@@ -12,11 +12,10 @@ from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.plan import SCENARIOS, Plan
 from cardtable.tools.load.tables import SCRIPTS, Table, script
-from cardtable.tools.load.traffic import clearing_seconds, for_each
+from cardtable.tools.load.traffic import clearing_seconds, for_each, patiently
 
 _WATCHERS_OF_A_MATCH = 10
 _PAUSE_AFTER_FAILURE = 0.05
-_PATIENCE = 20  # tries at a refused set-up call
 
 
 class Operations:
@@ -37,14 +36,8 @@ class Operations:
 
     async def set_up(self, is_called_off: Callable[[], bool]) -> None:
         async def prepare(table: Table) -> None:
-            for left in reversed(range(0 if is_called_off() else _PATIENCE)):
-                try:
-                    return await table.prepare()
-                except Failure as failure:
-                    if not left or failure.reason not in ("RATE_LIMITED", "OVERLOADED", "CANCELLED"):
-                        raise
-                await asyncio.sleep(0.25)
-            return None
+            if not is_called_off():
+                await patiently(table.prepare)
 
         await for_each(self._tables, prepare)
         await for_each(itertools.islice(itertools.cycle(self._idle), self._plan.watchers), self._watch)

@@ -58,7 +58,7 @@ def page(found: dict[str, Any], results: Results) -> str:
         for name in ("p50", "p99")
     }
     size, sizes = ("people", "people") if found["people"] else ("rate", "operations a second")
-    steps = sorted((step[size], step["p99_ms"]) for step in found.get("ramp", ()))
+    steps = sorted((step[size], step["p99_ms"]) for step in found.get("ramp", ()) if step["p99_ms"] is not None)
     parts = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>cardtable load</title><style>{_STYLE}</style>',
         f"<h1>cardtable load</h1><p>{escape(', '.join(found['targets']))}</p>",

@@ -76,8 +76,9 @@ class Person:
         return len(self._acknowledged)
 
     async def sign_in(self) -> None:
-        request = players.CreatePlayerRequest(name="Load test", request_id=str(uuid.uuid4()))
+        request = players.CreatePlayerRequest(name="Load test", request_id=self._request_id)
         self._token = (await self._call("CreatePlayer", request)).player_token
+        self._request_id = str(uuid.uuid4())
 
     async def live(self) -> None:
         while True:
@@ -107,7 +108,8 @@ class Person:
         return self._meter.call(random.choice(self._room.connections), rpc, request, token or self._token)
 
     def _stream(self, rpc: str, request: Message) -> contextlib.aclosing[AsyncGenerator[Any, None]]:
-        return contextlib.aclosing(self._meter.stream(random.choice(self._room.connections), rpc, request, self._token))
+        connection = random.choice(self._room.connections)
+        return contextlib.aclosing(self._meter.stream(connection, rpc, request, self._token, is_retried=True))
 
     async def _sit_with_a_bot(self) -> None:
         seats = [Seat(), Seat(bot=Bot(name=self._plan.bot))]

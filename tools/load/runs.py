@@ -22,6 +22,10 @@ class LoadError(Exception):
     """A run could not start, or broke off."""
 
 
+class SetUpError(LoadError):
+    """The servers did not take the matches or the people."""
+
+
 class Observer:
     def started(self, plan: Plan) -> None: ...
     def progress(self, seconds: float, moves: int, errors: int) -> None: ...
@@ -68,7 +72,7 @@ def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
                 raise LoadError("one of the generator's processes died") from None
             match message:
                 case ("failed", why):
-                    raise LoadError(f"could not set up the matches: {why}")
+                    raise SetUpError(f"could not set up the matches: {why}")
                 case ("ready",) if (ready := ready + 1) == len(links):
                     observer.started(plan)
                     start = time.monotonic() + _until_the_start(plan)
@@ -94,7 +98,7 @@ def _until_the_start(plan: Plan) -> float:
 
 
 def holds(results: Results, p99_ms: float) -> bool:
-    is_whole = not results.counts["lost"] and not results.counts["people unseated"]
+    is_whole = results.operations.count > 0 and not results.counts["lost"] and not results.counts["people unseated"]
     return results.operations.ms(99) <= p99_ms and results.error_share <= _RAMP_ERRORS and is_whole
 
 
@@ -105,13 +109,23 @@ def ramp_step(plan: Plan, size: int) -> Plan:
     return replace(plan, rate=size, concurrency=max(plan.concurrency, concurrency_for(size)))
 
 
-def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[int, Results]]:
-    """Doubles the size from the plan's until it fails to hold, and then closes in on the highest that does."""
+def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[int, Results | SetUpError]]:
+    """Doubles the size from the plan's until it fails to hold, and then closes in on the highest that does.
+
+    Once a size has held, a larger one that cannot be set up is a step that fails.
+    """
     size, good, bad = round(plan.people or plan.rate or 1), 0, math.inf
     for _ in range(_RAMP_STEPS):
-        results = run(ramp_step(plan, size), observer)
-        yield size, results
-        good, bad = (size, bad) if holds(results, p99_ms) else (good, size)
+        try:
+            results = run(ramp_step(plan, size), observer)
+        except SetUpError as error:
+            if not good:
+                raise
+            yield size, error
+            bad = size
+        else:
+            yield size, results
+            good, bad = (size, bad) if holds(results, p99_ms) else (good, size)
         size = round(2 * good if bad == math.inf else (good + bad) / 2)
         if bad <= good * _RAMP_PRECISION or size in (0, good, bad):
             return

@@ -90,8 +90,9 @@ class Table:
 
     async def watch(self, opened: asyncio.Event | None = None, token: str = "") -> None:
         connection, request = random.choice(self._connections), api.WatchMatchRequest(match_id=self._id)
+        token = token or self._spectator
         try:
-            async for _ in self._meter.stream(connection, "WatchMatch", request, token or self._spectator):
+            async for _ in self._meter.stream(connection, "WatchMatch", request, token, is_retried=False):
                 if opened and not opened.is_set():
                     self._meter.results.counts["watchers"] += 1
                     opened.set()

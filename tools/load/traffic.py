@@ -4,7 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Protocol, TypeVar
 
+from cardtable.tools.load.connections import Failure
+
 _AT_ONCE = 64
+_PATIENCE = 20  # tries at a refused set-up call
 _CLEARING_SECONDS = 30
 
 _T = TypeVar("_T")
@@ -35,6 +38,18 @@ async def for_each(items: Iterable[_T], job: Callable[[_T], Awaitable[None]]) ->
     async with asyncio.TaskGroup() as group:
         for _ in range(_AT_ONCE):
             group.create_task(some())
+
+
+async def patiently(step: Callable[[], Awaitable[None]]) -> None:
+    """Takes a step of the set-up again while the server is too busy for it."""
+    for left in reversed(range(_PATIENCE)):
+        try:
+            return await step()
+        except Failure as failure:
+            if not left or failure.reason not in ("RATE_LIMITED", "OVERLOADED", "CANCELLED"):
+                raise
+        await asyncio.sleep(0.25)
+    return None
 
 
 def clearing_seconds(count: int) -> float:
