@@ -2,10 +2,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, sizing, stress, table
+from cardtable.tools.load import runs
+from cardtable.tools.load.results import Results
 from tests.support.servers import CARDTABLE
 
 
@@ -48,6 +51,17 @@ def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, meas
     measure(1, redis.url if on_redis else None)
     assert re.search(figure, capsys.readouterr().out)
     assert not on_redis or not redis.client.keys("cardtable-bench-*")
+
+
+def test_a_run_with_failed_calls_is_taken_again_and_never_used(quick, monkeypatch):
+    spoiled, clean = Results(), Results()
+    spoiled.note_failure("MakeMove", "OVERLOADED", 0.5)
+    outcomes = iter([spoiled, clean, spoiled, spoiled, spoiled])
+    monkeypatch.setattr(runs, "run", lambda *_: next(outcomes))
+    server = SimpleNamespace(pid=0, address="")
+    assert harness.Run(server).results is clean
+    with pytest.raises(runs.LoadError, match="OVERLOADED"):
+        harness.Run(server)
 
 
 def test_a_fleets_move_is_set_against_another_installs(quick, capsys, redis):

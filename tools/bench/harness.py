@@ -1,6 +1,7 @@
 """Servers and runs of the load generator, watched from outside. It reads /proc, so it needs Linux."""
 
 import secrets
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from cardtable.tools.load.plan import Plan
 AT_ONCE = 128
 SECONDS = 3
 _MOST_ERRORS = 0.001
+_TRIES = 3  # in a slow spell of the machine, AT_ONCE calls can queue for long enough to be refused
 
 Gauge = Callable[[], float]
 
@@ -84,12 +86,17 @@ class Run(runs.Observer):
         self.rise: dict[str, float] = {}
         self.megabytes: list[float] = []
         plan = Plan(targets=(server.address,), rules=NAMED_RULES[game], concurrency=AT_ONCE, seconds=SECONDS)
-        self.results = runs.run(replace(plan, **options), self)
-        if self.results.counts["lost"]:
-            raise runs.LoadError("acknowledged moves were lost")
-        if self.results.error_share > _MOST_ERRORS and not may_fail:
+        for tries_left in reversed(range(_TRIES)):
+            self.results = runs.run(replace(plan, **options), self)
+            if self.results.counts["lost"]:
+                raise runs.LoadError("acknowledged moves were lost")
+            if may_fail or self.results.error_share <= _MOST_ERRORS:
+                break
             errors = {rpc: dict(reasons) for rpc, reasons in self.results.errors_by_rpc.items()}
-            raise runs.LoadError(f"too many calls failed for a fair figure: {errors}")
+            problem = f"too many calls failed for a fair figure: {errors}"
+            if not tries_left:
+                raise runs.LoadError(problem)
+            print(f"A run is taken again, since {problem}", file=sys.stderr)
         self.moves = self.results.counts["moves"]
 
     def for_a_move(self, gauge: str = "cpu") -> float:
