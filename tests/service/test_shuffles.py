@@ -14,7 +14,7 @@ from tests.support.processes import eventually
 from tests.support.records import replay
 from tests.support.servers import CARDTABLE, bot, kinds, refused
 
-OPTIONS = {"target": 21, "exact_target": False}
+OPTIONS = {"target": 41, "exact_target": False}  # out of reach in the first deal, whatever the shuffle
 
 
 def test_a_match_waits_for_its_cuts_and_shows_its_secret_only_at_the_end(api):
@@ -96,9 +96,9 @@ def test_every_card_is_as_likely_in_every_place_whatever_the_secret(game):
 
 @pytest.fixture(scope="module")
 def record(memory_server):
-    table = memory_server.api.create("binoklis", options={"target": 600}, fair_shuffle=True)
+    table = memory_server.api.create("binoklis", options={"target": 10_000}, fair_shuffle=True)
     table.Cut(0, cut=b"\x01"), table.Cut(1, cut=b"\x02")
-    while table.state().position.deal_number == 1 and not table.state().HasField("result"):
+    while table.state().position.deal_number == 1:
         table.move(table.state(table.state().position.to_move).legal_moves[0].notation)
     table.Resign(0)
     return table.GetRecord().record

@@ -171,12 +171,12 @@ def metrics_of(port):
 
 
 class Server(Process):
-    def __init__(self, folder, *flags, web=False, env=None, program=(CARDTABLE,)):
+    def __init__(self, folder, *flags, web=False, env=None, program=(CARDTABLE,), cwd=None):
         self.port, self.http_port = free_port(), free_port()
         self.address, self.url = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.http_port}"
         ports = ("--port", self.port, "--http-port", self.http_port if web else "off")
         command = [*program, "serve", *ports, "--log-level", "debug", *flags]
-        super().__init__(command, folder / f"server-{self.port}.log", env=os.environ | (env or {}))
+        super().__init__(command, folder / f"server-{self.port}.log", env=os.environ | (env or {}), cwd=cwd)
         self.api = Api(self.address)
         self._starts = 0
 
