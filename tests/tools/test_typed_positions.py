@@ -114,7 +114,7 @@ def test_a_batch_answers_each_position_before_the_next_is_written_and_outlives_b
         assert answer(POSITION | {"seen": "2C " * 2_000_000})["error"]["reason"] == "OVER_LIMIT"
         assert answer(POSITION | {"seen": "2C " * 20_000})["error"]["reason"] == "OVER_LIMIT"
         assert "line 4 has no field 'hnad'" in answer({"hnad": "QS"})["error"]["message"]
-        print('{"hand":', "[" * 3000, "]" * 3000, "}", file=process.stdin, flush=True)
+        print('{"hand":', "[" * 30_000, "]" * 30_000, "}", file=process.stdin, flush=True)
         assert "nested too deeply" in process.stdout.readline()
         assert answer(POSITION | {"totals": "47-44"})["suggestions"]
         assert "4 of 6" in process.communicate()[1]
