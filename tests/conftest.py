@@ -19,7 +19,7 @@ SLOW = (
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the browser, fault, load and install suites")
-    parser.addoption("--long", action="store_true", help="run the long form of the fault, fuzz and install tests")
+    parser.addoption("--long", action="store_true", help="also run the long forms of the tests that have one")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
 

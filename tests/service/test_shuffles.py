@@ -46,7 +46,7 @@ def test_a_match_waits_for_its_cuts_and_shows_its_secret_only_at_the_end(api):
         told += table.GetRecord(who), table.GetState(who, after_version=0), *table.ReplayMatch(who)
     told.append(table.ForkMatch(0, after_moves=3))
     assert state.status == STATUS_PLAYING
-    table.play_out()
+    table.Resign(0), table.Resign(1)
     record = table.GetRecord().record
     secret, cuts = record.shuffle.secret, [bytes(32), b"\x00\xff", b""]
     assert (len(secret), hashlib.sha256(secret).digest(), list(record.shuffle.cuts)) == (32, commitment, cuts)

@@ -69,6 +69,7 @@ def test_a_fleets_move_is_set_against_another_installs(quick, capsys, redis):
     assert re.search(r"two watchers +[\d,]+( +\d+%){3}\n", capsys.readouterr().out)
 
 
+@pytest.mark.long
 def test_a_bystander_is_measured_through_every_abuse():
     """In a process of its own, since it moves between cores and changes limits."""
     program = """

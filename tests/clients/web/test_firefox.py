@@ -24,7 +24,7 @@ def firefox():
         yield driver
 
 
-@pytest.mark.parametrize(("game", "target"), [("tabinet", "4"), ("binoklis", "60")])
+@pytest.mark.parametrize(("game", "target"), [pytest.param("tabinet", "4", marks=pytest.mark.long), ("binoklis", "60")])
 def test_a_match_its_shuffle_and_its_replay(firefox, memory_server, game, target):
     errors, waiting = [], WebDriverWait(firefox, 30, 0.02)
     firefox.script.add_javascript_error_handler(errors.append)

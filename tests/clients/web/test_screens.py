@@ -64,7 +64,9 @@ def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, memory
     assert player.wait() in ("turn", "dialog")
 
 
-@pytest.mark.parametrize(("game", "form"), [("tabinet", {}), ("binoklis", {"preset": "pinochle"})])
+@pytest.mark.parametrize(
+    ("game", "form"), [pytest.param("tabinet", {}, marks=pytest.mark.long), ("binoklis", {"preset": "pinochle"})]
+)
 def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, memory_server, game, form):
     def verdict_if(rpc, forge):
         def answer(route):
