@@ -19,8 +19,6 @@ NAMES = ["Aleksandravičienė", "Bo", "Constantinescu-Țăranu", "Đorđe"]
 VARIANTS = {"tabinet": TabinetRules(), "binoklis": BinoklisRules(), **PRESETS}
 SHAPES = [(2, False), (3, False), (4, False), (4, True)]
 POOLS = [(name, *shape) for name in VARIANTS for shape in SHAPES if name != "pinochle" or shape[0] < 4]
-# Every variant and every shape of table once.
-SAMPLE = [("binoklis", 4, True), ("pinochle", 2, False), ("tabinet", 4, False), ("tablic", 3, False)]
 
 
 def create(api, rules, players, **fields):
@@ -60,10 +58,7 @@ def expect_state(player, state):
         player.dismiss()
 
 
-@pytest.mark.parametrize(
-    ("variant", "players", "partners"),
-    [pytest.param(*pool, marks=() if pool in SAMPLE else pytest.mark.long) for pool in POOLS],
-)
+@pytest.mark.parametrize(("variant", "players", "partners"), POOLS)
 def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, players, partners):
     usual, first = VARIANTS[variant], POOLS.index((variant, players, partners))
     target = usual.target // (2 if long else 3 * players if usual.game == "binoklis" else 5 * players)
@@ -137,8 +132,9 @@ ENDINGS = {
 }
 
 
-def check_ending(visit, server, table, end, words, viewers):
-    """Each viewer sees it happen, and sees it again after a reload."""
+def check_ending(visit, server, table, end, words):
+    """Each seat and a spectator see it happen, and see it again after a reload."""
+    viewers = [*range(len(table.state().seats)), "spectator"]
     players = [visit(server.url, screen="small", ticket=ticket(table, viewer)) for viewer in viewers]
     for player in players:
         player.caption.wait_for()
@@ -152,21 +148,19 @@ def check_ending(visit, server, table, end, words, viewers):
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_an_ending_says_who_how_and_at_what_total(visit, memory_server, long, ending):
+def test_an_ending_says_who_how_and_at_what_total(visit, memory_server, ending):
     (ends_so, rules, players, *choose), words = ENDINGS[ending]
     seed, (*moves, last) = match_that(ends_so, rules, players, *choose)
     table = create(memory_server.api, rules, players, seed=seed)
     for move in moves:
         table.move(move)
-    everyone = [*range(players), "spectator"]
-    viewers = everyone if long else [everyone[list(ENDINGS).index(ending) % len(everyone)]]
-    check_ending(visit, memory_server, table, lambda: table.move(last), words, viewers)
+    check_ending(visit, memory_server, table, lambda: table.move(last), words)
 
 
 def test_resigning_with_a_card_led(visit, memory_server):
     table = create(memory_server.api, BinoklisRules(), 2, seed=2)
     table.move()
-    check_ending(visit, memory_server, table, lambda: table.Resign(1), r"(Bo|You) resigned at \d+", [0, 1, "spectator"])
+    check_ending(visit, memory_server, table, lambda: table.Resign(1), r"(Bo|You) resigned at \d+")
 
 
 def test_running_out_of_time(visit, memory_server):
