@@ -11,12 +11,13 @@ from tests.clients.web.player import SCREENS, Player
 from tests.support.tools import ROOT, npm
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]  # the shell takes half the CPU
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # or it would spend its time imitating one
 
 
 def chromium():
     """A test that needs a browser fails if it cannot be had: none is skipped."""
-    names = (os.environ.get("CARDTABLE_TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    names = (os.environ.get("CARDTABLE_TEST_CHROMIUM", ""), *CHROMIUMS)
     return next(filter(None, map(shutil.which, names)), None)
 
 
