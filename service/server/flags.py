@@ -23,12 +23,16 @@ def seconds(low: float, high: float) -> Callable[[str], float]:
         found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h|d|)", text.strip().lower())
         value = float(found[1]) * _UNITS[found[2]] if found else math.nan
         if not low <= value <= high:
-            raise argparse.ArgumentTypeError(
-                f"expected a time such as 30s, 15m, 12h or 7d, from {low:g} to {high:.0f} seconds, not {text!r}"
-            )
+            raise argparse.ArgumentTypeError(f"expected a time from {as_time(low)} to {as_time(high)}, not {text!r}")
         return value
 
     return read
+
+
+def as_time(seconds: float) -> str:
+    """As `seconds` reads it, in the largest unit that gives a whole number."""
+    unit = next((unit for unit in "dhms" if seconds % _UNITS[unit] == 0), "ms") if seconds else "s"
+    return f"{seconds / _UNITS[unit]:g}{unit}"
 
 
 def cores() -> int:

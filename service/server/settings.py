@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from cardtable.service.server.flags import cores, seconds, whole
+from cardtable.service.server.flags import as_time, cores, seconds, whole
 from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 
 UNANSWERED_MS = 10_000
@@ -157,11 +157,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     for setting in fields(Settings):
         options = dict(setting.metadata)
         if setting.default not in (None, ()) and setting.default is not False:
-            options["help"] += (
-                f" (default: {setting.default:g}s)"
-                if type(setting.default) is float
-                else (f" (default: {setting.default})")
-            )
+            shown = as_time(setting.default) if type(setting.default) is float else setting.default
+            options["help"] += f" (default: {shown})"
         # argparse reads a default that is text just as it would the flag.
         default = os.environ.get(f"CARDTABLE_{setting.name.upper()}", "").strip() or setting.default
         parser.add_argument(f"--{setting.name.replace('_', '-')}", default=default, **options)

@@ -38,7 +38,7 @@ def test_grpcurl_finds_the_service_and_plays_a_move(memory_server):
     ("flags", "words"),
     [
         (["--workers", "2"], "needs --redis"),
-        (["--ttl", "soon"], "expected a time"),
+        (["--ttl", "soon"], "expected a time from 1s to 366d"),
         (["--tls-cert", __file__], "go together"),
         (["--tls-cert", __file__, "--tls-key", __file__], "not a PEM certificate"),
         (["--api-keys", "/no/such/file"], "cannot read /no/such/file"),

@@ -23,7 +23,7 @@ def test_it_prints_a_figure_for_each_measure():
 def quick(monkeypatch):
     monkeypatch.setattr(harness, "SECONDS", 0.3)
     monkeypatch.setattr(harness, "AT_ONCE", 8)
-    for name, value in {"PEOPLE": 4, "SECONDS": 0.3, "MATCHES_WEIGHED": 1}.items():
+    for name, value in {"PEOPLE": 4, "SECONDS": 0.3, "THINK_SECONDS": 0.1, "MATCHES_WEIGHED": 1}.items():
         monkeypatch.setattr(sizing, name, value)
     monkeypatch.setattr(stress, "WATCHERS", 20)
     monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -13,7 +14,7 @@ from cardtable.engine import TabinetRules
 from cardtable.service.stores.base import Changes
 from cardtable.service.stores.memory import MemoryStore
 from cardtable.tools.cli.main import main
-from cardtable.tools.load import runs
+from cardtable.tools.load import ramp, runs
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.results import Results
 from cardtable.wire.errors import ServiceError
@@ -134,8 +135,41 @@ def test_a_ramp_doubles_and_then_closes_in_on_the_highest_rate_that_holds(monkey
         return results
 
     monkeypatch.setattr(runs, "run", server_good_for_1000)
-    rates = [rate for rate, _ in runs.ramp(Plan(targets=(), rules=None, rate=200), 50, runs.Observer())]
-    assert rates == [200, 400, 800, 1600, 1200, 1000, 1100]
+    how = Plan(targets=(), rules=None, rate=200), 50, runs.Observer()
+    assert [step.size for step in ramp.steps(*how)] == [200, 400, 800, 1600, 1200, 1000, 1100]
+    assert [step.size for step in ramp.steps(*how, up_to=500)] == [200, 400, 500]
+    assert [step.size for step in ramp.steps(*how, up_to=50)] == [50]
+
+
+def test_a_ramp_says_why_a_step_failed_and_what_its_figures_are_of(monkeypatch, tmp_path, capsys):
+    def server_with_1000_watches(plan, _):
+        results = Results(seconds=1, began_at=0, counts=Counter(checked=10))
+        results.operations.record(0.001)
+        if plan.people > 1000:
+            for rpc in ("MakeMove", "WatchMatch", "WatchMatch"):
+                results.note_failure(rpc, "OVERLOADED", 0.001)
+        return results
+
+    monkeypatch.setattr(runs, "run", server_with_1000_watches)
+    command = ["load", "127.0.0.1:1", "--scenario", "evening", "--ramp", "50", "--html", str(tmp_path / "ramp.html")]
+    assert main([*command, "--up-to", "1100"]) == 0
+    out = capsys.readouterr().out
+    assert "fails: the commonest error was OVERLOADED, from WatchMatch" in out and "all the steps: 30 checked" in out
+    assert "holds 1,000 people" in (tmp_path / "ramp.html").read_text()
+    assert main([*command, "--up-to", "700"]) == 0 and "holds at least 700 people" in capsys.readouterr().out
+
+
+def test_an_interrupted_ramp_reports_the_steps_that_it_took(monkeypatch, capsys):
+    def stopped_in_its_third_step(plan, _):
+        results = Results(seconds=1, began_at=0)
+        results.operations.record(0.001)
+        if plan.rate > 400:
+            raise runs.Interrupted(results)
+        return results
+
+    monkeypatch.setattr(runs, "run", stopped_in_its_third_step)
+    assert main(["load", "127.0.0.1:1", "--ramp", "50"]) == 130
+    assert "is at least 400 a second" in capsys.readouterr().out
 
 
 def test_a_ramp_outlives_a_step_that_cannot_be_set_up(monkeypatch, tmp_path, capsys):
@@ -150,16 +184,17 @@ def test_a_ramp_outlives_a_step_that_cannot_be_set_up(monkeypatch, tmp_path, cap
     command = ["load", "127.0.0.1:1", "--scenario", "evening", "--ramp", "50", "--html", str(tmp_path / "ramp.html")]
     assert main(command) == 0
     out = capsys.readouterr().out
-    assert "2,000 people: could not set up the matches: OVERLOADED, fails" in out and "holds 1,000 people" in out
+    assert "2,000 people: fails: could not set up the matches: OVERLOADED" in out and "holds 1,000 people" in out
     assert "p99 in ms, by people" in (tmp_path / "ramp.html").read_text()
     assert main([*command, "--people", "2000"]) == 1
 
 
 def test_a_run_in_which_nothing_was_timed_neither_holds_nor_passes_a_limit(monkeypatch, capsys):
     monkeypatch.setattr(runs, "run", lambda *_: Results(seconds=1, began_at=0))
-    assert not runs.holds(Results(), 50)
+    assert ramp.fault_in(Results(), 50) == "nothing was timed"
     assert main(["load", "127.0.0.1:1", "--scenario", "evening", "--max-p99", "50"]) == 1
-    assert "nothing was timed" in capsys.readouterr().err
+    out, err = capsys.readouterr()
+    assert "nothing was timed" in err and "Too little was timed" in out
 
 
 def test_an_evening_does_not_count_what_was_refused_before_it_began():
@@ -183,14 +218,42 @@ def test_a_ramp_that_nothing_holds_fails(load):
     assert "no rate held" in out and [step["rate"] for step in found["ramp"]] == [2, 1]
 
 
-def test_an_interrupted_run_clears_away_and_an_absent_server_is_named(load, serve):
+def test_an_interrupted_run_clears_away_and_reports_what_it_measured(load, serve):
     server = serve()
     finish = load(server.address, "--duration", "10m", "--rate", 100)
     eventually(lambda: moves_made(server), "the run to start")
     finish.process.send_signal(signal.SIGTERM)
-    finish(130)
-    assert not server.api.ListMatches().matches
-    assert "could not set up" in load(f"127.0.0.1:{free_port()}")(1)[0]
+    _, found = finish(130)
+    assert not server.api.ListMatches().matches and found["moves_checked"] > 0 and 0 < found["seconds"] < 600
+
+
+def test_a_target_that_cannot_be_used_is_named_with_what_to_do(load, serve, tmp_path):
+    (tmp_path / "keys").write_text(f"{KEY} create")
+    server, absent = serve("--api-keys", tmp_path / "keys", web=True), f"127.0.0.1:{free_port()}"
+    assert f"cannot reach {absent}" in load(server.address, absent)(1)[0]
+    assert "a server's HTTP port without TLS" in load(server.address, "--protocol", "connect")(1)[0]
+    assert "in CARDTABLE_API_KEY" in load(server.address)(1)[0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--start-at", "2020-01-01T00:00:00Z"], "is in the past"),
+        (["--start-at", "2999-01-01T00:00:00Z"], "is over an hour away"),
+        (["--up-to", "5"], "add --ramp"),
+        (["--think", "20s"], "expected a time from 1ms to 10s"),
+        (["--json", "no/such.json"], "there is no folder no"),
+    ],
+)
+def test_flags_that_cannot_work_are_refused_before_any_load(flags, words):
+    done = subprocess.run([CARDTABLE, "load", "127.0.0.1:1", *flags], capture_output=True, text=True)
+    assert done.returncode and words in done.stderr
+
+
+def test_an_evening_is_timed_only_once_the_first_thoughts_are_over(memory_server):
+    plan = Plan(targets=(memory_server.address,), rules=TabinetRules(), scenario="evening", people=8, think=1)
+    counts = runs.run(replace(plan, seconds=0.01, timeout=60), runs.Observer()).counts
+    assert counts["checked"] > 1 and not counts["lost"]
 
 
 @pytest.mark.parametrize("protocol", ["grpc", "connect-json"])
@@ -244,11 +307,12 @@ def test_generators_start_together_and_their_reports_merge(serve, stack, tmp_pat
     assert both["operation_ms"]["count"] == sum(part["operation_ms"]["count"] for part in parts)
     assert both["operation_ms"]["max"] == max(part["operation_ms"]["max"] for part in parts)
     assert both["concurrency"] == 64 and len(both["p99_ms_each_interval"]) == 2
-    assert reports(capsys, "merge", paths[0], paths[0]) == (1, "cardtable: the same run is given twice\n")
-    assert reports(capsys, "merge", paths[2], paths[1]) == (1, "cardtable: the same run is given twice\n")
+    assert reports(capsys, "merge", paths[0], paths[0]) == (2, "cardtable: the same run is given twice\n")
+    assert reports(capsys, "merge", paths[2], paths[1]) == (2, "cardtable: the same run is given twice\n")
     paths[1].write_text(json.dumps(parts[1] | {"results": parts[1]["results"] | {"seconds": 9}}))
     assert "the same --duration" in reports(capsys, "merge", *paths[:2])[1]
-    assert "after the time to start" in subprocess.run([*command, paths[0]], capture_output=True, text=True).stderr
+    with pytest.raises(runs.LoadError, match="after the time to start"):
+        runs.run(Plan(targets=(server.address,), rules=TabinetRules(), timeout=60, start_at=0), runs.Observer())
 
 
 def test_two_reports_are_compared_with_an_exit_status(load, tmp_path, capsys):
@@ -261,16 +325,21 @@ def test_two_reports_are_compared_with_an_exit_status(load, tmp_path, capsys):
 
     slower = {"moves_a_second": 0.8 * found["moves_a_second"]}
     assert compare({})[0] == compare(slower, "--tolerance", "25%")[0] == 0
-    for changes, words in (
-        (slower, "worse in: moves a second"),
-        ({"operation_ms": {"p50": 0, "p99": 2 * found["operation_ms"]["p99"] + 2}}, "worse in: p99"),
-        ({"moves_lost": 1}, "worse in: moves lost"),
-        ({"game": "binoklis"}, "differ in their game"),
-        ({"think_seconds": 1}, "differ in their think_seconds"),
-        ({"operation_ms": {}}, "after.json is not a report of cardtable load: it has no 'p50'"),
+    for changes, expected, words in (
+        (slower, 1, "worse in: moves a second"),
+        ({"operation_ms": {"p50": 0, "p99": 2 * found["operation_ms"]["p99"] + 2}}, 1, "worse in: p99"),
+        ({"moves_lost": 1}, 1, "worse in: moves lost"),
+        ({"moves_unchecked": 1}, 1, "worse in: moves unchecked"),
+        ({"game": "binoklis"}, 2, "differ in their --game"),
+        ({"think_seconds": 1}, 2, "differ in their --think"),
+        ({"concurrency": 4}, 2, "differ in their --concurrency"),
+        ({"operation_ms": {}}, 2, "after.json is not a --json report of cardtable load: it has no 'p50'"),
     ):
         status, out = compare(changes)
-        assert status == 1 and words in out
-    ramp = {"ramp": [], "highest_rate": 100, "ramp_p99_ms": 50}
-    before.write_text(json.dumps(found | ramp))
-    assert compare(ramp)[0] == 0 and "differ in their ramp_p99_ms" in compare(ramp | {"ramp_p99_ms": 500})[1]
+        assert status == expected and words in out
+    ramped = {"ramp": [], "highest_rate": 100, "ramp_p99_ms": 50}
+    before.write_text(json.dumps(found | ramped))
+    assert compare(ramped | {"rate": 5})[0] == 0
+    assert "differ in their --ramp" in compare(ramped | {"ramp_p99_ms": 500})[1]
+    before.write_text(json.dumps(found | (nothing_held := ramped | {"highest_rate": None})))
+    assert compare(nothing_held)[0] == 1

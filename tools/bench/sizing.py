@@ -10,6 +10,7 @@ from cardtable.engine.games import GAMES, NAMED_RULES
 from cardtable.tools.bench import harness
 from cardtable.tools.bench.harness import Gauge, Run, row, server_on, two_instances
 from cardtable.tools.load.local import Local
+from cardtable.tools.load.plan import THINK_SECONDS
 from cardtable.tools.load.tables import script
 
 PEOPLE = 1000
@@ -41,7 +42,8 @@ def _evening(redis_url: str, store: Any, game: str) -> dict[str, float]:
         }
         idle = sum(harness.megabytes(server.pid) for server in pair)
         targets = tuple(server.address for server in pair)
-        run = Run(pair[0], game, gauges=gauges, targets=targets, scenario="evening", people=PEOPLE, seconds=SECONDS)
+        evening: dict[str, Any] = {"scenario": "evening", "people": PEOPLE, "think": THINK_SECONDS, "seconds": SECONDS}
+        run = Run(pair[0], game, gauges=gauges, targets=targets, **evening)
         rates = {name: rise / SECONDS for name, rise in run.rise.items()}
         return {
             "people's moves a second": run.moves / SECONDS,

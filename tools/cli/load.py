@@ -3,13 +3,12 @@
 import argparse
 import math
 import os
-from collections import Counter
+import time
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from rich.progress import Progress
 
@@ -20,7 +19,7 @@ from cardtable.tools.cli import load_output
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.terminal.progress import progress_bar
 from cardtable.tools.cli.terminal.text import printable
-from cardtable.tools.load import report, runs
+from cardtable.tools.load import ramp, report, runs
 from cardtable.tools.load.local import SERVE, local_server, signals_as_interrupts
 from cardtable.tools.load.plan import SCENARIOS, THINK_SECONDS, Plan
 from cardtable.tools.load.results import Results
@@ -28,6 +27,7 @@ from cardtable.tools.load.results import Results
 _IDLE_WATCHERS = {"watchers": 1000, "mix": 100}
 _FIRST_RATE = 200
 _FIRST_CROWD = 500
+_LATEST_START_SECONDS = 3600  # an evening plays while it waits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,30 +50,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="grpc",
         help="stream is gRPC with StreamMoves",
     )
-    add("--duration", type=seconds(0.5, 86_400), default=10, metavar="TIME", help="or of a ramp's step (default: 10s)")
+    add(
+        "--duration",
+        type=seconds(0.5, 86_400),
+        default=10,
+        metavar="TIME",
+        help="of the run, or of each step of a ramp (default: 10s)",
+    )
     add("--rate", type=whole(1, 10**6), metavar="N", help="start this many operations a second, come what may")
     add("--concurrency", type=whole(1, runs.MOST_AT_ONCE), metavar="N", help="operations at once (default: 32)")
     add("--ramp", type=load_output.amount, metavar="P99_MS", help="raise --rate or --people as far as this p99 holds")
+    add("--up-to", type=whole(1, 10**6), metavar="N", help="the highest rate or the most people that a ramp may try")
     add("--matches", type=whole(1, 10**6), default=0, metavar="N", help="keep this many going (default: --concurrency)")
     add("--watchers", type=whole(0, 10**6), metavar="N", help="idle ones (default: 1000 for watchers, 100 for mix)")
-    add("--connections", type=whole(1, 1000), default=1, metavar="N", help="to each target from each process")
+    add(
+        "--connections",
+        type=whole(1, 1000),
+        default=1,
+        metavar="N",
+        help="to each target from each process (default: 1)",
+    )
     add("--scatter", action="store_true", help="send each call on any connection, not each match on its own")
     add("--processes", type=whole(1, 256), default=1, metavar="N", help="of the generator (default: 1)")
     add("--timeout", type=seconds(0.01, 600), default=5, metavar="TIME", help="of each call (default: 5s)")
     add("--tls", action="store_true", help="reach the targets over TLS")
     add("--tls-ca", type=Path, metavar="FILE", help="as --tls, trusting this PEM certificate")
-    add("--start-at", type=_moment, metavar="TIME", help="set up, and begin then, as in 2030-01-31T20:00:00Z")
+    add("--start-at", type=_moment, metavar="TIME", help="set up now, and start timing then, within an hour")
     load_output.add_arguments(parser)
     parser.epilog = "A lost move always fails the run. If the servers need an API key, put it in CARDTABLE_API_KEY."
 
 
 def _moment(text: str) -> float:
     try:
-        return datetime.fromisoformat(text).timestamp()
+        moment = datetime.fromisoformat(text).timestamp()
     except ValueError:
         raise argparse.ArgumentTypeError(
             f"expected a date and time, as in 2030-01-31T20:00:00Z, not {text!r}"
         ) from None
+    if not 0 < (ahead := moment - time.time()) <= _LATEST_START_SECONDS:
+        raise argparse.ArgumentTypeError(f"{text!r} is {'over an hour away' if ahead > 0 else 'in the past'}")
+    return moment
 
 
 class _Bar(runs.Observer):
@@ -105,6 +121,8 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     unused = ("rate", "concurrency", "matches", "watchers", "scatter") if is_evening else ("people", "think")
     if given := [f"--{name}" for name in unused if getattr(arguments, name)]:
         raise CommandError(f"the scenario {arguments.scenario} does not use {' or '.join(given)}")
+    if arguments.up_to and arguments.ramp is None:
+        raise CommandError("--up-to is the limit of a ramp: add --ramp")
     if arguments.start_at and arguments.ramp is not None:
         raise CommandError("a ramp cannot have --start-at, since each generator would choose its own steps")
     load_output.check_files(arguments)
@@ -143,7 +161,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    plan = _plan(arguments)
+    plan, steps = _plan(arguments), list[ramp.Step]()
     try:
         with ExitStack() as stack:
             stack.enter_context(signals_as_interrupts())
@@ -152,46 +170,30 @@ def run(arguments: argparse.Namespace) -> None:
                 plan = replace(plan, targets=(local.url if plan.is_over_http else local.address,))
             observer = _Bar(stack.enter_context(progress_bar(beside_output=True)))
             if arguments.ramp is None:
-                results = runs.run(plan, observer)
-                found = report.figures(report.settings(plan), results)
+                outcome = _figures(plan, runs.run(plan, observer))
             else:
-                found, results = _ramp(plan, arguments.ramp, observer)
+                for step in ramp.steps(plan, arguments.ramp, observer, arguments.up_to or math.inf):
+                    steps.append(step)
+                    print(f"{step.size:>8,}{' people' if plan.is_evening else '/s'}: {printable(_account(step))}")
+                print()
+                outcome = ramp.figures(plan, arguments.ramp, steps)
     except runs.LoadError as error:
         raise CommandError(printable(str(error))) from None
-    load_output.finish(found, results, arguments)
+    except runs.Interrupted as interruption:
+        if steps:
+            load_output.finish(*ramp.figures(plan, arguments.ramp, steps), arguments)
+        elif interruption.results.seconds and arguments.ramp is None:
+            load_output.finish(*_figures(plan, interruption.results), arguments)
+        raise
+    load_output.finish(*outcome, arguments)
 
 
-class _Step(NamedTuple):
-    size: int
-    held: bool
-    results: Results
+def _figures(plan: Plan, results: Results) -> tuple[dict[str, Any], Results]:
+    return report.figures(report.settings(plan), results), results
 
 
-def _ramp(plan: Plan, p99_ms: float, observer: runs.Observer) -> tuple[dict[str, Any], Results]:
-    """The figures are those of the best step, or if none held, of the last."""
-    steps: list[_Step] = []
-    notes: list[dict[str, Any]] = []
-    name, unit = ("people", " people") if plan.is_evening else ("rate", "/s")
-    for size, results in runs.ramp(plan, p99_ms, observer):
-        if isinstance(results, runs.SetUpError):
-            print(f"{size:>8,.0f}{unit}: {printable(str(results))}, fails")
-            notes.append({name: size, "p99_ms": None, "error_share": None, "holds": False, "generator_limited": False})
-            continue
-        held, p99, errors = runs.holds(results, p99_ms), results.operations.ms(99), results.error_share
-        print(f"{size:>8,.0f}{unit}: p99 {p99:,.1f} ms, {errors:.1%} errors, {'holds' if held else 'fails'}")
-        steps.append(_Step(size, held, results))
-        limited = results.generator_limited
-        notes.append({name: size, "p99_ms": p99, "error_share": errors, "holds": held, "generator_limited": limited})
-    good, by_size = [step for step in steps if step.held], attrgetter("size")
-    size, held, best = max(good, key=by_size) if good else min(steps, key=by_size)
-    if held and plan.is_evening:
-        print(f"This deployment holds {size:,} people, with 99% of moves seen within {p99_ms:g} ms.")
-    elif held:
-        print(f"The highest rate that holds a p99 of {p99_ms:g} ms is {size:,.0f} a second.")
-    print()
-    found = report.figures(report.settings(runs.ramp_step(plan, size)), best)
-    found |= {"ramp": notes, "ramp_p99_ms": p99_ms, f"highest_{name}": size if held else None}
-    found |= report.checks(sum((step.results.counts for step in steps), Counter[str]()))
-    failing = [(step.size, step.results.generator_limited) for step in steps if not step.held]
-    found["generator_limited"] |= min(failing, default=(0, False))[1]
-    return found, best
+def _account(step: ramp.Step) -> str:
+    verdict = f"fails: {step.fault}" if step.fault else "holds"
+    if step.results is None:
+        return verdict
+    return f"p99 {step.results.operations.ms(99):,.1f} ms, {step.results.error_share:.1%} errors, {verdict}"

@@ -34,8 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def check_files(arguments: argparse.Namespace) -> None:
     for path in filter(None, (arguments.json, arguments.html)):
-        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise CommandError(f"cannot write {path}")
+        if path.is_dir():
+            raise CommandError(f"cannot write {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise CommandError(f"cannot write {path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise CommandError(f"cannot write {path}: it is not permitted")
 
 
 def finish(found: dict[str, Any], results: Results, arguments: argparse.Namespace) -> None:

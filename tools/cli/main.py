@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
     except CommandError as error:
         print(f"cardtable: {error}", file=sys.stderr)
-        return 1
+        return error.status
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130

@@ -10,6 +10,8 @@ from cardtable.tools.cli.terminal.text import printable
 from cardtable.tools.load import comparison
 from cardtable.tools.load.runs import LoadError
 
+_UNUSABLE = 2  # the exit status for reports that cannot be judged, as against a run that fails
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
@@ -30,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         arguments.action(arguments)
     except LoadError as error:
-        raise CommandError(printable(str(error))) from None
+        raise CommandError(printable(str(error)), _UNUSABLE) from None
 
 
 def _read(path: Path) -> comparison.Report:
@@ -41,10 +43,12 @@ def _read(path: Path) -> comparison.Report:
         if "results" in found and "ramp" not in found:
             comparison.merged([found])
     except OSError as error:
-        raise CommandError(f"cannot read {printable(str(path))}: {error.strerror}") from None
+        raise CommandError(f"cannot read {printable(str(path))}: {error.strerror}", _UNUSABLE) from None
     except Exception as error:  # the histograms' library has no base class for its own
         problem = f"it has no {error}" if isinstance(error, KeyError) else str(error)
-        raise CommandError(printable(f"{path} is not a report of cardtable load: {problem}")) from None
+        raise CommandError(
+            printable(f"{path} is not a --json report of cardtable load: {problem}"), _UNUSABLE
+        ) from None
     return found
 
 
@@ -53,7 +57,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     print(f"{'':<22}{'before':>12}{'after':>12}{'change':>9}")
     for measure, before, after, is_worse in changes:
         change = f"{after / before - 1:+.0%}" if before else ""
-        print(f"{measure:<22}{before:>12,.1f}{after:>12,.1f}{change:>9}{'  worse' * is_worse}")
+        figures = "".join(f"{round(figure, 1):>12,}" for figure in (before, after))
+        print(f"{measure:<22}{figures}{change:>9}{'  worse' * is_worse}")
     if worse := [change.measure for change in changes if change.is_worse]:
         raise CommandError(f"the second run is worse in: {', '.join(worse)}")
 

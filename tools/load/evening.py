@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
-from cardtable.tools.load.people import Person, Room
+from cardtable.tools.load.people import LONGEST_THOUGHT, Person, Room
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.traffic import clearing_seconds, for_each, patiently
 
@@ -33,6 +33,13 @@ class Evening:
                 self._lives.append(asyncio.create_task(person.live()))
 
         await for_each(self._people, arrive)
+        await self._wait_for_seats(is_called_off)
+        # Until everyone's first thought is over, fewer moves are made than later.
+        settled_at = time.monotonic() + LONGEST_THOUGHT * self._plan.think
+        while time.monotonic() < settled_at and not is_called_off():  # noqa: ASYNC110
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _wait_for_seats(self, is_called_off: Callable[[], bool]) -> None:
         give_up_at = time.monotonic() + _SEATING_SECONDS
         while not is_called_off() and not all(person.has_sat_down for person in self._people):
             if time.monotonic() > give_up_at:

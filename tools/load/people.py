@@ -24,6 +24,7 @@ from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, State
 from cardtable.v1.seat_pb2 import Bot, Seat
 from cardtable.wire.positions import write_rules
 
+LONGEST_THOUGHT = 1.8  # times the mean
 _HINT_CHANCE = 0.1  # on a turn against a bot
 _DROP_CHANCE = 0.02  # after a move
 _AWAY_SECONDS = 1  # after a drop, or a call that failed
@@ -196,7 +197,7 @@ class Person:
         return True
 
     async def _think(self) -> None:
-        due = time.monotonic() + (seconds := self._plan.think * random.uniform(0.2, 1.8))
+        due = time.monotonic() + (seconds := self._plan.think * random.uniform(2 - LONGEST_THOUGHT, LONGEST_THOUGHT))
         await asyncio.sleep(seconds)
         if self._meter.running:
             self._meter.results.lateness.record(time.monotonic() - due)

@@ -9,6 +9,7 @@ from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.results import PERCENTILES, Latencies, Results, RoughLatencies, interval_for
 
 LIMITED = "The generator was the bottleneck, so the server may do more: add --processes, or run it on another machine."
+_FEWEST_FOR_A_P99 = 100
 
 
 def _spread(latencies: Latencies) -> dict[str, float]:
@@ -31,7 +32,7 @@ def settings(plan: Plan) -> dict[str, Any]:
         "protocol": plan.protocol,
         "targets": plan.targets,
         "rate": plan.rate,
-        "concurrency": plan.concurrency,
+        "concurrency": None if plan.is_evening else plan.concurrency,
         "people": plan.people,
         "think_seconds": plan.think if plan.is_evening else None,
         "interval_seconds": interval_for(plan.seconds),
@@ -79,7 +80,19 @@ def _pace(found: dict[str, Any]) -> str:
     return f"at {found['rate']:g} a second" if found["rate"] else f"{found['concurrency']} at a time"
 
 
+def _verdict(found: dict[str, Any]) -> Iterator[str]:
+    """Of a ramp."""
+    p99, at_least = found["ramp_p99_ms"], "at least " * all(step["holds"] for step in found["ramp"])
+    if people := found.get("highest_people"):
+        yield f"This deployment holds {at_least}{people:,} people, with 99% of moves seen within {p99:g} ms."
+    elif rate := found.get("highest_rate"):
+        yield f"The highest rate that holds a p99 of {p99:g} ms is {at_least}{rate:,.0f} a second."
+    yield "The figures below are from this step of the ramp:"
+
+
 def summary(found: dict[str, Any]) -> Iterator[str]:
+    if "ramp" in found:
+        yield from _verdict(found)
     yield f"{found['scenario']}, {found['game']} over {found['protocol']}, {_pace(found)}, for {found['seconds']:.1f} s"
     yield f"Begun {found['date']}, against version {', '.join(found['server_versions'])}"
     rates = [f"{found['moves_a_second']:,.0f} moves/s", f"{found['matches_a_second']:,.1f} matches/s"]
@@ -93,10 +106,13 @@ def summary(found: dict[str, Any]) -> Iterator[str]:
     yield f"Errors: {found['failure_ms']['count']:,}" if found["errors"] else "Errors: none"
     for rpc, errors in found["errors_by_rpc"].items():
         yield f"  {rpc}: {', '.join(f'{reason} {count:,}' for reason, count in errors.items())}"
-    yield f"Acknowledged moves: {found['moves_checked']:,} checked, {found['moves_lost']:,} lost"
+    extent = " in all the steps" if "ramp" in found else ", timed or not" * bool(found["people"])
+    yield f"Acknowledged moves{extent}: {found['moves_checked']:,} checked, {found['moves_lost']:,} lost"
     if found["moves_unchecked"] or found["matches_left_behind"]:
         left, unchecked = found["matches_left_behind"], found["moves_unchecked"]
         yield f"No answer came at the end: {unchecked:,} moves are unchecked, and {left:,} matches will expire."
+    if found["scenario"] != "watchers" and (timed := found["operation_ms"]["count"]) < _FEWEST_FOR_A_P99:
+        yield f"Too little was timed for a sound p99 ({timed} of the {_FEWEST_FOR_A_P99} needed): lengthen --duration."
     if found["generator_limited"]:
         yield LIMITED
 

@@ -1,11 +1,9 @@
-"""Running a plan over several processes, once or at rising rates."""
+"""Running a plan over several processes."""
 
 import contextlib
 import math
 import multiprocessing
 import time
-from collections.abc import Iterator
-from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 
 from cardtable.tools.load.plan import Plan
@@ -13,9 +11,6 @@ from cardtable.tools.load.results import Results
 from cardtable.tools.load.worker import work
 
 MOST_AT_ONCE = 20_000
-_RAMP_STEPS = 14
-_RAMP_PRECISION = 1.1
-_RAMP_ERRORS = 0.001
 
 
 class LoadError(Exception):
@@ -24,6 +19,12 @@ class LoadError(Exception):
 
 class SetUpError(LoadError):
     """The servers did not take the matches or the people."""
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        """What had been measured. Its `seconds` is 0 if the timed part had not begun."""
 
 
 class Observer:
@@ -47,22 +48,28 @@ def run(plan: Plan, observer: Observer) -> Results:
         processes[-1].start()
         theirs.close()
         links.append(ours)
+    results = Results()
     try:
-        return _follow(plan, links, observer)
+        _follow(plan, links, observer, results)
+    except KeyboardInterrupt:
+        raise Interrupted(results) from None
     finally:
         for link in links:
             with contextlib.suppress(OSError, EOFError):
                 link.send(None)
         for link in links:
             with contextlib.suppress(OSError, EOFError):
-                while link.recv()[0] not in ("done", "failed"):
+                while (message := link.recv())[0] not in ("done", "failed"):
                     pass
+                if message[0] == "done":
+                    results.add(message[1])
         for process in processes:
             process.join()
+    return results
 
 
-def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
-    results, start, waiting = Results(), 0.0, list(links)
+def _follow(plan: Plan, links: list[Connection], observer: Observer, results: Results) -> None:
+    start, waiting = 0.0, list(links)
     ready, timed, progress = 0, 0, dict.fromkeys(links, (0, 0))
     while waiting:
         for link in filter(wait(waiting).__contains__, list(waiting)):
@@ -86,7 +93,6 @@ def _follow(plan: Plan, links: list[Connection], observer: Observer) -> Results:
                 case ("done", part):
                     results.add(part)
                     waiting.remove(link)
-    return results
 
 
 def _until_the_start(plan: Plan) -> float:
@@ -95,37 +101,3 @@ def _until_the_start(plan: Plan) -> float:
     if (left := plan.start_at - time.time()) < 0:
         raise LoadError(f"it was ready {-left:,.1f} s after the time to start: choose a later one")
     return left
-
-
-def holds(results: Results, p99_ms: float) -> bool:
-    is_whole = results.operations.count > 0 and not results.counts["lost"] and not results.counts["people unseated"]
-    return results.operations.ms(99) <= p99_ms and results.error_share <= _RAMP_ERRORS and is_whole
-
-
-def ramp_step(plan: Plan, size: int) -> Plan:
-    """The size is how many people an evening has, or else the rate."""
-    if plan.is_evening:
-        return replace(plan, people=size)
-    return replace(plan, rate=size, concurrency=max(plan.concurrency, concurrency_for(size)))
-
-
-def ramp(plan: Plan, p99_ms: float, observer: Observer) -> Iterator[tuple[int, Results | SetUpError]]:
-    """Doubles the size from the plan's until it fails to hold, and then closes in on the highest that does.
-
-    Once a size has held, a larger one that cannot be set up is a step that fails.
-    """
-    size, good, bad = round(plan.people or plan.rate or 1), 0, math.inf
-    for _ in range(_RAMP_STEPS):
-        try:
-            results = run(ramp_step(plan, size), observer)
-        except SetUpError as error:
-            if not good:
-                raise
-            yield size, error
-            bad = size
-        else:
-            yield size, results
-            good, bad = (size, bad) if holds(results, p99_ms) else (good, size)
-        size = round(2 * good if bad == math.inf else (good + bad) / 2)
-        if bad <= good * _RAMP_PRECISION or size in (0, good, bad):
-            return

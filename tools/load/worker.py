@@ -6,22 +6,26 @@ import gc
 import os
 import signal
 import time
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection as Pipe
+from typing import cast
 
 import uvloop
 
-from cardtable.tools.load.connections import Failure, open_connections
+from cardtable.tools.load.connections import Connection, Failure, open_connections
 from cardtable.tools.load.evening import Evening
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.operations import Operations
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.traffic import Traffic
 from cardtable.v1.match_service_pb2 import ListGamesRequest
+from cardtable.wire.errors import STATUS_OF
 
 _PROGRESS_SECONDS = 0.25
+_MENDED_BY_A_KEY = ("API_KEY_MISSING", "API_KEY_WRONG", "RATE_LIMITED")
+_KEY_ADVICE = " (put a key from the servers' --api-keys file, with the create scope, in CARDTABLE_API_KEY)"
 
 
-def work(plan: Plan, parent: Connection) -> None:
+def work(plan: Plan, parent: Pipe) -> None:
     """Sends ("ready",) and waits for a start time. Then sends ("progress", ...), ("timed",) and ("done", results).
 
     It sends ("failed", why) if it cannot set up. Anything more from the parent, or its death, ends the run early.
@@ -32,13 +36,12 @@ def work(plan: Plan, parent: Connection) -> None:
         uvloop.run(_run(plan, parent))
 
 
-async def _run(plan: Plan, parent: Connection) -> None:
+async def _run(plan: Plan, parent: Pipe) -> None:
     connections, meter, problem = open_connections(plan), Meter(plan.seconds), None
     traffic: Traffic = (Evening if plan.is_evening else Operations)(plan, connections, meter)
     try:
-        for connection in connections[: len(plan.targets)]:
-            games = await connection.call("ListGames", ListGamesRequest(), "")
-            meter.results.versions.add(games.version or "unknown")
+        for target, connection in zip(plan.targets, connections, strict=False):
+            meter.results.versions.add(await _version(plan, target, connection))
         await traffic.set_up(parent.poll)
         gc.freeze()
         gc.set_threshold(50_000)
@@ -47,7 +50,8 @@ async def _run(plan: Plan, parent: Connection) -> None:
             meter.start, meter.end = start, start + plan.seconds
             await _time(traffic, meter, parent, 2 * plan.timeout)
     except* Failure as failures:
-        problem = str(failures.exceptions[0])
+        failure = cast(Failure, failures.exceptions[0])
+        problem = str(failure) + _KEY_ADVICE * (failure.reason in _MENDED_BY_A_KEY)
     except* (EOFError, BrokenPipeError):
         pass  # the parent has gone, and the matches must still be cleared away
     await traffic.clear_away()
@@ -56,7 +60,18 @@ async def _run(plan: Plan, parent: Connection) -> None:
     parent.send(("failed", problem) if problem else ("done", meter.results))
 
 
-async def _time(traffic: Traffic, meter: Meter, parent: Connection, patience: float) -> None:
+async def _version(plan: Plan, target: str, connection: Connection) -> str:
+    try:
+        return str((await connection.call("ListGames", ListGamesRequest(), "")).version) or "unknown"
+    except Failure as failure:
+        if failure.reason in STATUS_OF:
+            raise
+        port, tls = "HTTP" if plan.is_over_http else "gRPC", "with" if plan.tls or "https:" in target else "without"
+        advice = f"check that it is up, and is a server's {port} port {tls} TLS"
+        raise Failure(failure.reason, f"cannot reach {target}: {advice} ({failure})") from None
+
+
+async def _time(traffic: Traffic, meter: Meter, parent: Pipe, patience: float) -> None:
     results = meter.results
     while (left := meter.start - time.monotonic()) > 0:
         await asyncio.sleep(min(left, _PROGRESS_SECONDS))
