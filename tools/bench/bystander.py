@@ -37,6 +37,7 @@ from cardtable.v1.seat_pb2 import Bot
 
 SECONDS = 10.0
 PEOPLE = 1000
+_FLOODS = 5  # the machine's speed can change between a top rate and its flood
 _MEMORY_CAP = 10**9
 _USUAL_FILE_LIMIT = 1024
 _PAUSE_SECONDS = 0.02
@@ -158,10 +159,14 @@ def _at_twice_the_top_rate(redis_url: str | None) -> None:
     with _capped_server(redis_url) as server, Client(server.address, api_key=_PLAYERS_KEY) as client:
         new = client.create_match("binoklis", ["North", "South"])
         request = get_state(new.match_id, new.spectator.token)
-        _, top = asyncio.run(_flood(server.url, request, harness.AT_ONCE, None))
-        callers = min(round(4 * top), resource.getrlimit(resource.RLIMIT_NOFILE)[0] * 2 // 3)
-        sent, served = asyncio.run(_flood(server.url, request, callers, 2 * top))
-    row(f"HTTP GetState, top rate {top:,.0f}/s: share sent, and served", f"{sent / top:.0%}", f"{served / top:.0%}")
+        rounds = []
+        for _ in range(_FLOODS):
+            _, top = asyncio.run(_flood(server.url, request, harness.AT_ONCE, None))
+            callers = min(round(4 * top), resource.getrlimit(resource.RLIMIT_NOFILE)[0] * 2 // 3)
+            sent, served = asyncio.run(_flood(server.url, request, callers, 2 * top))
+            rounds.append((top, sent / top, served / top))
+    top, sent, served = map(statistics.median, zip(*rounds, strict=True))
+    row(f"HTTP GetState, top rate {top:,.0f}/s: share sent, and served", f"{sent:.0%}", f"{served:.0%}")
 
 
 def _many_facing_hard(game: str, redis_url: str | None) -> None:

@@ -22,13 +22,13 @@ _WAYS = {
 
 def _empty_call(server: Local) -> float:
     before = harness.cpu_seconds(server.pid)
-    calls = uvloop.run(empty.call_it(server.address, harness.AT_ONCE, harness.SECONDS))
+    calls = uvloop.run(empty.call_it(server.address, harness.at_once("grpc"), harness.SECONDS))
     return (harness.cpu_seconds(server.pid) - before) / calls
 
 
 def _move(server: Local, game: str, protocol: str) -> float:
     target = server.url if protocol.startswith("connect") else server.address
-    return Run(server, game, protocol=protocol, targets=(target,)).for_a_move()
+    return Run(server, game, protocol=protocol, targets=(target,), concurrency=harness.at_once(protocol)).for_a_move()
 
 
 def moves(rounds: int, redis_url: str | None) -> None:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
-from cardtable.tools.bench.harness import Run, cpu_seconds, row, two_instances
+from cardtable.tools.bench.harness import Run, at_once, cpu_seconds, row, two_instances
 from cardtable.tools.load.local import SERVE, Local
 
 _RULES = ("binoklis", "tablic")  # the first release plays Tabinet's leftovers by another rule
@@ -16,7 +16,7 @@ def _costs(pair: tuple[Local, Local], game: str) -> dict[str, float]:
     targets = tuple(server.address for server in pair)
     runs = {
         "through any of two instances, to two watchers": Run(
-            pair[0], game, gauges=both, targets=targets, scenario="attended", scatter=True
+            pair[0], game, gauges=both, targets=targets, scenario="attended", scatter=True, concurrency=at_once("grpc")
         ),
         "on StreamMoves": Run(pair[0], game, protocol="stream"),
     }

@@ -37,6 +37,11 @@ def loopback_bytes() -> float:
     return int(Path("/proc/net/dev").read_text().partition("lo:")[2].split()[0])
 
 
+def at_once(protocol: str) -> int:
+    """For the dearest calls. On a slow machine, AT_ONCE of them would queue for long enough to be refused."""
+    return AT_ONCE if protocol == "stream" else AT_ONCE // 2
+
+
 def row(label: str, *figures: str) -> None:
     print(f"{label:<58}" + "".join(f"{figure:>9}" for figure in figures), flush=True)
 

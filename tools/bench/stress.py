@@ -120,7 +120,7 @@ def matches(rounds: int, redis_url: str | None) -> None:
 def overload(seconds: float) -> None:
     """The generator costs about as much as the server.
 
-    So the server shares a core with busy loops, and its queue is cut to match.
+    So the server shares a core with busy loops, and its queue and the calls at once are cut to match.
     """
     cores = sorted(os.sched_getaffinity(0))
     with ExitStack() as stack:
@@ -132,7 +132,8 @@ def overload(seconds: float) -> None:
             loop = stack.enter_context(subprocess.Popen([sys.executable, "-c", spin], start_new_session=True))
             stack.callback(loop.kill)
         os.sched_setaffinity(0, cores[1:] or cores)
-        top = Run(server, seconds=min(seconds / 3, 30)).results.rate("moves")
+        at_once = harness.AT_ONCE // (BUSY_LOOPS + 1)
+        top = Run(server, seconds=min(seconds / 3, 30), concurrency=at_once).results.rate("moves")
         run = Run(server, seconds=seconds, rate=2 * top, concurrency=round(4 * top), clear_away=False, may_fail=True)
     results, tenth = run.results, max(1, len(run.megabytes) // 10)
     rate, served = results.rate("moves"), results.latencies["MakeMove"]
