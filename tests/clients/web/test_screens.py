@@ -361,6 +361,7 @@ def test_a_wrong_api_key_can_be_put_right_on_a_server_with_no_guests(visit, serv
         player.press("play")
         assert player.wait() == "turn"
         player.press("home")
+        expect(player.page.locator(".lobby")).to_be_visible()  # until then, "play" is the table's button
     player.press("matches")
     expect(player.page.locator(".row")).to_contain_text(["Your turn", "Your turn"])
     assert KEY not in player.page.evaluate("JSON.stringify(localStorage)")
