@@ -23,7 +23,6 @@ from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position, PositionError, effects_of, parse_move
 from cardtable.engine.games import GAMES, game_in
 
-_ENDLESS = 2**31 - 1
 _FOR_THE_LAST_CARDS = Budget(20, math.inf)
 
 
@@ -87,7 +86,7 @@ class MoveChooser:
         search = Ismcts(self._info_set, rollouts, GAME_AIS[self._name].lead_scale, self._seed)
         if stop_early and search.move_count == 1:
             budget = replace(budget, iterations=1)
-        stopped = search.run(budget.iterations or _ENDLESS, budget.seconds, budget.cpu_time, self._stop)
+        stopped = search.run(budget.iterations, budget.seconds, budget.cpu_time, self._stop)
         results = sorted(search.results(), key=attrgetter("visits", "win_probability"), reverse=True)
         if wins_first:
             results.sort(key=attrgetter("wins_now"), reverse=True)

@@ -5,6 +5,7 @@ the tree by UCB1 with availability counts, adds one node, plays the deal out by 
 on the way to the side that made it.
 """
 
+from libc.limits cimport INT_MAX
 from libc.math cimport exp, logf, sqrtf
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
@@ -106,12 +107,20 @@ cdef class Ismcts:
     def move_count(self):
         return self.root.count
 
+    @property
+    def tree_slots(self):
+        return 1 << self.tree.bits
+
     def run(self, int iterations, double seconds, bint cpu_time, Stop stop not None):
-        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first."""
+        """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was stopped first.
+
+        With 0 `iterations`, only the time counts.
+        """
         cdef double deadline = read_clock(cpu_time) + seconds
         cdef int bits = self.tree.bits
-        while 1 << bits < 2 * <long long>iterations and bits < LARGEST_TREE_BITS and cpu_time:
+        while 1 << bits < 2 * <long long>iterations and bits < LARGEST_TREE_BITS:
             bits += 1
+        iterations = iterations or INT_MAX
         with nogil:
             if bits > self.tree.bits:  # the final size is known, which saves growing to it
                 resize(&self.tree, bits)

@@ -130,3 +130,13 @@ def test_one_games_policy_cannot_be_given_the_others_cards():
     info_set = game_of(TabinetRules()).info_set(Match(TabinetRules()).position(0))
     with pytest.raises(TypeError):
         Ismcts(info_set, GAME_AIS["binoklis"].plain, 1, 1)
+
+
+@pytest.mark.parametrize("cpu_time", [True, False])
+def test_a_search_by_time_does_not_spend_it_on_a_tree_that_it_will_never_fill(cpu_time):
+    info_set = game_of(TabinetRules()).info_set(Match(TabinetRules()).position(0))
+    search = Ismcts(info_set, GAME_AIS["tabinet"].plain, 1, 1)
+    least = search.tree_slots
+    search.run(0, 0.001, cpu_time, Stop())
+    assert search.iterations > 0
+    assert search.tree_slots <= max(least, 8 * search.iterations)
