@@ -8,6 +8,7 @@ x-instance: &instance
     dockerfile: deploy/Dockerfile
   environment:
     CARDTABLE_REDIS: redis://redis:6379
+    CARDTABLE_DATABASE: postgresql://cardtable:${POSTGRES_PASSWORD:-cardtable}@postgres/cardtable
     CARDTABLE_TRUSTED_PROXIES: "1"
     # The balancer is on loopback. Add the names under which you publish it.
     CARDTABLE_ALLOWED_HOSTS: localhost
@@ -22,6 +23,8 @@ x-instance: &instance
   restart: unless-stopped
   depends_on:
     redis:
+      condition: service_healthy
+    postgres:
       condition: service_healthy
 
 services:
@@ -51,6 +54,19 @@ services:
       interval: 2s
     restart: unless-stopped
 
+  # Like Redis, it publishes no port. Set POSTGRES_PASSWORD before the first start if others share this network.
+  postgres:
+    image: postgres:18
+    environment:
+      POSTGRES_USER: cardtable
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-cardtable}
+    volumes: ["postgres-data:/var/lib/postgresql"]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=cardtable]
+      interval: 2s
+    restart: unless-stopped
+
 volumes:
   data:
+  postgres-data:
   redis-data:

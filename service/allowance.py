@@ -1,8 +1,10 @@
 """What callers with no API key may add to the store, counted in ordinary matches. No move is ever charged."""
 
+from collections.abc import Callable
+
 from cardtable.service.access import Caller
 from cardtable.service.buckets import Buckets
-from cardtable.service.stores.base import Store
+from cardtable.service.stores.base import NEARLY_FULL
 from cardtable.wire.errors import ServiceError
 
 SMALL = 0.25
@@ -12,8 +14,9 @@ _DEAREST_SHARE = 0.05  # of a day's allowance, so that every request within the 
 
 
 class Allowance:
-    def __init__(self, store: Store, matches_a_day: int, default_ttl: int) -> None:
-        self._store, self._daily = store, matches_a_day
+    def __init__(self, share_used: Callable[[], float], matches_a_day: int, default_ttl: int) -> None:
+        """`share_used` is of the store or of the database, whichever is fuller."""
+        self._share_used, self._daily = share_used, matches_a_day
         self._usual_ttl = max(default_ttl, _DAY_MS)
         self._addresses = Buckets()
 
@@ -21,7 +24,7 @@ class Allowance:
         """What is kept for longer than usual counts for that much more."""
         if caller.key:
             return
-        if self._store.is_nearly_full:
+        if self._share_used() >= NEARLY_FULL:
             message = "the store is nearly full, so only a caller with an API key can add to it"
             raise ServiceError("STORE_FULL", message, retry_after=5)
         cost = min(matches * max(kept_for / self._usual_ttl, 1), max(_DEAREST_SHARE * self._daily, 1))

@@ -31,6 +31,7 @@ WEBHOOKS_STOPPED = Gauge(
 )
 TASK_FAILURES = Counter("cardtable_task_failures", "Background tasks that failed, and were restarted", ["task"])
 STORE_SHARE = Gauge("cardtable_store_share_used", "How full the store is, from 0 to 1", multiprocess_mode="livemax")
+DATABASE_UP = Gauge("cardtable_database_up", "0 while the database cannot be used", multiprocess_mode="livemin")
 STORE_UP = Gauge("cardtable_store_up", "1 if the last look at the store succeeded", multiprocess_mode="livemin")
 
 

@@ -15,9 +15,10 @@ from cardtable.client.player import AsyncPlayer
 from cardtable.client.streams import read_replay, read_review
 from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1.admin_service_pb2 import SearchPlayersRequest
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
 from cardtable.v1.match_pb2 import STATUS_UNSPECIFIED, MatchSummary, Record, Status
-from cardtable.v1.player_service_pb2 import CreatePlayerRequest
+from cardtable.v1.player_service_pb2 import CreatePlayerRequest, Player
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import Bot
 from cardtable.wire.positions import write_position
@@ -120,6 +121,17 @@ class AsyncClient(Caller):
             reply = await self._transport.call("ListMatches", request)
             for summary in reply.matches:
                 yield summary
+            if not reply.next_page_token:
+                return
+            request.page_token = reply.next_page_token
+
+    async def search_players(self, text: str) -> AsyncGenerator[Player, None]:
+        """Every page, for an admin. `text` is a player's id, or part of a name."""
+        request = SearchPlayersRequest(text=text)
+        while True:
+            reply = await self._transport.call("SearchPlayers", request)
+            for player in reply.players:
+                yield player
             if not reply.next_page_token:
                 return
             request.page_token = reply.next_page_token

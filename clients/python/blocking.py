@@ -182,3 +182,4 @@ class Client(_BlockingCaller):
     suggest = _blocking(AsyncClient.suggest)
     review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)
+    search_players = _iterating(AsyncClient.search_players)

@@ -18,6 +18,7 @@ from google.protobuf.message import Message
 from google.rpc import error_details_pb2, status_pb2
 
 from cardtable.client.moves import MoveRefused, MoveSender
+from cardtable.v1.admin_service_pb2_grpc import AdminServiceStub
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from cardtable.v1.player_service_pb2_grpc import PlayerServiceStub
@@ -144,7 +145,8 @@ class Transport(ABC):
         else:
             channel = self._library.insecure_channel(target, _CHANNEL_OPTIONS)
         self._channels.append(channel)
-        stubs = vars(MatchServiceStub(channel)) | vars(AnalysisServiceStub(channel)) | vars(PlayerServiceStub(channel))
+        services = MatchServiceStub, AnalysisServiceStub, PlayerServiceStub, AdminServiceStub
+        stubs = {name: method for service in services for name, method in vars(service(channel)).items()}
         return self._methods.setdefault(target, stubs)
 
     async def call(self, rpc: str, request: Message, token: Token = "", *, extra_seconds: float = 0) -> Any:

@@ -39,6 +39,11 @@ spec:
                 secretKeyRef:
                   name: cardtable
                   key: redis-url
+            - name: CARDTABLE_DATABASE
+              valueFrom:
+                secretKeyRef:
+                  name: cardtable
+                  key: database-url
             - name: CARDTABLE_API_KEYS
               value: /etc/cardtable/api-keys
             - name: CARDTABLE_METRICS_PORT

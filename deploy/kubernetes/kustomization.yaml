@@ -1,5 +1,6 @@
 # Make the secret, point `images` at your build, and then: kubectl apply -k deploy/kubernetes
-#   kubectl create secret generic cardtable --from-literal=redis-url=URL --from-file=api-keys=FILE
+#   kubectl create secret generic cardtable --from-file=api-keys=FILE \
+#     --from-literal=redis-url=redis://... --from-literal=database-url=postgresql://...
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

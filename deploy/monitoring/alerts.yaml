@@ -13,11 +13,17 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: This instance cannot use Redis. Its log has the cause.
+      - alert: CardtableDatabaseDown
+        expr: cardtable_database_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: This instance cannot use the database, so players' calls fail and results wait. Its log has the cause.
       - alert: CardtableStoreFull
         expr: sum(rate(cardtable_calls_total{reason="STORE_FULL"}[2m])) > 0
         labels: {severity: critical}
         annotations:
-          summary: The store is full or nearly so, and calls are being refused. Give it memory, or shorten --ttl.
+          summary: The store is full or nearly so, and calls are being refused. Give it room, or shorten --ttl.
       - alert: CardtableStoreFilling
         expr: max(cardtable_store_share_used) > 0.7
         for: 5m

@@ -8,7 +8,7 @@ from cardtable.service.lobby.accounts import bad_page_token, own_or_named, read_
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.members import Members
 from cardtable.service.matches.views import summary_of
-from cardtable.service.players.archive import Archive
+from cardtable.service.players import archive
 from cardtable.service.players.directory import Directory
 from cardtable.service.stores.base import Store
 from cardtable.v1 import player_service_pb2 as api
@@ -34,8 +34,8 @@ def summary_for(live: LiveMatch, key: str, now: int) -> MatchSummary:
 
 
 class ListingCalls:
-    def __init__(self, store: Store, directory: Directory, members: Members, archive: Archive) -> None:
-        self._store, self._directory, self._members, self._archive = store, directory, members, archive
+    def __init__(self, store: Store, directory: Directory, members: Members) -> None:
+        self._store, self._directory, self._members = store, directory, members
 
     async def list_player_matches(
         self, request: api.ListPlayerMatchesRequest, caller: Caller
@@ -46,11 +46,11 @@ class ListingCalls:
             raise ServiceError("BAD_REQUEST", f"status must be one of {', '.join(Status.keys()[1:])}")
         if token is None:
             raise bad_page_token()
-        key, account = await own_or_named(self._directory, request.player_id, caller)
-        reply, before = api.ListPlayerMatchesResponse(), int(token[2])
+        account = await own_or_named(self._directory, request.player_id, caller)
+        key, reply, before = account.key, api.ListPlayerMatchesResponse(), int(token[2])
         if token[1] == "open":
             start, before = int(token[2]), account.finished_matches + 1
-            found = [live for live in await self._members.open_matches(key, account) if not live.snapshot.undone]
+            found = [live for live in await self._members.open_matches(account) if not live.snapshot.undone]
             wanted = [live for live in found if request.status in (STATUS_UNSPECIFIED, live.status)]
             wanted.sort(key=lambda live: _urgency(live, key))
             reply.matches.extend(summary_for(live, key, self._store.now()) for live in wanted[start : start + size])
@@ -59,10 +59,10 @@ class ListingCalls:
                 return reply
         if request.status in (STATUS_UNSPECIFIED, STATUS_FINISHED):
             room = size - len(reply.matches)
-            history = await self._archive.history(key, before, room + 1)
-            reply.matches.extend(await self._archive.summaries(key, [match_id for match_id, _ in history[:room]]))
+            history = await self._directory.database.read(archive.history, key, before, room + 1)
+            reply.matches.extend(entry.summary for entry in history[:room])
             if len(history) > room:
-                reply.next_page_token = f"before-{history[room][1] + 1}"
+                reply.next_page_token = f"before-{history[room].number + 1}"
         return reply
 
 

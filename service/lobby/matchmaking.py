@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Iterator
 
 from cardtable.engine import Match
 from cardtable.service import metrics
-from cardtable.service.access import Access, Caller
+from cardtable.service.access import Access, Caller, Identity
 from cardtable.service.allowance import Allowance
 from cardtable.service.lobby.rated import match_id_of, rated_table
 from cardtable.service.matches import tokens
@@ -15,7 +15,7 @@ from cardtable.service.matches.founder import Founder, first_version
 from cardtable.service.matches.members import Members
 from cardtable.service.matches.resends import read_request_id
 from cardtable.service.matches.waits import Waits
-from cardtable.service.players.directory import Directory, require_player
+from cardtable.service.players.directory import Directory, dead_token, require_player
 from cardtable.service.players.pools import POOLS, Pool, pool_for
 from cardtable.service.players.queues import Queue, window_of
 from cardtable.service.players.ratings import skill_in
@@ -66,28 +66,39 @@ class MatchmakingCalls:
             queued_at=self._store.now(),
             bot_after=bot_after if request.HasField("bot_after") else None,
         )
-        queue, changed = self._queues[pool.name, (await self._directory.sign_in(who)).synthetic], asyncio.Event()
-        with self._holding(queue, ticket, caller), self._store.listen(queue.topic_of(ticket), lambda _: changed.set()):
-            first = True
-            while (pairing := await queue.pairing_of(ticket)) is None:
-                if self._waits.draining:
-                    raise ServiceError("DRAINING", "this instance is shutting down: send the same request again")
-                account = await self._directory.sign_in(who)
-                await self._members.require_room_for_rated(who.key, account)
-                if first:
-                    self._allowance.charge(caller, 1)
-                ticket.player.CopyFrom(Binding(key=who.key, since=account.since))
-                ticket.skill.CopyFrom(skill_in(account, pool.name))
-                pause = _pause_for(ticket, self._store.now())
-                queued = await queue.renew(ticket, pause + _SPARE_LEASE_MS, first=first)
-                first = False
-                if queued and not await queue.look(ticket, _PATIENCE_SECONDS):
-                    yield self._progress(ticket, waiting=await queue.length())
-                    await self._waits.sleep(changed, pause / 1000)
-            ticket.good_until = 0
+        changed, account_changed = asyncio.Event(), asyncio.Event()
+        if (pairing := await self._queues[pool.name, False].pairing_of(ticket)) is None:  # from either queue
+            queue = self._queues[pool.name, (await self._directory.sign_in(who)).synthetic]
+            with (
+                self._holding(queue, ticket, caller),
+                self._store.listen(queue.topic_of(ticket), lambda _: changed.set()),
+                self._store.listen(f"player:{who.key}", lambda _: account_changed.set()),
+            ):
+                first = True
+                while (pairing := await queue.pairing_of(ticket)) is None:
+                    if self._waits.draining:
+                        raise ServiceError("DRAINING", "this instance is shutting down: send the same request again")
+                    if first or account_changed.is_set():
+                        account_changed.clear()
+                        await self._fill_in(ticket, who, pool)
+                    if first:
+                        self._allowance.charge(caller, 1)
+                    await self._directory.database.require()  # nobody is paired who could not then be seated
+                    pause = _pause_for(ticket, self._store.now())
+                    queued = await queue.renew(ticket, pause + _SPARE_LEASE_MS, first=first)
+                    first = False
+                    if queued and not await queue.look(ticket, _PATIENCE_SECONDS):
+                        yield self._progress(ticket, waiting=await queue.length())
+                        await self._waits.sleep(changed, pause / 1000)
+                ticket.good_until = 0
         metrics.QUEUE_SECONDS.observe((self._store.now() - ticket.queued_at) / 1000)
-        await self._directory.sign_in(who)
-        yield self._progress(ticket, match_id=await self._seat(pool, pairing, who.key))
+        yield self._progress(ticket, match_id=await self._seat(pool, pairing, who))
+
+    async def _fill_in(self, ticket: Ticket, who: Identity, pool: Pool) -> None:
+        account = await self._directory.sign_in(who)
+        await self._members.require_room_for_rated(account)
+        ticket.player.CopyFrom(Binding(key=who.key, since=account.since))
+        ticket.skill.CopyFrom(skill_in(account, pool.name))
 
     @contextlib.contextmanager
     def _holding(self, queue: Queue, ticket: Ticket, caller: Caller) -> Iterator[None]:
@@ -115,15 +126,20 @@ class MatchmakingCalls:
     async def close(self) -> None:
         await asyncio.gather(*self._leaving)
 
-    async def _seat(self, pool: Pool, pairing: Pairing, key: str) -> str:
-        accounts = await self._directory.load_all(ticket.player.key for ticket in pairing.tickets)
-        snapshot = rated_table(pool, pairing, accounts, self._ttl)
-        snapshot.created_at = self._store.now()
-        first = first_version(match_id_of(pairing), snapshot, Match(pool.rules, pool.players))
-        live = await self._founder.found(first, payer=None)
-        for stored in live.snapshot.seats:
-            if stored.player.key == key:
-                await self._members.note_seated(live, stored.player)
+    async def _seat(self, pool: Pool, pairing: Pairing, who: Identity) -> str:
+        """Once the match is made its clock runs, so the player is told of it even while the database is away."""
+        if (live := await self._members.find(match_id_of(pairing))) is None:
+            accounts = await self._directory.load_all(ticket.player.key for ticket in pairing.tickets)
+            snapshot = rated_table(pool, pairing, accounts, self._ttl)
+            snapshot.created_at = self._store.now()
+            first = first_version(match_id_of(pairing), snapshot, Match(pool.rules, pool.players))
+            live = await self._founder.found(first, payer=None)
+        [own] = [ticket.player for ticket in pairing.tickets if ticket.player.key == who.key]
+        is_there = True
+        with contextlib.suppress(ServiceError):  # the relay lists it later
+            is_there = who.issued_at > own.since and await self._members.note_seated(live, own)
+        if not is_there:
+            raise dead_token()
         return live.id
 
     def _progress(self, ticket: Ticket, *, waiting: int = 0, match_id: str = "") -> api.FindMatchResponse:

@@ -8,9 +8,10 @@ from cardtable.service.matches import tokens
 from cardtable.service.matches.members import bind
 from cardtable.service.matches.settings import DEFAULT_CUT_TIMEOUT_MS
 from cardtable.service.matches.stored_pb2 import Settings, Snapshot
+from cardtable.service.players.accounts import Account
 from cardtable.service.players.pools import Pool
 from cardtable.service.players.ratings import BOTS_DEVIATION
-from cardtable.service.players.stored_pb2 import Account, Pairing, Ticket
+from cardtable.service.players.stored_pb2 import Pairing, Ticket
 from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, Bot, SeatState
 

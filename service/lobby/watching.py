@@ -11,7 +11,7 @@ from cardtable.service.access import Caller, Identity
 from cardtable.service.lobby.listing import is_turn_of, seat_of, summary_for
 from cardtable.service.matches.members import Members
 from cardtable.service.matches.waits import TIMER_SLACK, Waits
-from cardtable.service.players.archive import Archive
+from cardtable.service.players import archive
 from cardtable.service.players.directory import Directory, require_player
 from cardtable.service.stores.base import Store
 from cardtable.v1 import player_service_pb2 as api
@@ -23,8 +23,8 @@ _MOST_AT_ONCE = 200
 
 
 class PlayerWatchCalls:
-    def __init__(self, store: Store, directory: Directory, members: Members, archive: Archive, waits: Waits) -> None:
-        self._new_follower = partial(_Follower, store, directory, members, archive)
+    def __init__(self, store: Store, directory: Directory, members: Members, waits: Waits) -> None:
+        self._new_follower = partial(_Follower, store, directory, members)
         self._store, self._waits = store, waits
         self._open: Counter[str] = Counter()
 
@@ -57,8 +57,8 @@ class PlayerWatchCalls:
 
 
 class _Follower:
-    def __init__(self, store: Store, directory: Directory, members: Members, archive: Archive, who: Identity) -> None:
-        self._store, self._directory, self._members, self._archive, self._who = store, directory, members, archive, who
+    def __init__(self, store: Store, directory: Directory, members: Members, who: Identity) -> None:
+        self._store, self._directory, self._members, self._who = store, directory, members, who
         self.changed = asyncio.Event()
         self._account_changed = True
         self._finished_matches: int | None = None
@@ -116,9 +116,8 @@ class _Follower:
         if known is None or known >= account.finished_matches:
             return []
         key, count = self._who.key, min(account.finished_matches - known, _MOST_AT_ONCE)
-        history = await self._archive.history(key, account.finished_matches + 1, count)
-        summaries = await self._archive.summaries(key, [match_id for match_id, _ in reversed(history)])
-        return [api.Notice(kind=api.NOTICE_KIND_MATCH_ENDED, match=summary) for summary in summaries]
+        history = await self._directory.database.read(archive.history, key, account.finished_matches + 1, count)
+        return [api.Notice(kind=api.NOTICE_KIND_MATCH_ENDED, match=entry.summary) for entry in reversed(history)]
 
     def _note(self, match_id: str, _: bytes) -> None:
         self._moved.add(match_id)

@@ -67,7 +67,7 @@ class AdminCalls:
                 max_page_size=limits.MAX_PAGE_SIZE,
                 max_chat_length=limits.MAX_CHAT_LENGTH,
                 max_open_matches=limits.MAX_OPEN_MATCHES,
-                max_kept_matches=limits.MAX_KEPT_MATCHES,
+                max_kept_matches=2**31 - 1,
                 **durations,
             ),
         )

@@ -18,7 +18,7 @@ def run_clocks(before: LiveMatch, after: LiveMatch, now: int, *, moved: bool) ->
     if not after.seating.clocked:
         return
     if before.human_to_move and before.to_move is not None:
-        left = max(snapshot.bank_ends - now, 0) + settings.clock_increment * moved
+        left = _bank_left(snapshot, before.to_move, now) + settings.clock_increment * moved
         snapshot.seats[before.to_move].bank = min(left, MAX_TTL_MS)
     if after.human_to_move and after.to_move is not None:
         snapshot.bank_ends = now + snapshot.seats[after.to_move].bank
@@ -41,5 +41,10 @@ def time_left(live: LiveMatch, now: int) -> list[int]:
     """By seat."""
     banks = [stored.bank for stored in live.snapshot.seats]
     if live.human_to_move and live.to_move is not None:
-        banks[live.to_move] = max(live.snapshot.bank_ends - now, 0)
+        banks[live.to_move] = _bank_left(live.snapshot, live.to_move, now)
     return banks
+
+
+def _bank_left(snapshot: Snapshot, seat: int, now: int) -> int:
+    """For the seat to move. It gains nothing if the store's clock is set back."""
+    return min(max(snapshot.bank_ends - now, 0), snapshot.seats[seat].bank)

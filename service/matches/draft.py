@@ -123,6 +123,7 @@ class Draft:
                 match = shuffles.with_next_deck(snapshot, match) if snapshot.secret else match
             if change.move:
                 snapshot.last_move_version = version
+                change.moved_at = change.moved_at or now  # a fork's first moves keep their times
             entry = change.SerializeToString()
             snapshot.chain = extend_chain(snapshot.chain, [entry])
             snapshot.game = match.save()

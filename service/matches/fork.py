@@ -212,7 +212,9 @@ def _build(match_id: str, snapshot: Snapshot, record: Record, after_moves: int) 
         if not isinstance(act, Move):
             draft.change.conceded = act.side
         elif match.to_move is not None:
-            by = record.moves[number].by
+            by, made_at = record.moves[number].by, record.moves[number].made_at
+            is_in_the_past = 0 < made_at.seconds <= snapshot.created_at // 1000 and 0 <= made_at.nanos < 10**9
+            draft.change.moved_at = made_at.ToMilliseconds() if is_in_the_past else 0
             draft.move(match.to_move, act, by if by and by in MovedBy.values() else MOVED_BY_HUMAN)
         earlier.append(live.recent[-1].entry)
         live = draft.finish(snapshot.created_at)

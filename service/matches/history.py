@@ -16,6 +16,7 @@ from cardtable.service.stores.base import Stored
 from cardtable.v1.event_pb2 import SEAT_CHANGE_TIMED_OUT
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.events import write_result
+from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
 
@@ -110,7 +111,8 @@ def make_record(live: LiveMatch, entries: Sequence[bytes], *, with_deal_in_play:
         if change.HasField("conceded"):
             record.concessions.add(side=change.conceded, after_moves=len(record.moves))
         if change.move:
-            record.moves.add(seat=change.seat, notation=change.move, by=change.by, version=version)
+            made_at = seconds_and_nanos(change.moved_at) if change.moved_at else None
+            record.moves.add(seat=change.seat, notation=change.move, by=change.by, version=version, made_at=made_at)
         if change.new_deal and (result or version < last):
             record.decks.add(cards=Match.load(change.new_deal).deck)
         yield None

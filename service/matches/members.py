@@ -1,8 +1,9 @@
 """Binding seats to players. A match goes into the player's list first, so the cap holds and no match is unlisted."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 from cardtable.service.access import Caller, Identity
@@ -10,11 +11,10 @@ from cardtable.service.matches import roles
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import StoredSeat
-from cardtable.service.players.archive import summary_key
-from cardtable.service.players.directory import Directory, dead_token, is_bound_to, no_such_player
+from cardtable.service.players.accounts import Account, is_bound_to
+from cardtable.service.players.directory import Directory, dead_token, no_such_player
 from cardtable.service.players.identities import named
-from cardtable.service.players.stored_pb2 import Account, Binding, OpenMatch
-from cardtable.service.stores.keyspace import Write
+from cardtable.service.players.stored_pb2 import Binding
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.v1.seat_pb2 import CONTROL_RESIGNED, Seat, SeatState
 from cardtable.wire.errors import ServiceError
@@ -58,39 +58,36 @@ class Members:
             account = await self._directory.sign_in(who)
         except ServiceError as error:
             raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
-        over = await self._over(who.key, account, rated=rated)
+        uncounted = {match_id, *await self._over(account, rated=rated)}
+        player, check = (
+            Binding(key=who.key, since=account.since),
+            partial(_require_room, uncounted=uncounted, rated=rated),
+        )
+        if not await self._directory.list_match(player, match_id, rated=rated, check=check):
+            raise dead_token()
+        return account
 
-        def edit(account: Account) -> list[Write]:
-            if not account.id:
-                raise dead_token()
-            _require_room(account, {match_id, *over}, rated=rated)
-            return self._list(account, match_id, rated=rated)
-
-        return await self._directory.change(who.key, edit, unless=summary_key(who.key, match_id))
-
-    async def require_room_for_rated(self, key: str, account: Account) -> None:
-        _require_room(account, await self._over(key, account, rated=True), rated=True)
+    async def require_room_for_rated(self, account: Account) -> None:
+        _require_room(account, await self._over(account, rated=True), rated=True)
 
     async def note_seated(self, live: LiveMatch, player: Binding) -> bool:
         """For a seat that is taken already, so no cap applies. Returns False if the player has been deleted."""
+        account = await self._directory.load(player.key)
+        if is_bound_to(account, player) and live.id in account.open_matches:
+            await self._directory.announce(player.key)  # whoever listed it may have died before they could
+            return True
+        return await self._directory.list_match(player, live.id, rated=bool(live.snapshot.settings.pool))
 
-        def edit(account: Account) -> list[Write] | None:
-            if live.id in account.open_matches or not is_bound_to(account, player):
-                return None
-            return self._list(account, live.id, rated=bool(live.snapshot.settings.pool))
-
-        return is_bound_to(await self._directory.change(player.key, edit, summary_key(player.key, live.id)), player)
-
-    async def open_matches(self, key: str, account: Account) -> list[LiveMatch]:
+    async def open_matches(self, account: Account) -> list[LiveMatch]:
         """Those of the list in which the player has a seat. Entries that have come to nothing are dropped."""
-        entries = dict(account.open_matches)
+        entries = account.open_matches
         found = await asyncio.gather(*map(self.find, entries))
-        seated = {live.id: live for live in found if live and key in live.seating.players}
+        seated = {live.id: live for live in found if live and account.key in live.seating.players}
         long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
         if void := {
             each: entry for each, entry in entries.items() if each not in seated and entry.entered_at < long_ago
         }:
-            await self._unlist(key, void)
+            await self._directory.unlist_matches(account.key, void)
         return list(seated.values())
 
     async def find(self, match_id: str) -> LiveMatch | None:
@@ -102,43 +99,28 @@ class Members:
                 return None
             raise
 
-    async def _over(self, key: str, account: Account, *, rated: bool) -> set[str]:
+    async def _over(self, account: Account, *, rated: bool) -> set[str]:
         """Entries that need not be counted. They are looked for only at the cap."""
         if _has_room(account, (), rated=rated):
             return set()
-        seated = {live.id: live for live in await self.open_matches(key, account)}
+        seated = {live.id: live for live in await self.open_matches(account)}
         is_full = len(account.open_matches) >= MAX_OPEN_MATCHES
-        cleared = await self._clear_undone(key, account, seated.values()) if is_full else set()
+        cleared = await self._clear_undone(account, seated.values()) if is_full else set()
         long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
         return cleared | {
             match_id
             for match_id, entry in account.open_matches.items()
-            if (_is_over_for(seated[match_id], key) if match_id in seated else entry.entered_at < long_ago)
+            if (_is_over_for(seated[match_id], account.key) if match_id in seated else entry.entered_at < long_ago)
         }
 
-    async def _clear_undone(self, key: str, account: Account, matches: Iterable[LiveMatch]) -> set[str]:
+    async def _clear_undone(self, account: Account, matches: Iterable[LiveMatch]) -> set[str]:
         """Deletes the older half of those whose place an undo has taken, but none that has just been played on."""
         undone = sorted((live for live in matches if live.snapshot.undone), key=lambda live: live.snapshot.created_at)
         older = undone[: (len(undone) + 1) // 2]
         deleted = await asyncio.gather(*(self._repository.delete(live.id, live.commit_id) for live in older))
         gone = {live.id: account.open_matches[live.id] for live in compress(older, deleted)}
-        await self._unlist(key, gone)
+        await self._directory.unlist_matches(account.key, gone)
         return set(gone)
-
-    async def _unlist(self, key: str, entries: Mapping[str, OpenMatch]) -> None:
-        """But for any that has been entered again since."""
-
-        def edit(account: Account) -> list[Write] | None:
-            unchanged = [each for each, entry in entries.items() if account.open_matches.get(each) == entry]
-            for match_id in unchanged:
-                del account.open_matches[match_id]
-            return [] if unchanged else None
-
-        await self._directory.change(key, edit)
-
-    def _list(self, account: Account, match_id: str, *, rated: bool) -> list[Write]:
-        account.open_matches[match_id].CopyFrom(OpenMatch(entered_at=self._repository.store.now(), rated=rated))
-        return []
 
 
 def _is_over_for(live: LiveMatch, key: str) -> bool:

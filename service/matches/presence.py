@@ -76,8 +76,8 @@ class Presence:
 
     async def clear(self, name: str, lease: Scores) -> None:
         async def clear_in(keys: Keyspace) -> None:
-            while members := await keys.top(f"attends:{name}", 0, _AT_ONCE):
-                places = [(match_id, int(seat)) for match_id, seat in (member.split(":") for member in members)]
+            while members := await keys.above(f"attends:{name}", 0, _AT_ONCE):
+                places = [(match_id, int(seat)) for match_id, seat in (member.split(":") for member, _ in members)]
                 await keys.write([write for place in places for write in self._going(name, place)], durable=False)
 
         await asyncio.gather(*map(clear_in, self._store.partitions))

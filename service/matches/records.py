@@ -12,7 +12,7 @@ from cardtable.service.matches import roles
 from cardtable.service.matches.live import LiveMatch
 from cardtable.service.matches.repository import Repository, check_id
 from cardtable.service.matches.views import seat_states
-from cardtable.service.players.archive import Archive
+from cardtable.service.players import archive
 from cardtable.service.players.directory import Directory
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.event_pb2 import MOVED_BY_UNSPECIFIED, MovedBy
@@ -41,10 +41,8 @@ class Source(NamedTuple):
 
 
 class RecordCalls:
-    def __init__(
-        self, repository: Repository, directory: Directory, archive: Archive, access: Access, chores: Chores
-    ) -> None:
-        self._repository, self._directory, self._archive = repository, directory, archive
+    def __init__(self, repository: Repository, directory: Directory, access: Access, chores: Chores) -> None:
+        self._repository, self._directory = repository, directory
         self._access, self._chores = access, chores
 
     async def get_record(self, request: api.GetRecordRequest, caller: Caller) -> api.GetRecordResponse:
@@ -77,19 +75,26 @@ class RecordCalls:
         return record
 
     async def open(self, match_id: str, caller: Caller) -> Source:
-        """A player's own copy stands in for a match that has gone."""
+        """For its players and an admin, the database's copy stands in for a match that has gone."""
         roles.require_credentials(caller)
         try:
             live = await self._repository.load(match_id)
         except ServiceError as error:
-            if error.reason == "MATCH_NOT_FOUND" and caller.player:
-                await self._directory.sign_in(caller.player)
-                if kept := await self._archive.record(caller.player.key, check_id(match_id)):
-                    return Source(*kept)
+            if error.reason == "MATCH_NOT_FOUND" and (kept := await self._kept(check_id(match_id), caller)):
+                return kept
             raise
         seat = roles.identify(live, caller).seat
         await self._repository.renew(live)
         return Source(live, seat)
+
+    async def _kept(self, match_id: str, caller: Caller) -> Source | None:
+        database = self._directory.database
+        if caller.player:
+            await self._directory.sign_in(caller.player)
+        elif not roles.is_admin(caller) or database.is_off:
+            return None
+        found = await database.read(archive.record_of, match_id, caller.player.key if caller.player else "")
+        return Source(*found) if found and (found[1] is not None or roles.is_admin(caller)) else None
 
 
 def _next_batch(frames: Iterator[bytes]) -> Steps[list[bytes]]:

@@ -29,9 +29,12 @@ _COMMIT_ATTEMPTS = 20
 
 
 class Repository:
-    def __init__(self, store: Store, chores: Chores, cached_matches: int, *, webhooks: bool = False) -> None:
+    def __init__(
+        self, store: Store, chores: Chores, cached_matches: int, *, webhooks: bool = False, keeps_all: bool = False
+    ) -> None:
+        """With `keeps_all`, a match that has no player is passed on to the database too."""
         self.store = store
-        self._webhooks = webhooks
+        self._webhooks, self._keeps_all = webhooks, keeps_all
         self._chores = chores
         self.on_commit: Callable[[LiveMatch], None] = lambda live: None
         self._cache = MatchCache(cached_matches)
@@ -85,7 +88,9 @@ class Repository:
                 raise self._gone(live.id)
             live.expires_at = expires_at
 
-    async def change(self, match_id: str, decide: Callable[[LiveMatch], Awaitable[LiveMatch | None]]) -> LiveMatch:
+    async def change(
+        self, match_id: str, decide: Callable[[LiveMatch], Awaitable[LiveMatch | None]], *, even_if_full: bool = False
+    ) -> LiveMatch:
         """Commit what `decide` makes of the match, for a client. It returns None if there is nothing to do.
 
         The cached match is tried first, which saves a read. But only the store can confirm a
@@ -102,7 +107,7 @@ class Repository:
                 if guess is None:
                     raise
                 after = None
-            if after is not None and await self.commit(live, after, renew=True):
+            if after is not None and await self.commit(live, after, renew=True, even_if_full=even_if_full):
                 return after
             if after is None and guess is None:
                 await self.renew(live)
@@ -119,6 +124,7 @@ class Repository:
         invite: str = "",
         earlier: Sequence[bytes] = (),
         log_of: str = "",
+        even_if_full: bool = False,
     ) -> bool:
         """Returns False if `before` is no longer the latest commit.
 
@@ -128,7 +134,8 @@ class Repository:
         if snapshot.turn_deadline != was.turn_deadline or snapshot.bank_ends != was.bank_ends:
             snapshot.time_lost = self.store.time_lost(after.id)
         step = after.recent[-1] if after.version > before.version else None
-        is_followed = self._webhooks or after.seating.players or before.seating.players
+        is_to_be_kept = self._keeps_all and after.status == STATUS_FINISHED
+        is_followed = self._webhooks or after.seating.players or before.seating.players or is_to_be_kept
         commit = Commit(
             after.id,
             before.commit_id,
@@ -142,6 +149,7 @@ class Repository:
             invite,
             await self._notice(before, after) if is_followed and before.status != STATUS_FINISHED else (),
             log_of,
+            even_if_full,
         )
         if (expires_at := await self.store.commit(commit)) is None:
             metrics.CONFLICTS.inc()

@@ -28,7 +28,9 @@ from cardtable.wire.limits import MAX_CUT_BYTES, MAX_NAME_LENGTH, check_length
 _REQUESTS_KEPT = 64
 
 
-async def give_up(repository: Repository, match_id: str, seat_in: Callable[[LiveMatch], int | None]) -> LiveMatch:
+async def give_up(
+    repository: Repository, match_id: str, seat_in: Callable[[LiveMatch], int | None], *, even_if_full: bool = False
+) -> LiveMatch:
     """Leave the seat before the start, or resign it. Once a rated match has its players, leaving loses."""
     must_start = True
 
@@ -49,7 +51,7 @@ async def give_up(repository: Repository, match_id: str, seat_in: Callable[[Live
         return draft.finish(repository.store.now())
 
     while must_start:
-        live = await repository.change(match_id, decide)
+        live = await repository.change(match_id, decide, even_if_full=even_if_full)
     return live
 
 

@@ -1,20 +1,35 @@
-"""Each player's latest finished matches, which outlive the matches themselves."""
+"""Finished matches, each stored once, and the players' histories of them. Each query runs in its caller's transaction.
 
-import asyncio
-import math
+A match is stored with no player's name or id. Those are looked up when it is read, so a deleted player's are gone.
+"""
+
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from cardtable.service.players.directory import Directory, is_bound_to
-from cardtable.service.players.stored_pb2 import Account, Kept
-from cardtable.service.stores.base import Store
-from cardtable.service.stores.keyspace import Drop, Put, Rank, Unrank, Write
+from sqlalchemy import Connection, exists, select
+
+from cardtable.service.database.schema import matches, open_matches, players, seats, upsert
+from cardtable.service.players import accounts, leaderboards
+from cardtable.service.players.accounts import Account, is_bound_to
+from cardtable.service.players.ratings import apply_change, skill_in
+from cardtable.service.players.stored_pb2 import Kept, Skill
 from cardtable.v1.match_pb2 import MatchSummary, Record
-from cardtable.wire.limits import MAX_KEPT_MATCHES
 
 
-def summary_key(key: str, match_id: str) -> str:
-    return f"summary:{key}:{match_id}"
+class Outcome(NamedTuple):
+    """What a rated match made of the skill that a seat began it with."""
+
+    before: Skill
+    after: Skill
+    won: bool
+
+
+class Entry(NamedTuple):
+    """In a player's history."""
+
+    number: int
+    summary: MatchSummary
 
 
 def pack(record: Record) -> bytes:
@@ -25,58 +40,118 @@ def pack(record: Record) -> bytes:
     return zlib.compress(bare.SerializeToString())
 
 
-def keeping(key: str, account: Account, kept: Kept, packed_record: bytes) -> list[Write]:
-    """For an edit of the account."""
-    match_id = kept.summary.match_id
-    account.finished_matches += 1
-    account.open_matches.pop(match_id, None)
-    return [
-        Put(summary_key(key, match_id), kept.SerializeToString()),
-        Put(f"record:{key}:{match_id}", packed_record),
-        Rank(f"history:{key}", match_id, account.finished_matches),
-    ]
+def with_names(kept: Kept, known: Mapping[str, Account]) -> MatchSummary:
+    for seat, player in zip(kept.summary.seats, kept.players, strict=True):
+        seat.verified = bool(player.key) and is_bound_to(known[player.key], player)
+        if seat.verified:
+            seat.player_id, seat.name = known[player.key].id, known[player.key].name
+    return kept.summary
 
 
-class Archive:
-    def __init__(self, store: Store, directory: Directory) -> None:
-        self._store, self._directory = store, directory
+def store_match(connection: Connection, summary: MatchSummary, packed_record: bytes) -> None:
+    """Unless it is there."""
+    row = {
+        "id": summary.match_id,
+        "finished_at": summary.finished_at.ToMilliseconds(),
+        "summary": summary.SerializeToString(),
+        "record": packed_record,
+    }
+    connection.execute(upsert(connection, matches).on_conflict_do_nothing(), row)
 
-    async def history(self, key: str, before: float = math.inf, limit: int = 50) -> list[tuple[str, int]]:
-        """Match ids and their numbers, the latest first."""
-        found = await self._store.keys(key).below(f"history:{key}", before, limit)
-        return [(match_id, int(number)) for match_id, number in found]
 
-    async def summaries(self, key: str, match_ids: Sequence[str]) -> list[MatchSummary]:
-        """Of those that are kept."""
-        stored = await self._store.keys(key).get(*(summary_key(key, match_id) for match_id in match_ids))
-        return await self.with_names([Kept.FromString(each) for each in stored if each])
+def store_seat(connection: Connection, match_id: str, seat: int, key: str, number: int, change: int | None) -> None:
+    entry = {"number": number, "rating_change": change}
+    adding = upsert(connection, seats).values(match_id=match_id, seat=seat, player_key=key, **entry)
+    connection.execute(adding.on_conflict_do_update(index_elements=seats.primary_key, set_=entry))
 
-    async def record(self, key: str, match_id: str) -> tuple[Record, int] | None:
-        """With the player's seat."""
-        reading = self._store.keys(key).get(f"record:{key}:{match_id}")
-        [packed], summaries = await asyncio.gather(reading, self.summaries(key, [match_id]))
-        if not packed or not summaries:
-            return None
-        record = Record.FromString(zlib.decompress(packed))
-        record.seats.extend(summaries[0].seats)
-        return record, summaries[0].seat
 
-    async def with_names(self, matches: Sequence[Kept]) -> list[MatchSummary]:
-        accounts = await self._directory.load_all(each.key for kept in matches for each in kept.players if each.key)
-        for kept in matches:
-            for seat, player in zip(kept.summary.seats, kept.players, strict=True):
-                seat.verified = bool(player.key) and is_bound_to(accounts[player.key], player)
-                if seat.verified:
-                    seat.player_id, seat.name = accounts[player.key].id, accounts[player.key].name
-        return [kept.summary for kept in matches]
+def count_result(
+    connection: Connection, kept: Kept, packed_record: bytes, outcomes: Sequence[Outcome], now: int, keeps_all: bool
+) -> dict[str, Account]:
+    """Store a match, and move its players' ratings. A seat that is in its player's history has been counted."""
+    match_id, pool = kept.summary.match_id, kept.summary.pool
+    known = accounts.lock(connection, [player.key for player in kept.players if player.key])
+    seated = {
+        seat: known[each.key]
+        for seat, each in enumerate(kept.players)
+        if each.key and is_bound_to(known[each.key], each)
+    }
+    if seated or keeps_all:
+        store_match(connection, kept.summary, packed_record)
+    counted = set(connection.scalars(select(seats.c.seat).where(seats.c.match_id == match_id, seats.c.number > 0)))
+    skills = []
+    for seat, account in seated.items():
+        if seat in counted:
+            continue
+        change = None
+        if pool:
+            was, (before, after, won) = skill_in(account, pool), outcomes[seat]
+            moved = apply_change(was, before, after, won=won)
+            change = round(moved.rating) - round(was.rating)  # as the rounded rating shows it
+            skills.append((account, pool, moved))
+        accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
+        store_seat(connection, match_id, seat, account.key, account.finished_matches, change)
+    leaderboards.set_skills(connection, skills)
+    listed = open_matches.c.player_key.in_([each.key for each in seated.values()]), open_matches.c.match_id == match_id
+    connection.execute(open_matches.delete().where(*listed))
+    return known
 
-    async def trim(self, key: str, account: Account) -> None:
-        if account.finished_matches > MAX_KEPT_MATCHES:
-            oldest = await self.history(key, account.finished_matches - MAX_KEPT_MATCHES + 1)
-            await self.drop(key, [match_id for match_id, _ in oldest])
 
-    async def drop(self, key: str, match_ids: Sequence[str]) -> None:
-        writes: list[Write] = []
-        for each in match_ids:
-            writes += Drop(summary_key(key, each)), Drop(f"record:{key}:{each}"), Unrank(f"history:{key}", each)
-        await self._store.keys(key).write(writes)
+def history(connection: Connection, key: str, before: int, limit: int) -> list[Entry]:
+    """Those with a number below `before`, the latest first."""
+    rows = connection.execute(
+        select(seats, matches.c.summary)
+        .join(matches)
+        .where(seats.c.player_key == key, seats.c.number < before)
+        .order_by(seats.c.number.desc())
+        .limit(limit)
+    ).all()
+    summaries = _named(connection, {row.match_id: row.summary for row in rows})
+    for row in rows:
+        summaries[row.match_id].MergeFrom(MatchSummary(seat=row.seat, rating_change=row.rating_change))
+    return [Entry(row.number, summaries[row.match_id]) for row in rows]
+
+
+def record_of(connection: Connection, match_id: str, key: str) -> tuple[Record, int | None] | None:
+    """With the seat of the player `key`, if they had one."""
+    row = connection.execute(select(matches).where(matches.c.id == match_id)).first()
+    if row is None:
+        return None
+    record = Record.FromString(zlib.decompress(row.record))
+    record.seats.extend(_named(connection, {match_id: row.summary})[match_id].seats)
+    return record, connection.scalar(
+        select(seats.c.seat).where(seats.c.match_id == match_id, seats.c.player_key == key)
+    )
+
+
+def matches_of(connection: Connection, key: str, limit: int) -> list[str]:
+    return list(connection.scalars(select(seats.c.match_id).where(seats.c.player_key == key).limit(limit)))
+
+
+def forget_seats(connection: Connection, key: str, match_ids: Collection[str]) -> None:
+    """A match goes with the last of its players."""
+    chosen = matches.c.id.in_(match_ids)
+    connection.execute(select(matches.c.id).where(chosen).order_by(matches.c.id).with_for_update())
+    connection.execute(seats.delete().where(seats.c.match_id.in_(match_ids), seats.c.player_key == key))
+    connection.execute(matches.delete().where(chosen, ~exists().where(seats.c.match_id == matches.c.id)))
+
+
+def finished_before(connection: Connection, time: int, limit: int) -> list[str]:
+    oldest = select(matches.c.id).where(matches.c.finished_at < time).order_by(matches.c.finished_at).limit(limit)
+    return list(connection.scalars(oldest))
+
+
+def forget_matches(connection: Connection, match_ids: Collection[str]) -> None:
+    connection.execute(matches.delete().where(matches.c.id.in_(match_ids)))
+
+
+def _named(connection: Connection, stored: Mapping[str, bytes]) -> dict[str, MatchSummary]:
+    summaries = {match_id: MatchSummary.FromString(data) for match_id, data in stored.items()}
+    for summary in summaries.values():
+        for seat in summary.seats:
+            seat.verified = False
+    named = select(seats.c.match_id, seats.c.seat, players.c.id, players.c.name).join(players)
+    for match_id, number, player_id, name in connection.execute(named.where(seats.c.match_id.in_(stored))):
+        seat = summaries[match_id].seats[number]
+        seat.verified, seat.player_id, seat.name = bool(player_id), player_id, name
+    return summaries

@@ -1,17 +1,19 @@
-"""Players' accounts. Each is one value in its own partition, changed by compare-and-set."""
+"""Making, renaming and deleting players, and keeping each one's list of unfinished matches."""
 
-import asyncio
-from collections.abc import Callable, Iterable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+
+from sqlalchemy import Connection, exists, select
 
 from cardtable.service.access import Caller, Identity
-from cardtable.service.players.stored_pb2 import Account, Binding
+from cardtable.service.database.schema import open_matches, seats, upsert
+from cardtable.service.players import accounts, leaderboards
+from cardtable.service.players.accounts import ACTIVE, DELETED, ERASED, Account, OpenMatch, is_bound_to
+from cardtable.service.players.shared import SharedDatabase
+from cardtable.service.players.stored_pb2 import Binding
 from cardtable.service.stores.base import Store
-from cardtable.service.stores.keyspace import JOBS, Holds, Publish, Put, Rank, Write
+from cardtable.service.stores.keyspace import Publish
 from cardtable.wire.errors import ServiceError
-
-_ATTEMPTS = 50
-_MARKER_MS = 366 * 86_400_000  # for which a deleted player's old JWTs are remembered to be dead
-_GUESTS_MARKER_MS = 86_400_000  # a guest's token is dead without one, which only stops a late resend from reviving it
 
 
 def require_player(caller: Caller) -> Identity:
@@ -29,71 +31,116 @@ def dead_token() -> ServiceError:
     return ServiceError("TOKEN_WRONG", "this token's player has been deleted, or has expired, or never was")
 
 
-def is_bound_to(account: Account, player: Binding) -> bool:
-    """False once that player is deleted, even if their id has come back."""
-    return bool(account.id) and account.since == player.since
-
-
 class Directory:
-    def __init__(self, store: Store, guest_ttl: int) -> None:
-        self._store = store
+    def __init__(self, database: SharedDatabase, store: Store, guest_ttl: int) -> None:
+        self.database, self._store = database, store
         self.guest_ttl = guest_ttl
 
     async def load(self, key: str) -> Account:
-        """It has no id if there is no such player."""
-        [stored] = await self._store.keys(key).get(f"player:{key}")
-        return Account.FromString(stored or b"")
+        return (await self.load_all([key]))[key]
 
     async def load_all(self, keys: Iterable[str]) -> dict[str, Account]:
-        distinct = list(set(keys))
-        return dict(zip(distinct, await asyncio.gather(*map(self.load, distinct)), strict=True))
-
-    async def change(self, key: str, edit: Callable[[Account], Sequence[Write] | None], unless: str = "") -> Account:
-        """`edit` changes the account in place, and returns writes to go with it, or None if there is nothing to do.
-
-        Nor is there if the key `unless` has a value.
-        """
-        keys, names = self._store.keys(key), [f"player:{key}", *[unless] * bool(unless)]
-        for _ in range(_ATTEMPTS):
-            stored, *done = await keys.get(*names)
-            account = Account.FromString(stored or b"")
-            if any(done):
-                await keys.confirm()
-                return account
-            if (writes := edit(account)) is None:
-                return account
-            ttl = (_GUESTS_MARKER_MS if account.guest else _MARKER_MS) if account.erased else 0
-            writes = [Put(names[0], account.SerializeToString(), ttl), Publish(names[0]), *writes]
-            if await keys.write(writes, [Holds(names[0], stored)]):
-                return account
-        raise ServiceError("OVERLOADED", "the player is changing too fast: resend", retry_after=0.1)
+        distinct = set(keys)
+        return await self.database.read(accounts.load, distinct) if distinct else {}
 
     async def sign_in(
         self, who: Identity, *, new_guest: bool = False, name: str = "", synthetic: bool = False
     ) -> Account:
         """The account of a token that is still good. A JWT's is made on first use. `name` is for one that has none."""
 
-        def edit(account: Account) -> list[Write] | None:
-            may_be_made = not account.deleted and new_guest if who.guest else account.erased or not account.deleted
+        def is_complete(account: Account) -> bool:
+            may_be_made = account.status == ERASED and (new_guest and not account.since if who.guest else True)
             if who.issued_at <= account.since or not (account.id or may_be_made):
                 raise dead_token()
-            stale = account.guest and self._store.now() - account.seen_at > self.guest_ttl // 1000
-            if account.id and (account.name or not name) and not stale:
-                return None
-            account.id, account.name, account.guest = who.id, account.name or name, who.guest
-            account.deleted = account.erased = False
-            account.synthetic |= synthetic
-            return self.note_seen(who.key, account)
+            return bool(account.id and (account.name or not name))
 
-        return await self.change(who.key, edit)
+        def complete(connection: Connection) -> Account:
+            account = accounts.lock_or_make(connection, [who.key])[who.key]
+            if not is_complete(account):
+                kind = {"guest": who.guest, "synthetic": account.synthetic or synthetic}
+                accounts.change(connection, account, id=who.id, name=name, status=ACTIVE, seen_at=now, **kind)
+            return account
 
-    def note_seen(self, key: str, account: Account) -> list[Write]:
-        """For an `edit`. It puts off a guest's removal."""
-        account.seen_at = self._store.now()
-        return [Rank(JOBS, f"remove:{key}", account.seen_at + self.guest_ttl)] if account.guest else []
+        account, now = await self.load(who.key), self._store.now()
+        if not is_complete(account):
+            return await self.database.write(complete)
+        if account.guest and now - account.seen_at > self.guest_ttl // 1000:
+            with contextlib.suppress(ServiceError):  # they can still read
+                await self.note_seen(who.key)
+        return account
 
-    def mark_deleted(self, key: str, account: Account) -> list[Write]:
-        """For an `edit`. The job removes the rest."""
-        account.id = account.name = ""
-        account.deleted, account.since = True, self._store.now()
-        return [Rank(JOBS, f"remove:{key}", account.since)]
+    async def note_seen(self, key: str) -> None:
+        """It puts off a guest's removal."""
+
+        def note(connection: Connection) -> None:
+            if (account := accounts.lock(connection, [key])[key]).id:
+                accounts.change(connection, account, seen_at=now)
+
+        now = self._store.now()
+        await self.database.write(note, even_if_full=True)
+
+    async def rename(self, key: str, name: str) -> Account:
+        def rename(connection: Connection) -> Account:
+            if not (account := accounts.lock(connection, [key])[key]).id:
+                raise dead_token()
+            accounts.change(connection, account, name=name)
+            return account
+
+        return await self.database.write(rename)
+
+    async def mark_deleted(
+        self, key: str, *, dead_up_to: int = 0, only_if: Callable[[Account], bool] = lambda _: True
+    ) -> Account:
+        """Their tokens die, and their name and ratings go. `Removal.erase` does the rest."""
+
+        def mark(connection: Connection) -> Account:
+            account = accounts.lock(connection, [key])[key]
+            if account.id and only_if(account):
+                since = max(now, dead_up_to, account.since + 1)
+                accounts.change(connection, account, id="", name="", status=DELETED, since=since, seen_at=now)
+                leaderboards.set_skills(connection, [(account, pool, None) for pool in account.skills])
+            return account
+
+        now = self._store.now()
+        return await self.database.write(mark, even_if_full=True)
+
+    async def list_match(
+        self, player: Binding, match_id: str, *, rated: bool, check: Callable[[Account], None] = lambda _: None
+    ) -> bool:
+        """Unless it is in their history, or `check` raises. Returns False if the player has been deleted."""
+
+        def add(connection: Connection) -> bool:
+            account = accounts.lock(connection, [player.key])[player.key]
+            if not is_bound_to(account, player):
+                return False
+            if not connection.scalar(
+                select(exists().where(seats.c.match_id == match_id, seats.c.player_key == player.key))
+            ):
+                check(account)
+                entry = {"entered_at": now, "rated": rated}
+                adding = upsert(connection, open_matches).values(player_key=player.key, match_id=match_id, **entry)
+                connection.execute(adding.on_conflict_do_update(index_elements=open_matches.primary_key, set_=entry))
+            return True
+
+        now = self._store.now()
+        is_there = await self.database.write(add)
+        await self.announce(player.key)
+        return is_there
+
+    async def unlist_matches(self, key: str, entries: Mapping[str, OpenMatch | None]) -> None:
+        """An entry that is given stays if it has been entered again since."""
+
+        def remove(connection: Connection) -> None:
+            listed = accounts.lock(connection, [key])[key].open_matches
+            gone = [match_id for match_id, entry in entries.items() if entry in (None, listed.get(match_id))]
+            connection.execute(
+                open_matches.delete().where(open_matches.c.player_key == key, open_matches.c.match_id.in_(gone))
+            )
+
+        await self.database.write(remove, even_if_full=True)
+        await self.announce(key)
+
+    async def announce(self, key: str) -> None:
+        """Tell the player's open calls, on every instance, that the account has changed."""
+        with contextlib.suppress(ServiceError):  # they look again when the store is back
+            await self._store.keys(key).write([Publish(f"player:{key}")], durable=False)

@@ -1,42 +1,83 @@
-"""Each pool's players whose ratings are sure, in order."""
+"""Storing ratings, and each pool's ranked players in order: the highest rating first, and then the highest key."""
 
-from cardtable.service.players.directory import Directory
-from cardtable.service.players.ratings import describe, is_sure, skill_in
-from cardtable.service.players.stored_pb2 import Account
-from cardtable.service.stores.base import Store
-from cardtable.service.stores.keyspace import Rank, Unrank
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_
+
+from cardtable.service.database.schema import players, rating_bands, ratings, upsert
+from cardtable.service.players.accounts import Account
+from cardtable.service.players.ratings import describe, is_sure
+from cardtable.service.players.stored_pb2 import Skill
 from cardtable.v1.player_service_pb2 import LeaderboardEntry
 
-
-class Leaderboards:
-    def __init__(self, store: Store, directory: Directory) -> None:
-        self._store, self._directory = store, directory
-
-    async def follow(self, pool: str, key: str, account: Account) -> None:
-        """The board is in another partition than the account. So this looks again, in case it wrote a stale rating."""
-        board = f"board:{pool}"
-        while True:
-            rating = _shown_rating(account, pool)
-            await self._store.keys(pool).write([Unrank(board, key) if rating is None else Rank(board, key, rating)])
-            account = await self._directory.load(key)
-            if _shown_rating(account, pool) == rating:
-                return
-
-    async def place(self, pool: str, key: str) -> int | None:
-        return await self._store.keys(pool).place(f"board:{pool}", key)
-
-    async def page(self, pool: str, start: int, size: int) -> tuple[list[LeaderboardEntry], bool]:
-        """And whether more follow."""
-        keys = await self._store.keys(pool).top(f"board:{pool}", start, size + 1)
-        accounts = await self._directory.load_all(keys[:size])
-        entries = [
-            LeaderboardEntry(rank=rank, player=describe(accounts[key], pool))
-            for rank, key in enumerate(keys[:size], start + 1)
-            if accounts[key].id
-        ]
-        return entries, len(keys) > size
+_BEST_FIRST = ratings.c.rating.desc(), ratings.c.player_key.desc()
 
 
-def _shown_rating(account: Account, pool: str) -> float | None:
-    skill = skill_in(account, pool)
-    return skill.rating if account.id and not account.synthetic and is_sure(skill) else None
+def set_skills(connection: Connection, changes: Iterable[tuple[Account, str, Skill | None]]) -> None:
+    """Each is a locked account, a pool, and its new skill there, or None. Call this once in a transaction."""
+    moves: Counter[tuple[str, int]] = Counter()
+    for account, pool, skill in changes:
+        own = ratings.c.player_key == account.key, ratings.c.pool == pool
+        if account.skills.pop(pool, None) is not None:
+            old = connection.execute(ratings.delete().where(*own).returning(ratings.c.rating, ratings.c.ranked)).one()
+            moves[pool, math.floor(old.rating)] -= old.ranked
+        if skill is not None:
+            account.skills[pool], ranked = skill, is_sure(skill) and not account.synthetic
+            figures = {name: getattr(skill, name) for name in ("rating", "deviation", "matches", "wins")}
+            connection.execute(ratings.insert(), {"player_key": account.key, "pool": pool, "ranked": ranked, **figures})
+            moves[pool, math.floor(skill.rating)] += ranked
+    # In order, so that no two transactions deadlock.
+    if rows := [{"pool": pool, "band": band, "ranked": step} for (pool, band), step in sorted(moves.items()) if step]:
+        adding = upsert(connection, rating_bands)
+        total = {"ranked": rating_bands.c.ranked + adding.excluded.ranked}
+        connection.execute(adding.on_conflict_do_update(index_elements=rating_bands.primary_key, set_=total), rows)
+
+
+def page(connection: Connection, pool: str, start: int, size: int) -> tuple[list[LeaderboardEntry], bool]:
+    """From the place `start`, which counts from 0. Also gives whether more follow."""
+    so_far = func.sum(rating_bands.c.ranked).over(order_by=rating_bands.c.band.desc(), rows=(None, 0)).label("so_far")
+    bands = select(rating_bands, so_far).where(rating_bands.c.pool == pool).subquery()
+    band = connection.execute(
+        select(bands).where(bands.c.so_far > start).order_by(bands.c.band.desc()).limit(1)
+    ).first()
+    if band is None:
+        return [], False
+    found = (
+        select(ratings.c.player_key)
+        .where(_is_on_board(pool), ratings.c.rating < band.band + 1)
+        .order_by(*_BEST_FIRST)
+        .offset(start - (band.so_far - band.ranked))
+        .limit(size + 1)
+    )
+    described = select(players.c.id, players.c.name, ratings).join(ratings).order_by(*_BEST_FIRST)
+    rows = connection.execute(described.where(ratings.c.pool == pool, ratings.c.player_key.in_(found))).all()
+    entries = []
+    for rank, row in enumerate(rows[:size], start + 1):
+        skill = Skill(rating=row.rating, deviation=row.deviation, matches=row.matches, wins=row.wins)
+        account = Account(row.player_key, row.id, row.name, skills={pool: skill})
+        entries.append(LeaderboardEntry(rank=rank, player=describe(account)))
+    return entries, len(rows) > size
+
+
+def place_of(connection: Connection, pool: str, key: str) -> int | None:
+    """As `page` counts it. None if the player is not ranked."""
+    rating = connection.scalar(select(ratings.c.rating).where(_is_on_board(pool), ratings.c.player_key == key))
+    if rating is None:
+        return None
+    band = math.floor(rating)
+    in_higher_bands = select(func.coalesce(func.sum(rating_bands.c.ranked), 0)).where(
+        rating_bands.c.pool == pool, rating_bands.c.band > band
+    )
+    is_ahead = tuple_(ratings.c.rating, ratings.c.player_key) > tuple_(rating, key)
+    in_own_band = select(func.count()).where(
+        _is_on_board(pool), ratings.c.rating >= rating, ratings.c.rating < band + 1, is_ahead
+    )
+    return int(
+        connection.execute(select(in_higher_bands.scalar_subquery() + in_own_band.scalar_subquery())).scalar_one()
+    )
+
+
+def _is_on_board(pool: str) -> ColumnElement[bool]:
+    return (ratings.c.pool == pool) & (ratings.c.ranked == true())

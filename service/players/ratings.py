@@ -8,7 +8,8 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from cardtable.service.players.stored_pb2 import Account, Skill
+from cardtable.service.players.accounts import Account
+from cardtable.service.players.stored_pb2 import Skill
 from cardtable.v1.player_service_pb2 import Player, Rating
 
 FIRST_RATING = 1000
@@ -50,7 +51,7 @@ def apply_change(now: Skill, before: Skill, after: Skill, *, won: bool) -> Skill
     return Skill(rating=rating, deviation=precision**-0.5, matches=now.matches + 1, wins=now.wins + won)
 
 
-def describe(account: Account, only_pool: str = "") -> Player:
+def describe(account: Account) -> Player:
     ratings = [
         Rating(
             pool=pool,
@@ -61,6 +62,5 @@ def describe(account: Account, only_pool: str = "") -> Player:
             provisional=not is_sure(skill),
         )
         for pool, skill in sorted(account.skills.items())
-        if only_pool in ("", pool)
     ]
     return Player(id=account.id, name=account.name, ratings=ratings)

@@ -8,11 +8,12 @@ from collections.abc import Awaitable, Callable, Mapping
 from cardtable.service import metrics
 from cardtable.service.logs import log, log_fault
 from cardtable.service.stores.base import Store
-from cardtable.service.stores.keyspace import JOBS, Keyspace, Scores
+from cardtable.service.stores.keyspace import JOBS, Keyspace, Rank, Scores
 from cardtable.wire.errors import ServiceError
 
 _LEASE_MS = 5000
 _LOOK_SECONDS = 0.05
+_REST_SECONDS = 1
 _AT_ONCE_IN_A_PARTITION = 4
 
 Handler = Callable[[str, Scores], Awaitable[None]]
@@ -38,18 +39,25 @@ class Jobs:
     async def _work(self, keys: Keyspace) -> None:
         with contextlib.suppress(ServiceError):  # the sweep reports an outage
             while leases := await keys.lease(JOBS, _AT_ONCE_IN_A_PARTITION, _LEASE_MS):
-                await asyncio.gather(*map(self._do, leases))
+                if not all(await asyncio.gather(*(self._do(keys, lease) for lease in leases))):
+                    await asyncio.sleep(_REST_SECONDS)  # or a backlog for a database that is away would slow moves
+                    return
                 if len(leases) < _AT_ONCE_IN_A_PARTITION:
                     return
 
-    async def _do(self, lease: Scores) -> None:
+    async def _do(self, keys: Keyspace, lease: Scores) -> bool:
         kind, _, name = lease.member.partition(":")
         outcome = "failed"
         try:
             await self._handlers[kind](name, lease)
             outcome = "done"
         except ServiceError as error:
-            log(logging.WARNING, "a job will be tried again", kind=kind, reason=error.reason)
+            if error.reason == "NO_DATABASE":  # it is for an instance that has it
+                await keys.write([Rank(JOBS, lease.member, self._store.now())], [lease], durable=False)
+                return False
+            if error.reason not in ("STORE_UNAVAILABLE", "STORE_FULL"):  # those have their own reports
+                log(logging.WARNING, "a job will be tried again", kind=kind, reason=error.reason)
         except Exception as error:
             log_fault("a job failed", error, kind=kind)
         metrics.JOBS.labels(kind, outcome).inc()
+        return outcome == "done"

@@ -9,11 +9,11 @@ from cardtable.service.matches.members import Members
 from cardtable.service.matches.notices import ending_key, presence_key
 from cardtable.service.matches.stored_pb2 import Ending, Relayed
 from cardtable.service.matches.views import summary_of
-from cardtable.service.players.archive import Archive, pack
+from cardtable.service.players import archive
+from cardtable.service.players.accounts import Account, is_bound_to
 from cardtable.service.players.directory import Directory
-from cardtable.service.players.stored_pb2 import Account
 from cardtable.service.relay.removal import Removal
-from cardtable.service.relay.results import Results, kept_of
+from cardtable.service.relay.results import kept_of, outcomes_of
 from cardtable.service.relay.webhooks import Webhooks
 from cardtable.service.stores.base import Store, Stored
 from cardtable.service.stores.keyspace import JOBS, Drop, Put, Rank, Scores, Unrank, Write
@@ -28,13 +28,13 @@ class News:
         chores: Chores,
         members: Members,
         directory: Directory,
-        archive: Archive,
-        results: Results,
         removal: Removal,
         webhooks: Webhooks | None,
+        *,
+        keeps_all: bool,
     ) -> None:
-        self._store, self._members, self._directory, self._archive = store, members, directory, archive
-        self._chores, self._results, self._removal, self._webhooks = chores, results, removal, webhooks
+        self._store, self._members, self._directory, self._database = store, members, directory, directory.database
+        self._chores, self._removal, self._webhooks, self._keeps_all = chores, removal, webhooks, keeps_all
 
     async def relay(self, match_id: str, lease: Scores) -> None:
         """A commit meanwhile ends the lease, so the job stays due."""
@@ -55,7 +55,7 @@ class News:
     async def _under_way(self, live: LiveMatch, relayed: Relayed) -> None:
         players = [stored.player for stored in live.snapshot.seats if stored.HasField("player")]
         for player in players:
-            if not await self._members.note_seated(live, player):
+            if player not in relayed.match.players and not await self._members.note_seated(live, player):
                 await self._removal.unseat(live.id, player.key, player.since + 1)
         await self._unlist(live.id, relayed, live)
         if self._webhooks and live.status == STATUS_PLAYING and not live.snapshot.undone:
@@ -72,14 +72,23 @@ class News:
 
     async def _finished(self, match_id: str, ending: Ending, relayed: Relayed) -> None:
         live = decode(match_id, Stored(b"", ending.snapshot, 0))
+        kept, is_for_the_database = kept_of(live, ending.finished_at), live.seating.players or self._keeps_all
+        if is_for_the_database:
+            await self._database.require()  # before the work of making the record
+        await self._store.keys(match_id).confirm()  # a result cannot be taken back
         record = await self._chores.run_in_slices("relay", match_id, make_record(live, ending.log))
-        packed = pack(record)
-        for seat, stored in enumerate(live.snapshot.seats):
-            if stored.HasField("player") and not await self._results.count(live, seat, ending.finished_at, packed):
-                await self._removal.unseat(match_id, stored.player.key, stored.player.since + 1)
+        known: dict[str, Account] = {}
+        if is_for_the_database:
+            result = kept, archive.pack(record), outcomes_of(live), self._store.now(), self._keeps_all
+            known = await self._database.write(archive.count_result, *result)
+        for player in (player for player in kept.players if player.key):
+            if is_bound_to(known[player.key], player):
+                await self._directory.announce(player.key)
+            else:
+                await self._removal.unseat(match_id, player.key, player.since + 1)
         await self._unlist(match_id, relayed, live)
         if self._webhooks:
-            [summary] = await self._archive.with_names([kept_of(live, ending.finished_at)])
+            summary = archive.with_names(kept, known)
             del record.seats[:]
             record.seats.extend(summary.seats)
             if relayed.match.summary.status != STATUS_PLAYING:
@@ -89,15 +98,11 @@ class News:
     async def _gone(self, match_id: str, relayed: Relayed) -> None:
         await self._unlist(match_id, relayed, None)
         if self._webhooks:
-            [summary] = await self._archive.with_names([relayed.match])
-            await self._webhooks.post("match.expired", WebhookData(match=summary))
+            known = await self._directory.load_all(player.key for player in relayed.match.players if player.key)
+            await self._webhooks.post("match.expired", WebhookData(match=archive.with_names(relayed.match, known)))
 
     async def _unlist(self, match_id: str, relayed: Relayed, live: LiveMatch | None) -> None:
         """For those who had a seat, and have it no more. If one has just come back, the next notice lists it again."""
-
-        def edit(account: Account) -> list[Write] | None:
-            return None if account.open_matches.pop(match_id, None) is None else []
-
         seated = live.seating.players if live else {}
         gone = [player.key for player in relayed.match.players if player.key and player.key not in seated]
-        await asyncio.gather(*(self._directory.change(key, edit) for key in gone))
+        await asyncio.gather(*(self._directory.unlist_matches(key, {match_id: None}) for key in gone))

@@ -31,6 +31,7 @@ _ANSWER_SECONDS = 10
 _LEASE_MS = 15_000
 _AT_ONCE = 32
 _LOOK_SECONDS = 0.25
+_IDLE_SECONDS = 2
 _LONGEST_PAUSE_MS = 600_000
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _SECONDS_FOR_A_MOVE = 2e-5  # of a record, to write it as JSON
@@ -44,6 +45,7 @@ class Webhooks:
         self._url, self._signers, self._most = url, [Webhook(secret) for secret in secrets], most
         self._outbound = Outbound(_ANSWER_SECONDS)
         self._failing = self._gone = False
+        self._posted = asyncio.Event()
         self._warned_at: dict[tuple[str, ...], float] = {}
 
     async def post(self, kind: str, data: WebhookData, version: int = 0) -> None:
@@ -63,12 +65,14 @@ class Webhooks:
         writes = Put(key, now.to_bytes(_TIME_BYTES) + body, kept_for), Rank(_QUEUE, webhook_id, now)
         if not await self._keys.write(writes, [Holds(key, None)]):
             await self._keys.confirm()
+        self._posted.set()
 
     async def send_forever(self) -> None:
         sending: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as group:
             while True:
-                room, leases = _AT_ONCE - len(sending), []
+                room, leases, backlog = _AT_ONCE - len(sending), [], 0
+                self._posted.clear()
                 with contextlib.suppress(ServiceError):  # the sweep reports an outage
                     metrics.WEBHOOK_BACKLOG.set(backlog := (await self._keys.count(_QUEUE))[0])
                     if backlog and room and await self._may_send():
@@ -78,11 +82,19 @@ class Webhooks:
                     task.add_done_callback(sending.discard)
                 if sending and len(leases) == room and not self._failing:
                     await asyncio.wait(sending, timeout=_LOOK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                elif not backlog:
+                    await self._wait_for_a_post()
                 else:  # also so that a dead receiver's backlog takes little of the processor
                     await asyncio.sleep(_LOOK_SECONDS)
 
     async def close(self) -> None:
         await self._outbound.close()
+
+    async def _wait_for_a_post(self) -> None:
+        """Each instance sends what it has posted, so an empty queue needs only a look for what a dead one has left."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._posted.wait(), _IDLE_SECONDS)
+        await asyncio.sleep(_LOOK_SECONDS)
 
     async def _may_send(self) -> bool:
         if self._gone:

@@ -11,7 +11,7 @@ from cardtable.service.chores import Chores
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import JSON_TIMES_LARGER, MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
 
-REQUIRED_SCOPES = {"CreateMatch": "create", "ListMatches": "admin"}
+REQUIRED_SCOPES = {"CreateMatch": "create", "ListMatches": "admin", "SearchPlayers": "admin"}
 OPEN_TO_PLAYERS = {"CreateMatch"}
 SCOPES_TO_BE_LARGE = {
     **dict.fromkeys(("SuggestMove", "ReviewMatch", "ReplayMatch"), "analyse"),

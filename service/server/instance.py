@@ -18,8 +18,8 @@ from cardtable.service.server import upkeep
 from cardtable.service.server.grpc_port import GrpcPort
 from cardtable.service.server.parts import Parts
 from cardtable.service.server.settings import Settings
+from cardtable.service.server.storage import open_storage
 from cardtable.service.stores.base import Store
-from cardtable.service.stores.memory import MemoryStore
 from cardtable.service.supervisor import Supervisor, Work
 from cardtable.wire.errors import ServiceError
 
@@ -28,16 +28,6 @@ GRACE_SECONDS = 12
 """Above the longest search, so that a call in flight can finish."""
 _TURN_GRACE_SECONDS = 2
 _LOOK_SECONDS = 0.25
-
-
-def make_store(settings: Settings, supervisor: Supervisor) -> Store:
-    if not settings.redis:
-        return MemoryStore()
-    from cardtable.service.stores.redis.store import RedisStore  # redis takes a while to import
-
-    return RedisStore(
-        settings.redis, prefix=settings.redis_prefix, replicas=settings.redis_replicas, supervisor=supervisor
-    )
 
 
 def keys_of(settings: Settings) -> list[ApiKey]:
@@ -110,22 +100,19 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
     """
     async with contextlib.AsyncExitStack() as stack:
         supervisor = Supervisor()
-        access, store = make_access(settings), store or make_store(settings, supervisor)
-        stack.push_async_callback(store.close)
-        try:
-            warnings = await store.open()
-        except ServiceError as error:
-            raise ValueError(f"{error}: check --redis") from None
+        access = make_access(settings)
+        store, database, warnings, storage_tasks = await open_storage(settings, store, supervisor, stack)
         tracing = Tracing(settings.otlp_endpoint) if settings.otlp_endpoint else None
         if tracing:
             stack.callback(tracing.close)
-        parts = Parts(settings, store, access, stack)
+        parts = Parts(settings, store, database, access, stack)
         waits, turns, chores = parts.waits, parts.turns, parts.chores
         dispatcher = Dispatcher(parts.handlers, access, parts.identities, waits, chores, settings.max_calls, tracing)
         grpc_port = GrpcPort(settings, dispatcher)
         ports: list[_Port] = [grpc_port]
         health = _Health(ports)
         tasks: dict[str, Work] = {
+            **storage_tasks,
             **parts.background,
             "sweep": partial(turns.sweep_forever, health.store_answered),
             "readiness": partial(health.follow_tasks, supervisor),
@@ -134,7 +121,7 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         if settings.api_keys or settings.admin_key:
             tasks["api_keys"] = partial(upkeep.follow_keys, partial(keys_of, settings), access)
         if settings.metrics_port:
-            tasks["match_counts"] = partial(upkeep.count_matches, store)
+            tasks["match_counts"] = partial(upkeep.count_matches, store, parts.share_used)
         if settings.http_port is not None:
             from cardtable.service.server.http_port import HttpPort  # it takes a while to import
 

@@ -9,6 +9,7 @@ from cardtable.service.chores import Chores
 from cardtable.service.lobby.accounts import AccountCalls
 from cardtable.service.lobby.listing import ListingCalls
 from cardtable.service.lobby.matchmaking import MatchmakingCalls
+from cardtable.service.lobby.search import SearchCalls
 from cardtable.service.lobby.watching import PlayerWatchCalls
 from cardtable.service.matches.admin import AdminCalls
 from cardtable.service.matches.create import CreateCalls
@@ -27,14 +28,13 @@ from cardtable.service.matches.turns import Turns
 from cardtable.service.matches.updates import Updates
 from cardtable.service.matches.waits import Waits
 from cardtable.service.matches.watching import WatchCalls
-from cardtable.service.players.archive import Archive
 from cardtable.service.players.directory import Directory
 from cardtable.service.players.identities import Identities
-from cardtable.service.players.leaderboards import Leaderboards
+from cardtable.service.players.shared import SharedDatabase
 from cardtable.service.relay.jobs import Jobs
 from cardtable.service.relay.news import News
 from cardtable.service.relay.removal import Removal
-from cardtable.service.relay.results import Results
+from cardtable.service.relay.retention import Retention
 from cardtable.service.relay.webhooks import Webhooks
 from cardtable.service.searches import Searches
 from cardtable.service.server.settings import Settings
@@ -43,7 +43,9 @@ from cardtable.service.supervisor import Work
 
 
 class Parts:
-    def __init__(self, settings: Settings, store: Store, access: Access, stack: AsyncExitStack) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, database: SharedDatabase, access: Access, stack: AsyncExitStack
+    ) -> None:
         """What has to be closed goes on `stack`."""
         self.background: dict[str, Work] = {}
         searches = Searches(settings.threads, settings.max_calls)
@@ -57,31 +59,26 @@ class Parts:
             stack.push_async_callback(webhooks.close)
             self.background["webhooks"] = webhooks.send_forever
 
-        ttl = round(settings.ttl * 1000)
-        repository = Repository(store, chores, settings.cached_matches, webhooks=webhooks is not None)
+        ttl, keeps_all = round(settings.ttl * 1000), settings.history == "all"
+        repository = Repository(
+            store, chores, settings.cached_matches, webhooks=webhooks is not None, keeps_all=keeps_all
+        )
         self.waits = waits = Waits(store, settings.max_watchers, settings.heartbeat)
         self.turns = Turns(repository, searches)
-        directory = Directory(store, round(settings.guest_ttl * 1000))
-        archive, leaderboards = Archive(store, directory), Leaderboards(store, directory)
+        directory = Directory(database, store, round(settings.guest_ttl * 1000))
         members, updates = Members(repository, directory), Updates(repository, chores)
-        allowance, resends = Allowance(store, settings.daily_allowance, ttl), Resends(store)
+        self.share_used = lambda: max(store.share_used, database.share_used)
+        allowance, resends = Allowance(self.share_used, settings.daily_allowance, ttl), Resends(store)
         founder = Founder(repository, members, searches, allowance)
         presence = Presence(store, webhooks=webhooks is not None)
-        records = RecordCalls(repository, directory, archive, access, chores)
-        removal = Removal(repository, directory, archive, leaderboards)
-        results = Results(directory, archive, leaderboards)
-        news = News(store, chores, members, directory, archive, results, removal, webhooks)
-        jobs = Jobs(
-            store,
-            {
-                "notice": news.relay,
-                "remove": removal.remove_if_due,
-                "instance": presence.suspect,
-                "departed": presence.clear,
-            },
-        )
+        records = RecordCalls(repository, directory, access, chores)
+        removal = Removal(repository, directory)
+        news = News(store, chores, members, directory, removal, webhooks, keeps_all=keeps_all)
+        jobs = Jobs(store, {"notice": news.relay, "instance": presence.suspect, "departed": presence.clear})
+        history_ttl = None if settings.history_ttl is None else round(settings.history_ttl * 1000)
         self.background |= {
             "jobs": jobs.run_forever,
+            "retention": Retention(store, directory, members, removal, history_ttl).run_forever,
             "presence_lease": presence.renew_forever,
             "presence": presence.list_forever,
         }
@@ -98,10 +95,11 @@ class Parts:
             ForkCalls(repository, records, founder, resends, access, chores, ttl),
             AdminCalls(repository, ttl),
             AnalysisCalls(repository, records, access, searches, waits),
-            AccountCalls(directory, self.identities, leaderboards, removal, resends, access, allowance),
-            ListingCalls(store, directory, members, archive),
-            PlayerWatchCalls(store, directory, members, archive, waits),
+            AccountCalls(directory, self.identities, removal, resends, access, allowance),
+            ListingCalls(store, directory, members),
+            PlayerWatchCalls(store, directory, members, waits),
             matchmaking,
+            SearchCalls(database),
         )
 
     def _identities(self, settings: Settings, stack: AsyncExitStack) -> Identities:

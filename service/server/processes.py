@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import gc
 import logging
 import multiprocessing
@@ -29,7 +30,7 @@ from cardtable.service.api_keys import make_admin_key
 from cardtable.service.logs import configure_logs, log
 from cardtable.service.server import hosts
 from cardtable.service.server.instance import serving
-from cardtable.service.server.settings import Settings
+from cardtable.service.server.settings import MEMORY, OFF, Settings
 
 START_ERRORS = (ValueError, OSError)
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -57,16 +58,21 @@ def serve(settings: Settings) -> None:
 
 
 def _prepare_data(settings: Settings) -> Path | None:
-    """None if nobody named a folder and the usual one cannot be used, as in a container that is read-only."""
+    """None if nobody named a folder, the usual one cannot be used, and no match would be kept in it."""
     folder = (settings.data or platformdirs.user_data_path("cardtable")).absolute()
+    keeps_matches = replace(settings, data=folder).matches_file
     try:
         if not settings.api_keys:
             make_admin_key(folder)
+        if keeps_matches or not settings.database:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not os.access(folder, os.W_OK):
+                raise PermissionError(errno.EACCES, "it cannot be written")
     except OSError as error:
-        problem = f"cannot make an admin key in {folder}: {error.strerror}"
-        if settings.data:
-            raise ValueError(f"{problem}; choose another --data") from None
-        log(logging.WARNING, f"{problem}; nobody is an admin until there is --data or --api-keys")
+        problem = f"cannot keep files in {folder}: {error.strerror}"
+        if settings.data or keeps_matches:
+            raise ValueError(f"{problem}; choose another --data, or keep nothing with --database memory") from None
+        log(logging.WARNING, f"{problem}; until there is --data, it has no admin key and no database of its own")
         return None
     return folder
 
@@ -95,14 +101,18 @@ def _check_port(settings: Settings, port: int, flag: str, probes: contextlib.Exi
 def _announce(settings: Settings, warnings: list[str]) -> None:
     if not settings.loopback and not settings.api_keys:
         warnings = [*warnings, "anyone who can reach this port may create matches and analyse: see --api-keys"]
+    if settings.database == MEMORY:
+        warnings = [*warnings, "with --database memory, every match and player is lost when this server stops"]
     for warning in warnings:
         log(logging.WARNING, warning)
     if settings.admin_key:
         log(logging.INFO, "an admin's calls need the key in this file, sent as x-api-key", file=settings.admin_key)
-    address, store = settings.address(settings.port), "redis" if settings.redis else "in-process"
-    tls = bool(settings.tls_cert)
+    address, tls = settings.address(settings.port), bool(settings.tls_cert)
+    store = "redis" if settings.redis else settings.matches_file or MEMORY
+    database = "postgresql" if isinstance(settings.database_address, str) else settings.database_address or MEMORY
+    kept = {"data": settings.data, "store": store, "database": database if settings.has_database else OFF}
     web = None if settings.http_port is None else f"http{'s' * tls}://{settings.address(settings.http_port)}/"
-    log(logging.INFO, "serving", address=address, web=web, store=store, workers=settings.workers, tls=tls)
+    log(logging.INFO, "serving", address=address, web=web, **kept, workers=settings.workers, tls=tls)
 
 
 def _serve_metrics(settings: Settings, registry: prometheus_client.CollectorRegistry) -> None:

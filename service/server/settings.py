@@ -15,6 +15,8 @@ from cardtable.service.api_keys import ADMIN_KEY_FILE
 from cardtable.service.server.flags import as_time, cores, seconds, whole
 from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 
+MEMORY, OFF = "memory", "off"
+_USUAL_PREFIX = "cardtable"
 UNANSWERED_MS = 10_000
 """A connection is closed when what was sent on it, such as a heartbeat, has gone unacknowledged for this long."""
 WEBHOOK_SECRET = "CARDTABLE_WEBHOOK_SECRET"
@@ -76,6 +78,21 @@ def _collector(text: str) -> str:
     return text.strip()
 
 
+def read_database_address(text: str) -> str | Path:
+    """A URL may hold a password, so it is not quoted."""
+    if re.match("postgres(ql)?://", text := text.strip()):
+        return text
+    name = text.removeprefix("sqlite:///")
+    if re.search("://|^postgres(ql)?:|^host=", name) or not Path(name).suffix:
+        expected = "a postgresql:// URL, or a SQLite file with an ending, such as players.sqlite"
+        raise argparse.ArgumentTypeError(f"expected {expected}")
+    return Path(name).expanduser().absolute()
+
+
+def _database(text: str) -> str | Path:
+    return word if (word := text.strip().lower()) in (MEMORY, OFF) else read_database_address(text)
+
+
 class _Extend(argparse.Action):
     """A list's flag may be given again. Together they take the place of the variable."""
 
@@ -103,9 +120,18 @@ class Settings:
         (), _host_names, "NAMES", "the names that a server on loopback answers to, besides the local ones"
     )
     data: Path | None = _flag(None, Path, "FOLDER", "for the server's files (default: the user's data folder)")
+    database: str | Path | None = _flag(
+        None, _database, "URL", "for players: postgresql://, a SQLite file, memory or off (default: a file in --data)"
+    )
+    history: str = _flag(
+        "players", _matching("players|all", "players or all"), "players|all", "whose finished matches are kept"
+    )
+    history_ttl: float | None = _flag(
+        None, seconds(86400, 36600 * 86400), "TIME", "how long a finished match is kept (default: for good)"
+    )
     redis: str | None = _flag(None, str, "URL", "keep matches in Redis: redis://, redis+sentinel://, redis+cluster://")
     redis_prefix: str = _flag(
-        "cardtable", _matching(r"[A-Za-z0-9_.:-]{1,64}", "letters, digits or _.:-"), "TEXT", "the start of every key"
+        _USUAL_PREFIX, _matching(r"[A-Za-z0-9_.:-]{1,64}", "letters, digits or _.:-"), "TEXT", "the start of every key"
     )
     redis_replicas: int | None = _flag(
         None, whole(0, 16), "N", "acknowledge a change only once N replicas have it (default: those that there are)"
@@ -169,6 +195,10 @@ class Settings:
         jwt_settings = self.jwks_url, self.jwt_issuer, self.jwt_audience
         for problem, found in {
             "more than one worker needs --redis, since workers share no memory": self.workers > 1 and not self.redis,
+            "--database memory cannot go with --redis, whose instances must share their players: use a file, or off": (
+                self.database == MEMORY and self.redis
+            ),
+            "--history all needs a --database": self.history == "all" and self.database == OFF,
             "--port and --http-port must differ": self.port and self.port == self.http_port,
             "--redis-replicas needs --redis": self.redis_replicas and not self.redis,
             "--tls-cert and --tls-key go together": bool(self.tls_cert) != bool(self.tls_key),
@@ -188,6 +218,24 @@ class Settings:
     def admin_key(self) -> Path | None:
         """Where a server with no key file has its one key. A server inside another command has no `data`."""
         return self.data / ADMIN_KEY_FILE if self.data and not self.api_keys else None
+
+    @property
+    def matches_file(self) -> Path | None:
+        """None with Redis, and for a throwaway."""
+        return self.data / "matches.sqlite" if self.data and not self.redis and self.database != MEMORY else None
+
+    @property
+    def has_database(self) -> bool:
+        """Redis's instances never get a throwaway in place of a file."""
+        return self.database != OFF and bool(self.database_address or not self.redis)
+
+    @property
+    def database_address(self) -> str | Path | None:
+        """None for a throwaway. Deployments that differ only in their prefix keep their players apart."""
+        if self.database:
+            return None if self.database in (MEMORY, OFF) else self.database
+        is_usual = self.redis_prefix == _USUAL_PREFIX or not self.redis
+        return self.data and self.data / ("players.sqlite" if is_usual else f"players-{self.redis_prefix}.sqlite")
 
     @property
     def loopback(self) -> bool:

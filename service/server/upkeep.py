@@ -36,9 +36,9 @@ async def follow_keys(read_keys: Callable[[], list[ApiKey]], access: Access) -> 
         await asyncio.sleep(_KEYS_SECONDS)
 
 
-async def count_matches(store: Store) -> None:
+async def count_matches(store: Store, share_used: Callable[[], float]) -> None:
     while True:
-        metrics.STORE_SHARE.set(store.share_used)
+        metrics.STORE_SHARE.set(share_used())
         with contextlib.suppress(ServiceError):  # the sweep reports an outage
             for status, count in (await store.count_by_status()).items():
                 metrics.KEPT.labels(status).set(count)

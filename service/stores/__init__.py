@@ -1,1 +1,1 @@
-"""Where matches are kept: in this process, or in Redis."""
+"""Where matches in play are kept: in a local file, or in Redis."""

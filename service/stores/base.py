@@ -24,7 +24,7 @@ STATUSES = ("waiting", "playing", "finished")
 
 
 def partition_of(owner: str) -> int:
-    """For a match's id, a player's key or a pool's name."""
+    """For a match's id, a pool's name, or whatever else owns keys or a topic."""
     return zlib.crc32(owner.encode()) % PARTITIONS
 
 
@@ -38,7 +38,7 @@ class Stored(NamedTuple):
     snapshot: bytes
     expires_at: int
     entries: Sequence[bytes] = ()
-    """The log's first few entries after the version that the reader knows, if its commit is not this one."""
+    """The log's first few entries after the version that the reader knows, if another instance may have made them."""
 
 
 class Commit(NamedTuple):
@@ -61,6 +61,8 @@ class Commit(NamedTuple):
     """To the match's keyspace, made with the commit or not at all."""
     log_of: str = ""
     """For a new match: another in its partition, from whose log the versions before `entries` are copied."""
+    even_if_full: bool = False
+    """For one that removes a person, which a full store must take too."""
 
 
 class Listed(NamedTuple):

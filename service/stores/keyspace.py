@@ -1,4 +1,4 @@
-"""A partition's values and rankings: all that is stored besides matches. What they mean is up to the caller.
+"""A partition's values and rankings, in which the queues, presence and the outbox are kept.
 
 A ranking is a set of members, each with a score. Where the score is a time, it serves as a queue of work.
 """
@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-JOBS = "jobs"
+JOBS = "outbox"
 """The ranking that the sweep looks at. Its members are `KIND:NAME`, scored by when they are due."""
 
 
@@ -76,15 +76,9 @@ class Keyspace(ABC):
         """Members with less than this score, highest first."""
 
     @abstractmethod
-    async def top(self, key: str, start: int, limit: int) -> list[str]:
-        """Highest first, from the place `start`, which counts from 0."""
-
-    @abstractmethod
-    async def place(self, key: str, member: str) -> int | None:
-        """As `top` counts it."""
-
-    @abstractmethod
-    async def write(self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True) -> bool:
+    async def write(
+        self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True, even_if_full: bool = False
+    ) -> bool:
         """All of them if every guard holds, or else none.
 
         It may be tried twice, so False can mean that it has been done: read again. A `durable` write is as safe as
@@ -95,9 +89,9 @@ class Keyspace(ABC):
     async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
         """Put off members that are due. Each comes as a guard that holds until it is scored anew."""
 
-    async def keep_first(self, key: str, value: bytes, ttl: int = 0) -> bytes:
+    async def keep_first(self, key: str, value: bytes, ttl: int = 0, *, even_if_full: bool = False) -> bytes:
         """Put a value unless the key has one. Returns whichever stands, which a failover cannot take back."""
-        while not await self.write([Put(key, value, ttl)], [Holds(key, None)]):
+        while not await self.write([Put(key, value, ttl)], [Holds(key, None)], even_if_full=even_if_full):
             [first] = await self.get(key)
             if first is not None:
                 await self.confirm()

@@ -18,8 +18,8 @@ from tests.support.servers import ADMIN_KEY
 
 
 @pytest.fixture
-def client(memory_server):
-    with Client(memory_server.address, api_key=f"{ADMIN_KEY}\n") as client:
+def client(local_server):
+    with Client(local_server.address, api_key=f"{ADMIN_KEY}\n") as client:
         yield client
 
 
@@ -133,17 +133,17 @@ def test_plausible_mistakes_are_told_at_once(client):
         client.create_match("tabinet", "Me")
 
 
-def test_an_async_client_may_be_made_before_its_event_loop(memory_server):
+def test_an_async_client_may_be_made_before_its_event_loop(local_server):
     async def use(client):
         async with client:
             return await client.list_games()
 
-    assert asyncio.run(use(AsyncClient(memory_server.address))).games
+    assert asyncio.run(use(AsyncClient(local_server.address))).games
 
 
-def test_it_fails_over_to_the_next_server_and_gives_up_when_there_is_none(memory_server):
+def test_it_fails_over_to_the_next_server_and_gives_up_when_there_is_none(local_server):
     nowhere = f"127.0.0.1:{free_port()}"
-    with Client([nowhere, memory_server.address]) as client:
+    with Client([nowhere, local_server.address]) as client:
         assert client.list_games().games
     with Client(nowhere, retry_for=0.2) as client, pytest.raises(CallError) as caught:
         client.list_games()
@@ -155,7 +155,7 @@ def test_it_waits_out_a_rate_limit(serve):
         assert all(client.list_games().games for _ in range(50))
 
 
-async def test_two_async_players_and_a_watcher(memory_server):
+async def test_two_async_players_and_a_watcher(local_server):
     async def play(me):
         async for state in me.turns():
             await me.play(state.legal_moves[-1])
@@ -163,7 +163,7 @@ async def test_two_async_players_and_a_watcher(memory_server):
     async def watch(handle):
         return [event.version async for update in handle.watch(0) for event in update.events]
 
-    async with AsyncClient(memory_server.address) as client:
+    async with AsyncClient(local_server.address) as client:
         new = await client.create_match("tabinet", ["A", "B"], seed=1)
         versions, *_ = await asyncio.gather(watch(new.spectator), *map(play, new.seats.values()))
         final = await new.spectator.state()

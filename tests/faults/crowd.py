@@ -32,9 +32,9 @@ class Notes:
 class Crowd:
     """Players think for `pause` seconds a move until `hurry` is called, so the matches outlast the faults."""
 
-    def __init__(self, addresses, *, pause, targets, tolerated=()):
+    def __init__(self, addresses, *, pause, targets, tolerated=(), clock=CLOCK):
         self._rotations = [addresses[first:] + addresses[:first] for first in range(len(addresses))]
-        self._pause, self._targets, self._tolerated = pause, targets, tolerated
+        self._pause, self._targets, self._tolerated, self._clock = pause, targets, tolerated, clock
         self._rng = random.Random(1)
         self.clients, self.notes, self.tasks, self._parties = [], [], [], []
 
@@ -55,7 +55,7 @@ class Crowd:
         for number in range(count):
             rules = [TabinetRules(target=self._targets[0]), BinoklisRules(target=self._targets[1])]
             seats = [["A", "B"], ["A", Bot(name="medium")], ["A", Bot(name="hard"), "C"]][number % 3]
-            new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats, **CLOCK)
+            new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats, **self._clock)
             notes = Notes(new)
             self.notes.append(notes)
             self._parties += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
@@ -150,3 +150,38 @@ class Crowd:
             notes.watched += update.events
             notes.resyncs += update.resync
             notes.last_watched = update.state
+
+
+class Member:
+    """A player who queues for rated matches."""
+
+    def __init__(self, player, pool):
+        self.player, self.pool, self.found = player, pool, []
+
+    async def play(self, delay):
+        """All but the side of seat 0 resign."""
+        await asyncio.sleep(delay)
+        preset, players, partnerships = self.pool
+        match = await self.player.find_match(preset, players, partnerships=partnerships)
+        self.found.append(match.match_id)
+        if (await match.state()).position.seat % (2 if partnerships else players):
+            await match.resign()
+        async for _ in match.watch():
+            pass
+
+    async def check_rating(self):
+        """Returns the player's id, and their matches."""
+        while True:
+            listed = [summary async for summary in self.player.matches()]
+            if all(summary.HasField("rating_change") for summary in listed):
+                break
+            await asyncio.sleep(0.5)
+        assert sorted(summary.match_id for summary in listed) == sorted(self.found)
+        assert all((summary.rating_change > 0) == (summary.seat == 0) for summary in listed if self.pool[1] == 2)
+        own = await self.player.get_player()
+        [rating] = own.ratings
+        assert (rating.matches, rating.rating) == (
+            len(self.found),
+            1000 + sum(summary.rating_change for summary in listed),
+        )
+        return own.id, self.found

@@ -1,8 +1,7 @@
-"""Redis as people really run it: behind one address, under an ACL, resharded, with a CA of their own, and backed up."""
+"""Redis as people really run it: behind one address, under an ACL, resharded, and with a CA of their own."""
 
 import re
 import shlex
-import shutil
 import subprocess
 import time
 from asyncio import to_thread
@@ -157,24 +156,3 @@ def test_a_ca_that_fails_strict_checks_is_explained_and_can_be_allowed(stack, tm
     strict = stack.enter_context(redis).url + "&ssl_include_verify_flags=VERIFY_X509_STRICT"  # as from Python 3.13
     advice = re.search(r"key usage.*add (\S+) to the URL", refusal_to_start("--redis", strict))[1]
     assert serve("--redis", f"{strict}&{advice}").api.create().id
-
-
-def test_a_backup_restores_whole_matches_and_their_clocks(stack, tmp_path, serve):
-    settings = f"include {ROOT / 'deploy/redis.conf'}"
-    redis = stack.enter_context(RedisServer(tmp_path, settings))
-    server = serve("--redis", redis.url)
-    table = server.api.create("binoklis", [{}, bot()], {"target": 300}, turn_timeout={"seconds": 600})
-    saved = table.move(wait_for_turn=True).state
-    cli, backup = tool("redis-cli", "redis-server"), tmp_path / "backup.rdb"
-    subprocess.run([cli, "-p", str(redis.port), "--rdb", backup], check=True, capture_output=True)
-    table.move()
-    server.kill(), redis.kill()
-
-    restored = RedisServer(tmp_path, settings, "appendonly no")
-    shutil.copy(backup, restored.log_path.with_name("dump.rdb"))
-    stack.enter_context(restored).client.config_set("appendonly", "yes")
-    table = table.via(serve("--redis", restored.url).api)
-    state = table.state(0)
-    assert (state.version, state.position) == (saved.version, saved.position)
-    assert state.turn_deadline.ToMilliseconds() > saved.turn_deadline.ToMilliseconds()
-    assert table.play_out().HasField("result")

@@ -1,4 +1,4 @@
-"""A crowd queues for rated matches through three instances, while instances and Redis are killed."""
+"""A crowd queues for rated matches through three instances, while instances, Redis and PostgreSQL are killed."""
 
 import asyncio
 import itertools
@@ -7,11 +7,14 @@ import time
 from asyncio import to_thread
 from collections import Counter, defaultdict
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
 
 from cardtable.client import AsyncClient
+from tests.faults.crowd import Member
 from tests.support.outside import Receiver
+from tests.support.postgres import PostgresServer
 from tests.support.processes import eventually
 from tests.support.redis_servers import Cluster, RedisServer
 
@@ -19,45 +22,15 @@ POOLS = [("tabinet", 2, False), ("tablic", 2, False), ("binoklis", 3, False), ("
 ROUNDS = 2
 
 
-class Member:
-    def __init__(self, player, pool):
-        self.player, self.pool, self.found = player, pool, []
-
-    async def play(self, delay):
-        """All but the side of seat 0 resign."""
-        await asyncio.sleep(delay)
-        preset, players, partnerships = self.pool
-        match = await self.player.find_match(preset, players, partnerships=partnerships)
-        self.found.append(match.match_id)
-        if (await match.state()).position.seat % (2 if partnerships else players):
-            await match.resign()
-        async for _ in match.watch():
-            pass
-
-    async def check_rating(self):
-        """Returns the player's id, and their matches."""
-        while True:
-            listed = [summary async for summary in self.player.matches()]
-            if all(summary.HasField("rating_change") for summary in listed):
-                break
-            await asyncio.sleep(0.5)
-        assert sorted(summary.match_id for summary in listed) == sorted(self.found)
-        assert all((summary.rating_change > 0) == (summary.seat == 0) for summary in listed if self.pool[1] == 2)
-        own = await self.player.get_player()
-        [rating] = own.ratings
-        assert (rating.matches, rating.rating) == (ROUNDS, 1000 + sum(summary.rating_change for summary in listed))
-        return own.id, self.found
+def restart(process):
+    process.kill()
+    time.sleep(1)
+    process.start()
 
 
 def one_redis(stack, folder):
     redis = stack.enter_context(RedisServer(folder, "appendonly yes", "appendfsync always"))
-
-    def restart():
-        redis.kill()
-        time.sleep(1)
-        redis.start()
-
-    return ("--redis", redis.url), restart
+    return ("--redis", redis.url), partial(restart, redis)
 
 
 def cluster(stack, folder):
@@ -69,21 +42,23 @@ def cluster(stack, folder):
 async def test_everyone_is_seated_once_rated_once_and_announced(stack, tmp_path, serve, long, report, store):
     count, arriving_for, receiver_away_for = (1008, 30, 60) if long else (48, 4, 0)
     (flags, restart_redis), receiver = await to_thread(store, stack, tmp_path), Receiver()
-    flags = (*flags, *receiver.flags, "--log-level", "info")
+    postgres = await to_thread(stack.enter_context, PostgresServer(tmp_path))
+    flags = (*flags, "--database", postgres.new_database(), *receiver.flags, "--log-level", "info")
     servers = [await to_thread(serve, *flags, env=receiver.env) for _ in range(3)]
     addresses, rng, faults = [server.address for server in servers], random.Random(1), Counter()
 
     async def cause_faults_during(playing):
         for turn in itertools.count():
             await asyncio.wait([playing], timeout=arriving_for / 8)
-            if turn > 1 and playing.done():
+            if turn > 2 and playing.done():
                 return
-            if turn % 3 == 1:
-                await to_thread(restart_redis)
-            else:
+            killed = ("instances", "postgresql", "redis")[turn % 3]
+            if killed == "instances":
                 servers[faults["instances_killed"] % 3].kill()
                 await to_thread(servers[faults["instances_killed"] % 3].start)
-            faults["redis_killed" if turn % 3 == 1 else "instances_killed"] += 1
+            else:
+                await to_thread(restart_redis if killed == "redis" else partial(restart, postgres))
+            faults[f"{killed}_killed"] += 1
 
     async with AsyncExitStack() as clients_stack, asyncio.timeout(900 if long else 240):
         rotations = (addresses[first % 3 :] + addresses[: first % 3] for first in range(12))

@@ -4,6 +4,7 @@ tests:
     interval: 1m
     input_series:
       - {series: cardtable_store_up, values: 1x30}
+      - {series: cardtable_database_up, values: 1x30}
       - {series: cardtable_outage_seconds, values: 500x30}
       - {series: cardtable_store_share_used, values: 0.5x30}
       - {series: cardtable_webhooks_stopped, values: 0x30}
@@ -19,6 +20,7 @@ tests:
     interval: 1m
     input_series:
       - {series: cardtable_store_up, values: 0x30}
+      - {series: cardtable_database_up, values: 0x30}
       - {series: cardtable_outage_seconds, values: 0+10x30}
       - {series: cardtable_store_share_used, values: 0.75x30}
       - {series: cardtable_webhooks_stopped, values: 1x30}
@@ -36,4 +38,4 @@ tests:
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing", alertname!="CardtableAbsent"})
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 12}]
+        exp_samples: [{labels: "{}", value: 13}]

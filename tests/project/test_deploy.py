@@ -17,7 +17,7 @@ from cardtable.v1.seat_pb2 import Bot
 from tests.support.processes import Process, eventually, free_port
 from tests.support.records import replay
 from tests.support.redis_servers import RedisServer
-from tests.support.servers import Api
+from tests.support.servers import Api, refused
 from tests.support.tools import ROOT, tool
 from tests.support.web_api import WebApi
 
@@ -37,6 +37,21 @@ def test_every_variable_is_a_setting():
 def test_the_compose_file_is_valid_and_what_it_mounts_is_there():
     mounts = [volume for service in compose().values() for volume in service.get("volumes", ())]
     assert [Path(mount["source"]).is_file() for mount in mounts if mount["type"] == "bind"] == [True] * 3
+
+
+def test_the_image_keeps_no_player_until_it_is_given_a_database_as_compose_and_kubernetes_do(serve):
+    env = dict(re.findall(r"(CARDTABLE_DATABASE)=(\S+)", (DEPLOY / "Dockerfile").read_text()))
+    server = serve(env=env)
+    with refused("NO_DATABASE", "--database"):
+        server.api.CreatePlayer()
+    assert server.api.create().move() and not list(server.data.glob("players*"))
+    services = compose()
+    url = "postgresql://{POSTGRES_USER}:{POSTGRES_PASSWORD}@postgres/{POSTGRES_USER}"
+    assert services["cardtable-1"]["environment"]["CARDTABLE_DATABASE"] == url.format(
+        **services["postgres"]["environment"]
+    )
+    assert [volume["type"] for volume in services["postgres"]["volumes"]] == ["volume"]
+    assert "CARDTABLE_DATABASE" in (DEPLOY / "kubernetes/deployment.yaml").read_text()
 
 
 def test_the_manifests_fit_the_kubernetes_schemas(tmp_path):
@@ -91,9 +106,10 @@ class Balancer(Process):
             return False
 
 
-def test_the_balancer_spreads_one_connections_calls_and_hides_a_restart_and_a_crash(stack, tmp_path, serve):
+def test_the_balancer_spreads_one_connections_calls_and_hides_a_restart_and_a_crash(stack, tmp_path, serve, postgres):
     redis = stack.enter_context(RedisServer(tmp_path, f"include {DEPLOY / 'redis.conf'}"))
     env = compose()["cardtable-1"]["environment"] | {"CARDTABLE_REDIS": redis.url}
+    env["CARDTABLE_DATABASE"] = postgres.new_database()
     servers = [serve(env=env, web=True) for _ in range(2)]
     assert "warning" not in servers[0].log
     balancer = stack.enter_context(Balancer(tmp_path, servers))

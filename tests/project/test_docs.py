@@ -25,8 +25,8 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_every_python_example_runs_and_prints_something(memory_server, serve, code):
-    server, receiver = memory_server, Receiver()
+def test_every_python_example_runs_and_prints_something(local_server, serve, code):
+    server, receiver = local_server, Receiver()
     if "Webhook" in code:
         server, code = serve(*receiver.flags, env=receiver.env), code.replace("9000", str(receiver.port))
     command = [sys.executable, "-c", code.replace("localhost:50051", server.address)]

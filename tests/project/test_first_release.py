@@ -30,16 +30,16 @@ with Client(address) as client, ThreadPoolExecutor() as pool:
 
 
 @pytest.mark.long
-def test_it_plays_and_watches_matches_with_clocks_signals_and_a_fair_shuffle(memory_server, tmp_path):
+def test_it_plays_and_watches_matches_with_clocks_signals_and_a_fair_shuffle(local_server, tmp_path):
     python = tmp_path / "bin" / "python"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     install = [sys.executable, "-m", "pip", "--python", python, "install", "-q", f"git+file://{ROOT}@3eb2022"]
     subprocess.run(install, check=True, env=os.environ | {"CFLAGS": "-O0"})
     for game in ("tabinet", "binoklis"):
         settings = {"chat": True, "fair_shuffle": True, "cut_timeout": {"seconds": 2}, "bot_delay": {"nanos": 10**7}}
-        table = memory_server.api.create(game, [{}, bot()], clock={"initial": {"seconds": 600}}, **settings)
+        table = local_server.api.create(game, [{}, bot()], clock={"initial": {"seconds": 600}}, **settings)
         signals = table.WatchMatch(with_signals=True, timeout=120)
-        command = [python, "-c", PROGRAM, memory_server.address, table.id, table.tokens[0], table.tokens["spectator"]]
+        command = [python, "-c", PROGRAM, local_server.address, table.id, table.tokens[0], table.tokens["spectator"]]
         with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as old:
             while old.poll() is None:
                 table.SendSignal(0, text="hello")

@@ -46,6 +46,7 @@ EXPECTED = {
     "SetSeat": ({"seat": 0}, OWNER),
     "Rematch": ({}, (MISSING, WRONG, "NO_REMATCH", OK, OK, OK, MISSING)),
     "ListMatches": ({}, ("API_KEY_MISSING",) * 6 + (OK,)),
+    "SearchPlayers": ({"text": "a"}, ("API_KEY_MISSING",) * 6 + (OK,)),
     "DeleteMatch": ({}, OWNER),
 }
 
@@ -142,8 +143,8 @@ def test_behind_a_proxy_each_client_address_has_its_own_rate(serve):
     assert api.ListGames(headers=[("x-forwarded-for", "192.0.2.1")]).games
 
 
-def test_with_no_keys_a_call_from_loopback_is_no_admins(memory_server):
-    api = memory_server.api
+def test_with_no_keys_a_call_from_loopback_is_no_admins(local_server):
+    api = local_server.api
     table, ana = api.create(), Person(api)
     for key, refusal in (("", "API_KEY_MISSING"), ("s3cr3t-but-not-the-admins", "API_KEY_WRONG")):
         for call, fields, reason in (
@@ -164,7 +165,8 @@ def test_a_server_with_no_keys_makes_one_that_only_its_owner_can_read_and_says_w
     env, path = {"CARDTABLE_DATA": "", "XDG_DATA_HOME": str(tmp_path / "home")}, tmp_path / "home/cardtable/admin.key"
     server = serve("--redis", redis.url, "--redis-prefix", prefix, "--workers", 2, env=env)
     key = path.read_text().strip()
-    assert [each.stat().st_mode & 0o777 for each in (path.parent, *path.parent.iterdir())] == [0o700, 0o600]
+    private = path.parent, path, *path.parent.glob("*.sqlite")
+    assert [each.stat().st_mode & 0o777 for each in private] == [0o700, 0o600, 0o600]
     assert str(path) in server.log and key not in server.log and server.terminate() == 0
     api = serve(env=env).api
     assert outcome(lambda: api.ListMatches(key=key)) == "OK"
@@ -175,11 +177,15 @@ def test_a_server_with_no_keys_makes_one_that_only_its_owner_can_read_and_says_w
     assert "delete it to get a new one" in refusal_to_start(**env)
 
 
-def test_where_the_usual_folder_cannot_be_written_nobody_is_an_admin(serve):
-    server = serve(env={"CARDTABLE_DATA": "", "XDG_DATA_HOME": __file__})
-    assert "nobody is an admin" in server.log and server.api.create().id
+def test_where_the_usual_folder_cannot_be_written_nothing_is_kept_in_it_by_halves(serve, redis, prefix):
+    env = {"CARDTABLE_DATA": "", "XDG_DATA_HOME": __file__}
+    assert "choose another --data" in refusal_to_start(**env)
+    server = serve("--redis", redis.url, "--redis-prefix", prefix, env=env)
+    assert "no admin key and no database" in server.log and server.api.create().id
     with refused("API_KEY_WRONG"):
         server.api.ListMatches(key=ADMIN_KEY)
+    with refused("NO_DATABASE"):
+        server.api.CreatePlayer()
 
 
 def test_a_server_with_a_key_file_has_no_other_key(api):
@@ -187,8 +193,8 @@ def test_a_server_with_a_key_file_has_no_other_key(api):
         api.ListMatches(key=ADMIN_KEY)
 
 
-def test_with_no_keys_hints_can_be_disabled_all_the_same(memory_server):
-    table = memory_server.api.create(seats=[{}, {"bot": {}}], disable_hints=True)
+def test_with_no_keys_hints_can_be_disabled_all_the_same(local_server):
+    table = local_server.api.create(seats=[{}, {"bot": {}}], disable_hints=True)
     for call in (lambda: table.SuggestMove(0), lambda: table.ForkMatch(0), lambda: table.ForkMatch(0, after_moves=1)):
         with refused("HINTS_DISABLED"):
             call()

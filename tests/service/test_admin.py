@@ -1,14 +1,15 @@
 import pytest
 
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.wire.errors import ServiceError
 from tests.support.clock import serve_on
 from tests.support.processes import eventually
+from tests.support.redis_servers import keys_of_matches
 from tests.support.servers import ADMIN_KEY, refused
 
 
-@pytest.fixture(params=["in-process", "redis"])
+@pytest.fixture(params=["file", "redis"])
 def api(request, serve, redis, prefix):
     """A server with no other test's matches."""
     return serve(*["--redis", redis.url, "--redis-prefix", prefix] * (request.param == "redis")).api
@@ -66,10 +67,7 @@ def test_a_deleted_or_expired_match_leaves_nothing_behind(api, redis, prefix):
     with refused("INVITE_NOT_FOUND"):
         deleted.join()
     eventually(lambda: listed(api) == [], "the other to expire")  # listing renews nothing
-    eventually(
-        lambda: all(key.endswith((b":fence", b":clock", b":secret")) for key in redis.client.keys(f"{prefix}:*")),
-        "its keys to go",
-    )
+    eventually(lambda: not keys_of_matches(redis, prefix), "its keys to go")
 
 
 def test_a_page_of_the_largest_summaries_ends_early_so_that_a_client_can_take_it(api):
@@ -79,7 +77,7 @@ def test_a_page_of_the_largest_summaries_ends_early_so_that_a_client_can_take_it
 
 
 def test_a_match_that_cannot_be_read_just_now_is_listed_bare_but_never_passed_over_among_results(stack, monkeypatch):
-    api = stack.enter_context(serve_on(store := MemoryStore()))
+    api = stack.enter_context(serve_on(store := LocalStore()))
     table = api.create()
     table.Resign(0)
 

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from tests.support.clock import serve_on
 from tests.support.players import Person
 from tests.support.processes import eventually
@@ -39,12 +39,12 @@ def test_with_no_flags_a_stranger_on_loopback_gets_few_large_and_lasting_matches
     ids=str,
 )
 def test_a_match_counts_for_more_if_it_is_large_long_or_lasting(stack, fields, count):
-    api = stack.enter_context(serve_on(MemoryStore(), daily_allowance=100))
+    api = stack.enter_context(serve_on(LocalStore(), daily_allowance=100))
     assert until_refused(lambda: api.create(**fields)) == (count, "RATE_LIMITED")
 
 
 def test_every_way_to_add_is_counted_but_play_resends_and_other_addresses_go_on(stack):
-    api = stack.enter_context(serve_on(MemoryStore(), daily_allowance=10, trusted_proxies=1))
+    api = stack.enter_context(serve_on(LocalStore(), daily_allowance=10, trusted_proxies=1))
     request = {"request_id": "3b1f8c52-9d47-4e0a-b6c3-71e5a2d90f84"}
     ana, table, room, over = Person(api), api.create(**request), api.create(seats=[{}, {"open": True}]), api.create()
     guests_request = {"request_id": "c84e1a97-52b0-4d6f-93e8-0f7b2c65d1a3"}
@@ -71,7 +71,7 @@ def test_every_way_to_add_is_counted_but_play_resends_and_other_addresses_go_on(
 
 
 def test_many_addresses_together_leave_a_fifth_of_the_store(stack):
-    api, numbers = stack.enter_context(serve_on(MemoryStore(most_matches=50), trusted_proxies=1)), itertools.count()
+    api, numbers = stack.enter_context(serve_on(LocalStore(most_matches=50), trusted_proxies=1)), itertools.count()
     first = api.create()
 
     def from_a_new_address():

@@ -42,8 +42,8 @@ TABINET, BINOKLIS = deck("tabinet"), deck("binoklis")
         ({"on_timeout": 9}, "BAD_REQUEST", "ON_TIMEOUT_FORFEIT"),
     ],
 )
-def test_a_bad_match_is_refused_and_not_made(memory_server, fields, reason, words):
-    api = memory_server.api
+def test_a_bad_match_is_refused_and_not_made(local_server, fields, reason, words):
+    api = local_server.api
     before = {match.match_id for match in api.ListMatches(key=ADMIN_KEY, page_size=500).matches}
     with refused(reason, words):
         api.CreateMatch(**{"rules": {"tabinet": {}}, "seats": HUMANS, **fields})
@@ -107,30 +107,30 @@ def altered(position, change):
         (lambda p: p.hand.extend(["AS"] * 5000), "OVER_LIMIT", "bytes"),
     ],
 )
-def test_an_impossible_position_is_refused(memory_server, change, reason, words):
-    position = memory_server.api.create("binoklis", decks=[{"cards": BINOKLIS}]).state(0).position
+def test_an_impossible_position_is_refused(local_server, change, reason, words):
+    position = local_server.api.create("binoklis", decks=[{"cards": BINOKLIS}]).state(0).position
     with refused(reason, words):
-        memory_server.api.SuggestMove(position=altered(position, change))
+        local_server.api.SuggestMove(position=altered(position, change))
 
 
 @pytest.mark.parametrize("budget", [{"iterations": 2**31 - 1}, {"iterations": 0}, {"time_ms": 10_001}, {"time_ms": -1}])
-def test_a_budget_out_of_range_is_refused(memory_server, budget):
+def test_a_budget_out_of_range_is_refused(local_server, budget):
     with refused("BAD_BOT", "must be from 1 to"):
-        memory_server.api.create().SuggestMove(0, budget=budget)
+        local_server.api.create().SuggestMove(0, budget=budget)
 
 
-def test_bytes_that_are_no_request_are_refused(memory_server):
+def test_bytes_that_are_no_request_are_refused(local_server):
     with refused("BAD_REQUEST", "not a valid MakeMoveRequest"):
-        memory_server.api.channel.unary_unary("/cardtable.v1.MatchService/MakeMove")(b"\xff\xff\xff")
+        local_server.api.channel.unary_unary("/cardtable.v1.MatchService/MakeMove")(b"\xff\xff\xff")
 
 
-def test_an_option_from_a_newer_client_is_refused_not_ignored(memory_server):
+def test_an_option_from_a_newer_client_is_refused_not_ignored(local_server):
     rules = Position().rules
     rules.tabinet.MergeFromString(b"\xf8\x07\x01")
     with refused("BAD_RULES", "option that this server's tabinet does not"):
-        memory_server.api.CreateMatch(rules=rules, seats=HUMANS)
+        local_server.api.CreateMatch(rules=rules, seats=HUMANS)
 
 
-def test_a_message_over_the_size_limit_is_refused_by_grpc(memory_server):
+def test_a_message_over_the_size_limit_is_refused_by_grpc(local_server):
     with pytest.raises(grpc.RpcError, match="larger than max"):
-        memory_server.api.GetState(match_id="x" * 5_000_000)
+        local_server.api.GetState(match_id="x" * 5_000_000)

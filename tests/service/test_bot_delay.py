@@ -32,8 +32,8 @@ def test_a_long_wait_is_a_time_in_the_store_which_a_change_of_seats_does_not_mov
     assert table.state(after_version=2, wait_for_change=True).version == 3
 
 
-def test_by_default_a_forced_move_takes_as_long_as_any_other_could(memory_server):
-    table = memory_server.api.create("binoklis", options={"hand_size": 6, "target": 10_000}, seed=1)
+def test_by_default_a_forced_move_takes_as_long_as_any_other_could(local_server):
+    table = local_server.api.create("binoklis", options={"hand_size": 6, "target": 10_000}, seed=1)
     while (state := table.state()).position.stock_size or sum(state.position.hand_sizes) > 1:
         table.move()
     seated = table.SetSeat("owner", seat=state.position.to_move, occupant=bot("expert")).state
@@ -42,17 +42,17 @@ def test_by_default_a_forced_move_takes_as_long_as_any_other_could(memory_server
     assert answered.server_time.ToMilliseconds() - state.server_time.ToMilliseconds() >= longest_think_ms("expert") - 2
 
 
-def test_no_delay_can_be_asked_for_and_a_rematch_keeps_it(memory_server):
-    with Client(memory_server.address) as client:
+def test_no_delay_can_be_asked_for_and_a_rematch_keeps_it(local_server):
+    with Client(local_server.address) as client:
         me = client.create_match("tabinet", ["Me", Bot(name="hard")], bot_delay=0).seats[0]
         me.resign()
         state = me.rematch().state()
     assert state.HasField("bot_delay") and state.bot_delay.ToMilliseconds() == 0
 
 
-def test_a_delay_out_of_range_is_refused(memory_server):
+def test_a_delay_out_of_range_is_refused(local_server):
     for delay in ({"seconds": 601}, {"seconds": -1}, {"nanos": -1}):
         with refused("OVER_LIMIT", "bot_delay must be from 0 to 600 seconds"):
-            memory_server.api.create(bot_delay=delay)
+            local_server.api.create(bot_delay=delay)
     with refused("BAD_REQUEST", "expire before a bot moved"):
-        memory_server.api.create(bot_delay={"seconds": 10}, ttl={"seconds": 5})
+        local_server.api.create(bot_delay={"seconds": 10}, ttl={"seconds": 5})

@@ -17,7 +17,7 @@ from cardtable.service import chores
 from cardtable.service.access import Access
 from cardtable.service.rpc import requests
 from cardtable.service.server import http_connections
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.bench.abuses import long_record
 from cardtable.v1.match_service_pb2 import CreateMatchRequest
 from cardtable.wire import limits
@@ -43,7 +43,7 @@ def keyed(tmp_path_factory):
 def nearby(stack):
     """A server in this process, so that a test can look inside it."""
     port = free_port()
-    api = stack.enter_context(serve_on(MemoryStore(), http_port=port))
+    api = stack.enter_context(serve_on(LocalStore(), http_port=port))
     return SimpleNamespace(api=api, web=WebApi(f"http://127.0.0.1:{port}", "connect-json"), http_port=port)
 
 
@@ -139,8 +139,8 @@ def test_a_refusal_leaves_no_request_for_the_cycle_collector(nearby, stack, port
     assert [type(each) for each in held if isinstance(each, requests.Body) or hasattr(each, "ByteSize")] == []
 
 
-def test_stalled_uploads_are_ended_once_there_are_many(memory_server, stack):
-    stalled = [stack.enter_context(begin_post(memory_server, "GetState", 3, b"{}")) for _ in range(70)]
+def test_stalled_uploads_are_ended_once_there_are_many(local_server, stack):
+    stalled = [stack.enter_context(begin_post(local_server, "GetState", 3, b"{}")) for _ in range(70)]
     assert all(b"too slow to arrive" in reply_on(oldest).read() for oldest in stalled[:6])
     stalled[-1].sendall(b" ")
     assert reply_on(stalled[-1]).status == 401

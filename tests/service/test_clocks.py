@@ -86,9 +86,9 @@ def test_an_empty_bank_times_out_over_every_protocol(api):
         (clock_of(60) | {"on_timeout": ON_TIMEOUT_AUTOPILOT, "disable_autopilot": True}, "BAD_REQUEST", "cannot go"),
     ],
 )
-def test_settings_that_cannot_work_are_refused(memory_server, fields, reason, words):
+def test_settings_that_cannot_work_are_refused(local_server, fields, reason, words):
     with refused(reason, words):
-        memory_server.api.create(**fields)
+        local_server.api.create(**fields)
 
 
 def test_autopilot_and_rematches_can_be_disabled(api):

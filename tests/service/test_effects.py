@@ -28,13 +28,13 @@ def test_effects_come_only_when_asked_for_and_only_to_the_seat_to_move(api):
     assert list(state.exits) == list(state.result.exits) == list(table.GetRecord().record.result.exits) == [burnt]
 
 
-def test_a_waiting_match_has_no_effects_to_show(memory_server):
-    state = memory_server.api.create(seats=[{}, {"open": True}]).state(0, with_effects=True)
+def test_a_waiting_match_has_no_effects_to_show(local_server):
+    state = local_server.api.create(seats=[{}, {"open": True}]).state(0, with_effects=True)
     assert not state.effects and not state.points_due
 
 
-def test_a_move_that_is_not_listed_can_be_asked_about(memory_server):
-    match, table = big_table(30, seed=1), memory_server.api.create(options={"target": 1000}, seed=1)
+def test_a_move_that_is_not_listed_can_be_asked_about(local_server):
+    match, table = big_table(30, seed=1), local_server.api.create(options={"target": 1000}, seed=1)
     for move in match.position(0).history:
         table.move(move)
     largest = max(match.legal_moves(), key=lambda move: len(move.capture))
@@ -42,8 +42,8 @@ def test_a_move_that_is_not_listed_can_be_asked_about(memory_server):
     assert reply.effect.cards_taken == len(largest.capture) + 1 and reply.state.version == table.state().version
 
 
-def test_a_barred_card_has_the_rule_that_its_error_names(memory_server):
-    with Client(memory_server.address, with_effects=True) as client:
+def test_a_barred_card_has_the_rule_that_its_error_names(local_server):
+    with Client(local_server.address, with_effects=True) as client:
         seats = client.create_match("binoklis", [""] * 4, seed=1).seats
         seats[0].play(seats[0].position().hand[0])
         barred = seats[1].state().blocked[0]
@@ -58,8 +58,8 @@ def test_a_barred_card_has_the_rule_that_its_error_names(memory_server):
             )
 
 
-async def test_the_rule_comes_on_a_stream_of_moves_too(memory_server):
-    async with AsyncClient(memory_server.address, stream_moves=True) as client:
+async def test_the_rule_comes_on_a_stream_of_moves_too(local_server):
+    async with AsyncClient(local_server.address, stream_moves=True) as client:
         me = (await client.create_match("binoklis", ["", ""])).seats[0]
         with pytest.raises(CallError) as caught:
             await me.play("claim")
@@ -83,22 +83,22 @@ def moves_of(table):
 
 @pytest.mark.parametrize(("game", "target"), [("tabinet", 21), ("binoklis", 300)])
 @pytest.mark.parametrize("level", ["easy", "hard"])
-def test_a_bot_seed_gives_the_same_match_on_any_instance(memory_server, redis_pair, game, target, level):
+def test_a_bot_seed_gives_the_same_match_on_any_instance(local_server, redis_pair, game, target, level):
     def create(server, bot_seed):
         return server.api.create(game, [{}, bot(level)], {"target": target}, seed=1, bot_seed=bot_seed, bot_delay={})
 
-    first = moves_of(create(memory_server, 0))
+    first = moves_of(create(local_server, 0))
     assert moves_of(create(redis_pair[0], 0)) == first
-    assert any(moves_of(create(memory_server, other)) != first for other in range(1, 5))
+    assert any(moves_of(create(local_server, other)) != first for other in range(1, 5))
 
 
-def test_a_bot_seed_needs_a_stacked_match(memory_server):
+def test_a_bot_seed_needs_a_stacked_match(local_server):
     with refused("BAD_REQUEST", "bot_seed is only for a stacked match"):
-        memory_server.api.create(bot_seed=1)
+        local_server.api.create(bot_seed=1)
 
 
-def test_every_level_has_a_rating_under_every_preset(memory_server):
-    games = memory_server.api.ListGames()
+def test_every_level_has_a_rating_under_every_preset(local_server):
+    games = local_server.api.ListGames()
     presets = {game.name for game in games.games} | {preset.name for game in games.games for preset in game.presets}
     rated = {(rating.preset, rating.bot) for rating in games.bot_ratings}
     assert rated == {(preset, name) for preset in presets for name in games.bots if name not in ("random", "plain")}

@@ -30,8 +30,8 @@ def play_noting_positions(table, seats, resign_after=None):
 
 
 @pytest.mark.parametrize("game", SHORT)
-def test_a_replay_and_a_fork_at_every_move_have_the_positions_of_their_source(memory_server, game):
-    api = memory_server.api
+def test_a_replay_and_a_fork_at_every_move_have_the_positions_of_their_source(local_server, game):
+    api = local_server.api
     table = api.create(game, options=SHORT[game], seed=3)
     seen = play_noting_positions(table, 2)
     record = table.GetRecord().record
@@ -50,7 +50,11 @@ def test_a_replay_and_a_fork_at_every_move_have_the_positions_of_their_source(me
         assert [made.state(who).position for who in (0, 1, "spectator")] == positions
         if number % 20 == 0:
             made.play_out()
-            assert made.GetRecord().record.moves == record.moves
+            again = made.GetRecord().record.moves
+            assert again[:number] == record.moves[:number]  # with their times
+            assert [(m.seat, m.notation, m.by, m.version) for m in again] == [
+                (m.seat, m.notation, m.by, m.version) for m in record.moves
+            ]
         else:
             made.Resign(0)
         own = made.GetRecord().record
@@ -118,10 +122,10 @@ def test_the_deal_in_play_is_out_of_reach_but_for_a_sole_human(api):
 
 @pytest.mark.parametrize("cards", ["seed", "decks"])
 @pytest.mark.parametrize("who", [0, "spectator", "owner"])
-def test_a_fork_deals_afresh_what_its_caller_may_not_yet_see(memory_server, cards, who):
+def test_a_fork_deals_afresh_what_its_caller_may_not_yet_see(local_server, cards, who):
     decks = [{"cards": Match(TabinetRules(), seed=seed).deck} for seed in range(3)]
     options = {"target": 200, "exact_target": False}
-    table = memory_server.api.create(options=options, **({"seed": 1} if cards == "seed" else {"decks": decks}))
+    table = local_server.api.create(options=options, **({"seed": 1} if cards == "seed" else {"decks": decks}))
     moves = play_the_first_deal(table)
     forks = [fork(table, who, after_moves=moves - 1, seats=[{}, {}])]
     table.SetSeat("owner", seat=1, occupant=bot())

@@ -29,8 +29,8 @@ def test_every_event_of_the_engine_is_in_the_contract():
     )
 
 
-def test_list_games_offers_the_presets(memory_server):
-    presets = [preset for game in memory_server.api.ListGames().games for preset in game.presets]
+def test_list_games_offers_the_presets(local_server):
+    presets = [preset for game in local_server.api.ListGames().games for preset in game.presets]
     assert {preset.name: read_rules(preset.rules) for preset in presets} == PRESETS
     assert [list(preset.player_counts) for preset in presets] == [[2, 3], [2, 3, 4]]
 
@@ -56,8 +56,8 @@ def test_an_exchanged_nine_is_shown_to_everyone(api):
         assert (reply.state.position.binoklis.trump_card, reply.state.position.known_cards[0].cards) == ("9H", ["AH"])
 
 
-def test_options_that_cannot_go_together_are_refused(memory_server):
+def test_options_that_cannot_go_together_are_refused(local_server):
     with refused("BAD_RULES", "needs a stock"):
-        memory_server.api.create("binoklis", [{}] * 4, {"nine_exchange": True})
+        local_server.api.create("binoklis", [{}] * 4, {"nine_exchange": True})
     with refused("BAD_RULES", "must_beat must be one of"):
-        memory_server.api.create("binoklis", options={"must_beat": 9})
+        local_server.api.create("binoklis", options={"must_beat": 9})

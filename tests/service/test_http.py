@@ -10,16 +10,16 @@ from tests.support.processes import eventually, free_port
 from tests.support.raw_http import JSON, RPC, request
 
 
-def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(memory_server):
-    status, headers, body = request(memory_server, "GET", "/")
+def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(local_server):
+    status, headers, body = request(local_server, "GET", "/")
     assert status == 200 and "<main" in body and headers["x-content-type-options"] == "nosniff"
     assert (
         "default-src 'none'" in headers["content-security-policy"]
         and "unsafe" not in headers["content-security-policy"]
     )
-    assert request(memory_server, "GET", "/main.js")[1]["content-type"].startswith("text/javascript")
+    assert request(local_server, "GET", "/main.js")[1]["content-type"].startswith("text/javascript")
     for path in ("/../app.py", "/%2e%2e/app.py", "/nothing", "/a%00b"):
-        assert request(memory_server, "GET", path)[0] == 404
+        assert request(local_server, "GET", path)[0] == 404
 
 
 @pytest.mark.parametrize(
@@ -38,12 +38,12 @@ def test_the_page_has_a_strict_policy_and_nothing_outside_it_is_served(memory_se
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_bad_request_is_explained(memory_server, body, headers, status, words):
-    got, _, text = request(memory_server, "POST", f"{RPC}GetState", body, headers)
+def test_a_bad_request_is_explained(local_server, body, headers, status, words):
+    got, _, text = request(local_server, "POST", f"{RPC}GetState", body, headers)
     assert (got, words in text) == (status, True), text
 
 
-def test_only_listed_origins_may_call_with_whatever_headers_they_add(serve, memory_server):
+def test_only_listed_origins_may_call_with_whatever_headers_they_add(serve, local_server):
     server = serve(
         "--cors-origins", "https://App.example.com:443/", "--cors-origins", "http://localhost:5173", web=True
     )
@@ -58,7 +58,7 @@ def test_only_listed_origins_may_call_with_whatever_headers_they_add(serve, memo
         )
 
     assert allowed(server, "https://app.example.com") == "https://app.example.com"
-    assert allowed(server, "https://other.example.com") is allowed(memory_server, "https://app.example.com") is None
+    assert allowed(server, "https://other.example.com") is allowed(local_server, "https://app.example.com") is None
     status, headers, _ = request(server, "POST", f"{RPC}ListMatches", "{}", JSON | {"origin": "http://localhost:5173"})
     assert status == 401 and "grpc-status-details-bin" in headers["access-control-expose-headers"]
 
@@ -69,7 +69,7 @@ def statuses_for(server, host):
     return [request(server, *call, headers)[0] for call in calls]
 
 
-def test_a_server_on_loopback_answers_only_to_names_that_cannot_be_rebound(memory_server):
+def test_a_server_on_loopback_answers_only_to_names_that_cannot_be_rebound(local_server):
     for host in (
         "localhost",
         "LocalHost:8080",
@@ -79,9 +79,9 @@ def test_a_server_on_loopback_answers_only_to_names_that_cannot_be_rebound(memor
         "[::1]:80",
         "10.0.2.2:80",
     ):
-        assert statuses_for(memory_server, host) == [200] * 3, host
+        assert statuses_for(local_server, host) == [200] * 3, host
     for host in ("evil.example:8080", "localhost.evil.example", "127.0.0.1.evil.example", "evillocalhost", ""):
-        assert statuses_for(memory_server, host) == [421, 421, 200], host
+        assert statuses_for(local_server, host) == [421, 421, 200], host
 
 
 def test_more_names_can_be_allowed_and_the_metrics_port_goes_by_them_too(serve):

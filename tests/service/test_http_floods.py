@@ -4,7 +4,7 @@ from base64 import b64decode
 from types import SimpleNamespace
 
 from cardtable.service.rpc.turnstile import Turnstile
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.bench.floods import post
 from tests.support.clock import serve_on
 from tests.support.processes import free_port
@@ -26,7 +26,7 @@ async def test_a_flooding_party_waits_behind_others_and_what_has_waited_too_long
 
 def test_a_floods_excess_is_refused_in_order_with_a_reason_and_only_for_the_party_that_sent_it(stack, monkeypatch):
     port = free_port()
-    stack.enter_context(serve_on(MemoryStore(), http_port=port, trusted_proxies=1))
+    stack.enter_context(serve_on(LocalStore(), http_port=port, trusted_proxies=1))
     monkeypatch.setattr(Turnstile, "jammed", True)
     monkeypatch.setattr(Turnstile, "is_flooded_by", lambda _, party: party == "203.0.113.9")
     flooder, other = (post("ListGames", b"{}", {"x-forwarded-for": f"203.0.113.{last}"}) for last in (9, 10))

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.matches import deck
 from tests.support.records import replay
+from tests.support.redis_servers import keys_of_matches
 from tests.support.servers import bot, reason_of, refused
 
 
@@ -84,9 +85,8 @@ def test_a_match_outlives_the_instance_that_made_it(serve, redis, prefix):
 def test_redis_holds_no_token_and_every_key_of_a_match_shares_a_hash_tag(serve, redis, prefix):
     table = serve("--redis", redis.url, "--redis-prefix", prefix).api.create(seats=[{"name": "{a}:b"}, {"open": True}])
     table.join()
-    of_the_deployment = (b":secret", b":fence")
-    keys = [key.decode() for key in redis.client.scan_iter(f"{prefix}:*") if not key.endswith(of_the_deployment)]
-    assert sorted(key.split(":")[2] for key in keys) == ["clock", "due", "invite", "log", "match", "playing"]
+    keys = keys_of_matches(redis, prefix)
+    assert sorted(key.split(":")[2] for key in keys) == ["due", "invite", "log", "match", "playing"]
     assert len({key.split(":")[1] for key in keys}) == 1
     [match_key] = [key for key in keys if ":match:" in key]
     stored = b"".join(redis.client.hgetall(match_key).values()) + "".join(keys).encode()

@@ -13,7 +13,7 @@ from cardtable.service.matches import turns
 from cardtable.service.players import queues, ratings
 from cardtable.service.players.queues import choose_table
 from cardtable.service.players.stored_pb2 import Skill, Ticket
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_RESERVED
 from tests.support.clock import serve_on
@@ -173,7 +173,7 @@ def test_a_rated_bot_thinks_in_full_while_the_others_think_less(stack, monkeypat
 
     monkeypatch.setattr(turns, "move_of", noting)
     monkeypatch.setattr(turns, "_WAIT_FOR_LEAST_EFFORT", -1)  # as under the heaviest load
-    api = stack.enter_context(serve_on(MemoryStore()))
+    api = stack.enter_context(serve_on(LocalStore()))
     rated = rated_table([ana := Person(api)], bot_after={})
     for table, token in ((rated, ana.token), (api.create("binoklis", [{}, bot("hard")]), 0)):
         for _ in range(3):
@@ -185,7 +185,7 @@ def test_a_rated_bot_thinks_in_full_while_the_others_think_less(stack, monkeypat
 
 def test_a_load_tests_guests_meet_no_real_player_and_reach_no_leaderboard(stack, monkeypatch):
     monkeypatch.setattr(ratings, "SURE_DEVIATION", 1000)
-    api = stack.enter_context(serve_on(MemoryStore()))
+    api = stack.enter_context(serve_on(LocalStore()))
     real, synthetic = [Person(api), Person(api)], [Person(api, synthetic=True), Person(api, synthetic=True)]
     waiting = [real[0].find(), synthetic[0].find()]
     assert [next(stream).waiting for stream in waiting] == [1, 1]
@@ -225,7 +225,7 @@ async def test_players_of_known_strength_end_up_in_order(stack, monkeypatch, lon
     """Each has its moves chosen by a level. The cards are not seeded, so the levels are far apart."""
     levels, rounds = (("level1", "level5", "level7", "level9"), 60) if long else (("random", "level7"), 6)
     monkeypatch.setattr(queues, "_FIRST_WINDOW", 10_000)  # or most of the time would go on waiting for it to widen
-    api = stack.enter_context(serve_on(MemoryStore()))
+    api = stack.enter_context(serve_on(LocalStore()))
 
     async def play(player, level):
         match = await player.find_match("tablic")
@@ -253,8 +253,8 @@ def test_resigning_frees_a_place_although_the_others_play_on(server):
         assert not table.Resign(ana.token).state.HasField("result")
 
 
-async def test_the_client_keeps_its_own_cuts_and_cuts_for_a_rematch(memory_server):
-    async with AsyncClient(memory_server.address) as client:
+async def test_the_client_keeps_its_own_cuts_and_cuts_for_a_rematch(local_server):
+    async with AsyncClient(local_server.address) as client:
         match = await (await client.create_player()).find_match("pinochle", bot_after=0)
         for _ in range(2):
             seat = (await match.resign()).state.position.seat

@@ -59,9 +59,9 @@ def test_each_move_has_its_own_token_checks_and_result(server):
     assert list(stream.replies) == []
 
 
-def test_a_move_that_waits_holds_up_no_other(memory_server):
-    slow, quick = memory_server.api.create(), memory_server.api.create()
-    stream, card = Stream(memory_server.api), slow.state(0).position.hand[0]
+def test_a_move_that_waits_holds_up_no_other(local_server):
+    slow, quick = local_server.api.create(), local_server.api.create()
+    stream, card = Stream(local_server.api), slow.state(0).position.hand[0]
     stream.send((slow.tokens[0], refusal(slow, notation=card, wait_for_turn=True)), (quick.tokens[0], refusal(quick)))
     assert stream.results(1)[0].id == 1
     slow.move()

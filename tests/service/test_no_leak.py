@@ -111,10 +111,10 @@ def everything_seat_0_can_learn(table, pack):
         ("binoklis", 4, 24),
     ],
 )
-def test_unseen_cards_change_nothing_that_a_seat_is_told(memory_server, game, players, length):
+def test_unseen_cards_change_nothing_that_a_seat_is_told(local_server, game, players, length):
     """One match of the pair is dealt from a seed, and the other from a stacked deck."""
     twin, script = twin_deck(game, players, length, seed=players)
-    create = partial(memory_server.api.create, game, [{}] * players)
+    create = partial(local_server.api.create, game, [{}] * players)
     tables = [create(seed=players), create(decks=[{"cards": twin}])]
     for move in script:
         one, other = (everything_seat_0_can_learn(table, GAMES[game].pack) for table in tables)

@@ -19,9 +19,9 @@ from tests.support.servers import Api, bot, metrics_of, outcome, refusal_to_star
 from tests.support.tools import tool
 
 
-def test_grpcurl_finds_the_service_and_plays_a_move(memory_server):
+def test_grpcurl_finds_the_service_and_plays_a_move(local_server):
     def grpcurl(*words, flags=()):
-        command = [tool("grpcurl"), "-plaintext", *flags, memory_server.address, *words]
+        command = [tool("grpcurl"), "-plaintext", *flags, local_server.address, *words]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     assert {"cardtable.v1.MatchService", "cardtable.v1.AnalysisService"} <= set(grpcurl("list").split())
@@ -70,8 +70,9 @@ def test_a_redis_that_cannot_be_used_is_explained_without_its_password(stack, tm
     assert "password" in wrong and PASSWORD[:6] not in wrong
 
 
-def test_at_start_it_warns_of_each_way_that_the_store_could_lose_matches(serve, stack, tmp_path, memory_server):
-    assert "lost when it stops" in memory_server.log
+def test_at_start_it_warns_of_each_way_that_the_store_could_lose_matches(serve, stack, tmp_path, local_server):
+    assert "warning" not in local_server.log.partition("serving")[0]
+    assert "lost when this server stops" in serve("--database", "memory").log
     risky = stack.enter_context(RedisServer(tmp_path))
     assert "does not persist" in serve("--redis", risky.url).log
     assert "fewer than the 1 replicas" in serve("--redis", risky.url, "--redis-replicas", "1").log

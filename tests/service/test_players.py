@@ -2,7 +2,6 @@ import uuid
 
 import pytest
 
-from cardtable.service.players import archive
 from cardtable.v1 import player_service_pb2 as api_pb2
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.wire.limits import MAX_OPEN_MATCHES
@@ -85,8 +84,8 @@ def test_a_typed_player_id_binds_nothing_and_only_an_admin_binds_another(keyed):
     assert not bo.matches()
 
 
-def test_a_player_who_made_a_match_cannot_take_another_seat_to_see_its_hand(memory_server):
-    ana, bo = Person(memory_server.api), Person(memory_server.api)
+def test_a_player_who_made_a_match_cannot_take_another_seat_to_see_its_hand(local_server):
+    ana, bo = Person(local_server.api), Person(local_server.api)
     table = ana.create(seats=[{}, OPEN, OPEN])
     assert table.SetSeat("owner", seat=2).seat_token  # nothing has been dealt
     bo.JoinMatch(invite_code=table.created.invite_code)
@@ -172,17 +171,6 @@ def test_a_finished_match_outlives_its_ttl_for_its_players_alone(server):
         table.GetRecord(bo.token)
 
 
-def test_only_the_latest_matches_are_kept(clocked, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_KEPT_MATCHES", 2)
-    ana, tables = Person(clocked), []
-    for _ in range(4):
-        tables.insert(0, ana.create())
-        tables[0].Resign(1)
-        eventually(
-            lambda: ids(ana.matches(page_token="before-999")) == [table.id for table in tables[:2]], "the history"
-        )
-
-
 def test_a_watch_tells_a_player_what_happens_in_all_their_matches(api):
     ana, bo = Person(api), Person(api, "Bo")
     earlier, watch, heard = ana.create(), ana.WatchPlayer(), []
@@ -237,7 +225,6 @@ def test_deleting_a_player_leaves_nothing_of_them_in_redis(serve, redis, prefix)
     assert {seat.name for summary in bo.matches() for seat in summary.seats} == {"Bo", ""}
     assert "Unforgettable" not in str(playing.GetState(after_version=0))
     eventually(lambda: is_kept(bo, 2), "the history")
-    assert len(list(redis.client.scan_iter(f"{prefix}:*:record:*"))) == 2  # both are Bo's
     with refused("TOKEN_WRONG"):
         playing.state(seat_token)
     with refused("PLAYER_NOT_FOUND"):

@@ -155,8 +155,8 @@ def test_events_are_given_since_any_version_and_a_version_ahead_asks_for_a_resyn
     assert not table.GetState(1).events
 
 
-def test_too_far_behind_asks_for_a_resync_and_the_record_is_still_whole(memory_server):
-    table = memory_server.api.create("binoklis", [bot("random")] * 4, {"target": 2500})
+def test_too_far_behind_asks_for_a_resync_and_the_record_is_still_whole(local_server):
+    table = local_server.api.create("binoklis", [bot("random")] * 4, {"target": 2500})
     assert table.state(wait_for_turn=True).version > 1001
     reply = table.GetState(after_version=0)
     assert (reply.resync, list(reply.events)) == (True, [])

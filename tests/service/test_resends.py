@@ -37,8 +37,8 @@ def fresh():
         str(uuid.uuid5(uuid.NAMESPACE_DNS, "1")),
     ],
 )
-def test_an_id_that_is_plainly_not_random_is_refused(memory_server, request_id):
-    api = memory_server.api
+def test_an_id_that_is_plainly_not_random_is_refused(local_server, request_id):
+    api = local_server.api
     room = api.create(seats=[{}, OPEN])
     for call in (api.CreatePlayer, api.create, room.join, lambda **fields: room.SetSeat("owner", seat=0, **fields)):
         with refused("BAD_REQUEST", "random UUID"):
@@ -54,18 +54,18 @@ def test_random_ids_are_taken():
         assert resends.read_request_id(rng.randbytes(16).hex())
 
 
-def test_tokens_depend_on_the_deployment_and_all_its_instances_agree(redis_pair, memory_server):
+def test_tokens_depend_on_the_deployment_and_all_its_instances_agree(redis_pair, local_server):
     request = fresh()
-    here, there, elsewhere = (server.api.create(**request).tokens for server in (*redis_pair, memory_server))
+    here, there, elsewhere = (server.api.create(**request).tokens for server in (*redis_pair, local_server))
     assert here == there and not set(here.values()) & set(elsewhere.values())
     request = fresh()
-    here, there, elsewhere = (server.api.CreatePlayer(**request) for server in (*redis_pair, memory_server))
+    here, there, elsewhere = (server.api.CreatePlayer(**request) for server in (*redis_pair, local_server))
     assert here == there and here.player_token != elsewhere.player_token
 
 
-def test_an_id_alone_gives_neither_the_match_nor_a_token(memory_server):
+def test_an_id_alone_gives_neither_the_match_nor_a_token(local_server):
     request_id = uuid.uuid4()
-    table = memory_server.api.create(request_id=str(request_id))
+    table = local_server.api.create(request_id=str(request_id))
     assert table.id != hmac.digest(request_id.bytes, b"match id", "sha256")[:12].hex()
     for secret in (request_id.bytes, request_id.bytes + table.state().server_time.ToMilliseconds().to_bytes(8)):
         with refused("TOKEN_WRONG"):
@@ -101,8 +101,8 @@ def test_a_resend_is_honoured_for_five_minutes(clocked, clock):
     assert clocked.GetPlayer(guest.player_token).player == guest.player and room.state(answers[2]).position.seat == 1
 
 
-def test_the_same_id_gives_another_caller_or_another_request_nothing(memory_server):
-    api = memory_server.api
+def test_the_same_id_gives_another_caller_or_another_request_nothing(local_server):
+    api = local_server.api
     ana, bo, request = Person(api), Person(api), fresh()
     room, solo = api.create(seats=[OPEN] * 3), api.create(seats=[{}, bot()])
     joining = {"invite_code": room.created.invite_code, **request}

@@ -22,13 +22,13 @@ LED_AWAY = (
 
 
 @pytest.mark.parametrize(("rules", "cards", "blunder"), [DECLINED, LED_AWAY], ids=["exact-target", "grand-binoklis"])
-def test_a_planted_blunder_is_ranked_worst(memory_server, rules, cards, blunder):
+def test_a_planted_blunder_is_ranked_worst(local_server, rules, cards, blunder):
     def player(match):
         first = match.deal_number == 1 and not match.position(None).history
         return blunder if first else choose_move(match.position(match.to_move), seed=1)
 
     record = record_of(Match(rules, decks=[cards], seed=1), player)
-    reviewed = list(memory_server.api.ReviewMatch(record=record))
+    reviewed = list(local_server.api.ReviewMatch(record=record))
     worst = max(reviewed, key=lambda found: found.loss)
     assert (worst.move_index, worst.move.notation, worst.mistake) == (0, blunder, True)
     assert worst.best_move.notation != blunder
@@ -36,12 +36,12 @@ def test_a_planted_blunder_is_ranked_worst(memory_server, rules, cards, blunder)
     assert all(found.loss >= max(0.02, 3 * found.uncertainty) for found in reviewed if found.mistake)
 
 
-def test_a_decision_is_judged_only_on_what_its_seat_knew(memory_server):
+def test_a_decision_is_judged_only_on_what_its_seat_knew(local_server):
     rules, cards, _ = DECLINED
     verdicts = []
     for order in (cards, [*cards[:6], *cards[20:26], *cards[12:20], *cards[6:12], *cards[26:]]):
         record = record_of(Match(rules, decks=[order]), lambda match: match.legal_moves()[0])
-        verdicts.append(next(memory_server.api.ReviewMatch(record=record, seat=0, budget={"iterations": 300})))
+        verdicts.append(next(local_server.api.ReviewMatch(record=record, seat=0, budget={"iterations": 300})))
         verdicts[-1].ClearField("move_count")
     assert verdicts[0] == verdicts[1]
 
@@ -105,16 +105,16 @@ def test_the_client_reads_a_review_through_a_restart(serve):
         (lambda record: record.CopyFrom(Record()), "BAD_RULES", "must name a game"),
     ],
 )
-def test_a_damaged_record_is_refused_before_any_of_it_is_reviewed(memory_server, damage, reason, words):
+def test_a_damaged_record_is_refused_before_any_of_it_is_reviewed(local_server, damage, reason, words):
     record = record_of(Match(TabinetRules(target=9), seed=1), lambda match: match.legal_moves()[-1])
     damage(record)
     with refused(reason, words):
-        next(memory_server.api.ReviewMatch(record=record))
+        next(local_server.api.ReviewMatch(record=record))
 
 
-def test_a_review_gives_reasons_repeats_with_its_seed_and_sums_up_only_if_asked(memory_server):
+def test_a_review_gives_reasons_repeats_with_its_seed_and_sums_up_only_if_asked(local_server):
     record = record_of(Match(TabinetRules(target=21), seed=1), lambda match: match.legal_moves()[0])
-    with Client(memory_server.address) as client:
+    with Client(local_server.address) as client:
         first, again, other = (list(client.review(record, seed=seed, iterations=200)) for seed in (1, 1, 2))
         *decisions, last = client.review(record, seed=1, iterations=200, with_summary=True)
     assert first == again == decisions != other
@@ -126,6 +126,6 @@ def test_a_review_gives_reasons_repeats_with_its_seed_and_sums_up_only_if_asked(
     assert last.summary.seats[0].luck == pytest.approx(-last.summary.seats[1].luck, abs=0.05)
 
 
-def test_the_summary_of_a_match_in_its_first_deal_says_nothing_of_the_cards(memory_server):
-    (only,) = memory_server.api.create().ReviewMatch(0, with_summary=True)
+def test_the_summary_of_a_match_in_its_first_deal_says_nothing_of_the_cards(local_server):
+    (only,) = local_server.api.create().ReviewMatch(0, with_summary=True)
     assert [(own.decisions, own.luck, own.played_like) for own in only.summary.seats] == [(0, 0, "")] * 2

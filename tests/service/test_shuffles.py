@@ -74,11 +74,11 @@ def test_a_cut_that_does_not_come_in_time_is_seen_to_be_missed(clocked, clock):
         table.Cut(1, cut=b"x")
 
 
-def test_a_fair_shuffle_goes_with_no_chosen_cards(memory_server):
+def test_a_fair_shuffle_goes_with_no_chosen_cards(local_server):
     with refused("BAD_REQUEST", "seed"):
-        memory_server.api.create(fair_shuffle=True, seed=1)
+        local_server.api.create(fair_shuffle=True, seed=1)
     with refused("BAD_REQUEST", "no fair shuffle"):
-        memory_server.api.create().Cut(0, cut=b"x")
+        local_server.api.create().Cut(0, cut=b"x")
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -95,8 +95,8 @@ def test_every_card_is_as_likely_in_every_place_whatever_the_secret(game):
 
 
 @pytest.fixture(scope="module")
-def record(memory_server):
-    table = memory_server.api.create("binoklis", options={"target": 10_000}, fair_shuffle=True)
+def record(local_server):
+    table = local_server.api.create("binoklis", options={"target": 10_000}, fair_shuffle=True)
     table.Cut(0, cut=b"\x01"), table.Cut(1, cut=b"\x02")
     while table.state().position.deal_number == 1:
         table.move(table.state(table.state().position.to_move).legal_moves[0].notation)

@@ -1,33 +1,33 @@
 import hashlib
 
 import pytest
+from alembic.script import ScriptDirectory
 from google.protobuf.json_format import Parse, ParseDict
 
+from cardtable.service.database.engines import alembic_on
 from cardtable.service.matches.live import FORMAT
+from cardtable.service.stores.local import journal
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_WAITING, Record
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.wire.records import rules_of_record
 from tests.support import stored_players
+from tests.support.clock import Clock, serve_on
 from tests.support.processes import eventually
 from tests.support.records import replay
+from tests.support.redis_servers import RedisServer
 from tests.support.servers import ADMIN_KEY, Table, bot, kinds, refused
 from tests.support.stored import FOLDER, stored_matches, whole_view
+from tests.support.stored_players import contains
 from tests.support.tools import ROOT
 
 STORED = dict(stored_matches())
 
 
-def contains(whole, part):
-    """A later release may say more, but nothing less and nothing else."""
-    if isinstance(part, dict):
-        return all(name in whole and contains(whole[name], value) for name, value in part.items())
-    if isinstance(part, list):
-        return len(whole) == len(part) and all(map(contains, whole, part))
-    return whole == part
-
-
 def test_every_format_has_its_fixtures():
-    assert {path.stem for path in FOLDER.iterdir()} >= {f"format-{number}" for number in range(1, FORMAT + 1)}
+    head = ScriptDirectory.from_config(alembic_on(None)).get_current_head()
+    due = {f"format-{number}" for number in range(1, FORMAT + 1)} | {f"files-{journal.FORMAT}-database-{head}"}
+    assert {path.stem for path in FOLDER.iterdir()} >= due
 
 
 def restored(redis, redis_pair, stored):
@@ -52,17 +52,17 @@ def test_a_match_of_format_1_is_still_played_under_forced_leftovers(redis, redis
     assert table.GetRecord().record.rules.tabinet.forced_leftovers
 
 
-def test_a_record_of_format_1_is_reviewed_under_forced_leftovers_and_a_later_one_is_not(memory_server):
+def test_a_record_of_format_1_is_reviewed_under_forced_leftovers_and_a_later_one_is_not(local_server):
     record = Parse((ROOT / "tests/tools/records/tabinet-format-1-leftovers.json").read_text(), Record())
     assert replay(record).totals == (10, 16)
-    found = list(memory_server.api.ReviewMatch(record=record, budget={"iterations": 1}))
+    found = list(local_server.api.ReviewMatch(record=record, budget={"iterations": 1}))
     assert found and all(each.position.rules.tabinet.forced_leftovers for each in found)
-    assert not rules_of_record(memory_server.api.create().GetRecord().record).forced_leftovers
+    assert not rules_of_record(local_server.api.create().GetRecord().record).forced_leftovers
     assert not rules_of_record(Record(rules={"tabinet": {"target": 15}})).forced_leftovers
 
 
-def test_a_position_names_no_option_that_the_first_client_would_refuse(memory_server):
-    assert not memory_server.api.create().state().position.rules.tabinet.HasField("forced_leftovers")
+def test_a_position_names_no_option_that_the_first_client_would_refuse(local_server):
+    assert not local_server.api.create().state().position.rules.tabinet.HasField("forced_leftovers")
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -80,10 +80,7 @@ def test_a_stored_match_opens_whole_and_plays_on(redis, redis_pair, name):
     assert replay(table.GetRecord().record).result
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("format-*-players.json")), ids=lambda path: path.stem)
-def test_stored_players_keep_their_ratings_histories_and_matches(serve, redis, path):
-    stored = stored_players.restore(redis.client, path)
-    api = serve("--redis", redis.url, "--redis-prefix", stored["prefix"]).api
+def check_stored_players(api, stored):
     assert contains([stored_players.whole_view(api, token) for token in stored["tokens"]], stored["views"])
     token = stored["tokens"][0]
     running = api.ListPlayerMatches(token).matches[0].match_id
@@ -91,6 +88,22 @@ def test_stored_players_keep_their_ratings_histories_and_matches(serve, redis, p
     record = api.GetRecord(token, match_id=running).record
     assert hashlib.sha256(record.shuffle.secret).digest() == record.shuffle.commitment
     eventually(lambda: api.GetPlayer(token).player.ratings[0].matches == 2, "the result")
+
+
+def test_players_who_were_in_redis_keep_their_ratings_histories_and_matches(serve, stack, tmp_path, database_address):
+    redis = stack.enter_context(RedisServer(tmp_path))
+    stored = stored_players.restore(redis.client, FOLDER / "format-2-players.json")
+    flags = "--redis", redis.url, "--redis-prefix", stored["prefix"], "--database", database_address
+    check_stored_players(serve(*flags, "--guest-ttl", "3660d").api, stored)
+    assert not [key for kind in ("history", "summary", "record", "board") for key in redis.client.keys(f"*:{kind}:*")]
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("files-*.json")), ids=lambda path: path.stem)
+def test_a_stored_database_and_file_of_matches_open_whole(tmp_path, database_address, path):
+    stored = stored_players.restore_files(path, tmp_path, database_address)
+    store = LocalStore(tmp_path / "matches.sqlite", clock=Clock(stored["now"]))
+    with serve_on(store, database=database_address) as api:
+        check_stored_players(api, stored)
 
 
 def newer(redis, key):

@@ -7,8 +7,8 @@ from tests.support.servers import in_time, refused
 
 
 @pytest.mark.parametrize("game", ["tabinet", "binoklis"])
-def test_a_position_from_get_state_gets_the_same_answer_as_its_match(memory_server, game):
-    api = memory_server.api
+def test_a_position_from_get_state_gets_the_same_answer_as_its_match(local_server, game):
+    api = local_server.api
     table = api.create(game, [{}] * 3, seed=2)
     for _ in range(50):
         seat = table.state().position.to_move
@@ -19,8 +19,8 @@ def test_a_position_from_get_state_gets_the_same_answer_as_its_match(memory_serv
 
 
 @pytest.mark.parametrize("bot", BOTS)
-def test_every_bot_suggests_legal_moves_best_first(memory_server, bot):
-    table = memory_server.api.create("binoklis")
+def test_every_bot_suggests_legal_moves_best_first(local_server, bot):
+    table = local_server.api.create("binoklis")
     reply = table.SuggestMove(0, bot={"name": bot})
     assert all(suggestion.move in table.state(0).legal_moves for suggestion in reply.suggestions)
     visits = [suggestion.visits for suggestion in reply.suggestions]
@@ -29,8 +29,8 @@ def test_every_bot_suggests_legal_moves_best_first(memory_server, bot):
     assert reply.suggestions[0].HasField("win_probability") == (bot in ("plain", "hard", "expert", "level9", "level10"))
 
 
-def test_a_budget_is_spent_and_a_deadline_cuts_it_short(memory_server):
-    table = memory_server.api.create()
+def test_a_budget_is_spent_and_a_deadline_cuts_it_short(local_server):
+    table = local_server.api.create()
     whole = table.SuggestMove(0, budget={"iterations": 777})
     timed = table.SuggestMove(0, budget={"time_ms": 20})
     cut = in_time(lambda timeout: table.SuggestMove(0, budget={"time_ms": 10_000}, timeout=timeout))
@@ -38,9 +38,9 @@ def test_a_budget_is_spent_and_a_deadline_cuts_it_short(memory_server):
     assert timed.suggestions and cut.suggestions
 
 
-def test_a_suggestion_is_only_for_the_seat_to_move(memory_server):
-    table = memory_server.api.create()
+def test_a_suggestion_is_only_for_the_seat_to_move(local_server):
+    table = local_server.api.create()
     with refused("NOT_YOUR_TURN"):
         table.SuggestMove(1)
     with refused("BAD_REQUEST", "match_id or a position"):
-        memory_server.api.SuggestMove()
+        local_server.api.SuggestMove()

@@ -8,7 +8,7 @@ import pytest
 from cardtable.engine import Match
 from cardtable.service.chores import Chores
 from cardtable.service.matches import members
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.bench.abuses import long_record
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
 from cardtable.v1.match_pb2 import STATUS_FINISHED
@@ -102,7 +102,7 @@ def test_undoing_again_and_again_leaves_the_player_one_match_and_room_for_more(s
 
 def test_a_source_that_is_played_on_just_as_it_is_cleared_away_stays(stack, monkeypatch):
     monkeypatch.setattr(members, "MAX_OPEN_MATCHES", 2)
-    ana = Person(stack.enter_context(serve_on(store := MemoryStore())))
+    ana = Person(stack.enter_context(serve_on(store := LocalStore())))
     source, delete = ana.create(**QUICK), store.delete
 
     async def after_a_move(*arguments):
@@ -114,8 +114,8 @@ def test_a_source_that_is_played_on_just_as_it_is_cleared_away_stays(stack, monk
     assert (outcome(ana.create), outcome(source.state), len(ana.matches())) == ("TOO_MANY_MATCHES", "OK", 2)
 
 
-def test_a_source_stays_listed_if_its_time_is_running_or_someone_else_is_seated(memory_server):
-    ana, bo = Person(memory_server.api), Person(memory_server.api)
+def test_a_source_stays_listed_if_its_time_is_running_or_someone_else_is_seated(local_server):
+    ana, bo = Person(local_server.api), Person(local_server.api)
     timed, shared = ana.create(turn_timeout={"seconds": 600}, **QUICK), ana.create(**QUICK)
     for table in (timed, shared):
         move_and_wait(table), undo(table)
@@ -123,8 +123,8 @@ def test_a_source_stays_listed_if_its_time_is_running_or_someone_else_is_seated(
     assert len(ana.matches()) == 4 and [summary.match_id for summary in bo.matches()] == [shared.id]
 
 
-def test_an_undo_of_a_match_between_people_tells_nothing_of_who_sat_where(memory_server):
-    table = memory_server.api.create(seats=[{}, {"open": True}])
+def test_an_undo_of_a_match_between_people_tells_nothing_of_who_sat_where(local_server):
+    table = local_server.api.create(seats=[{}, {"open": True}])
     table.join(name="Bo"), table.move(), table.move(), table.Resign(1)
     assert "seat_changed" not in kinds(undo(table).GetState(0, after_version=0).events)
 

@@ -41,8 +41,8 @@ def test_with_no_version_the_first_message_is_the_state_and_one_ahead_is_a_resyn
     assert (ahead.state.version, list(ahead.events), ahead.resync) == (1, [], True)
 
 
-def test_a_quiet_watch_gets_empty_heartbeats(memory_server):
-    table = memory_server.api.create()
+def test_a_quiet_watch_gets_empty_heartbeats(local_server):
+    table = local_server.api.create()
     stream = table.WatchMatch()
     next(stream)
     assert [next(stream).ByteSize() for _ in range(2)] == [0, 0]
@@ -65,11 +65,11 @@ def test_a_watch_alone_does_not_keep_a_match_from_expiring(api):
         list(api.create(ttl={"seconds": 1}).WatchMatch())
 
 
-def test_a_watcher_that_does_not_read_holds_nobody_up_and_has_nothing_queued_for_it(memory_server):
-    table = memory_server.api.create("binoklis", labels={str(n): "x" * 256 for n in range(32)}, seed=1)
-    slow = Api(memory_server.address)
+def test_a_watcher_that_does_not_read_holds_nobody_up_and_has_nothing_queued_for_it(local_server):
+    table = local_server.api.create("binoklis", labels={str(n): "x" * 256 for n in range(32)}, seed=1)
+    slow = Api(local_server.address)
     slow.channel = grpc.insecure_channel(
-        memory_server.address, [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
+        local_server.address, [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
     )
     stalled, keen = table.via(slow).WatchMatch(after_version=0), table.WatchMatch(after_version=0)
     first = next(stalled)

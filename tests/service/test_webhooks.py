@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 from google.protobuf.json_format import ParseDict
 
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.player_service_pb2 import WebhookData
 from tests.support.clock import serve_on
 from tests.support.outside import Receiver
@@ -16,7 +16,7 @@ from tests.support.processes import eventually, free_port
 from tests.support.servers import Server, metrics_of
 
 
-@pytest.fixture(scope="module", params=["in-process", "redis"])
+@pytest.fixture(scope="module", params=["file", "redis"])
 def hooked(request, redis, tmp_path_factory):
     store = ("--redis", redis.url, "--redis-prefix", "hooked") if request.param == "redis" else ()
     with (
@@ -143,7 +143,7 @@ def let_the_sender_look(store):
 
 @pytest.mark.parametrize("as_a_date", [False, True])
 def test_retry_after_holds_back_every_webhook_for_that_long(stack, monkeypatch, clock, as_a_date):
-    receiver, store = stack.enter_context(Receiver()), MemoryStore(clock=clock)
+    receiver, store = stack.enter_context(Receiver()), LocalStore(clock=clock)
     monkeypatch.setenv(*receiver.env.popitem())
     receiver.status = 429
     receiver.headers["retry-after"] = formatdate(time.time() + 150, usegmt=True) if as_a_date else "120"
@@ -160,8 +160,8 @@ def test_retry_after_holds_back_every_webhook_for_that_long(stack, monkeypatch, 
     eventually(lambda: len(receiver.of("match.started")) == 2, "the one that was refused")
 
 
-def test_410_stops_the_webhooks_until_a_restart_and_loses_none(stack, monkeypatch, clock, caplog):
-    receiver, store = stack.enter_context(Receiver()), MemoryStore(clock=clock)
+def test_410_stops_the_webhooks_until_a_restart_and_loses_none(stack, monkeypatch, clock, caplog, tmp_path):
+    receiver, store = stack.enter_context(Receiver()), LocalStore(tmp_path / "matches", clock=clock)
     monkeypatch.setenv(*receiver.env.popitem())
     receiver.status = 410
     with serve_on(store, webhook_url=receiver.url) as api:
@@ -172,7 +172,7 @@ def test_410_stops_the_webhooks_until_a_restart_and_loses_none(stack, monkeypatc
         clock.advance(600)
         let_the_sender_look(store)
         assert len(receiver.tried) == tries
-    with serve_on(store, webhook_url=receiver.url):
+    with serve_on(LocalStore(tmp_path / "matches", clock=clock), webhook_url=receiver.url):
         eventually(lambda: len(receiver.of("match.started")) == 2, "both to be announced")
 
 

@@ -14,37 +14,54 @@ from tests.support.servers import Api
 
 
 class Clock:
-    """It stands still until the test moves it."""
+    """For a LocalStore. It stands still until the test moves it."""
 
-    def __init__(self):
-        self._nanoseconds = time.time_ns()
-        self.stalled = 0
+    def __init__(self, now=None):
+        self._now = self.looked_at = now or time.time_ns() // 1_000_000
+        self._stalls = []
 
-    def __call__(self):
-        return self._nanoseconds
+    def now(self):
+        return self._now
+
+    def gap(self):
+        return sum(ms for ended_at, ms in self._stalls if ended_at > self.looked_at)
 
     def advance(self, seconds):
-        self._nanoseconds += round(seconds * 1000) * 1_000_000
+        self._now += round(seconds * 1000)
 
     def stall(self, seconds):
         """Time passes in which the server does nothing."""
-        self.stalled += round(seconds * 1000) * 1_000_000
+        self._stalls.append((self._now + round(seconds * 1000), round(seconds * 1000)))
         self.advance(seconds)
 
 
 @contextmanager
 def serve_on(store, **options):
     """Gives an `Api`, which has the server's `address` too. The `options` are settings."""
-    port, finished = Future(), Future()
+    port, finished, closed = Future(), Future(), Future()
 
     async def serve():
-        usual = {"port": 0, "http_port": None, "heartbeat": 0.1, "data": Path(os.environ["CARDTABLE_DATA"])}
+        usual = {
+            "port": 0,
+            "http_port": None,
+            "heartbeat": 0.1,
+            "data": Path(os.environ["CARDTABLE_DATA"]),
+            "database": None if "redis" in options else "memory",
+        }
         settings = Settings(**usual | options)
         async with serving(settings, store) as (bound, _):
             port.set_result(bound)
             await asyncio.wrap_future(finished)
 
-    thread = threading.Thread(target=lambda: asyncio.run(serve()))
+    def run():
+        try:
+            asyncio.run(serve())
+        except Exception as error:
+            (closed if port.done() else port).set_exception(error)
+        else:
+            closed.set_result(None)
+
+    thread = threading.Thread(target=run)
     thread.start()
     try:
         api = Api(address := f"127.0.0.1:{port.result(60)}")
@@ -54,3 +71,4 @@ def serve_on(store, **options):
     finally:
         finished.set_result(None)
         thread.join()
+    closed.result()

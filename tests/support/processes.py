@@ -26,12 +26,12 @@ def free_port():
     raise AssertionError
 
 
-def eventually(condition, what, seconds=30):
+def eventually(condition, what, seconds=30, pause=0.02):
     """Poll until `condition` gives something true, and return that."""
     give_up_at = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < give_up_at, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 

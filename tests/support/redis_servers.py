@@ -50,6 +50,12 @@ def redis_url(servers, mode="", path=""):
     return f"rediss{mode}://:{secret}@{hosts}{path}?{query}"
 
 
+def keys_of_matches(server, prefix):
+    """All but the deployment's own."""
+    own = ("secret", "written", "sweep", "database", "clock", "jobs")
+    return [key for key in map(bytes.decode, server.client.scan_iter(f"{prefix}:*")) if key.split(":")[2] not in own]
+
+
 class RedisServer(Process):
     def __init__(self, parent, *settings, tls=None, sentinel=False):
         self.port, self.tls = free_port(), tls

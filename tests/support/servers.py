@@ -171,13 +171,26 @@ def metrics_of(port):
     return {name: float(value) for name, value in re.findall(r"^(cardtable\S+) (\S+)$", text.decode(), re.MULTILINE)}
 
 
+def data_folder_in(folder, name):
+    """With an admin key that the tests know."""
+    if not (data := folder / name).exists():
+        data.mkdir()
+        (data / "admin.key").write_text(ADMIN_KEY)
+    return data
+
+
 class Server(Process):
+    """Those on Redis that have the same `folder` share their `data`, as the instances of one machine do."""
+
     def __init__(self, folder, *flags, web=False, env=None, program=(CARDTABLE,), cwd=None):
         self.port, self.http_port = free_port(), free_port()
         self.address, self.url = f"127.0.0.1:{self.port}", f"http://127.0.0.1:{self.http_port}"
         ports = ("--port", self.port, "--http-port", self.http_port if web else "off")
         command = [*program, "serve", *ports, "--log-level", "debug", *flags]
-        super().__init__(command, folder / f"server-{self.port}.log", env=os.environ | (env or {}), cwd=cwd)
+        shares_players = "--redis" in flags or "CARDTABLE_REDIS" in (env or {})
+        self.data = data_folder_in(folder, "data" if shares_players else f"data-{self.port}")
+        env = os.environ | {"CARDTABLE_DATA": str(self.data)} | (env or {})
+        super().__init__(command, folder / f"server-{self.port}.log", env=env, cwd=cwd)
         self.api = Api(self.address)
         self._starts = 0
 
@@ -188,6 +201,13 @@ class Server(Process):
     def is_ready(self):
         return self._count_starts() >= self._starts
 
+    def start(self):
+        """After a restart too, `api` can be used at once."""
+        super().start()
+        if self._starts > 1:
+            grpc.channel_ready_future(self.api.channel).result(30)
+        return self
+
     def _count_starts(self):
         return len(re.findall(r'info serving |"message": "serving"', self.log))
 
@@ -195,4 +215,6 @@ class Server(Process):
         """Whatever a test has done, the log must show no fault and no secret."""
         self.api.channel.close()
         super().__exit__(*error)
+        for reserve in self.data.glob("*-reserve"):  # or a run would leave gigabytes of them
+            reserve.unlink(missing_ok=True)
         assert re.findall(r'.*(?:Traceback|\btrace"?[=:]|ctp?_[\w-]{20}|s3cr3t).*', self.log) == []

@@ -1,24 +1,29 @@
 """Players as a release stored them: two guests, one rated match behind them, and another under way.
 
-To add the file for a new format: ./run python -m tests.support.stored_players
+Version 0.2 had them in Redis.
+To add the files for a new revision or format: ./run python -m tests.support.stored_players
 """
 
 import base64
 import json
+import os
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+from alembic import command
 from google.protobuf.json_format import MessageToDict
+from sqlalchemy import MetaData, select
 
-from cardtable.service.matches.live import FORMAT
+from cardtable.service.database import engines
+from cardtable.service.stores.local import journal
+from cardtable.service.stores.local.store import LocalStore
+from tests.support.clock import serve_on
 from tests.support.players import Person, rated_table
 from tests.support.processes import eventually
-from tests.support.redis_servers import RedisServer
-from tests.support.servers import Server
+from tests.support.servers import data_folder_in
 from tests.support.stored import FOLDER
-
-_OF_THE_MOMENT = (b"due", b"jobs", b"clock")
-"""Keys that would run the match's clock out, or remove the guests as idle."""
 
 
 def whole_view(api, token):
@@ -31,34 +36,50 @@ def whole_view(api, token):
     return [MessageToDict(each) for each in (api.GetPlayer(token), *matches, *states, *records)]
 
 
+def contains(whole, part):
+    """A later release may say more, but nothing less and nothing else."""
+    if isinstance(part, dict):
+        return all(name in whole and contains(whole[name], value) for name, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
 def restore(client, path):
     stored = json.loads(path.read_text())
-    for command in stored["commands"]:
-        client.execute_command(*map(base64.b64decode, command))
+    for words in stored["commands"]:
+        client.execute_command(*map(base64.b64decode, words))
     return stored
 
 
-def _command_to_make(client, key):
-    kind = client.type(key)
-    if kind == b"string":
-        return b"SET", key, client.get(key)
-    if kind == b"list":
-        return b"RPUSH", key, *client.lrange(key, 0, -1)
-    if kind == b"hash":
-        return b"HSET", key, *(word for pair in client.hgetall(key).items() for word in pair)
-    members = client.zrange(key, 0, -1, withscores=True)
-    return b"ZADD", key, *(word for member, score in members for word in (repr(score).encode(), member))
+def restore_files(path, folder, address):
+    """The matches go into `folder`. The players go to `address`, in the schema that they had."""
+    stored = json.loads(path.read_text())
+    for name, script in (("matches.sqlite", stored["matches"]), ("old.sqlite", stored["players"])):
+        with closing(sqlite3.connect(folder / name)) as connection:
+            connection.executescript(script)
+    old, new, tables = engines.make_engine(folder / "old.sqlite"), engines.make_engine(address), MetaData()
+    with old.connect() as reader, new.begin() as writer:
+        command.upgrade(engines.alembic_on(writer), stored["revision"])
+        tables.reflect(reader)
+        for table in tables.sorted_tables:
+            writer.execute(table.delete())
+            if rows := reader.execute(select(table)).mappings().all():
+                writer.execute(table.insert(), rows)
+    old.dispose(), new.dispose()
+    return stored
 
 
-def _write_current_format():
-    prefix = f"players-{FORMAT}"
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        RedisServer(Path(folder)) as redis,
-        Server(Path(folder), "--redis", redis.url, "--redis-prefix", prefix) as server,
-        (FOLDER / f"format-{FORMAT}-players.json").open("x") as file,
-    ):
-        people = [Person(server.api, name) for name in ("Žydrė", "South")]
+def dump(path):
+    with closing(sqlite3.connect(path)) as connection:
+        [version] = connection.execute("PRAGMA user_version").fetchone()
+        return "\n".join([*connection.iterdump(), f"PRAGMA user_version = {version};"])
+
+
+def _write_current_files(folder):
+    store, database = LocalStore(folder / "matches.sqlite"), folder / "players.sqlite"
+    with serve_on(store, database=database) as api:
+        people = [Person(api, name) for name in ("Žydrė", "South")]
         finished = rated_table(people)
         finished.move(), finished.Resign(1)
         for person in people:
@@ -67,15 +88,16 @@ def _write_current_format():
         for _ in range(5):
             running.move()
         eventually(lambda: all(len(person.matches()) == 2 for person in people), "the lists")
-        keys = [key for key in sorted(redis.client.keys()) if not key.endswith(_OF_THE_MOMENT)]
-        stored = {
-            "prefix": prefix,
-            "tokens": [person.token for person in people],
-            "views": [whole_view(server.api, person.token) for person in people],
-            "commands": [[base64.b64encode(w).decode() for w in _command_to_make(redis.client, key)] for key in keys],
-        }
+        tokens = [person.token for person in people]
+        stored = {"now": store.now(), "tokens": tokens, "views": [whole_view(api, token) for token in tokens]}
+    with closing(sqlite3.connect(database)) as connection:
+        [revision] = connection.execute("SELECT * FROM cardtable_version").fetchone()
+    stored |= {"revision": revision, "matches": dump(folder / "matches.sqlite"), "players": dump(database)}
+    with (FOLDER / f"files-{journal.FORMAT}-database-{revision}.json").open("x") as file:
         print(json.dumps(stored, separators=(",", ":")), file=file)
 
 
 if __name__ == "__main__":
-    _write_current_format()
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ["CARDTABLE_DATA"] = str(data_folder_in(Path(temporary), "data"))
+        _write_current_files(Path(temporary))

@@ -41,6 +41,21 @@ def tool(name, package=None):
     return str(next(path for path in (*prefix.glob(f"bin/{name}"), *prefix.rglob(name)) if path.is_file()))
 
 
+@cache
+def release(commit):
+    """The command of a released cardtable, built from this repository."""
+    folder = ROOT / "build" / "tools" / f"cardtable-{commit}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # against another test process
+        if not (folder / "installed").exists():
+            options = ["--quiet", "--no-build-isolation", "--upgrade", "--target", folder]
+            install = [sys.executable, "-m", "pip", "install", *options, f"git+file://{ROOT}@{commit}"]
+            subprocess.run(install, check=True, env=os.environ | {"CFLAGS": "-O0"})
+            (folder / "installed").touch()
+    return "env", f"PYTHONPATH={folder}", folder / "bin" / "cardtable"
+
+
 def npm(folder, *words):
     program = Path(tool("npm", "nodejs"))
     env = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}

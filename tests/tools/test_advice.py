@@ -16,11 +16,11 @@ QUICK = ("--seed", 1, "--iterations", 100)
 
 
 @pytest.fixture
-def command(capsys, memory_server, monkeypatch):
+def command(capsys, local_server, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")  # so that no phrase is wrapped
 
     def run(*arguments, status=0):
-        assert main([*map(str, arguments), "--server", memory_server.address]) == status
+        assert main([*map(str, arguments), "--server", local_server.address]) == status
         out, err = capsys.readouterr()
         return out + err if status else out
 
@@ -42,9 +42,9 @@ def test_suggest_knows_of_melds(command):
     assert "the grand binoklis" in effects["QS"] and effects["KH"].startswith("leads a trump, keeps ")
 
 
-def test_a_position_from_a_match_and_the_same_by_hand_get_the_same_answer(command, memory_server, tmp_path):
+def test_a_position_from_a_match_and_the_same_by_hand_get_the_same_answer(command, local_server, tmp_path):
     for game in ("binoklis", "tabinet"):
-        table = memory_server.api.create(game, seed=1)
+        table = local_server.api.create(game, seed=1)
         for _ in range(15):
             table.move()
         reply = table.GetState(seat := table.state().position.to_move)

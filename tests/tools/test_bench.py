@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import psycopg
 import pytest
 
 from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, sizing, stress, table
@@ -27,7 +28,7 @@ def quick(monkeypatch):
         monkeypatch.setattr(sizing, name, value)
     monkeypatch.setattr(stress, "WATCHERS", 20)
     monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))
-    monkeypatch.setattr(lobby, "CROWDS", (lobby.Crowd(1, 1, 50), lobby.Crowd(30, 30, 1500)))
+    monkeypatch.setattr(lobby, "CROWDS", (lobby.Crowd(1, 50), lobby.Crowd(30, 1500)))
     monkeypatch.setattr(lobby, "CALLS_IN_A_ROUND", 2)
     monkeypatch.setattr(table, "TIMERS_IN_A_ROUND", 2)
     monkeypatch.setattr(table, "IDLE_SECONDS", 0.3)
@@ -36,13 +37,12 @@ def quick(monkeypatch):
 @pytest.mark.parametrize(
     ("measure", "on_redis", "figure"),
     [
-        (costs.moves, False, r"StreamMoves, in-process store +[\d,]+( +\d+%){3}\n"),
+        (costs.moves, False, r"StreamMoves, no Redis +[\d,]+( +\d+%){3}\n"),
         (sizing.measure, True, r"instances use( +[\d.]+){2}\n(.*\n){3}.*half played( +[\d,]+){2}\n"),
         (stress.latency, False, r"times that( +[\d.]+){2}\n"),
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),
         (players.measure, False, r"for each turn( +[\d.]+){3}\n"),
-        (lobby.measure, True, r"1,500 ratings( +[\d.]+){5}\n"),
         (table.measure, True, r"with signals( +[\d.]+){4}\n"),
     ],
     ids=lambda value: f"{value.__module__.rpartition('.')[2]}.{value.__name__}" if callable(value) else "",
@@ -51,6 +51,13 @@ def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, meas
     measure(1, redis.url if on_redis else None)
     assert re.search(figure, capsys.readouterr().out)
     assert not on_redis or not redis.client.keys("cardtable-bench-*")
+
+
+def test_a_crowded_lobby_is_measured_in_schemas_that_are_dropped(quick, capsys, redis, postgres):
+    lobby.measure(1, redis.url, url := postgres.new_database())
+    assert len(re.findall(r"^a [a-z' ]+( +[\d.]+){5}$", capsys.readouterr().out, re.MULTILINE)) == 5
+    with psycopg.connect(url) as connection:
+        assert not connection.execute("SELECT * FROM pg_tables WHERE tablename = 'players'").fetchall()
 
 
 def test_a_run_with_failed_calls_is_taken_again_and_never_used(quick, monkeypatch):

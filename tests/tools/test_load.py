@@ -12,7 +12,7 @@ import pytest
 
 from cardtable.engine import TabinetRules
 from cardtable.service.stores.base import Changes
-from cardtable.service.stores.memory import MemoryStore
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.cli.main import main
 from cardtable.tools.load import ramp, runs
 from cardtable.tools.load.plan import Plan
@@ -116,7 +116,7 @@ def test_a_breach_of_a_limit_fails_the_run(load):
 
 
 def test_a_lost_move_fails_the_run(load):
-    class ForgetfulStore(MemoryStore):
+    class ForgetfulStore(LocalStore):
         """Each match is gone by the time that its log is asked for."""
 
         async def read_log(self, match_id, first, last):
@@ -198,7 +198,7 @@ def test_a_run_in_which_nothing_was_timed_neither_holds_nor_passes_a_limit(monke
 
 
 def test_an_evening_does_not_count_what_was_refused_before_it_began():
-    class SlowToWake(MemoryStore):
+    class SlowToWake(LocalStore):
         refusals = 3
 
         def watch(self, match_id):
@@ -252,8 +252,8 @@ def test_flags_that_cannot_work_are_refused_before_any_load(flags, words):
     assert done.returncode and words in done.stderr
 
 
-def test_an_evening_is_timed_only_once_the_first_thoughts_are_over(memory_server):
-    plan = Plan(targets=(memory_server.address,), rules=TabinetRules(), scenario="evening", people=8, think=1)
+def test_an_evening_is_timed_only_once_the_first_thoughts_are_over(local_server):
+    plan = Plan(targets=(local_server.address,), rules=TabinetRules(), scenario="evening", people=8, think=1)
     counts = runs.run(replace(plan, seconds=0.01, timeout=60), runs.Observer()).counts
     assert counts["checked"] > 1 and not counts["lost"]
 
@@ -275,7 +275,7 @@ def test_an_evening_through_two_instances_does_all_that_an_app_does(load, serve,
 
 
 def test_a_move_that_is_acknowledged_at_once_but_seen_late_counts_as_late():
-    class DeafStore(MemoryStore):
+    class DeafStore(LocalStore):
         """Its watches hear of nothing until their next heartbeat."""
 
         def watch(self, match_id):

@@ -76,11 +76,11 @@ def test_a_fair_match_is_verified_and_played_again_from_a_move(tmp_path):
         assert words in play("--from", saved, *flags).stderr
 
 
-def test_against_a_server_in_colour_with_mistakes_explained(memory_server):
+def test_against_a_server_in_colour_with_mistakes_explained(local_server):
     match = Match(TabinetRules(), seed=1)
     capture = next(move for move in match.legal_moves() if len(getattr(move, "capture", ())) > 1)
     typed = ["[bold]", "99", match.position(1).hand[0], " , ".join([capture.card, *capture.capture]).lower(), "resign"]
-    done = play("tabinet", "--server", memory_server.address, "--seed", "1", typed=typed, FORCE_COLOR="1", TERM="xterm")
+    done = play("tabinet", "--server", local_server.address, "--seed", "1", typed=typed, FORCE_COLOR="1", TERM="xterm")
     assert "\x1b[1;31;107m" in done.stdout
     plain = re.sub(r"\x1b\[[0-9;]*m", "", done.stdout)
     for words in ("'[bold]' is not a move", "number from 1 to", "you do not hold", "You took", "You resigned"):

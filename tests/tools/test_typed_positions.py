@@ -19,9 +19,9 @@ POSITION = {"rules": "tabinet", "hand": "QS TD AH", "tabinet": {"table": "TC 3D"
 
 
 @pytest.fixture
-def suggest(capsys, memory_server):
+def suggest(capsys, local_server):
     def run(flags, status=0):
-        assert main(["suggest", *shlex.split(flags), "--json", "--seed=1", "--server", memory_server.address]) == status
+        assert main(["suggest", *shlex.split(flags), "--json", "--seed=1", "--server", local_server.address]) == status
         out, err = capsys.readouterr()
         return err if status else json.loads(out)
 
@@ -101,8 +101,8 @@ def test_an_error_speaks_of_what_was_typed(suggest, flags, words):
     assert words in suggest(flags, status=1)
 
 
-def test_a_batch_answers_each_position_before_the_next_is_written_and_outlives_bad_ones(memory_server):
-    command = [CARDTABLE, "suggest", "--file", "-", "--json", "--server", memory_server.address]
+def test_a_batch_answers_each_position_before_the_next_is_written_and_outlives_bad_ones(local_server):
+    command = [CARDTABLE, "suggest", "--file", "-", "--json", "--server", local_server.address]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, env=os.environ, **pipes) as process:
 

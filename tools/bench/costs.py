@@ -37,7 +37,7 @@ def moves(rounds: int, redis_url: str | None) -> None:
     costs: dict[str, list[float]] = {}
     with ExitStack() as stack:
         yardstick = stack.enter_context(local_server(sys.executable, "-m", empty.__name__))
-        stores = {"in-process store": None, **({"Redis": redis_url} if redis_url else {})}
+        stores = {"no Redis": None, **({"Redis": redis_url} if redis_url else {})}
         servers = {store: stack.enter_context(server_on(url))[0] for store, url in stores.items()}
         empties = [_empty_call(yardstick)]
         for game in islice(cycle(GAMES), rounds):

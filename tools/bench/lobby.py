@@ -1,86 +1,65 @@
-"""Whether a pairing or a page costs more in a crowd. The crowd is written straight into Redis."""
+"""Whether a pairing or a page costs more in a crowd. The crowd is written straight into Redis and PostgreSQL."""
 
 import asyncio
-import secrets
+import random
 import statistics
+import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from typing import NamedTuple
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import grpc
+import psycopg
 import uvloop
 
-from cardtable.client import AsyncClient, AsyncPlayer
-from cardtable.service.players import archive
-from cardtable.service.players.directory import Directory
+from cardtable.client import AsyncClient
+from cardtable.service.api_keys import ADMIN_KEY_FILE
 from cardtable.service.players.identities import key_of
 from cardtable.service.players.pools import POOLS
 from cardtable.service.players.queues import Queue
-from cardtable.service.players.stored_pb2 import Account, Binding, Kept, Skill, Ticket
+from cardtable.service.players.stored_pb2 import Binding, Skill, Ticket
 from cardtable.service.stores.base import Store
-from cardtable.service.stores.keyspace import Rank, Write
 from cardtable.service.stores.redis.store import RedisStore
-from cardtable.tools.bench import harness
+from cardtable.tools.bench import crowded_database, harness
+from cardtable.tools.bench.crowded_database import MATCHES_FOR_A_PLAYER, POOL
 from cardtable.tools.bench.harness import row, server_on
-from cardtable.v1.match_pb2 import STATUS_FINISHED, MatchSummary
-from cardtable.v1.seat_pb2 import SeatState
-from cardtable.wire.limits import MAX_KEPT_MATCHES
+from cardtable.tools.load.runs import LoadError
+from cardtable.v1.admin_service_pb2 import SearchPlayersRequest
+from cardtable.v1.admin_service_pb2_grpc import AdminServiceStub
+from cardtable.v1.player_service_pb2 import GetLeaderboardRequest, ListPlayerMatchesRequest
+from cardtable.v1.player_service_pb2_grpc import PlayerServiceStub
 
-_POOL = "tabinet/2"
-_PAGE = 20
 _HOUR_MS = 3_600_000
-_AT_ONCE = 1000
 CALLS_IN_A_ROUND = 25
 
 
 class Crowd(NamedTuple):
     waiting: int
-    kept_matches: int
-    ranked: int
+    players: int
 
 
-CROWDS = (Crowd(100, _PAGE + 1, 100), Crowd(10_000, MAX_KEPT_MATCHES, 1_000_000))
+CROWDS = (Crowd(100, 1000), Crowd(10_000, 1_000_000))
 
 
 class _Lobby:
-    """A server with a crowd. Each measure returns the seconds that its caller waited."""
+    """A server with a crowd. Each measure returns the seconds that its caller waited, for a player drawn at random."""
 
-    def __init__(self, pid: int, client: AsyncClient, store: Store, regular: AsyncPlayer) -> None:
-        self.pid, self._client, self._store, self._regular = pid, client, store, regular
-        self._directory = Directory(store, _HOUR_MS)
-        self._middle = ""
+    def __init__(self, pid: int, client: AsyncClient, store: Store, channel: grpc.aio.Channel, admin_key: str) -> None:
+        self.pid, self._client, self._store, self._admin_key = pid, client, store, admin_key
+        self._players, self._admin = PlayerServiceStub(channel), AdminServiceStub(channel)
+
+    async def fill_database(self, url: str, count: int) -> None:
+        self._count, self._names = count, await asyncio.to_thread(crowded_database.fill, url, count)
 
     async def fill_queue(self, count: int) -> None:
         """Their ratings are out of a newcomer's reach, on both sides, so they stay."""
-        queue, later = Queue(self._store, POOLS[_POOL]), self._store.now() + _HOUR_MS
+        queue, later = Queue(self._store, POOLS[POOL]), self._store.now() + _HOUR_MS
         for number in range(count):
             key, skill = key_of(f"waiting {number}"), Skill(rating=1000 + (500 + number / 20) * (-1) ** number)
             ticket = Ticket(id=key, player=Binding(key=key), skill=skill, queued_at=later)
             await queue.renew(ticket, _HOUR_MS, first=True)
-
-    async def fill_history(self, count: int) -> None:
-        key = key_of((await self._regular.get_player()).id)
-
-        def keep(account: Account) -> list[Write]:
-            summary = MatchSummary(match_id=secrets.token_hex(12), status=STATUS_FINISHED, seats=[SeatState()] * 2)
-            return archive.keeping(key, account, Kept(summary=summary, players=[Binding(key=key), Binding()]), b"")
-
-        for _ in range(count):
-            await self._directory.change(key, keep)
-
-    async def fill_board(self, count: int) -> None:
-        """Only those on the page that is asked for need an account."""
-        for start in range(0, count, _AT_ONCE):
-            numbers = range(start, min(start + _AT_ONCE, count))
-            await self._store.keys(_POOL).write([Rank(f"board:{_POOL}", key_of(str(n)), n) for n in numbers])
-        self._middle = str(count // 2)
-        for number in range(count // 2 - _PAGE, count // 2 + _PAGE):
-
-            def make(account: Account, number: int = number) -> list[Write]:
-                account.MergeFrom(Account(id=str(number), skills={_POOL: Skill(rating=number, deviation=50)}))
-                return []
-
-            await self._directory.change(key_of(str(number)), make)
 
     async def pairing(self) -> float:
         """From the second player's call until both have the match, and have cut."""
@@ -90,12 +69,23 @@ class _Lobby:
         await queued.wait()
         return await _seconds_for(asyncio.gather(waiting, second.find_match("tabinet")))
 
-    async def own_matches(self) -> float:
-        async with aclosing(self._regular.matches()) as matches:
-            return await _seconds_for(anext(matches))
+    async def history(self) -> float:
+        request = ListPlayerMatchesRequest(player_id=str(random.randrange(self._count)))
+        return await self._read(self._players.ListPlayerMatches, request, "matches")
 
     async def leaderboard(self) -> float:
-        return await _seconds_for(self._regular.leaderboard(_POOL, around=self._middle))
+        request = GetLeaderboardRequest(pool=POOL, around_player_id=str(random.randrange(self._count)))
+        return await self._read(self._players.GetLeaderboard, request, "entries")
+
+    async def search(self, letters: int) -> float:
+        request = SearchPlayersRequest(text=random.choice(self._names)[-letters:])
+        return await self._read(self._admin.SearchPlayers, request, "players")
+
+    async def _read(self, method: Callable[..., Awaitable[Any]], request: object, field: str) -> float:
+        began = time.perf_counter()
+        if not getattr(await method(request, metadata=[("x-api-key", self._admin_key)]), field):
+            raise LoadError(f"a page had no {field}")
+        return time.perf_counter() - began
 
 
 async def _seconds_for(call: Awaitable[object]) -> float:
@@ -105,16 +95,19 @@ async def _seconds_for(call: Awaitable[object]) -> float:
 
 
 @asynccontextmanager
-async def _lobby_with(crowd: Crowd, redis_url: str) -> AsyncIterator[_Lobby]:
-    with server_on(redis_url) as (server, prefix):
-        async with AsyncClient(server.address) as client, AsyncExitStack() as stack:
-            stack.push_async_callback((store := RedisStore(redis_url, prefix=prefix)).close)
-            await store.open()
-            lobby = _Lobby(server.pid, client, store, await client.create_player())
-            await lobby.fill_queue(crowd.waiting)
-            await lobby.fill_history(crowd.kept_matches)
-            await lobby.fill_board(crowd.ranked)
-            yield lobby
+async def _lobby_with(crowd: Crowd, redis_url: str, database_url: str) -> AsyncIterator[_Lobby]:
+    async with AsyncExitStack() as stack:
+        url, data = map(stack.enter_context, (crowded_database.own_schema(database_url), tempfile.TemporaryDirectory()))
+        server, prefix = stack.enter_context(server_on(redis_url, "--data", data, env={"CARDTABLE_DATABASE": url}))
+        client = await stack.enter_async_context(AsyncClient(server.address))
+        channel = await stack.enter_async_context(grpc.aio.insecure_channel(server.address))
+        stack.push_async_callback((store := RedisStore(redis_url, prefix=prefix)).close)
+        await store.open()
+        admin_key = await asyncio.to_thread(Path(data, ADMIN_KEY_FILE).read_text)
+        lobby = _Lobby(server.pid, client, store, channel, admin_key.strip())
+        await lobby.fill_database(url, crowd.players)
+        await lobby.fill_queue(crowd.waiting)
+        yield lobby
 
 
 async def _compare(label: str, lobbies: list[_Lobby], call: Callable[[_Lobby], Awaitable[float]], rounds: int) -> None:
@@ -130,19 +123,22 @@ async def _compare(label: str, lobbies: list[_Lobby], call: Callable[[_Lobby], A
     row(label, *times, f"{many / few:.2f}", f"{cpu[1] / cpu[0]:.2f}")
 
 
-async def _measure(rounds: int, redis_url: str) -> None:
-    few, many = CROWDS
+async def _measure(rounds: int, redis_url: str, database_url: str) -> None:
     async with AsyncExitStack() as stack:
-        lobbies = [await stack.enter_async_context(_lobby_with(crowd, redis_url)) for crowd in CROWDS]
+        lobbies = [await stack.enter_async_context(_lobby_with(crowd, redis_url, database_url)) for crowd in CROWDS]
+        for name, (waiting, players) in zip(("Few", "Many"), CROWDS, strict=True):
+            print(f"{name}: {waiting:,} waiting, {players:,} players, {MATCHES_FOR_A_PLAYER * players:,} matches")
         row("", "ms with", "ms with", "slowest", "time,", "CPU,")
         row("Median for", "few", "many", "ms", "times", "times")
-        await _compare(f"a pairing, with {few.waiting:,} or {many.waiting:,} waiting", lobbies, _Lobby.pairing, rounds)
-        label = f"a page of a player's {few.kept_matches:,} or {many.kept_matches:,} matches"
-        await _compare(label, lobbies, _Lobby.own_matches, 4 * rounds)
-        label = f"a page in the middle of {few.ranked:,} or {many.ranked:,} ratings"
-        await _compare(label, lobbies, _Lobby.leaderboard, 4 * rounds)
+        await _compare("a page of a player's history", lobbies, _Lobby.history, 4 * rounds)
+        await _compare("a leaderboard around a player", lobbies, _Lobby.leaderboard, 4 * rounds)
+        await _compare("a search for most of a name", lobbies, lambda lobby: lobby.search(8), 4 * rounds)
+        await _compare("a search for two letters", lobbies, lambda lobby: lobby.search(2), 4 * rounds)
+        await _compare("a pairing", lobbies, _Lobby.pairing, rounds)
 
 
-def measure(rounds: int, redis_url: str | None) -> None:
-    assert redis_url
-    uvloop.run(_measure(rounds, redis_url))
+def measure(rounds: int, redis_url: str, database_url: str) -> None:
+    try:
+        uvloop.run(_measure(rounds, redis_url, database_url))
+    except psycopg.Error as error:
+        raise LoadError(f"PostgreSQL cannot be used: {str(error).splitlines()[0]}") from None

@@ -76,6 +76,7 @@ def measure(rounds: int, redis_url: str | None, against: Path | None = None) -> 
         if against:
             old, _ = stack.enter_context(server_on(redis_url, program=(str(against), "serve")))
             pairs["with no players, against the other install"] = (old, "humans"), (plain, "humans")
+            pairs["with players, against the other install"] = (old, "players"), (other, "players")
         os.sched_setaffinity(0, cores[1:] or cores)
         row("The server's CPU for a move", "times", "least", "most")
         for label, pair in pairs.items():

@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("part", nargs="?", choices=_ROUNDS, default="search", help="what to measure (default: %(default)s)")
     add("--rounds", type=whole(1, 100), metavar="N", help="how many times to take each measure")
     add("--redis", metavar="URL", help="a standalone Redis, in which it uses keys of its own; some parts need one")
+    add("--database", metavar="URL", help="for lobby: a PostgreSQL, in which it fills schemas of its own with 10 GB")
     add("--against", type=Path, metavar="FILE", help="for players and fleet: the cardtable command of another install")
     add("--duration", type=seconds(5, 86_400), default=600, metavar="TIME", help="for overload (default: 10m)")
 
@@ -39,6 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise CommandError(f"{part} does not use --redis")
     if part in ("fleet", "sizing", "lobby") and not arguments.redis:
         raise CommandError(f"{part} needs --redis")
+    if (part == "lobby") != bool(arguments.database):
+        raise CommandError("lobby needs --database" if part == "lobby" else f"{part} does not use --database")
     if arguments.against and part not in ("players", "fleet"):
         raise CommandError(f"{part} does not use --against")
     if arguments.against and not shutil.which(arguments.against):
@@ -64,8 +67,10 @@ def run(arguments: argparse.Namespace) -> None:
                 bystander.measure(arguments.redis)
             elif part in ("players", "fleet"):
                 (players if part == "players" else fleet).measure(rounds, arguments.redis, arguments.against)
-            elif part in ("lobby", "table", "sizing"):
-                {"lobby": lobby, "table": table, "sizing": sizing}[part].measure(rounds, arguments.redis)
+            elif part == "lobby":
+                lobby.measure(rounds, arguments.redis, arguments.database)
+            elif part in ("table", "sizing"):
+                (table if part == "table" else sizing).measure(rounds, arguments.redis)
             else:
                 getattr(costs if part == "moves" else stress, part)(rounds, arguments.redis)
     except LoadError as error:

@@ -13,7 +13,7 @@ import grpc
 
 from cardtable.client import CallError, Client
 from cardtable.service.server.instance import serving
-from cardtable.service.server.settings import Settings
+from cardtable.service.server.settings import OFF, Settings
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.terminal.text import printable
 
@@ -55,7 +55,7 @@ def _own_server() -> Iterator[str]:
 
     async def serve() -> None:
         try:
-            async with serving(Settings(port=0, http_port=None)) as (bound, _):
+            async with serving(Settings(port=0, http_port=None, database=OFF)) as (bound, _):
                 port.set_result(bound)
                 await asyncio.wrap_future(finished)
         except Exception as error:

@@ -165,7 +165,7 @@ def _field(value: Any, field: FieldDescriptor, where: str) -> Any:
 
 
 def _single(value: Any, field: FieldDescriptor, where: str) -> Any:
-    if value is not None and field.message_type:
+    if value is not None and field.message_type and field.message_type.name != "Timestamp":  # which is text
         return _tidied(value, field.message_type, where)
     if isinstance(value, list):
         raise ValueError(f"{where} must be a single value")

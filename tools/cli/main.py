@@ -12,6 +12,7 @@ from cardtable.tools.cli.errors import CommandError
 
 COMMANDS = {
     "serve": "run the service and the web table",
+    "move-database": "move the players and finished matches into another database",
     "play": "play a match against the AI in the terminal",
     "suggest": "rank the moves in a position",
     "review": "find the mistakes in a recorded match",
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in argv[:1]:
-            module = importlib.import_module(f"cardtable.tools.cli.{name}")
+            module = importlib.import_module(f"cardtable.tools.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)

@@ -44,7 +44,6 @@ MAX_CHAT_LENGTH = 280
 MAX_OPEN_MATCHES = 100
 MAX_RATED_MATCHES = 3
 """Unfinished ones. Each is rated from where the player stood as it began, so many at once would overshoot."""
-MAX_KEPT_MATCHES = 1000
 MAX_PLAYER_PAGE_SIZE = 100
 MAX_PLAYER_TTL_MS = 30 * 86_400_000
 """For a caller who has a player's token and no API key."""

@@ -1,9 +1,10 @@
 """The services of the contract."""
 
-from cardtable.v1 import analysis_service_pb2, match_service_pb2, player_service_pb2
+from cardtable.v1 import admin_service_pb2, analysis_service_pb2, match_service_pb2, player_service_pb2
 
 SERVICES = (
     match_service_pb2.DESCRIPTOR.services_by_name["MatchService"],
     analysis_service_pb2.DESCRIPTOR.services_by_name["AnalysisService"],
     player_service_pb2.DESCRIPTOR.services_by_name["PlayerService"],
+    admin_service_pb2.DESCRIPTOR.services_by_name["AdminService"],
 )

@@ -48,16 +48,11 @@ class RedisKeyspace(Keyspace):
     async def below(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
         return await self._by_score(key, limit, f"({score}", "-inf", "REV")
 
-    async def top(self, key: str, start: int, limit: int) -> list[str]:
-        [members] = await self._read("ZRANGE", [key], start, start + limit - 1, "REV")
-        return [member.decode() for member in members]
-
-    async def place(self, key: str, member: str) -> int | None:
-        places: list[int | None] = await self._read("ZREVRANK", [key], member)
-        return places[0]
-
-    async def write(self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True) -> bool:
-        script = _WRITE if any(isinstance(write, Put) for write in writes) else _WRITE_WHEN_FULL
+    async def write(
+        self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True, even_if_full: bool = False
+    ) -> bool:
+        needs_room = not even_if_full and any(isinstance(write, Put) for write in writes)
+        script = _WRITE if needs_room else _WRITE_WHEN_FULL
         return bool(await self._runner.call(script, self._partition, *words_of([*guards, *writes]), durable=durable))
 
     async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:

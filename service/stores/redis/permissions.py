@@ -11,7 +11,7 @@ _KEY = "KEY"
 SCRIPT_COMMANDS = {
     **dict.fromkeys(("DEL", "EXISTS", "GET", "LLEN", "PEXPIRETIME", "TYPE", "ZCARD"), (_KEY,)),
     **dict.fromkeys(("HDEL", "HGET", "HMGET", "PEXPIREAT", "RPUSH", "SET", "SPUBLISH"), (_KEY, "0")),
-    **dict.fromkeys(("ZREM", "ZREVRANK", "ZSCORE"), (_KEY, "0")),
+    **dict.fromkeys(("ZREM", "ZSCORE"), (_KEY, "0")),
     **dict.fromkeys(("HSET", "HSETNX", "LRANGE", "LTRIM", "ZADD", "ZRANGE"), (_KEY, "0", "0")),
     "COPY": (_KEY, _KEY),
     "TIME": (),
@@ -22,6 +22,7 @@ _OWN_COMMANDS = {
     "EVALSHA": ("", "0"),
     "SCRIPT": ("LOAD", ""),
     "PING": (),
+    "SCAN": ("0",),
     "SSUBSCRIBE": (_KEY,),
     "SUNSUBSCRIBE": (_KEY,),
 }

@@ -26,11 +26,15 @@ _WORTH_A_SECOND_TRY = (
 
 
 class Script:
-    def __init__(self, name: str, *libraries: str, allow_oom: bool = False) -> None:
+    def __init__(self, name: str, *libraries: str, allow_oom: bool = False, each_key: bool = False) -> None:
+        """With `each_key`, it is for `call_each`."""
         folder = files("cardtable.service.stores.redis") / "scripts"
         flags, _, body = (folder / f"{name}.lua").read_text().partition("\n")
         shared = [(folder / f"{library}.lua").read_text() for library in ("prelude", *libraries)]
-        self.text = "\n".join(["#!lua flags=allow-oom" if allow_oom else flags, *shared, body])
+        parts = [*shared, body]
+        if each_key:
+            parts = ["local function on(KEYS)", *parts, "end", (folder / "each_key.lua").read_text()]
+        self.text = "\n".join(["#!lua flags=allow-oom" if allow_oom else flags, *parts])
         self.sha = hashlib.sha1(self.text.encode(), usedforsecurity=False).hexdigest()
 
 
@@ -62,7 +66,8 @@ class Runner:
         self, script: Script, address: Address, keys: Sequence[bytes], *arguments: Any, durable: bool = False
     ) -> tuple[list[Any], bool]:
         """A result or an exception for each key, and whether the replicas, if they had to, confirmed it all."""
-        commands: list[Command] = [("EVALSHA", script.sha, 1, key, *arguments) for key in keys]
+        groups = [[key] for key in keys] if self._shards.is_cluster else [keys]  # there, a script has one slot
+        commands: list[Command] = [("EVALSHA", script.sha, len(group), *group, *arguments) for group in groups]
         replicas = self._replicas_needed(address) if durable else 0
         commands += _wait_for(replicas)
         try:
@@ -71,11 +76,11 @@ class Runner:
                 _, *replies = await self._shards.run(address, [("SCRIPT", "LOAD", script.text), *commands])
         except FAILURES as error:
             return [error] * len(keys), False
-        results = [reply if isinstance(reply, Exception) else self._unwrap(reply) for reply in replies[: len(keys)]]
-        return results, _is_confirmed(replies[len(keys) :], replicas)
+        results = [each for group, reply in zip(groups, replies, strict=False) for each in self._spread(reply, group)]
+        return results, _is_confirmed(replies[len(groups) :], replicas)
 
-    async def read_everywhere(self, script: Script, suffix: bytes, *arguments: Any) -> list[Any]:
-        """For a script that reads one key of each partition. It follows a key whose slot is being moved."""
+    async def call_everywhere(self, script: Script, suffix: bytes, *arguments: Any) -> list[Any]:
+        """On one key of each partition, in no set order. It follows a key whose slot is being moved."""
 
         async def on_primary(address: Address, partitions: list[bytes]) -> list[Any]:
             keys = [due_key.removesuffix(b"due") + suffix for due_key in partitions]
@@ -84,7 +89,7 @@ class Runner:
                 if isinstance(result, redis_errors.AskError):  # MovedError is one too
                     asking: list[Command] = [("ASKING",), ("EVAL", script.text, 1, key, *arguments)]
                     _, reply = await self._shards.run((result.host or address[0], result.port), asking)
-                    result = results[place] = reply if isinstance(reply, Exception) else self._unwrap(reply)
+                    result = results[place] = self._spread(reply, [key])[0]
                 if isinstance(result, Exception):
                     raise result
             return results
@@ -109,6 +114,11 @@ class Runner:
         if confirmed and reply[1] and not _is_confirmed(confirmed, replicas):
             raise ServiceError("STORE_UNAVAILABLE", "too few Redis replicas confirmed the write in time: resend")
         return self._unwrap(reply)
+
+    def _spread(self, reply: list[Any] | Exception, keys: Sequence[bytes]) -> list[Any]:
+        if isinstance(reply, Exception):
+            return [reply] * len(keys)
+        return [each if isinstance(each, Exception) else self._unwrap(each) for each in reply]
 
     def _unwrap(self, reply: list[Any]) -> Any:
         """Every script returns Redis's time, and then its result."""

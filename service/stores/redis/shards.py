@@ -46,6 +46,7 @@ class Shards:
         self.replicated: set[Address] = set()
         """With `find_replicas`: the primaries that Sentinel or the cluster knows a replica of, up or down."""
         self._url = url
+        self.is_cluster = url.mode == "cluster"
         self._slots = {key: key_slot(key) for key in keys}
         self._on_move = on_move
         self._servers: dict[tuple[Address, bool], Connections] = {}

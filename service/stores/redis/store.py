@@ -18,6 +18,7 @@ from cardtable.service.stores.base import (
 )
 from cardtable.service.stores.redis.diagnosis import explain, risks
 from cardtable.service.stores.redis.keyspace import RedisKeyspace, words_of
+from cardtable.service.stores.redis.old_keys import OldKeys
 from cardtable.service.stores.redis.permissions import check_permissions
 from cardtable.service.stores.redis.runner import Runner, Script
 from cardtable.service.stores.redis.shards import FAILURES, Shards
@@ -26,12 +27,12 @@ from cardtable.service.stores.redis.survey import Survey
 from cardtable.service.stores.redis.sweeps import Sweeps
 from cardtable.service.stores.redis.url import Address, parse_url
 from cardtable.service.supervisor import Supervisor
+from cardtable.wire.errors import ServiceError
 
 _RELOCATE_SECONDS = 1
-_COMMIT = Script("commit", "steps")
-_LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE, _LIST_BY_STATUS, _COUNT_BY_STATUS = map(
-    Script, ("load", "read_log", "renew", "delete", "find_invite", "list_by_status", "count_by_status")
-)
+_COMMIT, _COMMIT_WHEN_FULL = Script("commit", "steps"), Script("commit", "steps", allow_oom=True)
+_LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE = map(Script, ("load", "read_log", "renew", "delete", "find_invite"))
+_LIST_BY_STATUS, _COUNT_BY_STATUS = Script("list_by_status", each_key=True), Script("count_by_status", each_key=True)
 
 
 class RedisStore(Store):
@@ -46,6 +47,7 @@ class RedisStore(Store):
         self._runner = Runner(self._shards, self._survey.replicas_needed)
         self._sweeps = Sweeps(self._shards, self._runner, lambda key: self.with_jobs.add(self._due_keys.index(key)))
         self.partitions = [RedisKeyspace(self._runner, key) for key in self._due_keys]
+        self.old_keys = OldKeys(self._shards, self._runner, self._due_keys)
         self._prefix, self._supervisor = prefix, supervisor or Supervisor()
         self._subscribers: dict[Address, Subscriber] = {}
         self._last_commits: dict[str, bytes] = {}
@@ -66,6 +68,8 @@ class RedisStore(Store):
             replicas = self._survey.replicas_needed(primary)
             warnings += risks(reports[primary], replicas)
             await check_permissions(self._runner, keys[0], self._prefix, replicas=replicas)
+        with contextlib.suppress(ServiceError):  # as while a slot moves; it is done again every few seconds
+            await self.old_keys.shut_out()
         work = {"redis_primaries": self._keep_locating, "redis_survey": self._survey.follow}
         self._tasks = self._tasks or [self._supervisor.start(*named) for named in work.items()]
         await self.take_due(0)  # counts the outage, if every instance was down
@@ -103,7 +107,8 @@ class RedisStore(Store):
         return list(await self._call(_READ_LOG, partition_of(match_id), match_id, first, last))
 
     async def commit(self, commit: Commit) -> int | None:
-        match_id, parent_id, commit_id, snapshot, version, entries, status, due_in, ttl, invite, writes, log_of = commit
+        match_id, parent_id, commit_id, snapshot, version, entries, status, due_in, ttl, invite, writes, *_ = commit
+        script = _COMMIT_WHEN_FULL if commit.even_if_full else _COMMIT
         times = ("" if due_in is None else due_in, "" if ttl is None else ttl)
         arguments = (
             match_id,
@@ -114,7 +119,7 @@ class RedisStore(Store):
             status,
             *times,
             invite,
-            log_of,
+            commit.log_of,
             len(entries),
             *entries,
         )
@@ -122,7 +127,7 @@ class RedisStore(Store):
             self._last_commits[topic] = commit_id
         made = 0
         try:
-            made = await self._call(_COMMIT, partition_of(match_id), *arguments, *words_of(writes), durable=True)
+            made = await self._call(script, partition_of(match_id), *arguments, *words_of(writes), durable=True)
             return int(made) or None
         finally:
             if not made and topic in self._last_commits:  # it may yet be made, and then Redis's word of it is needed
@@ -145,14 +150,14 @@ class RedisStore(Store):
     async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         found: list[Listed] = []
         times: list[int] = []
-        for read_at, pairs in await self._runner.read_everywhere(_LIST_BY_STATUS, status.encode(), after.since, limit):
+        for read_at, pairs in await self._runner.call_everywhere(_LIST_BY_STATUS, status.encode(), after.since, limit):
             times.append(read_at)
             found += map(Listed, map(int, pairs[1::2]), map(bytes.decode, pairs[::2]))
         began = min(times)
         return heapq.nsmallest(limit, (entry for entry in found if after < entry and entry.since < began))
 
     async def count_by_status(self) -> dict[str, int]:
-        return {each: sum(await self._runner.read_everywhere(_COUNT_BY_STATUS, each.encode())) for each in STATUSES}
+        return {each: sum(await self._runner.call_everywhere(_COUNT_BY_STATUS, each.encode())) for each in STATUSES}
 
     def _call(self, script: Script, partition: int, *arguments: Any, durable: bool = False) -> Awaitable[Any]:
         return self._runner.call(script, self._due_keys[partition], *arguments, durable=durable)

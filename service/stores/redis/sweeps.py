@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 
 from redis import exceptions as redis_errors
@@ -16,7 +15,8 @@ from cardtable.service.stores.redis.shards import FAILURES, Shards
 from cardtable.service.stores.redis.url import Address
 from cardtable.wire.errors import ServiceError
 
-_TAKE_DUE = Script("take_due")
+_TAKE_DUE = Script("take_due", each_key=True)
+_TAKE_DUE_WHEN_FULL = Script("take_due", each_key=True, allow_oom=True)
 _STRAGGLER_SECONDS = 0.1
 
 
@@ -25,7 +25,7 @@ class Sweeps:
 
     def __init__(self, shards: Shards, runner: Runner, note_jobs: Callable[[bytes], None]) -> None:
         self._shards, self._runner, self._note_jobs = shards, runner, note_jobs
-        self._counted_at: dict[bytes, float] = {}
+        self._counted_at: dict[bytes, int] = {}
         self._looks: dict[Address, asyncio.Task[list[str] | Exception]] = {}
         self._unconfirmed: set[Address] = set()
         self.time_lost: dict[bytes, int] = {}
@@ -49,7 +49,8 @@ class Sweeps:
         return [match_id for outcome in outcomes if isinstance(outcome, list) for match_id in outcome]
 
     def is_behind(self, key: bytes) -> bool:
-        return time.monotonic() - self._counted_at.get(key, 0) > base.LONGEST_GAP_MS / 1000
+        """By Redis's clock, so that a step of that clock shows too."""
+        return self._runner.now() - self._counted_at.get(key, 0) > base.LONGEST_GAP_MS
 
     async def catch_up(self, key: bytes) -> None:
         for _ in range(2):  # the first look may only show that the replicas are back
@@ -70,26 +71,32 @@ class Sweeps:
         await asyncio.gather(*self._looks.values(), return_exceptions=True)
 
     async def _look(self, address: Address, keys: list[bytes], limit: int) -> list[str] | Exception:
-        """While too few replicas confirm a write, moves are refused, and so it is an outage."""
-        takes_moves = int(address not in self._unconfirmed)
+        """While Redis is full, or too few replicas confirm a write, moves are refused, and so it is an outage."""
+        was_confirmed = address not in self._unconfirmed
+        takes_moves = int(was_confirmed)
         timing = base.LEASE_MS, base.LONGEST_LEASE_MS, base.LONGEST_GAP_MS, base.TIME_TO_RESEND_MS
         replies, confirmed = await self._runner.call_each(
             _TAKE_DUE, address, keys, takes_moves, limit, *timing, durable=True
         )
-        if not any(isinstance(reply, list | redis_errors.OutOfMemoryError) for reply in replies):
+        if any(isinstance(reply, redis_errors.OutOfMemoryError) for reply in replies):
+            takes_moves = 0
+            replies, confirmed = await self._runner.call_each(
+                _TAKE_DUE_WHEN_FULL, address, keys, takes_moves, limit, *timing, durable=True
+            )
+        if not any(isinstance(reply, list) for reply in replies):
             failure: Exception = replies[0]
             return failure
-        if confirmed and not takes_moves:
+        if confirmed and not was_confirmed:
             log(logging.INFO, "Redis's replicas are confirming changes again")
-        elif takes_moves and not confirmed:
+        elif was_confirmed and not confirmed:
             log(logging.ERROR, "too few of Redis's replicas are confirming changes, so changes are refused")
         (self._unconfirmed.discard if confirmed else self._unconfirmed.add)(address)
         taken = []
         for key, reply in zip(keys, replies, strict=True):
             if isinstance(reply, list):
-                self.time_lost[key], expired, match_ids, has_jobs = reply
+                looked_at, self.time_lost[key], expired, match_ids, has_jobs = reply
                 if takes_moves:
-                    self._counted_at[key] = time.monotonic()
+                    self._counted_at[key] = looked_at
                 if has_jobs:
                     self._note_jobs(key)
                 metrics.EXPIRED.inc(expired)

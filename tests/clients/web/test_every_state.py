@@ -59,17 +59,17 @@ def expect_state(player, state):
 
 
 @pytest.mark.parametrize(("variant", "players", "partners"), POOLS)
-def test_a_match_is_drawn_at_every_move(visit, memory_server, long, variant, players, partners):
+def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, players, partners):
     usual, first = VARIANTS[variant], POOLS.index((variant, players, partners))
     target = usual.target // (2 if long else 3 * players if usual.game == "binoklis" else 5 * players)
     rules = replace(usual, target=target, partnerships=partners)
     for seed in range(first, first + (4 if long else 1)):
-        table, match = create(memory_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
+        table, match = create(local_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
         viewers, rng = itertools.cycle([*range(players), "spectator"]), random.Random(seed)
-        player = visit(memory_server.url, screen="small", ticket=ticket(table), locale=LOCALES[seed % 4])
+        player = visit(local_server.url, screen="small", ticket=ticket(table), locale=LOCALES[seed % 4])
         for moves_made in itertools.count():
             if moves_made % 9 == 0 and notation(match) != {"draw"}:
-                player.sit(memory_server.url, ticket(table, viewer := next(viewers)))
+                player.sit(local_server.url, ticket(table, viewer := next(viewers)))
             state = table.state(viewer, after_version=moves_made, wait_for_change=True)
             if viewer == match.to_move and notation(match) == {"draw"}:  # the page makes that move by itself
                 match.play("draw")
@@ -148,26 +148,26 @@ def check_ending(visit, server, table, end, words):
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_an_ending_says_who_how_and_at_what_total(visit, memory_server, ending):
+def test_an_ending_says_who_how_and_at_what_total(visit, local_server, ending):
     (ends_so, rules, players, *choose), words = ENDINGS[ending]
     seed, (*moves, last) = match_that(ends_so, rules, players, *choose)
-    table = create(memory_server.api, rules, players, seed=seed)
+    table = create(local_server.api, rules, players, seed=seed)
     for move in moves:
         table.move(move)
-    check_ending(visit, memory_server, table, lambda: table.move(last), words)
+    check_ending(visit, local_server, table, lambda: table.move(last), words)
 
 
-def test_resigning_with_a_card_led(visit, memory_server):
-    table = create(memory_server.api, BinoklisRules(), 2, seed=2)
+def test_resigning_with_a_card_led(visit, local_server):
+    table = create(local_server.api, BinoklisRules(), 2, seed=2)
     table.move()
-    check_ending(visit, memory_server, table, lambda: table.Resign(1), r"(Bo|You) resigned at \d+")
+    check_ending(visit, local_server, table, lambda: table.Resign(1), r"(Bo|You) resigned at \d+")
 
 
-def test_running_out_of_time(visit, memory_server):
+def test_running_out_of_time(visit, local_server):
     forfeit = {"clock": {"initial": {"seconds": 1}}, "on_timeout": "ON_TIMEOUT_FORFEIT"}
     seats = [{"name": "Ana"}, {"name": "Bo"}]
-    table = memory_server.api.create("binoklis", seats, fair_shuffle=True, **forfeit)
-    player = visit(memory_server.url, ticket=ticket(table, 1))
+    table = local_server.api.create("binoklis", seats, fair_shuffle=True, **forfeit)
+    player = visit(local_server.url, ticket=ticket(table, 1))
     player.page.get_by_text("Shuffling").wait_for()
     table.Cut(0, cut=b"1")
     expect(player.dialog).to_contain_text(re.compile(r"You won!Ana ran out of time at 0"))
@@ -177,28 +177,28 @@ MANY_MELDS = "KH QH KS QS KD QD KC QC JD AH TH JH"
 
 
 @pytest.mark.parametrize("locale", LOCALES)
-def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, memory_server, locale):
+def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, local_server, locale):
     """With four players, they are declared with three cards already on the table."""
     rest = deck("binoklis", MANY_MELDS, "9H")[12:]
     decks = [{"cards": [*rest[:24], *MANY_MELDS.split(), *rest[24:]]}]
-    table = create(memory_server.api, BinoklisRules(target=10_000), 4, decks=decks)
+    table = create(local_server.api, BinoklisRules(target=10_000), 4, decks=decks)
     while table.state().position.to_move != 2:
         table.move(
             next(move for move in table.state(table.state().position.to_move).legal_moves if move.play.card).notation
         )
     state = table.state(2)
     assert sum(move.HasField("declare") for move in state.legal_moves) == 9
-    player = visit(memory_server.url, screen="small", ticket=ticket(table, 2), locale=locale)
+    player = visit(local_server.url, screen="small", ticket=ticket(table, 2), locale=locale)
     player.wait()
     tap_move(player, state, next(move for move in state.legal_moves if move.notation == "four:K"))
 
 
 @pytest.mark.parametrize("cards", [13, 30, 50])
-def test_a_crowded_table_is_all_in_reach(visit, memory_server, cards):
+def test_a_crowded_table_is_all_in_reach(visit, local_server, cards):
     match = big_table(cards, seed=1)
-    table = create(memory_server.api, TabinetRules(), 2, seed=1)
+    table = create(local_server.api, TabinetRules(), 2, seed=1)
     for move in match.position(0).history:
         table.move(move)
-    player = visit(memory_server.url, screen="small", ticket=ticket(table, match.to_move))
+    player = visit(local_server.url, screen="small", ticket=ticket(table, match.to_move))
     player.wait()
     player.check_layout("play", *(f"table-{card}" for card in match.position(0).table))

@@ -25,7 +25,7 @@ def firefox():
 
 
 @pytest.mark.parametrize(("game", "target"), [pytest.param("tabinet", "4", marks=pytest.mark.long), ("binoklis", "60")])
-def test_a_match_its_shuffle_and_its_replay(firefox, memory_server, game, target):
+def test_a_match_its_shuffle_and_its_replay(firefox, local_server, game, target):
     errors, waiting = [], WebDriverWait(firefox, 30, 0.02)
     firefox.script.add_javascript_error_handler(errors.append)
 
@@ -37,7 +37,7 @@ def test_a_match_its_shuffle_and_its_replay(firefox, memory_server, game, target
             time.sleep(DOUBLE_TAP_SECONDS * (key in ("yes", "continue", "menu", "verify", "close", "replay")))
             find(f'[data-key="{key}"]').click()
 
-    firefox.get(memory_server.url)
+    firefox.get(local_server.url)
     firefox.execute_script(Path(__file__).with_name("probes.js").read_text())
     firefox.execute_script("localStorage.pace = JSON.stringify('instant')")
     press(game)

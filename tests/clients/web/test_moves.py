@@ -29,9 +29,9 @@ def double_tap(player, key):
         player.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
-def test_a_capture_is_built_by_keyboard_with_its_sum_shown_and_a_burn_is_asked_about(visit, memory_server):
+def test_a_capture_is_built_by_keyboard_with_its_sum_shown_and_a_burn_is_asked_about(visit, local_server):
     table, player = sit(
-        visit, memory_server, "tabinet", CAPTURES, options={"target": 2, "refusals": 0}, pace="quick", screen="desktop"
+        visit, local_server, "tabinet", CAPTURES, options={"target": 2, "refusals": 0}, pace="quick", screen="desktop"
     )
     keys = player.page.keyboard
     for key in ("ArrowLeft", "Enter"):
@@ -55,19 +55,19 @@ def test_a_capture_is_built_by_keyboard_with_its_sum_shown_and_a_burn_is_asked_a
     expect(player.page.get_by_role("dialog", name="You won!")).to_contain_text("Card points")
 
 
-def test_points_that_are_due_are_counted_and_a_burn_by_them_is_asked_about(visit, memory_server):
+def test_points_that_are_due_are_counted_and_a_burn_by_them_is_asked_about(visit, local_server):
     """Seat 0 can take 27 cards or more at once, with so many points that the 3 for cards will burn it."""
     match = big_table(46, seed=1)
-    trial = memory_server.api.create(options={"target": 1000}, seed=1)
+    trial = local_server.api.create(options={"target": 1000}, seed=1)
     for move in (history := match.position(0).history):
         trial.move(move)
     state = trial.state(match.to_move, with_effects=True)
     move, effect = max(zip(state.legal_moves, state.effects, strict=True), key=lambda pair: pair[1].cards_taken)
     assert effect.cards_taken >= 27
-    table = memory_server.api.create(options={"target": effect.total + 2}, seed=1)
+    table = local_server.api.create(options={"target": effect.total + 2}, seed=1)
     for each in history:
         table.move(each)
-    player = visit(memory_server.url, ticket=ticket(table, match.to_move))
+    player = visit(local_server.url, ticket=ticket(table, match.to_move))
     player.press(f"hand-{move.play.card}", *(f"table-{card}" for card in move.play.capture), "play")
     expect(player.dialog).to_contain_text(f"When this deal ends you will have {effect.total + 3}")
     player.press("yes")
@@ -75,9 +75,9 @@ def test_points_that_are_due_are_counted_and_a_burn_by_them_is_asked_about(visit
     expect(player[f"seat-{match.to_move}"]).not_to_contain_text("to go")
 
 
-def test_the_server_judges_a_capture_that_it_has_not_listed(visit, memory_server):
+def test_the_server_judges_a_capture_that_it_has_not_listed(visit, local_server):
     match = big_table(30, seed=1)
-    table = memory_server.api.create(options={"target": 1000}, seed=1)
+    table = local_server.api.create(options={"target": 1000}, seed=1)
     for move in match.position(0).history:
         table.move(move)
     state = table.state(0)
@@ -86,7 +86,7 @@ def test_the_server_judges_a_capture_that_it_has_not_listed(visit, memory_server
     twin = next(card for card in largest.capture if card[0] == largest.card[0])
     rest = frozenset(largest.capture) - {twin}
     assert state.more_legal_moves and rest not in listed
-    player = visit(memory_server.url, ticket=ticket(table), screen="phone")
+    player = visit(local_server.url, ticket=ticket(table), screen="phone")
     odd = next(card for card in sorted(rest) if card[0] not in ("A", largest.card[0]))
     player.press(f"hand-{largest.card}", *(f"table-{card}" for card in sorted(rest - {odd})), "play")
     expect(player.caption).to_contain_text("do not split into groups")
@@ -96,23 +96,23 @@ def test_the_server_judges_a_capture_that_it_has_not_listed(visit, memory_server
     assert set(made[3:].split("+")) == rest
 
 
-def test_a_barred_card_says_why(visit, memory_server):
-    table = memory_server.api.create("binoklis", [{}] * 4, seed=1)
+def test_a_barred_card_says_why(visit, local_server):
+    table = local_server.api.create("binoklis", [{}] * 4, seed=1)
     table.move(table.state(0).position.hand[0])
     barred = table.state(1, with_effects=True).blocked[0]
-    player = visit(memory_server.url, ticket=ticket(table, 1), screen="phone", locale="ro")
+    player = visit(local_server.url, ticket=ticket(table, 1), screen="phone", locale="ro")
     player.wait()
     player.press(f"hand-{barred.card}")
     expect(player.caption).to_contain_text("trebuie să răspunzi la culoare")
     expect(player["play"]).to_be_disabled()
 
 
-def test_melds_show_their_points_and_one_that_spoils_a_better_is_asked_about(visit, memory_server):
+def test_melds_show_their_points_and_one_that_spoils_a_better_is_asked_about(visit, local_server):
     """With four players there is no stock, and a seat declares all its melds before its first card."""
-    table = memory_server.api.create(
+    table = local_server.api.create(
         "binoklis", [{}] * 4, decks=[{"cards": deck("binoklis", " ".join(GRAND[:12]), "9H")}]
     )
-    player = visit(memory_server.url, ticket=ticket(table), screen="phone")
+    player = visit(local_server.url, ticket=ticket(table), screen="phone")
     expect(player.caption).to_contain_text("You can declare")
     options = player.page.locator(".options button")
     expect(options).to_have_text(["Grand binoklis+180", "Binoklis+40", "Marriage in spades+20"])
@@ -126,9 +126,9 @@ def test_melds_show_their_points_and_one_that_spoils_a_better_is_asked_about(vis
     expect(player["seat-0"].locator(".total")).to_have_text("200")
 
 
-def test_the_keyboard_keeps_its_place_in_the_meld_step_and_a_held_key_plays_nothing(visit, memory_server):
+def test_the_keyboard_keeps_its_place_in_the_meld_step_and_a_held_key_plays_nothing(visit, local_server):
     options = {"declare_before_draw": True}
-    table, player = sit(visit, memory_server, "binoklis", GRAND, "AC JC", options, screen="desktop")
+    table, player = sit(visit, local_server, "binoklis", GRAND, "AC JC", options, screen="desktop")
     keys = player.page.keyboard
     expect(player["move-grand-binoklis"]).to_be_focused()
     expect(player.caption).to_contain_text("Pick a meld to declare, or draw")
@@ -143,8 +143,8 @@ def test_the_keyboard_keeps_its_place_in_the_meld_step_and_a_held_key_plays_noth
     assert player.page.locator(".picked").count() == 0
 
 
-def test_a_double_tap_spends_one_refusal_and_does_not_answer_the_question_that_it_raises(visit, memory_server):
-    table, player = sit(visit, memory_server, "tabinet", CAPTURES)
+def test_a_double_tap_spends_one_refusal_and_does_not_answer_the_question_that_it_raises(visit, local_server):
+    table, player = sit(visit, local_server, "tabinet", CAPTURES)
     player.press("move-refuse")
     double_tap(player, "play")
     expect(player["seat-0"]).to_contain_text("Refuse the table")
@@ -158,8 +158,8 @@ def test_a_double_tap_spends_one_refusal_and_does_not_answer_the_question_that_i
     assert player.dialog.count() == 0
 
 
-def test_a_late_hint_leaves_the_pick_alone(visit, memory_server):
-    _, player = sit(visit, memory_server, "tabinet", CAPTURES)
+def test_a_late_hint_leaves_the_pick_alone(visit, local_server):
+    _, player = sit(visit, local_server, "tabinet", CAPTURES)
     held = []
     player.page.route("**/SuggestMove", lambda route: held.append(route))
     player.press("hint", "hand-5C")
@@ -171,9 +171,9 @@ def test_a_late_hint_leaves_the_pick_alone(visit, memory_server):
     expect(player["hand-KS"]).to_have_attribute("aria-pressed", "true")
 
 
-def test_last_moves_the_log_and_the_score_sheet_outlast_a_reload(visit, memory_server):
+def test_last_moves_the_log_and_the_score_sheet_outlast_a_reload(visit, local_server):
     cards = deck("tabinet", "KS 5C 9H 2D 2H 2S  5D 9D 6S 7C 7D 7H  KC TD 4H KD")
-    table, player = sit(visit, memory_server, "tabinet", cards, "KS:KC+KD+TD+4H 5D 5C:5D 9D 2D 6S", {"target": 1000})
+    table, player = sit(visit, local_server, "tabinet", cards, "KS:KC+KD+TD+4H 5D 5C:5D 9D 2D 6S", {"target": 1000})
     expect(player["seat-1"].locator(".last")).to_have_text(re.compile("^6♠"))
     for move in ("9H:9D", "7C"):
         table.move(move)
@@ -188,15 +188,15 @@ def test_last_moves_the_log_and_the_score_sheet_outlast_a_reload(visit, memory_s
     assert sum(map(int, counts)) == 52
 
 
-def test_cancelled_tablas_are_on_the_score_sheet(visit, memory_server):
+def test_cancelled_tablas_are_on_the_score_sheet(visit, local_server):
     cards = deck("tabinet", "KS 5C 9H 2D 2H 2S  6D 5D 6S 7C 7D 7H  KC TD 4H KD")
-    table, player = sit(visit, memory_server, "tabinet", cards, "KS:KC+KD+TD+4H 6D 5C 6S:6D 2D 7C:2D+5C")
+    table, player = sit(visit, local_server, "tabinet", cards, "KS:KC+KD+TD+4H 6D 5C 6S:6D 2D 7C:2D+5C")
     table.Resign(1)
     expect(player.dialog.get_by_role("row", name="Tablas cancelled").locator("td")).to_have_text(["1", "1"])
 
 
-def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, memory_server):
-    player = visit(memory_server.url, screen="phone")
+def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, local_server):
+    player = visit(local_server.url, screen="phone")
     player.start("binoklis", level="level2")
     player.wait()
     player.resign()
@@ -219,9 +219,9 @@ def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, mem
     player.forgive()
 
 
-def test_a_seat_on_autopilot_can_be_taken_back(visit, memory_server):
-    table = memory_server.api.create(seats=[{}, bot()])
+def test_a_seat_on_autopilot_can_be_taken_back(visit, local_server):
+    table = local_server.api.create(seats=[{}, bot()])
     table.SetAutopilot(0, expected_version=1, **bot())
-    player = visit(memory_server.url, ticket=ticket(table))
+    player = visit(local_server.url, ticket=ticket(table))
     player.press("take back")
     assert player.wait() == "turn"

@@ -22,8 +22,8 @@ def test_the_source_is_typed_linted_and_formatted(web_tools):
 
 
 @pytest.fixture
-def words(visit, memory_server):
-    page = visit(memory_server.url).page
+def words(visit, local_server):
+    page = visit(local_server.url).page
     return json.loads(page.evaluate("import('./base/language.js').then((it) => JSON.stringify(it.LANGUAGES))"))
 
 
@@ -61,8 +61,8 @@ def test_every_phrase_that_the_source_names_exists(words):
     assert len(named) > 100 and named <= set(words["en"])
 
 
-def test_errors_checks_and_the_prompt_are_in_the_players_language(visit, memory_server):
-    player = visit(memory_server.url, screen="small", locale="lt")
+def test_errors_checks_and_the_prompt_are_in_the_players_language(visit, local_server):
+    player = visit(local_server.url, screen="small", locale="lt")
     player.start("tabinet", target="0")
     expect(player.page.locator("#notice")).to_have_text("Tikslas turi būti sveikasis skaičius nuo 1 iki 1000.")
     player.press("have a code", "join")
@@ -81,8 +81,8 @@ def test_errors_checks_and_the_prompt_are_in_the_players_language(visit, memory_
 
 
 @pytest.mark.parametrize("game", ["tabinet", "binoklis"])
-def test_axe_finds_nothing_serious_on_any_screen(visit, memory_server, web_tools, game):
-    player, found = visit(memory_server.url, screen="phone"), []
+def test_axe_finds_nothing_serious_on_any_screen(visit, local_server, web_tools, game):
+    player, found = visit(local_server.url, screen="phone"), []
     player.page.add_init_script(path=web_tools / "node_modules/axe-core/axe.min.js")
     player.page.reload()
 

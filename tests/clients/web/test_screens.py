@@ -47,15 +47,15 @@ def check_nothing_hidden(player, api):
 
 
 @pytest.mark.parametrize(("game", "target", "screen"), [("tabinet", "15", "phone"), ("binoklis", "150", "desktop")])
-def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, memory_server, game, target, screen):
-    player = visit(memory_server.url, screen=screen)
+def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, local_server, game, target, screen):
+    player = visit(local_server.url, screen=screen)
     player.overhear()
     player.start(game, target=target, level="easy")
     player.wait()
     player.page.reload()
     steps = Counter(iter(player.step, "over"))
     assert steps["turn"] and steps["dialog"]
-    check_nothing_hidden(player, memory_server.api)
+    check_nothing_hidden(player, local_server.api)
     player.press("menu", "verify")
     expect(player.dialog).to_contain_text(re.compile("checks out.*This browser cut the cards"))
     first = player.match_id
@@ -67,7 +67,7 @@ def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, memory
 @pytest.mark.parametrize(
     ("game", "form"), [pytest.param("tabinet", {}, marks=pytest.mark.long), ("binoklis", {"preset": "pinochle"})]
 )
-def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, memory_server, game, form):
+def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, local_server, game, form):
     def verdict_if(rpc, forge):
         def answer(route):
             forge(reply := route.fetch().json())
@@ -84,7 +84,7 @@ def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, mem
         hand = next(event["cardsDealt"]["cards"] for event in reply["events"] if "cards" in event.get("cardsDealt", ()))
         hand[0] = "AS" if hand[0] != "AS" else "AH"
 
-    player = visit(memory_server.url)
+    player = visit(local_server.url)
     player.start(game, **form)
     for _ in range(12):
         player.step()
@@ -97,11 +97,11 @@ def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, mem
     assert "of deal 1 do not follow" in verdict_if("GetState", deal_another_hand)
 
 
-def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, memory_server):
-    table = memory_server.api.create("binoklis", [{}, bot("hard")], {"target": 300}, seed=3, bot_seed=3)
+def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, local_server):
+    table = local_server.api.create("binoklis", [{}, bot("hard")], {"target": 300}, seed=3, bot_seed=3)
     while not (state := table.state(0, wait_for_turn=True)).HasField("result"):
         table.move(next(move.notation for move in state.legal_moves if move.HasField("play")))
-    player = visit(memory_server.url, ticket=ticket(table), screen="small")
+    player = visit(local_server.url, ticket=ticket(table), screen="small")
     player.press("review")
     expect(player["mistake-1"]).to_contain_text(re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+Played .*It .*Better "))
     expect(player.page.locator(".chart g path").first).to_have_attribute("d", re.compile(r"V\d"))
@@ -118,8 +118,8 @@ def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, memory_se
     assert player.wait() == "turn" and player.cards(".hand") == hand and player.match_id != table.id
 
 
-def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, memory_server):
-    api = memory_server.api
+def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, local_server):
+    api = local_server.api
     guest = api.CreatePlayer(name="Ana")
     created = api.CreateMatch(
         guest.player_token, rules={"tabinet": {"target": 5}}, seats=[{}, bot()], ttl={"seconds": 4}
@@ -128,7 +128,7 @@ def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, memory_
         Table(api, created).play_out() and api.GetRecord(guest.player_token, match_id=created.match_id).record.moves
     )
     time.sleep(4.2)
-    player = visit(f"{memory_server.url}/#player={guest.player_token}", screen="phone")
+    player = visit(f"{local_server.url}/#player={guest.player_token}", screen="phone")
     player.press("accept", created.match_id)
     for move in range(moves):
         expect(player.caption).to_contain_text(f"Move {move} of {moves}")
@@ -141,8 +141,8 @@ def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, memory_
 @pytest.mark.parametrize(
     ("game", "preset"), [("tabinet", ""), ("tabinet", "tablic"), ("binoklis", ""), ("binoklis", "pinochle")]
 )
-def test_a_guided_deal_teaches_as_it_goes(visit, memory_server, game, preset):
-    player, tips = visit(memory_server.url, screen="small"), []
+def test_a_guided_deal_teaches_as_it_goes(visit, local_server, game, preset):
+    player, tips = visit(local_server.url, screen="small"), []
     player.start(game, "how", preset=preset)
     player.press("lesson")
     expect(player.dialog).to_contain_text("short match")
@@ -159,16 +159,16 @@ def test_a_guided_deal_teaches_as_it_goes(visit, memory_server, game, preset):
     expect(player["lobby"]).to_have_text("New match")
 
 
-def test_undo_keeps_the_tips_of_a_guided_deal(visit, memory_server):
-    player = visit(memory_server.url)
+def test_undo_keeps_the_tips_of_a_guided_deal(visit, local_server):
+    player = visit(local_server.url)
     player.press("how", "lesson")
     assert [player.step(), player.step(), player.wait()] == ["dialog", "turn", "turn"]
     player.press("undo")
     expect(player.caption).to_contain_text("Tap a card in your hand")
 
 
-def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, memory_server):
-    first, second = visit(memory_server.url), visit(memory_server.url)
+def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, local_server):
+    first, second = visit(local_server.url), visit(local_server.url)
     for player in (first, second):
         player.press("daily")
         for _ in range(3):
@@ -262,8 +262,8 @@ def test_a_sure_rating_is_on_the_leaderboard(visit, serve):
     player.check_layout("pool")
 
 
-def test_one_who_tires_of_the_queue_gets_a_bot(visit, memory_server):
-    player = visit(memory_server.url, screen="small", locale="sr")
+def test_one_who_tires_of_the_queue_gets_a_bot(visit, local_server):
+    player = visit(local_server.url, screen="small", locale="sr")
     player.press("online")
     expect(player.page.locator(".panel")).to_contain_text("Tablić, 2 igrača")
     player.press("bot instead")
@@ -271,8 +271,8 @@ def test_one_who_tires_of_the_queue_gets_a_bot(visit, memory_server):
     expect(player["home"]).to_have_text("‹ Tablić")
 
 
-def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit, memory_server):
-    phone = visit(memory_server.url, screen="phone")
+def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit, local_server):
+    phone = visit(local_server.url, screen="phone")
     phone.start("binoklis", "invite", name="Ana")
     waiting = phone.match_id
     phone.press("home")
@@ -286,7 +286,7 @@ def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit,
     desktop.press("accept")
     expect(desktop.page.locator(".row")).to_contain_text(["Your turn", "Waiting for players"])
     expect(desktop[playing]).to_contain_text("Pinochle · Bot")
-    desktop.page.goto(f"{memory_server.url}/#watch={playing}&token={phone.kept(f'match {playing}')['spectatorToken']}")
+    desktop.page.goto(f"{local_server.url}/#watch={playing}&token={phone.kept(f'match {playing}')['spectatorToken']}")
     assert desktop.wait() == "turn" and desktop.cards(".hand") == hand
 
     phone.press("close")
@@ -303,17 +303,17 @@ def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit,
 
 
 @pytest.mark.parametrize("name", ["match", "watch", "find", "replay", "review", "leaderboard", "player"])
-def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, memory_server, name):
-    player = visit(f"{memory_server.url}/#{name}=%00ą/x")
+def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, local_server, name):
+    player = visit(f"{local_server.url}/#{name}=%00ą/x")
     expect(player.page.locator(".panel [role=alert]")).not_to_contain_text("Something went wrong")
     player.press("lobby", "more")
     player.forgive()
 
 
-def test_a_rated_rematch_that_nobody_accepts_says_so(visit, memory_server):
-    ana, bo = Person(memory_server.api), Person(memory_server.api, "Bo")
+def test_a_rated_rematch_that_nobody_accepts_says_so(visit, local_server):
+    ana, bo = Person(local_server.api), Person(local_server.api, "Bo")
     (table := rated_table([ana, bo], "pinochle")).Resign(bo.token)
-    player = visit(f"{memory_server.url}/#player={ana.token}")
+    player = visit(f"{local_server.url}/#player={ana.token}")
     player.press("accept", table.id, "rematch")
     player["leave"].wait_for()
     table.Rematch(ana.token, withdraw=True)  # as the server does after a minute
@@ -323,8 +323,8 @@ def test_a_rated_rematch_that_nobody_accepts_says_so(visit, memory_server):
     player.forgive()
 
 
-def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_up(visit, memory_server):
-    host = visit(memory_server.url)
+def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_up(visit, local_server):
+    host = visit(local_server.url)
     host.start("tabinet", "invite", players="3", friends="2", name="Ana")
     invite = host["invite-link"].input_value()
     guest = visit(invite, screen="phone")
@@ -406,8 +406,8 @@ def test_a_player_whom_the_server_has_forgotten_starts_afresh(visit, serve):
     player.forgive()
 
 
-def test_the_bots_can_be_watched_under_house_rules(visit, memory_server):
-    player = visit(memory_server.url)
+def test_the_bots_can_be_watched_under_house_rules(visit, local_server):
+    player = visit(local_server.url)
     player.start("binoklis", "watch bots", preset="pinochle", players="3", level="easy", target="200")
     assert "dialog" in list(iter(player.step, "over"))
     expect(player.caption).to_contain_text(re.compile(r"Bot \d.* \d{3}\."))
@@ -416,8 +416,8 @@ def test_the_bots_can_be_watched_under_house_rules(visit, memory_server):
     expect(player.dialog).to_contain_text(re.compile("Double pinochle.*300"))
 
 
-def test_one_who_resigns_against_several_bots_is_not_made_to_watch_them(visit, memory_server):
-    player = visit(memory_server.url, pace="relaxed")
+def test_one_who_resigns_against_several_bots_is_not_made_to_watch_them(visit, local_server):
+    player = visit(local_server.url, pace="relaxed")
     player.start("binoklis", players="3", level="level1")
     player.wait()
     player.resign()

@@ -43,7 +43,7 @@ export async function asPlayer(signal, work) {
 }
 
 /**
- * Takes a seat as the player, or as nobody on a server that has no guests.
+ * Takes a seat as the player, or as nobody on a server that has no guests or no database.
  * @template T @param {AbortSignal} signal @param {(caller: Caller) => Promise<T>} work
  */
 export async function asPlayerOrNobody(signal, work) {
@@ -53,7 +53,7 @@ export async function asPlayerOrNobody(signal, work) {
       return work(caller);
     });
   } catch (error) {
-    if (error instanceof NoGuests) return work({ signal });
+    if (error instanceof NoGuests || isRefusal(error, "NO_DATABASE")) return work({ signal });
     throw error;
   }
 }

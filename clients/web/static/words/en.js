@@ -467,6 +467,7 @@ export default {
   "error MATCH_OVER": "The match is over.",
   "error MATCH_NOT_OVER": "The match is not over yet.",
   "error NO_REMATCH": "There can be no rematch of this match.",
+  "error NO_DATABASE": "This server keeps no players, so it has no ratings or online play here.",
   "error NEWER_FORMAT": "This match is from a newer server. Try again in a while.",
   "error ALREADY_CUT": "You have already cut the cards.",
   "error DEAL_IN_PLAY": "That has to wait until the deal is over.",

@@ -467,6 +467,7 @@ export default {
   "error MATCH_OVER": "Partija baigta.",
   "error MATCH_NOT_OVER": "Partija dar nebaigta.",
   "error NO_REMATCH": "Revanšas negalimas.",
+  "error NO_DATABASE": "Šis serveris nesaugo žaidėjų, todėl čia nėra reitingų ir žaidimo internetu.",
   "error NEWER_FORMAT": "Ši partija iš naujesnio serverio. Pabandykite vėliau.",
   "error ALREADY_CUT": "Kortas jau perkėlėte.",
   "error DEAL_IN_PLAY": "Teks palaukti dalijimo pabaigos.",

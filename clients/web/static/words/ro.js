@@ -472,6 +472,7 @@ export default {
   "error MATCH_OVER": "Partida s-a încheiat.",
   "error MATCH_NOT_OVER": "Partida nu s-a încheiat încă.",
   "error NO_REMATCH": "Revanșa nu este posibilă.",
+  "error NO_DATABASE": "Acest server nu păstrează jucători, deci aici nu există ratinguri sau joc online.",
   "error NEWER_FORMAT": "Partida este de pe un server mai nou. Încearcă mai târziu.",
   "error ALREADY_CUT": "Ai tăiat deja cărțile.",
   "error DEAL_IN_PLAY": "Trebuie să aștepți sfârșitul rundei.",

@@ -468,6 +468,7 @@ export default {
   "error MATCH_OVER": "Partija je završena.",
   "error MATCH_NOT_OVER": "Partija još nije završena.",
   "error NO_REMATCH": "Revanš nije moguć.",
+  "error NO_DATABASE": "Ovaj server ne čuva igrače, pa ovde nema rejtinga ni onlajn igre.",
   "error NEWER_FORMAT": "Ova partija je sa novijeg servera. Pokušajte kasnije.",
   "error ALREADY_CUT": "Već ste presekli karte.",
   "error DEAL_IN_PLAY": "To mora da sačeka kraj deljenja.",

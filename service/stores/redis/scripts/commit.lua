@@ -11,7 +11,7 @@ local found = redis.call("HMGET", key, "commit", "shelf", "invite")
 
 if found[1] == commit then
   -- This is a repeat. It writes all the same, so that a WAIT after it covers the first run.
-  redis.call("SET", partition .. "fence", now)
+  redis.call("SET", written_key, now)
   return { now, redis.call("PEXPIRETIME", key) }
 end
 if (found[1] or "") ~= parent then
@@ -44,7 +44,7 @@ end
 
 local invite = found[3]
 if parent == "" then
-  redis.call("HSETNX", clock_key, "looked_at", now) -- in case an outage comes before the next sweep
+  redis.call("HSETNX", sweep_key, "looked_at", now) -- in case an outage comes before the next sweep
   redis.call("DEL", key, log_key(id))
   if copied > 0 then
     redis.call("COPY", log_key(log_of), log_key(id))

@@ -8,7 +8,7 @@ if not found[1] and not found[2] then
 end
 if durable == "1" then
   -- WAIT covers only its own connection's writes, and with them all that came before.
-  redis.call("SET", partition .. "fence", now)
+  redis.call("SET", written_key, now)
 end
 local entries = {}
 if version ~= "0" and found[1] ~= known then

@@ -4,7 +4,8 @@
 -- they share its hash tag, and so its slot in a cluster.
 
 local partition = string.match(KEYS[1], "^.*}:")
-local due_key, clock_key = partition .. "due", partition .. "clock"
+local due_key, sweep_key, outbox_key = partition .. "due", partition .. "sweep", partition .. "outbox"
+local written_key = partition .. "written" -- set only to give WAIT something to wait for
 local statuses = { "waiting", "playing", "finished" }
 local time = redis.call("TIME")
 local now = time[1] * 1000 + math.floor(time[2] / 1000)

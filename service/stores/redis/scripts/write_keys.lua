@@ -4,6 +4,6 @@
 if not steps_allowed(1) then
   return { now, 0 }
 end
-redis.call("SET", partition .. "fence", now) -- so that a WAIT after this has a write to wait for
+redis.call("SET", written_key, now)
 take_steps(1)
 return { now, 1 }

@@ -1,4 +1,4 @@
-"""The keyspace of the in-process store."""
+"""The keyspace of the local store. It is read from memory, and each change goes into the journal too."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,6 +8,7 @@ from itertools import islice
 from sortedcontainers import SortedList
 
 from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Publish, Put, Rank, Scores, Unrank, Write
+from cardtable.service.stores.local.journal import Journal
 from cardtable.wire.errors import ServiceError
 
 _BYTES_FOR_A_KEY = 300
@@ -43,9 +44,11 @@ class _Ranking:
 _EMPTY = _Ranking()
 
 
-class MemoryKeyspace(Keyspace):
-    def __init__(self, now: Callable[[], int], publish: Callable[[str, bytes], None], room: Room) -> None:
-        self._now, self._publish, self._room = now, publish, room
+class LocalKeyspace(Keyspace):
+    def __init__(
+        self, part: int, journal: Journal, now: Callable[[], int], publish: Callable[[str, bytes], None], room: Room
+    ) -> None:
+        self._part, self._journal, self._now, self._publish, self._room = part, journal, now, publish, room
         self._values: dict[str, bytes] = {}
         self._expiries = _Ranking()
         self._rankings: dict[str, _Ranking] = {}
@@ -64,29 +67,27 @@ class MemoryKeyspace(Keyspace):
         found = self._ranking(key).order.irange(maximum=(score, ""), reverse=True)
         return [(member, its_score) for its_score, member in islice(found, limit)]
 
-    async def top(self, key: str, start: int, limit: int) -> list[str]:
-        order = self._ranking(key).order
-        end = max(len(order) - start, 0)
-        return [member for _, member in order.islice(max(end - limit, 0), end, reverse=True)]
-
-    async def place(self, key: str, member: str) -> int | None:
-        ranking = self._ranking(key)
-        if member not in ranking.scores:
-            return None
-        return len(ranking.order) - 1 - ranking.order.bisect_left((ranking.scores[member], member))
-
-    async def write(self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True) -> bool:
+    async def write(
+        self, writes: Sequence[Write], guards: Sequence[Guard] = (), *, durable: bool = True, even_if_full: bool = False
+    ) -> bool:
         if not all(map(self._holds, guards)):
             return False
-        if self._room.left < 0 and any(isinstance(write, Put) for write in writes):
-            raise ServiceError("STORE_FULL", "the in-process store has no more room for players", retry_after=5)
+        needs_room = not even_if_full and any(isinstance(write, Put) for write in writes)
+        if needs_room and self._room.left < 0:
+            raise ServiceError("STORE_FULL", "too many results and webhooks are waiting", retry_after=5)
+        self._journal.require_room(even_if_full=not needs_room)
         self.apply(writes)
+        if durable:
+            await self._journal.saved()
         return True
 
     async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
         now = self._now()
         leases = [Scores(key, member, now + ms) for member in self._ranking(key).due(now, limit)]
-        self.apply([Rank(*lease) for lease in leases])
+        for lease in leases:  # not in the file, since a lease ends with its process
+            self.rank(*lease)
+        if leases:  # what is about to be passed on must not be lost in a crash
+            await self._journal.saved()
         return leases
 
     def apply(self, writes: Sequence[Write]) -> None:
@@ -94,24 +95,35 @@ class MemoryKeyspace(Keyspace):
             match write:
                 case Put(key, value, ttl):
                     self._drop(key)
-                    self._values[key] = value
-                    self._room.left -= len(value) + _BYTES_FOR_A_KEY
-                    if ttl:
-                        self._expiries.add(key, self._now() + ttl)
+                    self.hold(key, value, expires_at := ttl and self._now() + ttl)
+                    self._save("keys", key, key, value, expires_at)
                 case Drop(key):
                     self._drop(key)
                 case Rank(key, member, score, only_if_ranked, unless_filled):
                     passed_over = only_if_ranked and member not in self._ranking(key).scores
                     if not passed_over and unless_filled not in self._rankings:
-                        if key not in self._rankings:
-                            self._rankings[key] = _Ranking()
-                        self._rankings[key].add(member, score)
-                case Unrank(key, member):
-                    self._ranking(key).discard(member)
-                    if not self._ranking(key).scores:
-                        self._rankings.pop(key, None)
+                        self.rank(key, member, score)
+                        self._save("ranks", f"{key} {member}", key, member, score)
+                case Unrank(key, member) if member in self._ranking(key).scores:
+                    self._rankings[key].discard(member)
+                    if not self._rankings[key].scores:
+                        del self._rankings[key]
+                    self._save("ranks", f"{key} {member}")
                 case Publish(topic, message):
                     self._publish(topic, message)
+
+    def hold(self, key: str, value: bytes, expires_at: int) -> None:
+        """In memory alone."""
+        self._values[key] = value
+        self._room.left -= len(value) + _BYTES_FOR_A_KEY
+        if expires_at:
+            self._expiries.add(key, expires_at)
+
+    def rank(self, key: str, member: str, score: float) -> None:
+        """In memory alone."""
+        if key not in self._rankings:
+            self._rankings[key] = _Ranking()
+        self._rankings[key].add(member, score)
 
     def has_due(self, key: str, now: int) -> bool:
         return key in self._rankings and self._rankings[key].order[0][0] <= now
@@ -132,7 +144,12 @@ class MemoryKeyspace(Keyspace):
         return self._ranking(guard.key).scores.get(guard.member) == guard.score
 
     def _drop(self, key: str) -> None:
-        self._rankings.pop(key, None)
-        self._expiries.discard(key)
         if key in self._values:
+            self._expiries.discard(key)
             self._room.left += len(self._values.pop(key)) + _BYTES_FOR_A_KEY
+            self._save("keys", key)
+
+    def _save(self, table: str, name: str, *columns: str | bytes | float) -> None:
+        """With no columns, the row is deleted."""
+        row_id = f"{self._part} {name}"
+        self._journal.batch.rows[table][row_id] = (row_id, self._part, *columns) if columns else None

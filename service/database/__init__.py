@@ -1,0 +1,1 @@
+"""The SQL database that holds what lasts: its schema, its migrations and the connections to it."""

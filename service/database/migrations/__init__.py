@@ -1,0 +1,1 @@
+"""Alembic's scripts. docs/storage.md says how to add one."""

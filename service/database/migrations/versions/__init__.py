@@ -1,0 +1,1 @@
+"""One module for each revision of the schema. None changes once it has been released."""

@@ -1,0 +1,83 @@
+"""How a SQLite file is opened, and how room is kept on its disk."""
+
+import contextlib
+import os
+import shutil
+import sqlite3
+import time
+from pathlib import Path
+
+LOG_EMPTIED_EVERY_SECONDS = 60
+_RESERVE_BYTES = 8 * 2**20  # twice what SQLite's write-ahead log grows to
+_LEAST_FREE_BYTES = 4 * 2**20
+_AMPLE_BYTES = 5 * 2**30
+_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",  # a commit survives a power cut
+    "secure_delete = ON",
+    "foreign_keys = ON",
+)
+
+
+def connect(path: Path | None, busy_seconds: float) -> sqlite3.Connection:
+    """With no path, it is in memory. The caller begins its own transactions."""
+    connection = sqlite3.connect(
+        path or ":memory:", busy_seconds, isolation_level=None, check_same_thread=False, cached_statements=512
+    )
+    if connection.execute("PRAGMA page_count").fetchall() == [(0,)]:
+        connection.execute("PRAGMA auto_vacuum = FULL")  # what is deleted goes back to the disk
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+    return connection
+
+
+def create_private(path: Path) -> None:
+    """Unless it is there. Only its owner can read it, and SQLite gives its log the same mode."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+
+
+def is_out_of_room(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+
+
+class Disk:
+    """SQLite needs room even to delete. So a reserve file holds some, and is given up when the disk fills.
+
+    The disk counts as full for as long as there is no room for that file. With no path, it is never full.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self._path, self._reserve = path, path and path.with_name(f"{path.name}-reserve")
+        self._log_emptied_at = time.monotonic()
+        self.is_full = False
+        self.share_used = 0.0
+        """A large disk counts as empty while it has 5 GB free."""
+
+    def tend(self) -> None:
+        """Call it every second, in a thread."""
+        if not (self._path and self._reserve):
+            return
+        total, _, free = shutil.disk_usage(self._path.parent)
+        if free < _LEAST_FREE_BYTES:
+            self.give_up_reserve()
+        elif free > _RESERVE_BYTES + 2 * _LEAST_FREE_BYTES and not self._reserve.exists():
+            with contextlib.suppress(OSError):  # the next look finds the disk full
+                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # zeros might take no room
+        self.is_full = not self._reserve.exists()
+        self.share_used = 1 if self.is_full else max(1 - free / min(total, _AMPLE_BYTES), 0)
+        if self.is_full or time.monotonic() - self._log_emptied_at > LOG_EMPTIED_EVERY_SECONDS:
+            self._empty_log()
+
+    def give_up_reserve(self) -> None:
+        if self._reserve:
+            self._reserve.unlink(missing_ok=True)
+            self.is_full = True
+
+    def _empty_log(self) -> None:
+        """What was deleted stays in SQLite's write-ahead log until then. It waits for nobody, such as a backup."""
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(self._path, busy_seconds=0)) as connection:
+            [(is_busy, *_)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            if not is_busy:
+                self._log_emptied_at = time.monotonic()
