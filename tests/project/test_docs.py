@@ -61,7 +61,7 @@ def cells(page, heading):
 
 def test_the_flags_have_the_defaults_that_the_manual_gives():
     settings = {f"`--{setting.name.replace('_', '-')}`": setting for setting in fields(Settings)}
-    worked_out_at_start = {"`--rate-limit`", "`--search-threads`", "`--data`", "`--redis-replicas`"}
+    worked_out_at_start = {"`--rate-limit`", "`--search-threads`", "`--data`", "`--database`", "`--redis-replicas`"}
     rows = {flags: row[0] for flags, row in cells("operations.md", "Settings").items() if flags.startswith("`--")}
     assert len(rows) > 25
     for flags, defaults in rows.items():

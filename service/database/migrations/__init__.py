@@ -1,1 +1,1 @@
-"""Alembic's scripts. docs/storage.md says how to add one."""
+"""Alembic's scripts. docs/database.md says how to add one."""

@@ -6,7 +6,7 @@ import logging
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
@@ -35,6 +35,7 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _ROWS_AT_ONCE = 100  # a statement for each row would have to win the interpreter back from the event loop each time
+_SPACING_SECONDS = 0.005
 _RETRY_SECONDS = 0.25
 _TEND_SECONDS = 1
 
@@ -83,7 +84,8 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._held = ExitStack()
-        self._tended_at = time.monotonic()
+        self._tended_at = self._last_begun_at = time.monotonic()
+        self._last_matches: Set[int | str] = set()
 
     async def open(self) -> None:
         """Raises ValueError if the file cannot be used."""
@@ -160,12 +162,21 @@ class Journal:
 
     async def _write_all(self) -> None:
         while batch := self._next:
+            await self._gather(batch)
             self._in_hand, self._next = batch, None
             while not await self._try_to_write(batch):  # noqa: ASYNC110
                 await asyncio.sleep(_RETRY_SECONDS)
             self.written += 1
             self._wake(batch)
         self._writer = self._in_hand = None
+
+    async def _gather(self, batch: Batch) -> None:
+        """A transaction costs as much as half a move, so they are spaced out, unless just one match is being played."""
+        matches = batch.rows["matches"].keys()
+        is_alone = len(matches) <= 1 and matches <= self._last_matches
+        if not is_alone and (early := self._last_begun_at + _SPACING_SECONDS - time.monotonic()) > 0:
+            await asyncio.sleep(early)
+        self._last_begun_at, self._last_matches = time.monotonic(), matches
 
     async def _try_to_write(self, batch: Batch) -> bool:
         try:
