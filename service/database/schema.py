@@ -1,13 +1,15 @@
 """The tables, the same on SQLite and PostgreSQL. Times are milliseconds on the store's clock."""
 
+from functools import cache
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    Connection,
     Double,
     ForeignKey,
     Index,
+    Insert,
     Integer,
     LargeBinary,
     MetaData,
@@ -103,6 +105,11 @@ seats = Table(
 """The players' seats in finished matches."""
 
 
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that can be given an ON CONFLICT, which the two databases write alike."""
-    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+@cache
+def upsert(dialect: str, table: Table, *changed: str, adding: bool = False) -> Insert:
+    """An INSERT for a row that may be there. If so, only the `changed` columns are set, or with `adding` added to."""
+    insert = postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+    if not changed:
+        return insert.on_conflict_do_nothing()
+    values = {name: table.c[name] + insert.excluded[name] if adding else insert.excluded[name] for name in changed}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)

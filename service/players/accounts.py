@@ -17,6 +17,9 @@ _KEYS: BindParameter[str] = bindparam("keys", expanding=True)
 _WITH_RATINGS = select(players, ratings).outerjoin(ratings).where(players.c.key.in_(_KEYS))
 _OPEN_MATCHES = select(open_matches).where(open_matches.c.player_key.in_(_KEYS))
 _LOCK = select(players.c.key).where(players.c.key.in_(_KEYS)).order_by(players.c.key).with_for_update()
+_UNLIST = open_matches.delete().where(
+    open_matches.c.player_key.in_(_KEYS), open_matches.c.match_id.in_(bindparam("match_ids", expanding=True))
+)
 _CHANGE = players.update().where(players.c.key == bindparam("player_key"))
 
 
@@ -71,8 +74,12 @@ def lock(connection: Connection, keys: Collection[str]) -> dict[str, Account]:
 
 def lock_or_make(connection: Connection, keys: Collection[str]) -> dict[str, Account]:
     blanks = [{column.name: getattr(Account(key), column.name) for column in players.c} for key in sorted(keys)]
-    connection.execute(upsert(connection, players).on_conflict_do_nothing(), blanks)
+    connection.execute(upsert(connection.dialect.name, players), blanks)
     return lock(connection, keys)
+
+
+def unlist(connection: Connection, keys: list[str], match_ids: list[str]) -> None:
+    connection.execute(_UNLIST, {"keys": keys, "match_ids": match_ids})
 
 
 def change(connection: Connection, account: Account, **columns: Any) -> None:

@@ -7,14 +7,17 @@ import zlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
-from cardtable.service.database.schema import matches, open_matches, players, seats, upsert
+from cardtable.service.database.schema import matches, players, seats, upsert
 from cardtable.service.players import accounts, leaderboards
 from cardtable.service.players.accounts import Account, is_bound_to
 from cardtable.service.players.ratings import apply_change, skill_in
 from cardtable.service.players.stored_pb2 import Kept, Skill
 from cardtable.v1.match_pb2 import MatchSummary, Record
+
+_COUNTED = select(seats.c.seat).where(seats.c.match_id == bindparam("match_id"), seats.c.number > 0)
+_SEAT_OF = select(seats.c.seat).where(seats.c.match_id == bindparam("match_id"), seats.c.player_key == bindparam("key"))
 
 
 class Outcome(NamedTuple):
@@ -56,13 +59,12 @@ def store_match(connection: Connection, summary: MatchSummary, packed_record: by
         "summary": summary.SerializeToString(),
         "record": packed_record,
     }
-    connection.execute(upsert(connection, matches).on_conflict_do_nothing(), row)
+    connection.execute(upsert(connection.dialect.name, matches), row)
 
 
 def store_seat(connection: Connection, match_id: str, seat: int, key: str, number: int, change: int | None) -> None:
-    entry = {"number": number, "rating_change": change}
-    adding = upsert(connection, seats).values(match_id=match_id, seat=seat, player_key=key, **entry)
-    connection.execute(adding.on_conflict_do_update(index_elements=seats.primary_key, set_=entry))
+    row = {"match_id": match_id, "seat": seat, "player_key": key, "number": number, "rating_change": change}
+    connection.execute(upsert(connection.dialect.name, seats, "number", "rating_change"), row)
 
 
 def count_result(
@@ -78,7 +80,7 @@ def count_result(
     }
     if seated or keeps_all:
         store_match(connection, kept.summary, packed_record)
-    counted = set(connection.scalars(select(seats.c.seat).where(seats.c.match_id == match_id, seats.c.number > 0)))
+    counted = set(connection.scalars(_COUNTED, {"match_id": match_id}))
     skills = []
     for seat, account in seated.items():
         if seat in counted:
@@ -92,8 +94,7 @@ def count_result(
         accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
         store_seat(connection, match_id, seat, account.key, account.finished_matches, change)
     leaderboards.set_skills(connection, skills)
-    listed = open_matches.c.player_key.in_([each.key for each in seated.values()]), open_matches.c.match_id == match_id
-    connection.execute(open_matches.delete().where(*listed))
+    accounts.unlist(connection, [each.key for each in seated.values()], [match_id])
     return known
 
 
@@ -119,9 +120,11 @@ def record_of(connection: Connection, match_id: str, key: str) -> tuple[Record, 
         return None
     record = Record.FromString(zlib.decompress(row.record))
     record.seats.extend(_named(connection, {match_id: row.summary})[match_id].seats)
-    return record, connection.scalar(
-        select(seats.c.seat).where(seats.c.match_id == match_id, seats.c.player_key == key)
-    )
+    return record, seat_of(connection, match_id, key)
+
+
+def seat_of(connection: Connection, match_id: str, key: str) -> int | None:
+    return connection.scalar(_SEAT_OF, {"match_id": match_id, "key": key})
 
 
 def matches_of(connection: Connection, key: str, limit: int) -> list[str]:

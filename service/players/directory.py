@@ -3,11 +3,11 @@
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection
 
 from cardtable.service.access import Caller, Identity
-from cardtable.service.database.schema import open_matches, seats, upsert
-from cardtable.service.players import accounts, leaderboards
+from cardtable.service.database.schema import open_matches, upsert
+from cardtable.service.players import accounts, archive, leaderboards
 from cardtable.service.players.accounts import ACTIVE, DELETED, ERASED, Account, OpenMatch, is_bound_to
 from cardtable.service.players.shared import SharedDatabase
 from cardtable.service.players.stored_pb2 import Binding
@@ -113,13 +113,10 @@ class Directory:
             account = accounts.lock(connection, [player.key])[player.key]
             if not is_bound_to(account, player):
                 return False
-            if not connection.scalar(
-                select(exists().where(seats.c.match_id == match_id, seats.c.player_key == player.key))
-            ):
+            if archive.seat_of(connection, match_id, player.key) is None:
                 check(account)
-                entry = {"entered_at": now, "rated": rated}
-                adding = upsert(connection, open_matches).values(player_key=player.key, match_id=match_id, **entry)
-                connection.execute(adding.on_conflict_do_update(index_elements=open_matches.primary_key, set_=entry))
+                row = {"player_key": player.key, "match_id": match_id, "entered_at": now, "rated": rated}
+                connection.execute(upsert(connection.dialect.name, open_matches, "entered_at", "rated"), row)
             return True
 
         now = self._store.now()
@@ -133,9 +130,7 @@ class Directory:
         def remove(connection: Connection) -> None:
             listed = accounts.lock(connection, [key])[key].open_matches
             gone = [match_id for match_id, entry in entries.items() if entry in (None, listed.get(match_id))]
-            connection.execute(
-                open_matches.delete().where(open_matches.c.player_key == key, open_matches.c.match_id.in_(gone))
-            )
+            accounts.unlist(connection, [key], gone)
 
         await self.database.write(remove, even_if_full=True)
         await self.announce(key)

@@ -30,9 +30,7 @@ def set_skills(connection: Connection, changes: Iterable[tuple[Account, str, Ski
             moves[pool, math.floor(skill.rating)] += ranked
     # In order, so that no two transactions deadlock.
     if rows := [{"pool": pool, "band": band, "ranked": step} for (pool, band), step in sorted(moves.items()) if step]:
-        adding = upsert(connection, rating_bands)
-        total = {"ranked": rating_bands.c.ranked + adding.excluded.ranked}
-        connection.execute(adding.on_conflict_do_update(index_elements=rating_bands.primary_key, set_=total), rows)
+        connection.execute(upsert(connection.dialect.name, rating_bands, "ranked", adding=True), rows)
 
 
 def page(connection: Connection, pool: str, start: int, size: int) -> tuple[list[LeaderboardEntry], bool]:

@@ -133,7 +133,7 @@ def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> No
                 skills.append((account, pool, skill))
         for match_id, entry in old.open_matches.items():
             row = {"player_key": key, "match_id": match_id, "entered_at": entry.entered_at, "rated": entry.rated}
-            connection.execute(upsert(connection, open_matches).on_conflict_do_nothing(), row)
+            connection.execute(upsert(connection.dialect.name, open_matches), row)
     leaderboards.set_skills(connection, skills)
 
 
@@ -170,7 +170,7 @@ def _copy_entries(connection: Connection, key: str, old: OldAccount, entries: Se
         for seat, other in enumerate(kept.players):
             if other.key not in ("", key) and is_bound_to(known[other.key], other):
                 row = {"match_id": own.match_id, "seat": seat, "player_key": other.key}
-                connection.execute(upsert(connection, seats).on_conflict_do_nothing(), row)
+                connection.execute(upsert(connection.dialect.name, seats), row)
 
 
 def _has_entries(connection: Connection, key: str, old: OldAccount, entries: Sequence[_OldEntry]) -> bool:
