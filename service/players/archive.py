@@ -124,7 +124,8 @@ def record_of(connection: Connection, match_id: str, key: str) -> tuple[Record, 
 
 
 def seat_of(connection: Connection, match_id: str, key: str) -> int | None:
-    return connection.scalar(_SEAT_OF, {"match_id": match_id, "key": key})
+    seat: int | None = connection.scalar(_SEAT_OF, {"match_id": match_id, "key": key})
+    return seat
 
 
 def matches_of(connection: Connection, key: str, limit: int) -> list[str]:

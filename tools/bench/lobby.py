@@ -97,7 +97,8 @@ async def _seconds_for(call: Awaitable[object]) -> float:
 @asynccontextmanager
 async def _lobby_with(crowd: Crowd, redis_url: str, database_url: str) -> AsyncIterator[_Lobby]:
     async with AsyncExitStack() as stack:
-        url, data = map(stack.enter_context, (crowded_database.own_schema(database_url), tempfile.TemporaryDirectory()))
+        url = stack.enter_context(crowded_database.own_schema(database_url))
+        data = stack.enter_context(tempfile.TemporaryDirectory())
         server, prefix = stack.enter_context(server_on(redis_url, "--data", data, env={"CARDTABLE_DATABASE": url}))
         client = await stack.enter_async_context(AsyncClient(server.address))
         channel = await stack.enter_async_context(grpc.aio.insecure_channel(server.address))
