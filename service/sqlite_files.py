@@ -9,6 +9,7 @@ from pathlib import Path
 
 LOG_EMPTIED_EVERY_SECONDS = 60
 _RESERVE_BYTES = 8 * 2**20  # twice what SQLite's write-ahead log grows to
+_PIECE_BYTES = 2**20
 _LEAST_FREE_BYTES = 4 * 2**20
 _AMPLE_BYTES = 5 * 2**30
 _PRAGMAS = (
@@ -43,9 +44,9 @@ def is_out_of_room(error: BaseException | None) -> bool:
 
 
 class Disk:
-    """SQLite needs room even to delete. So a reserve file holds some, and is given up when the disk fills.
+    """SQLite needs room even to delete. So a reserve file holds some, which is given up a piece at a time.
 
-    The disk counts as full for as long as there is no room for that file. With no path, it is never full.
+    With no path, the disk is never full.
     """
 
     def __init__(self, path: Path | None) -> None:
@@ -60,24 +61,27 @@ class Disk:
         if not (self._path and self._reserve):
             return
         total, _, free = shutil.disk_usage(self._path.parent)
-        if free < _LEAST_FREE_BYTES:
-            self.give_up_reserve()
-        elif free > _RESERVE_BYTES + 2 * _LEAST_FREE_BYTES and not self._reserve.exists():
+        missing = _RESERVE_BYTES - (self._reserve.stat().st_size if self._reserve.exists() else 0)
+        is_full = free < missing + _LEAST_FREE_BYTES * (2 if self.is_full else 1)
+        if missing and not is_full:
             with contextlib.suppress(OSError):  # the next look finds the disk full
                 self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # zeros might take no room
-        self.is_full = not self._reserve.exists()
-        self.share_used = 1 if self.is_full else max(1 - free / min(total, _AMPLE_BYTES), 0)
-        if self.is_full or time.monotonic() - self._log_emptied_at > LOG_EMPTIED_EVERY_SECONDS:
-            self._empty_log()
+        self.is_full, self.share_used = is_full, 1 if is_full else max(1 - free / min(total, _AMPLE_BYTES), 0)
+        if is_full:
+            self._checkpoint("RESTART")  # the log keeps its room, which whatever is filling the disk would take
+        elif time.monotonic() - self._log_emptied_at > LOG_EMPTIED_EVERY_SECONDS and self._checkpoint("TRUNCATE"):
+            self._log_emptied_at = time.monotonic()  # what was deleted stays in the log until then
 
-    def give_up_reserve(self) -> None:
+    def make_room(self) -> None:
+        """For a write that has just run out of it, and is about to be tried again."""
         if self._reserve:
-            self._reserve.unlink(missing_ok=True)
             self.is_full = True
+            with contextlib.suppress(OSError):
+                os.truncate(self._reserve, max(self._reserve.stat().st_size - _PIECE_BYTES, 0))
 
-    def _empty_log(self) -> None:
-        """What was deleted stays in SQLite's write-ahead log until then. It waits for nobody, such as a backup."""
+    def _checkpoint(self, mode: str) -> bool:
+        """It waits for nobody, such as a backup."""
         with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(self._path, busy_seconds=0)) as connection:
-            [(is_busy, *_)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            if not is_busy:
-                self._log_emptied_at = time.monotonic()
+            [(is_busy, *_)] = connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchall()
+            return not is_busy
+        return False

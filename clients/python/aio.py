@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from datetime import datetime
 from typing import Self
 
@@ -117,21 +118,15 @@ class AsyncClient(Caller):
         request = api.ListMatchesRequest(status=status)
         if finished_after is not None:
             request.finished_after.FromDatetime(finished_after)
-        while True:
-            reply = await self._transport.call("ListMatches", request)
-            for summary in reply.matches:
-                yield summary
-            if not reply.next_page_token:
-                return
-            request.page_token = reply.next_page_token
+        async with aclosing(self._transport.pages("ListMatches", request)) as pages:
+            async for reply in pages:
+                for summary in reply.matches:
+                    yield summary
 
     async def search_players(self, text: str) -> AsyncGenerator[Player, None]:
         """Every page, for an admin. `text` is a player's id, or part of a name."""
         request = SearchPlayersRequest(text=text)
-        while True:
-            reply = await self._transport.call("SearchPlayers", request)
-            for player in reply.players:
-                yield player
-            if not reply.next_page_token:
-                return
-            request.page_token = reply.next_page_token
+        async with aclosing(self._transport.pages("SearchPlayers", request)) as pages:
+            async for reply in pages:
+                for player in reply.players:
+                    yield player

@@ -65,13 +65,10 @@ class AsyncPlayer(Caller):
     async def matches(self, status: Status.ValueType = STATUS_UNSPECIFIED) -> AsyncGenerator[MatchSummary, None]:
         """Every page: those where it is this player's turn first, and the finished ones last."""
         request = api.ListPlayerMatchesRequest(status=status)
-        while True:
-            reply = await self._transport.call("ListPlayerMatches", request, self._token)
-            for summary in reply.matches:
-                yield summary
-            if not reply.next_page_token:
-                return
-            request.page_token = reply.next_page_token
+        async with aclosing(self._transport.pages("ListPlayerMatches", request, self._token)) as pages:
+            async for reply in pages:
+                for summary in reply.matches:
+                    yield summary
 
     async def watch(self) -> AsyncGenerator[api.Notice, None]:
         """Notices, for ever. Those of whose turn it is come at the start, and again after a broken connection."""

@@ -159,6 +159,13 @@ class Transport(ABC):
                     return None  # an earlier try deleted it
                 await resends.after(error)
 
+    async def pages(self, rpc: str, request: Any, token: Token = "") -> AsyncGenerator[Any, None]:
+        while True:
+            yield (reply := await self.call(rpc, request, token))
+            if not reply.next_page_token:
+                return
+            request.page_token = reply.next_page_token
+
     async def stream(self, rpc: str, request: Message, token: Token) -> AsyncGenerator[Any, None]:
         """A stream that breaks is begun again, so a message may come twice."""
         resends = Resends(self)

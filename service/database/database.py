@@ -1,14 +1,17 @@
 """Runs transactions off the event loop, and gives up on a database that is slow or away."""
 
 import asyncio
+import os
 import re
+import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakSet
 
-from sqlalchemy import Connection, Engine, exists, select
+from sqlalchemy import Connection, Engine, event, exists, select
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from cardtable.service import sqlite_files
@@ -37,6 +40,9 @@ class Database:
         self._prober = ThreadPoolExecutor(1, "database") if address else self._writers
         self._places = most_waiting
         self._is_migrated = False
+        self._connections: WeakSet[Any] = WeakSet()
+        if isinstance(address, str):
+            event.listen(self._engine, "connect", lambda connection, _: self._connections.add(connection))
 
     async def probe(self) -> tuple[str, bool]:
         """Its id, and whether it has any player. The first to succeed migrates the schema.
@@ -56,9 +62,18 @@ class Database:
         """As `read`, all or nothing."""
         if self.disk.is_full and not even_if_full:
             raise _full()
+        try:
+            return await self._queue(self._writers, engines.writing, work, *arguments)
+        except ServiceError as error:
+            if error.reason != "STORE_FULL" or not even_if_full:
+                raise
+        await asyncio.to_thread(self.disk.make_room)
         return await self._queue(self._writers, engines.writing, work, *arguments)
 
     async def close(self) -> None:
+        for connection in list(self._connections):  # a thread that waits on a frozen server would keep the process
+            with suppress(Exception), socket.socket(fileno=os.dup(connection.fileno())) as line:
+                line.shutdown(socket.SHUT_RDWR)
         self._writers.submit(self._engine.dispose)
         for threads in (self._readers, self._prober, self._writers):
             threads.shutdown(wait=False)
@@ -121,7 +136,6 @@ class Database:
         """The database's own words are left out: they can hold addresses and names."""
         code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", None)
         if code == _DISK_FULL or sqlite_files.is_out_of_room(error.orig):
-            self.disk.give_up_reserve()
             return _full()
         if code == _READ_ONLY:  # after a failover, the same address may lead to the new primary
             self._engine.dispose()

@@ -15,7 +15,8 @@ def run_clocks(before: LiveMatch, after: LiveMatch, now: int, *, moved: bool) ->
         lapsed = snapshot.turn_deadline <= now and before.paused and not after.seating.all_away
         if starts or moved or lapsed:
             snapshot.turn_deadline = now + timeout
-    if not after.seating.clocked:
+    is_same_turn = not moved and before.human_to_move and after.human_to_move and before.to_move == after.to_move
+    if not after.seating.clocked or is_same_turn:  # it may be in an outage, whose time has yet to be given back
         return
     if before.human_to_move and before.to_move is not None:
         left = _bank_left(snapshot, before.to_move, now) + settings.clock_increment * moved

@@ -9,6 +9,7 @@ from itertools import compress
 from cardtable.service.access import Caller, Identity
 from cardtable.service.matches import roles
 from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.notices import ending_key
 from cardtable.service.matches.repository import Repository
 from cardtable.service.matches.stored_pb2 import StoredSeat
 from cardtable.service.players.accounts import Account, is_bound_to
@@ -59,12 +60,14 @@ class Members:
         except ServiceError as error:
             raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
         uncounted = {match_id, *await self._over(account, rated=rated)}
-        player, check = (
-            Binding(key=who.key, since=account.since),
-            partial(_require_room, uncounted=uncounted, rated=rated),
-        )
-        if not await self._directory.list_match(player, match_id, rated=rated, check=check):
+        check = partial(_require_room, uncounted=uncounted, rated=rated)
+        [ending] = await self._repository.store.keys(match_id).get(ending_key(match_id))  # it goes once it is stored
+        player = Binding(key=who.key, since=account.since)
+        listing = await self._directory.list_match(player, match_id, rated=rated, check=check)
+        if listing == "deleted player":
             raise dead_token()
+        if (ending or listing == "finished match") and not await self._has_finished(match_id):
+            raise ServiceError("REQUEST_ID_REUSED", "this match's request_id made an earlier one, which is still kept")
         return account
 
     async def require_room_for_rated(self, account: Account) -> None:
@@ -76,7 +79,8 @@ class Members:
         if is_bound_to(account, player) and live.id in account.open_matches:
             await self._directory.announce(player.key)  # whoever listed it may have died before they could
             return True
-        return await self._directory.list_match(player, live.id, rated=bool(live.snapshot.settings.pool))
+        listing = await self._directory.list_match(player, live.id, rated=bool(live.snapshot.settings.pool))
+        return listing != "deleted player"
 
     async def open_matches(self, account: Account) -> list[LiveMatch]:
         """Those of the list in which the player has a seat. Entries that have come to nothing are dropped."""
@@ -98,6 +102,10 @@ class Members:
             if error.reason == "MATCH_CORRUPT":
                 return None
             raise
+
+    async def _has_finished(self, match_id: str) -> bool:
+        live = await self.find(match_id)
+        return live is not None and live.status == STATUS_FINISHED
 
     async def _over(self, account: Account, *, rated: bool) -> set[str]:
         """Entries that need not be counted. They are looked for only at the cap."""

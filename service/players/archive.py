@@ -17,7 +17,7 @@ from cardtable.service.players.stored_pb2 import Kept, Skill
 from cardtable.v1.match_pb2 import MatchSummary, Record
 
 _COUNTED = select(seats.c.seat).where(seats.c.match_id == bindparam("match_id"), seats.c.number > 0)
-_SEAT_OF = select(seats.c.seat).where(seats.c.match_id == bindparam("match_id"), seats.c.player_key == bindparam("key"))
+_STORED = select(matches.c.id).where(matches.c.id == bindparam("match_id"))
 
 
 class Outcome(NamedTuple):
@@ -51,27 +51,24 @@ def with_names(kept: Kept, known: Mapping[str, Account]) -> MatchSummary:
     return kept.summary
 
 
-def store_match(connection: Connection, summary: MatchSummary, packed_record: bytes) -> None:
-    """Unless it is there."""
-    row = {
+def match_row(summary: MatchSummary, packed_record: bytes) -> dict[str, object]:
+    return {
         "id": summary.match_id,
         "finished_at": summary.finished_at.ToMilliseconds(),
         "summary": summary.SerializeToString(),
         "record": packed_record,
     }
-    connection.execute(upsert(connection.dialect.name, matches), row)
 
 
-def store_seat(connection: Connection, match_id: str, seat: int, key: str, number: int, change: int | None) -> None:
-    row = {"match_id": match_id, "seat": seat, "player_key": key, "number": number, "rating_change": change}
-    connection.execute(upsert(connection.dialect.name, seats, "number", "rating_change"), row)
+def seat_row(match_id: str, seat: int, key: str, number: int | None, change: int | None) -> dict[str, object]:
+    return {"match_id": match_id, "seat": seat, "player_key": key, "number": number, "rating_change": change}
 
 
 def count_result(
     connection: Connection, kept: Kept, packed_record: bytes, outcomes: Sequence[Outcome], now: int, keeps_all: bool
 ) -> dict[str, Account]:
     """Store a match, and move its players' ratings. A seat that is in its player's history has been counted."""
-    match_id, pool = kept.summary.match_id, kept.summary.pool
+    match_id, pool, dialect = kept.summary.match_id, kept.summary.pool, connection.dialect.name
     known = accounts.lock(connection, [player.key for player in kept.players if player.key])
     seated = {
         seat: known[each.key]
@@ -79,7 +76,7 @@ def count_result(
         if each.key and is_bound_to(known[each.key], each)
     }
     if seated or keeps_all:
-        store_match(connection, kept.summary, packed_record)
+        connection.execute(upsert(dialect, matches), match_row(kept.summary, packed_record))
     counted = set(connection.scalars(_COUNTED, {"match_id": match_id}))
     skills = []
     for seat, account in seated.items():
@@ -92,7 +89,8 @@ def count_result(
             change = round(moved.rating) - round(was.rating)  # as the rounded rating shows it
             skills.append((account, pool, moved))
         accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
-        store_seat(connection, match_id, seat, account.key, account.finished_matches, change)
+        row = seat_row(match_id, seat, account.key, account.finished_matches, change)
+        connection.execute(upsert(dialect, seats, "number", "rating_change"), row)
     leaderboards.set_skills(connection, skills)
     accounts.unlist(connection, [each.key for each in seated.values()], [match_id])
     return known
@@ -120,12 +118,12 @@ def record_of(connection: Connection, match_id: str, key: str) -> tuple[Record, 
         return None
     record = Record.FromString(zlib.decompress(row.record))
     record.seats.extend(_named(connection, {match_id: row.summary})[match_id].seats)
-    return record, seat_of(connection, match_id, key)
+    own = seats.c.match_id == match_id, seats.c.player_key == key
+    return record, connection.scalar(select(seats.c.seat).where(*own))
 
 
-def seat_of(connection: Connection, match_id: str, key: str) -> int | None:
-    seat: int | None = connection.scalar(_SEAT_OF, {"match_id": match_id, "key": key})
-    return seat
+def is_stored(connection: Connection, match_id: str) -> bool:
+    return connection.scalar(_STORED, {"match_id": match_id}) is not None
 
 
 def matches_of(connection: Connection, key: str, limit: int) -> list[str]:

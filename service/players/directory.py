@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -14,6 +15,8 @@ from cardtable.service.players.stored_pb2 import Binding
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.keyspace import Publish
 from cardtable.wire.errors import ServiceError
+
+Listing = Literal["listed", "deleted player", "finished match"]
 
 
 def require_player(caller: Caller) -> Identity:
@@ -106,23 +109,24 @@ class Directory:
 
     async def list_match(
         self, player: Binding, match_id: str, *, rated: bool, check: Callable[[Account], None] = lambda _: None
-    ) -> bool:
-        """Unless it is in their history, or `check` raises. Returns False if the player has been deleted."""
+    ) -> Listing:
+        """Unless `check` raises."""
 
-        def add(connection: Connection) -> bool:
+        def add(connection: Connection) -> Listing:
             account = accounts.lock(connection, [player.key])[player.key]
             if not is_bound_to(account, player):
-                return False
-            if archive.seat_of(connection, match_id, player.key) is None:
-                check(account)
-                row = {"player_key": player.key, "match_id": match_id, "entered_at": now, "rated": rated}
-                connection.execute(upsert(connection.dialect.name, open_matches, "entered_at", "rated"), row)
-            return True
+                return "deleted player"
+            if archive.is_stored(connection, match_id):
+                return "finished match"
+            check(account)
+            row = {"player_key": player.key, "match_id": match_id, "entered_at": now, "rated": rated}
+            connection.execute(upsert(connection.dialect.name, open_matches, "entered_at", "rated"), row)
+            return "listed"
 
         now = self._store.now()
-        is_there = await self.database.write(add)
+        listing = await self.database.write(add)
         await self.announce(player.key)
-        return is_there
+        return listing
 
     async def unlist_matches(self, key: str, entries: Mapping[str, OpenMatch | None]) -> None:
         """An entry that is given stays if it has been entered again since."""

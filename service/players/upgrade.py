@@ -6,11 +6,13 @@ Each account is frozen, so that an old instance cannot change it, then copied, r
 import asyncio
 import contextlib
 import copy
+import hashlib
 import logging
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Connection, select
+from google.protobuf.message import DecodeError
+from sqlalchemy import Connection, Table, select
 
 from cardtable.service.database.database import Database
 from cardtable.service.database.schema import matches, open_matches, seats, upsert
@@ -27,14 +29,11 @@ from cardtable.v1.match_pb2 import MatchSummary
 from cardtable.wire.errors import ServiceError
 
 if TYPE_CHECKING:
-    from cardtable.service.stores.redis.old_keys import OldKeys
+    from cardtable.service.stores.redis.old_keys import Marks, OldKeys
 
 _LOOK_SECONDS = 2
-_AT_ONCE = 100
-
-
-class CopyDiffersError(Exception):
-    """What was read back is not what Redis has, so Redis keeps it."""
+_ACCOUNTS_AT_ONCE = 10  # each takes several round trips, and the database may be far away
+_MATCHES_AT_ONCE = 100
 
 
 class _OldEntry(NamedTuple):
@@ -46,6 +45,7 @@ class _OldEntry(NamedTuple):
 class Upgrade:
     def __init__(self, shared: SharedDatabase, store: Store, old_keys: "OldKeys") -> None:
         self._shared, self._store, self._old_keys = shared, store, old_keys
+        self._dealt_with: Marks = {}
 
     async def follow(self) -> None:
         """An old instance that is still running can make an account for a JWT, which is then brought over too."""
@@ -55,52 +55,79 @@ class Upgrade:
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def run(self) -> None:
-        if marks := await self._old_keys.shut_out():
-            if keys := await self._old_keys.players():
-                await self._bring_over(keys, await self._shared.require(claim=True, upgrading=True))
-            await self._old_keys.clear(marks)
+        """The marks stay while any account does, so that the next start tries it again."""
+        if (marks := await self._old_keys.shut_out()) and marks != self._dealt_with:
+            await self._shared.require(upgrading=True)
+            keys = await self._old_keys.players()
+            try:
+                left = await self._bring_over(keys) if keys else []
+            except ServiceError as error:
+                log(logging.WARNING, "bringing the players over will be tried again", cause=str(error))
+                raise
+            for key in left:
+                log(logging.ERROR, "a damaged account cannot be brought over whole, and stays in Redis", key=key)
+            if not left:
+                await self._old_keys.clear(marks)
+            self._dealt_with = marks
         self._shared.is_upgraded = True
 
-    async def _bring_over(self, keys: Sequence[str], database: Database) -> None:
-        """All the accounts come first, since a match has the seats of other players too."""
+    async def _bring_over(self, keys: Sequence[str]) -> list[str]:
+        """Gives those that are left. All the accounts come first, since a match has other players' seats too."""
+        database = await self._shared.require(claim=True, upgrading=True)
         frozen: list[str] = []
-        for start in range(0, len(keys), _AT_ONCE):
-            if old := await self._freeze(keys[start : start + _AT_ONCE]):
+        left: list[str] = []
+        for start in range(0, len(keys), _ACCOUNTS_AT_ONCE):
+            if old := await self._freeze(keys[start : start + _ACCOUNTS_AT_ONCE]):
                 if not frozen:
                     log(logging.INFO, "the players in Redis are being brought over to the database")
-                await database.write(_copy_accounts, old)
+                if readable := _readable(old):
+                    await database.write(_copy_accounts, readable)
                 frozen += old
-        for start in range(0, len(frozen), _AT_ONCE):
-            old = await self._freeze(frozen[start : start + _AT_ONCE])
-            differing = await database.read(_differing_accounts, old)
-            differing += [key for key, account in old.items() if not await self._copy_history(key, account, database)]
-            if await self._freeze(differing):  # or else another instance has finished, and they have played on
-                raise CopyDiffersError
-            await asyncio.gather(*map(self._old_keys.remove, old))
+        for start in range(0, len(frozen), _ACCOUNTS_AT_ONCE):
+            readable = _readable(old := await self._freeze(frozen[start : start + _ACCOUNTS_AT_ONCE]))
+            copied = await database.read(_whole_accounts, readable)
+            copied = [key for key in copied if await self._copy_history(key, readable[key], database)]
+            await asyncio.gather(*map(self._old_keys.remove, copied))
+            # A copy differs too when another instance has finished, and the player has played on.
+            left += await self._freeze([key for key in old if key not in copied])
         await asyncio.gather(*(self._store.keys(pool).write([Drop(f"board:{pool}")]) for pool in POOLS))
         if frozen:
-            log(logging.INFO, "the players have been brought over", players=len(frozen))
+            log(logging.INFO, "the players have been brought over", players=len(frozen) - len(left))
+        return left
 
-    async def _freeze(self, keys: Sequence[str]) -> dict[str, OldAccount]:
+    async def _freeze(self, keys: Sequence[str]) -> dict[str, bytes]:
         found = zip(keys, await asyncio.gather(*map(self._old_keys.freeze, keys)), strict=True)
-        return {key: OldAccount.FromString(data) for key, data in found if data is not None}
+        return {key: data for key, data in found if data is not None}
 
     async def _copy_history(self, key: str, old: OldAccount, database: Database) -> bool:
         """Returns whether it reads back the same."""
-        keys, first = self._store.keys(key), 1.0
-        while first <= old.finished_matches and (page := await keys.above(f"history:{key}", first, _AT_ONCE)):
+        keys, first, is_whole = self._store.keys(key), 1.0, True
+        while first <= old.finished_matches and (page := await keys.above(f"history:{key}", first, _MATCHES_AT_ONCE)):
             found = await keys.get(*(f"{kind}:{key}:{each}" for each, _ in page for kind in ("summary", "record")))
-            if not all(found):
-                return False
-            entries = [
-                _OldEntry(int(number), Kept.FromString(summary or b""), record or b"")
-                for (_, number), summary, record in zip(page, found[::2], found[1::2], strict=True)
-            ]
-            await database.write(_copy_entries, key, old, entries)
-            if not await database.read(_has_entries, key, old, entries):
-                return False
+            entries = []
+            for (_, number), summary, record in zip(page, found[::2], found[1::2], strict=True):
+                with contextlib.suppress(DecodeError):
+                    if summary and record:
+                        entries.append(_OldEntry(int(number), Kept.FromString(summary), record))
+            if entries:
+                await database.write(_copy_entries, key, old, entries)
+            is_whole &= len(entries) == len(page) and await database.read(_has_entries, key, old, entries)
             first = page[-1][1] + 1
-        return True
+        return is_whole
+
+
+def _readable(frozen: Mapping[str, bytes]) -> dict[str, OldAccount]:
+    readable = {}
+    for key, data in frozen.items():
+        with contextlib.suppress(DecodeError):
+            readable[key] = OldAccount.FromString(data)
+    return readable
+
+
+def _add_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]], *changed: str) -> None:
+    """In one round trip."""
+    if rows:
+        connection.execute(upsert(connection.dialect.name, table, *changed), rows)
 
 
 def _is_superseded(old: OldAccount, account: Account) -> bool:
@@ -111,7 +138,7 @@ def _is_superseded(old: OldAccount, account: Account) -> bool:
 
 def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> None:
     """Nothing that the database has is taken back, so a late or repeated copy does no harm."""
-    skills = []
+    skills, listed = [], []
     for key, account in accounts.lock_or_make(connection, olds).items():
         old = olds[key]
         if _is_superseded(old, account):
@@ -124,7 +151,7 @@ def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> No
         accounts.change(
             connection,
             account,
-            name=old.name if is_newer or not account.name else account.name,
+            name=(old.name or account.name) if is_newer else (account.name or old.name),
             seen_at=max(account.seen_at, old.seen_at, old.since),
             finished_matches=max(account.finished_matches, old.finished_matches),
         )
@@ -132,13 +159,15 @@ def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> No
             if pool not in account.skills or account.skills[pool].matches < skill.matches:
                 skills.append((account, pool, skill))
         for match_id, entry in old.open_matches.items():
-            row = {"player_key": key, "match_id": match_id, "entered_at": entry.entered_at, "rated": entry.rated}
-            connection.execute(upsert(connection.dialect.name, open_matches), row)
+            listed.append(
+                {"player_key": key, "match_id": match_id, "entered_at": entry.entered_at, "rated": entry.rated}
+            )
+    _add_new(connection, open_matches, listed)
     leaderboards.set_skills(connection, skills)
 
 
-def _differing_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> list[str]:
-    return [key for key, account in accounts.load(connection, olds).items() if not _has_all_of(olds[key], account)]
+def _whole_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> list[str]:
+    return [key for key, account in accounts.load(connection, olds).items() if _has_all_of(olds[key], account)]
 
 
 def _has_all_of(old: OldAccount, account: Account) -> bool:
@@ -159,18 +188,31 @@ def _copy_entries(connection: Connection, key: str, old: OldAccount, entries: Se
     known = accounts.lock(connection, {key, *others})
     if _is_superseded(old, known[key]):
         return
+    ids = [entry.kept.summary.match_id for entry in entries]
+    taken = {row.id: row for row in connection.execute(select(matches).where(matches.c.id.in_(ids)))}
+    match_rows, own_seats, other_seats = [], [], []
     for number, kept, packed_record in entries:
         own, common = kept.summary, copy.copy(kept.summary)
         common.ClearField("seat")
         common.ClearField("rating_change")
-        archive.store_match(connection, common, packed_record)
+        if (row := taken.get(own.match_id)) and (MatchSummary.FromString(row.summary), row.record) != (
+            common,
+            packed_record,
+        ):
+            # Version 0.2 gave two matches one id if a request_id was used twice.
+            common.match_id = hashlib.sha256(common.SerializeToString(deterministic=True) + packed_record).hexdigest()[
+                :24
+            ]
+        match_rows.append(archive.match_row(common, packed_record))
         change = own.rating_change if own.HasField("rating_change") else None
-        archive.store_seat(connection, own.match_id, own.seat, key, number, change)
+        own_seats.append(archive.seat_row(common.match_id, own.seat, key, number, change))
         # The match may have dropped out of another player's history, and their name must still show in this one.
         for seat, other in enumerate(kept.players):
             if other.key not in ("", key) and is_bound_to(known[other.key], other):
-                row = {"match_id": own.match_id, "seat": seat, "player_key": other.key}
-                connection.execute(upsert(connection.dialect.name, seats), row)
+                other_seats.append(archive.seat_row(common.match_id, seat, other.key, None, None))
+    _add_new(connection, matches, match_rows)
+    _add_new(connection, seats, own_seats, "number", "rating_change")
+    _add_new(connection, seats, other_seats)
 
 
 def _has_entries(connection: Connection, key: str, old: OldAccount, entries: Sequence[_OldEntry]) -> bool:
@@ -178,12 +220,12 @@ def _has_entries(connection: Connection, key: str, old: OldAccount, entries: Seq
         return True
     stored = select(seats, matches).join(matches).where(seats.c.player_key == key)
     numbers = seats.c.number.between(entries[0].number, entries[-1].number)
-    rows = {row.match_id: row for row in connection.execute(stored.where(numbers))}
+    rows = {row.number: row for row in connection.execute(stored.where(numbers))}
     for number, kept, packed_record in entries:
-        if (row := rows.get(kept.summary.match_id)) is None:
+        if (row := rows.get(number)) is None:
             return False
         summary = MatchSummary.FromString(row.summary)
-        summary.MergeFrom(MatchSummary(seat=row.seat, rating_change=row.rating_change))
-        if (row.number, summary, row.record) != (number, kept.summary, packed_record):
+        summary.MergeFrom(MatchSummary(match_id=kept.summary.match_id, seat=row.seat, rating_change=row.rating_change))
+        if (summary, row.record) != (kept.summary, packed_record):
             return False
     return True

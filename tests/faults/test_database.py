@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cardtable.v1.seat_pb2 import CONTROL_HUMAN
 from tests.support.outside import Receiver
 from tests.support.players import Person, rated_table
 from tests.support.postgres import PostgresServer
@@ -40,6 +41,7 @@ def test_matches_go_on_without_postgresql_and_each_result_counts_once(stack, tmp
     postgres, port = stack.enter_context(PostgresServer(tmp_path)), free_port()
     flags = "--redis", redis.url, "--database", postgres.new_database()
     first = serve(*flags, "--metrics-port", port)
+    third = serve(*flags)
     people = Person(first.api), Person(first.api, "Bo")
     tables = [rated_table(people) for _ in range(3)]
     getattr(postgres, stop)()
@@ -52,6 +54,7 @@ def test_matches_go_on_without_postgresql_and_each_result_counts_once(stack, tmp
     with refused("STORE_UNAVAILABLE", "database"):
         people[0].GetPlayer()
     eventually(lambda: metrics_of(port)["cardtable_database_up"] == 0, "the metric")
+    assert third.terminate() == 0
 
     getattr(postgres, resume)()
     comes_to("OK", lambda: second.api.GetPlayer(people[0].token))
@@ -110,6 +113,7 @@ def check_that_it_can_be_emptied(server, fill):
         playing.move()
     assert ana.GetPlayer() and len(ana.matches()) == 2 and finished.GetRecord(ana.token) and playing.state()
     assert api.SearchPlayers(key=ADMIN_KEY, text="bo").players and bo.GetLeaderboard(pool="tabinet/2")
+    time.sleep(1.5), fill()  # whatever room has been given back is taken too
     spare.DeleteMatch("owner"), ana.DeletePlayer()
     assert {seat.name for seat in (*playing.state().seats, *bo.matches()[0].seats)} == {"", "South", "Bo"}
     comes_to("PLAYER_NOT_FOUND", lambda: api.GetPlayer(key=ADMIN_KEY, player_id=idle.id))
@@ -122,6 +126,21 @@ def test_a_full_redis_can_be_emptied(redis, serve):
     check_that_it_can_be_emptied(server, lambda: redis.client.config_set("maxmemory", 1))
 
 
+def test_deleting_a_player_while_the_store_is_full_runs_nobodys_clock(redis, serve):
+    api = serve("--redis", redis.url).api
+    ana = Person(api)
+    table = api.create(
+        "binoklis", [{}, {}, {"open": True}], clock={"initial": {"seconds": 4}}, on_timeout="ON_TIMEOUT_FORFEIT"
+    )
+    ana.JoinMatch(invite_code=table.created.invite_code)
+    redis.client.config_set("maxmemory", 1)
+    time.sleep(4.5)
+    ana.DeletePlayer()
+    redis.client.config_set("maxmemory", 0)
+    eventually(lambda: table.state().time_left[0].seconds, "the time to be given back")
+    assert table.move().state.seats[0].control == CONTROL_HUMAN
+
+
 def test_a_full_disk_can_be_emptied_and_play_resumes_when_there_is_room(serve, tmp_path):
     """The server has a small disk of its own, in a namespace."""
     (disk := tmp_path / "disk").mkdir()
@@ -131,7 +150,7 @@ def test_a_full_disk_can_be_emptied_and_play_resumes_when_there_is_room(serve, t
     filler = Path(f"/proc/{server.popen.pid}/root{disk}/filler")
 
     def fill():
-        with suppress(OSError), filler.open("wb", buffering=0) as file:
+        with suppress(OSError), filler.open("ab", buffering=0) as file:
             while True:
                 file.write(os.urandom(4096))
 

@@ -5,7 +5,6 @@ from asyncio import to_thread
 import grpc
 import pytest
 
-from cardtable.service.stores.base import PARTITIONS
 from tests.faults.crowd import MIDDLING, SHORT, Crowd
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
@@ -71,11 +70,11 @@ def test_with_redis_full_nothing_changes_reading_works_and_play_resumes(redis, s
     tries, lease_ends = redis.client.hget(key, "tries"), redis.client.zscore(key.split(b"match:")[0] + b"due", bots.id)
     eventually(lambda: redis.client.time()[0] * 1000 > lease_ends, "the bots' lease to end")
 
-    def refusals():
-        return redis.client.info("errorstats")["errorstat_OOM"]["count"]
+    def scripts():
+        return redis.client.info("commandstats")["cmdstat_evalsha"]["calls"]
 
-    before = refusals()
-    eventually(lambda: refusals() > before + 2 * PARTITIONS, "two more sweeps")
+    before = scripts()
+    eventually(lambda: scripts() > before + 10, "several more sweeps")
     assert redis.client.hget(key, "tries") == tries  # a match that was leased now would be backed off
     redis.client.config_set("maxmemory", 0)
     assert table.move().state.version == 2

@@ -3,11 +3,13 @@
 import contextlib
 import itertools
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
+from cardtable.service.players.identities import key_of
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from tests.support.outside import Provider
 from tests.support.players import Person, rated_table
@@ -150,3 +152,29 @@ def test_a_full_redis_is_emptied_and_an_instance_with_no_database_removes_nothin
     redis.client.config_set("maxmemory", 1)
     new = serve(*flags).api
     assert contains([whole_view(new, person.token) for person in people], views) and not old_keys(redis)
+
+
+def test_no_damaged_account_or_reused_id_holds_up_the_others(old, redis, provider, flags, serve):
+    request_id, people = str(uuid.uuid4()), [Person(old.api, name) for name in ("Ana", "Bo", "Cy", "Di")]
+    for person in people:
+        table = person.create(request_id=request_id if person in people[:2] else "")
+        table.Resign(0)
+        eventually(lambda each=person: each.matches(page_token="before-9"), "the history")
+        eventually(lambda: not redis.client.keys("*:ending:*"), "the result")
+        table.DeleteMatch("owner")
+    records = [person.GetRecord(match_id=person.matches()[0].match_id) for person in people[:2]]
+    [account] = redis.client.keys(f"*:player:{key_of(people[2].id)}")
+    [summary] = redis.client.keys(f"*:summary:{key_of(people[3].id)}:*")
+    redis.client.mset({account: b"\xff damaged", summary: b"\xff damaged"})
+    new = serve(*flags)
+    for person, record in zip(people, records, strict=False):
+        person.api = new.api
+        assert person.GetRecord(match_id=person.matches()[0].match_id) == record
+    assert new.api.GetPlayer(people[3].token).player.name == "Di" and new.api.health() == "SERVING"
+    assert redis.client.exists(account, summary) == new.log.count("a damaged account") == 2
+
+    Person(new.api, "Jo", token := provider.token("jo"))
+    assert not old.api.GetPlayer(token).player.name
+    eventually(lambda: new.log.count("have been brought over") > 1, "that account")
+    assert new.api.GetPlayer(token).player.name == "Jo"
+    old.kill(), old.log_path.write_text("")

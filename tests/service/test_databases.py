@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+import uuid
 from contextlib import contextmanager
 
 import pytest
@@ -124,6 +125,24 @@ def test_a_match_is_stored_once_and_an_admin_opens_it_long_after(serve_here, clo
     assert (count(database_address, schema.matches), count(database_address, schema.seats)) == (1, 2)
     with refused("MATCH_NOT_FOUND"):
         table.GetRecord(Person(api).token)
+
+
+def test_a_request_id_that_is_used_again_cannot_mix_two_matches_up(serve_here):
+    api, request_id = serve_here(), str(uuid.uuid4())
+    ana, bo = Person(api), Person(api, "Bo")
+    table = ana.create(request_id=request_id)
+    table.Resign(0)
+    assert ana.create(request_id=request_id).id == table.id  # a resend
+    table.DeleteMatch("owner")
+    for is_stored in (False, True):
+        if is_stored:
+            eventually(lambda: ana.matches(page_token="before-999"), "the history")
+        for person in (ana, bo):
+            with refused("REQUEST_ID_REUSED"):
+                person.create(request_id=request_id)
+    invite = api.create(seats=[{}, {"open": True}], request_id=request_id).created.invite_code
+    with refused("REQUEST_ID_REUSED"):
+        bo.JoinMatch(invite_code=invite)
 
 
 def test_the_operator_says_whose_matches_are_kept_and_for_how_long(serve_here, clock, database_address):

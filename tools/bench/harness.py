@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -67,8 +68,9 @@ def server_on(
 @contextmanager
 def two_instances(redis_url: str, program: Sequence[str] = SERVE) -> Iterator[tuple[Local, Local]]:
     with (
-        server_on(redis_url, program=program) as (first, prefix),
-        local_server(*program, "--redis", redis_url, "--redis-prefix", prefix) as second,
+        tempfile.TemporaryDirectory() as data,
+        server_on(redis_url, program=program, env=(env := {"CARDTABLE_DATA": data})) as (first, prefix),
+        local_server(*program, "--redis", redis_url, "--redis-prefix", prefix, env=env) as second,
     ):
         yield first, second
 

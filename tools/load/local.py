@@ -47,7 +47,7 @@ def local_server(*program: str, env: Mapping[str, str] = {}) -> Iterator[Local]:
             stdin=subprocess.DEVNULL,
             stdout=sink,
             stderr=sink,
-            env=env | {"CARDTABLE_DATA": folder},
+            env={"CARDTABLE_DATA": folder} | env,
             start_new_session=True,
         )
         try:

@@ -199,7 +199,7 @@ class Journal:
         except sqlite3.Error as error:
             if not sqlite_files.is_out_of_room(error):
                 raise
-            self.disk.give_up_reserve()
+            self.disk.make_room()
             batch.write(self._connection)
 
     def _wake(self, batch: Batch) -> None:

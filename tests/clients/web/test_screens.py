@@ -394,8 +394,18 @@ def test_a_reload_a_dropped_connection_and_a_restart_each_resume_the_deal(visit,
     player.forgive("net::ERR_")
 
 
+def test_a_server_with_no_database_has_matches_and_says_why_it_has_no_online_play(visit, serve):
+    player = visit(serve("--database", "off", web=True).url, screen="phone")
+    player.press("online")
+    expect(player.page.get_by_role("alert").last).to_contain_text("keeps no players")
+    player.press("lobby")
+    player.press("play")
+    expect(player.page.get_by_role("group", name="Your hand")).to_be_visible()
+    player.problems.clear()  # the browser logs each refusal
+
+
 def test_a_player_whom_the_server_has_forgotten_starts_afresh(visit, serve):
-    player = visit((server := serve(web=True)).url)
+    player = visit((server := serve("--database", "memory", web=True)).url)
     player.press("play")
     player.wait()
     server.kill()
