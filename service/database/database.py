@@ -16,7 +16,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from cardtable.service import sqlite_files
 from cardtable.service.database import engines
-from cardtable.service.database.schema import deployment, players
+from cardtable.service.database.schema import MOVED, deployment, players
 from cardtable.wire.errors import ServiceError
 
 _T = TypeVar("_T")
@@ -100,6 +100,8 @@ class Database:
     def _look(self, connection: Connection) -> tuple[str, bool]:
         self.disk.tend()
         database_id, has_players = connection.execute(select(deployment.c.id, exists(select(players.c.key)))).one()
+        if database_id.startswith(MOVED):
+            raise ValueError("this database has been moved by move-database: give its target as --database")
         return database_id, has_players
 
     async def _queue(

@@ -23,6 +23,8 @@ _Key = Text().with_variant(Text(collation="C"), "postgresql")  # ordered by its 
 
 deployment = Table("deployment", metadata, Column("id", _Key, primary_key=True))
 """One row. Its random id tells this database from any other."""
+MOVED = "moved:"
+"""It goes before the id once the rows are being moved to another database."""
 
 players = Table(
     "players",

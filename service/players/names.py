@@ -1,5 +1,6 @@
-"""Finding players by any part of a name, in any case."""
+"""Finding players by any part of a name, in any case, with its accents or without."""
 
+import unicodedata
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select, tuple_
@@ -7,6 +8,7 @@ from sqlalchemy import Connection, select, tuple_
 from cardtable.service.database.schema import name_endings, players
 
 _LETTERS_KEPT = 20
+_STROKES = str.maketrans("đłø", "dlo")  # Unicode does not take these apart
 _LAST_LETTER = "\U0010ffff"
 
 
@@ -17,8 +19,14 @@ class Place(NamedTuple):
     key: str = ""
 
 
+def fold(text: str) -> str:
+    """`name_endings` holds what this gives, so a change to it needs a migration."""
+    letters = unicodedata.normalize("NFD", text.casefold()).translate(_STROKES)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def endings_of(name: str) -> set[str]:
-    folded = name.casefold()
+    folded = fold(name)
     return {folded[start : start + _LETTERS_KEPT] for start, letter in enumerate(folded) if not letter.isspace()}
 
 
@@ -34,7 +42,7 @@ def replace(connection: Connection, key: str, old: str, new: str) -> None:
 
 def search(connection: Connection, text: str, after: Place, limit: int) -> tuple[list[str], Place | None]:
     """The keys of up to `limit` players, and where to go on from, if there may be more."""
-    wanted = text.casefold()
+    wanted = fold(text)
     start = wanted[:_LETTERS_KEPT]
     found = connection.execute(
         select(name_endings, players.c.name)
@@ -48,7 +56,7 @@ def search(connection: Connection, text: str, after: Place, limit: int) -> tuple
 
     def is_first_match(ending: str, name: str) -> bool:
         """A name that has the text twice is found twice."""
-        return wanted in name.casefold() and ending == min(each for each in endings_of(name) if each.startswith(start))
+        return wanted in fold(name) and ending == min(each for each in endings_of(name) if each.startswith(start))
 
     keys = [key for ending, key, name in found[:limit] if is_first_match(ending, name)]
     return keys, Place(*found[limit - 1][:2]) if len(found) > limit else None

@@ -1,6 +1,6 @@
 """The deployment's one database. An instance that has another, or none, refuses whatever needs it.
 
-Redis holds the id of the first database to be given a player.
+The store holds the id of the first database to be given a player.
 """
 
 import asyncio
@@ -20,17 +20,19 @@ _T = TypeVar("_T")
 ID_KEY = "database"
 _LOOK_SECONDS = 1
 _OFF = "this server has no database, so it has matches and no players: start it with --database"
-_ANOTHER = "this instance has not got the database that holds the deployment's players: give all the same --database"
+_ANOTHER = (
+    "the deployment's players are in another database than this server's:"
+    " give every instance that one as --database, or copy it with `cardtable move-database`"
+)
 
 
 class SharedDatabase:
-    def __init__(self, database: Database | None, redis: Store | None) -> None:
-        """With no `redis`, there is no other instance to agree with."""
-        self._database, self._keys = database, redis.keys(ID_KEY) if redis else None
+    def __init__(self, database: Database | None, store: Store, *, on_redis: bool) -> None:
+        self._database, self._keys = database, store.keys(ID_KEY)
         self.is_off = database is None
         self._outage: ServiceError | None = None
         self._own_id = self._agreed_id = ""
-        self.is_upgraded = redis is None
+        self.is_upgraded = not on_redis
         """False until Redis is known to hold no players from version 0.2."""
 
     @property
@@ -70,10 +72,10 @@ class SharedDatabase:
         try:
             self._own_id, has_players = await self._database.probe()
         except ServiceError as error:
-            self._note(error)
+            self._note(error, str(getattr(error.__cause__, "orig", "")).partition("\n")[0])  # libpq's own words
             return
         self._note(None)
-        with contextlib.suppress(ServiceError):  # the sweep reports Redis's outages
+        with contextlib.suppress(ServiceError):  # the sweep reports the store's outages
             await self._agree(claim=has_players)
 
     async def follow(self) -> None:
@@ -86,9 +88,6 @@ class SharedDatabase:
 
     async def _agree(self, *, claim: bool) -> None:
         """After Redis has been wiped, an instance that knew of another database does not put its own in that place."""
-        if self._keys is None:
-            self._agreed_id = self._own_id
-            return
         [found] = await self._keys.get(ID_KEY)
         if found is None and (self._agreed_id == self._own_id if self._agreed_id else claim):
             found = await self._keys.keep_first(ID_KEY, self._own_id.encode(), even_if_full=True)

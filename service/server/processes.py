@@ -30,7 +30,7 @@ from cardtable.service.api_keys import make_admin_key
 from cardtable.service.logs import configure_logs, log
 from cardtable.service.server import hosts
 from cardtable.service.server.instance import serving
-from cardtable.service.server.settings import MEMORY, OFF, Settings
+from cardtable.service.server.settings import MATCHES_FILE, MEMORY, OFF, Settings
 
 START_ERRORS = (ValueError, OSError)
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -103,6 +103,8 @@ def _announce(settings: Settings, warnings: list[str]) -> None:
         warnings = [*warnings, "anyone who can reach this port may create matches and analyse: see --api-keys"]
     if settings.database == MEMORY:
         warnings = [*warnings, "with --database memory, every match and player is lost when this server stops"]
+    if settings.redis and settings.data and (unused := settings.data / MATCHES_FILE).exists():
+        warnings = [*warnings, f"with --redis, the matches in {unused} are not served: delete it if they are over"]
     for warning in warnings:
         log(logging.WARNING, warning)
     if settings.admin_key:

@@ -16,6 +16,7 @@ from cardtable.service.server.flags import as_time, cores, seconds, whole
 from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 
 MEMORY, OFF = "memory", "off"
+MATCHES_FILE = "matches.sqlite"
 _USUAL_PREFIX = "cardtable"
 UNANSWERED_MS = 10_000
 """A connection is closed when what was sent on it, such as a heartbeat, has gone unacknowledged for this long."""
@@ -83,14 +84,17 @@ def read_database_address(text: str) -> str | Path:
     if re.match("postgres(ql)?://", text := text.strip()):
         return text
     name = text.removeprefix("sqlite:///")
-    if re.search("://|^postgres(ql)?:|^host=", name) or not Path(name).suffix:
+    if re.search("://|^postgres(ql)?:|^host=|:.*@", name) or not Path(name).suffix:
         expected = "a postgresql:// URL, or a SQLite file with an ending, such as players.sqlite"
         raise argparse.ArgumentTypeError(f"expected {expected}")
     return Path(name).expanduser().absolute()
 
 
 def _database(text: str) -> str | Path:
-    return word if (word := text.strip().lower()) in (MEMORY, OFF) else read_database_address(text)
+    try:
+        return word if (word := text.strip().lower()) in (MEMORY, OFF) else read_database_address(text)
+    except argparse.ArgumentTypeError as error:
+        raise argparse.ArgumentTypeError(f"{error}; or {MEMORY} or {OFF}") from None
 
 
 class _Extend(argparse.Action):
@@ -222,7 +226,7 @@ class Settings:
     @property
     def matches_file(self) -> Path | None:
         """None with Redis, and for a throwaway."""
-        return self.data / "matches.sqlite" if self.data and not self.redis and self.database != MEMORY else None
+        return self.data / MATCHES_FILE if self.data and not self.redis and self.database != MEMORY else None
 
     @property
     def has_database(self) -> bool:
@@ -259,7 +263,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
             shown = as_time(setting.default) if type(setting.default) is float else setting.default
             options["help"] += f" (default: {shown})"
         # argparse reads a default that is text just as it would the flag.
-        default = os.environ.get(f"CARDTABLE_{setting.name.upper()}", "").strip() or setting.default
+        variable = f"CARDTABLE_{setting.name.upper()}"
+        default = os.environ.get(variable, "").strip() or setting.default
+        if setting.name == "database":  # an empty one is refused, or the image would keep players on its own disk
+            default = os.environ.get(variable)
         parser.add_argument(f"--{setting.name.replace('_', '-')}", default=default, **options)
 
 

@@ -45,7 +45,7 @@ async def open_storage(
     if settings.has_database:
         database = Database(settings.database_address, most_waiting=max(settings.max_calls // 2, 1))
         stack.push_async_callback(database.close)
-    shared = SharedDatabase(database, redis)
+    shared = SharedDatabase(database, store, on_redis=bool(redis))
     await shared.look()
     background: dict[str, Work] = {"database": shared.follow}
     if redis:

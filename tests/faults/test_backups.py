@@ -31,7 +31,7 @@ def run(tmp_path):
         env = os.environ | {"PATH": path} | {name: str(value) for name, value in variables.items()}
         subprocess.run(["sh", "-e", "-c", block], cwd=tmp_path, env=env, check=True, capture_output=True)
 
-    (tmp_path / "backup").mkdir()
+    run("mkdir")
     return run
 
 
@@ -72,7 +72,7 @@ def test_with_no_flags(serve, run):
     run("VACUUM INTO 'backup/matches", DATA=server.data), run("VACUUM INTO 'backup/players", DATA=server.data)
     later = Person(server.api)
     moment.table.move(), moment.people[0].DeletePlayer(), server.kill()
-    run("cp backup/", DATA=server.data)
+    run("install -m", DATA=server.data)
     moment.check(server.start().api)
     with refused("TOKEN_WRONG"):
         later.GetPlayer()
@@ -84,7 +84,7 @@ def test_with_redis(stack, tmp_path, serve, run):
     moment = Moment(server.api)
     run("--rdb", CARDTABLE_REDIS=redis.url), run("VACUUM INTO 'backup/players", DATA=server.data)
     moment.table.move(), moment.people[0].DeletePlayer(), server.kill(), redis.kill()
-    run("cp backup/", DATA=server.data)
+    run("install -m", DATA=server.data)
     moment.check(serve("--redis", restored_redis(stack, tmp_path).url).api)
 
 

@@ -63,7 +63,7 @@ def test_matches_go_on_without_postgresql_and_each_result_counts_once(stack, tmp
     for person in people:
         changes = [person.result_of(table.id).rating_change for table in tables]
         assert (person.rating().matches, person.rating().rating) == (3, 1000 + sum(changes))
-    assert "the database is back" in first.log
+    assert "the database is back" in first.log and 'cause="connection' in second.log
 
 
 def test_wiping_redis_loses_only_the_matches_in_play(redis, serve, database_address):

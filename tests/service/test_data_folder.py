@@ -46,6 +46,22 @@ def test_after_a_kill_everything_is_there_and_goes_on(serve):
     assert {path.stat().st_mode & 0o077 for path in server.data.glob("*.sqlite")} == {0}
 
 
+def test_a_start_with_the_wrong_database_harms_no_player_and_loses_no_result(serve, redis, prefix):
+    right = serve()
+    people = Person(right.api), Person(right.api, "Bo")
+    table = rated_table(people)
+    right.kill()
+    wrong = serve("--data", right.data, "--database", right.data / "typo.sqlite")
+    for call in (wrong.api.CreatePlayer, lambda: wrong.api.GetPlayer(people[0].token)):
+        with refused("NO_DATABASE", "--database"):
+            call()
+    table.via(wrong.api).Resign(0)
+    assert "another database" in wrong.log and wrong.terminate() == 0
+    assert "are not served" in serve("--data", right.data, "--redis", redis.url, "--redis-prefix", prefix).log
+    right.start()
+    assert people[0].result_of(table.id)
+
+
 def test_a_second_server_on_the_folder_says_so_and_stops(serve):
     server = serve()
     table = server.api.create()

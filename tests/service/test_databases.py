@@ -96,10 +96,12 @@ def test_a_postgresql_that_will_never_do_is_named_at_start_without_its_password(
         (postgres.url_of("postgres").replace("s3cr3t", "s3cr3ts"), "authentication failed"),
         (postgres.new_database("ENCODING LATIN1 TEMPLATE template0"), "must be UTF8"),
         ("postgresql://me:s3cr3t@127.0.0.1:port/name", "not a URL like"),
+        ("me:s3cr3t@127.0.0.1/cards.live", "expected a postgresql://"),
         ("mysql://me:s3cr3t@127.0.0.1/name", "expected a postgresql://"),
     ):
         said = refusal_to_start("--database", url, "--data", tmp_path)
         assert words in said and "s3cr3t" not in said
+    assert "--database: expected" in refusal_to_start("--data", tmp_path, CARDTABLE_DATABASE="")
 
 
 def test_a_match_is_stored_once_and_an_admin_opens_it_long_after(serve_here, clock, database_address, tmp_path):
@@ -217,10 +219,13 @@ def test_a_leaderboard_is_its_ranked_players_in_order_however_they_change(serve_
 def test_a_search_finds_each_name_that_has_the_text_once(serve_here):
     api, rng = serve_here(), random.Random(1)
     names = ["".join(rng.choices("abAŽž %_\\", k=rng.randint(1, 6))).strip() or "a" for _ in range(50)]
-    names += ["Straße", "a" * 30 + "b", "a" * 30 + "ž", "\N{PLAYING CARD ACE OF SPADES}'; --"]
+    names += ["Straße", "Đurić", "a" * 30 + "b", "a" * 30 + "ž", "\N{PLAYING CARD ACE OF SPADES}'; --"]
     people = [Person(api, "Renamed") for _ in names]
     for person, name in zip(people, names, strict=True):
         person.UpdatePlayer(name=name)
+
+    def plain(text):
+        return text.casefold().translate(str.maketrans("žđć", "zdc"))
 
     def search(wanted):
         found, token = [], ""
@@ -230,8 +235,23 @@ def test_a_search_finds_each_name_that_has_the_text_once(serve_here):
             if not (token := page.next_page_token):
                 return sorted(found)
 
-    for wanted in ("a", "Ž", "ab", "%", "_", "\\", "a a", "STRASSE", "a" * 25 + "b", "'; -", "renamed", *names[-4:]):
-        due = [each.id for each, name in zip(people, names, strict=True) if wanted.casefold() in name.casefold()]
+    for wanted in (
+        "a",
+        "Ž",
+        "ab",
+        "%",
+        "_",
+        "\\",
+        "a a",
+        "STRASSE",
+        "duric",
+        "z",
+        "a" * 25 + "b",
+        "'; -",
+        "renamed",
+        *names[-4:],
+    ):
+        due = [each.id for each, name in zip(people, names, strict=True) if plain(wanted) in plain(name)]
         assert search(wanted) == sorted(due), wanted
     assert search(people[0].id) == [people[0].id]
     with Client(api.address, api_key=ADMIN_KEY) as client:
@@ -250,11 +270,11 @@ def test_a_file_of_players_is_moved_to_postgresql_and_is_of_no_use_afterwards(se
     people = Person(before.api, "Žydrė"), Person(before.api)
     finished_table(people), people[0].create()
     views = [whole_view(before.api, person.token) for person in people]
-    before.terminate()
     assert "Players moved: 2. Matches moved: 1." in move().stdout
     after = serve(*flags, "--database", url).api
     assert [whole_view(after, person.token) for person in people] == views
     assert after.SearchPlayers(key=ADMIN_KEY, text="DRĖ").players[0].id == people[0].id
     assert "has players already" in move().stderr
-    with refused("NO_DATABASE"):
-        before.start().api.GetPlayer(people[0].token)
+    with refused("STORE_UNAVAILABLE"):  # it was left running
+        before.api.CreatePlayer()
+    assert "has been moved" in refusal_to_start("--database", file, "--data", tmp_path / "other")
