@@ -35,7 +35,8 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _ROWS_AT_ONCE = 100  # a statement for each row would have to win the interpreter back from the event loop each time
-_SPACING_SECONDS = 0.005
+_SPACING_SECONDS = 0.008
+_BURST = 10  # transactions, that need no spacing after a quiet spell
 _RETRY_SECONDS = 0.25
 _TEND_SECONDS = 1
 
@@ -84,7 +85,7 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._held = ExitStack()
-        self._tended_at = self._last_begun_at = time.monotonic()
+        self._tended_at = self._due_at = time.monotonic()
         self._last_matches: Set[int | str] = set()
 
     async def open(self) -> None:
@@ -171,12 +172,14 @@ class Journal:
         self._writer = self._in_hand = None
 
     async def _gather(self, batch: Batch) -> None:
-        """A transaction costs as much as half a move, so they are spaced out, unless just one match is being played."""
-        matches = batch.rows["matches"].keys()
-        is_alone = len(matches) <= 1 and matches <= self._last_matches
-        if not is_alone and (early := self._last_begun_at + _SPACING_SECONDS - time.monotonic()) > 0:
-            await asyncio.sleep(early)
-        self._last_begun_at, self._last_matches = time.monotonic(), matches
+        """A transaction costs half as much as a move, so a busy server spaces them. A lone match would gain nothing."""
+        matches, last = batch.rows["matches"].keys(), self._last_matches
+        if len(matches) > 1 or not matches <= last:
+            now = time.monotonic()
+            self._due_at = max(self._due_at + _SPACING_SECONDS, now - _BURST * _SPACING_SECONDS)
+            if self._due_at > now:
+                await asyncio.sleep(self._due_at - now)
+        self._last_matches = matches
 
     async def _try_to_write(self, batch: Batch) -> bool:
         try:
