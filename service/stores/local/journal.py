@@ -6,7 +6,7 @@ import logging
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
@@ -36,7 +36,7 @@ COMMIT;
 """
 _ROWS_AT_ONCE = 100  # a statement for each row would have to win the interpreter back from the event loop each time
 _SPACING_SECONDS = 0.008
-_BURST = 10  # transactions, that need no spacing after a quiet spell
+_A_CROWD, _SPELL_SECONDS = 8, 0.1  # matches that are played on in one spell; fewer would wait, and share little
 _RETRY_SECONDS = 0.25
 _TEND_SECONDS = 1
 
@@ -85,8 +85,9 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._held = ExitStack()
-        self._tended_at = self._due_at = time.monotonic()
-        self._last_matches: Set[int | str] = set()
+        self._tended_at = self._due_at = self._spell_ends_at = time.monotonic()
+        self._played: set[int] = set()
+        self._played_before: set[int] = set()
 
     async def open(self) -> None:
         """Raises ValueError if the file cannot be used."""
@@ -134,6 +135,12 @@ class Journal:
         except sqlite3.Error as error:
             raise ServiceError("STORE_UNAVAILABLE", f"the server's file cannot be read: {error}") from error
 
+    def note_play(self, match: int) -> None:
+        """A transaction costs half as much as a move. So while many matches are played, they are spaced, and fill."""
+        if (now := time.monotonic()) > self._spell_ends_at:
+            self._played_before, self._played, self._spell_ends_at = self._played, set(), now + _SPELL_SECONDS
+        self._played.add(match)
+
     def require_room(self, *, even_if_full: bool) -> None:
         """Before a change is made."""
         if self.disk.is_full and (self.failure or not even_if_full):
@@ -163,23 +170,14 @@ class Journal:
 
     async def _write_all(self) -> None:
         while batch := self._next:
-            await self._gather(batch)
-            self._in_hand, self._next = batch, None
+            if len(self._played_before) >= _A_CROWD and (early := self._due_at - time.monotonic()) > 0:
+                await asyncio.sleep(early)
+            self._in_hand, self._next, self._due_at = batch, None, time.monotonic() + _SPACING_SECONDS
             while not await self._try_to_write(batch):  # noqa: ASYNC110
                 await asyncio.sleep(_RETRY_SECONDS)
             self.written += 1
             self._wake(batch)
         self._writer = self._in_hand = None
-
-    async def _gather(self, batch: Batch) -> None:
-        """A transaction costs half as much as a move, so a busy server spaces them. A lone match would gain nothing."""
-        matches, last = batch.rows["matches"].keys(), self._last_matches
-        if len(matches) > 1 or not matches <= last:
-            now = time.monotonic()
-            self._due_at = max(self._due_at + _SPACING_SECONDS, now - _BURST * _SPACING_SECONDS)
-            if self._due_at > now:
-                await asyncio.sleep(self._due_at - now)
-        self._last_matches = matches
 
     async def _try_to_write(self, batch: Batch) -> bool:
         try:
