@@ -22,7 +22,7 @@ SETTINGS = f"include {ROOT / 'deploy/redis.conf'}"
 @pytest.fixture
 def run(tmp_path):
     """Runs the one block of commands that has these words."""
-    programs = tool("sqlite3", "sqlite"), tool("redis-cli", "redis-server"), postgresql.program("pg_dump")
+    programs = postgresql.program("pg_dump"), tool("redis-cli", "redis-server"), tool("sqlite3", "sqlite")
     path = os.pathsep.join([*(str(Path(program).parent) for program in programs), os.environ["PATH"]])
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/backups.md").read_text(), re.DOTALL)
 
