@@ -107,6 +107,8 @@ class Turns:
                 live = await self._repository.with_true_clock(await self._repository.load(match_id))
                 if live.bot_to_move and not live.attended and self._searches.bots_only.lagging:
                     return
+            elif not live.bot_to_move:  # a commit in an outage, such as a deletion's, can find a clock that has run out
+                live = await self._repository.with_true_clock(live)
             if live.bot_to_move and (wait := live.bot_moves_at - self._store.now()) > 0:
                 if wait > LONGEST_HELD_WAIT_MS:
                     return
@@ -134,6 +136,8 @@ class Turns:
         elif live.status == STATUS_WAITING:
             _stop_waiting(live, draft)
         elif mover:
+            if self._store.may_have_missed_an_outage(live.id):  # it is still going on, and may end at any moment
+                return
             await self._time_out(live, mover, draft)
         after = draft.finish(self._store.now())
         starts_a_clock = live.status == STATUS_WAITING and after.kept_for > live.kept_for
