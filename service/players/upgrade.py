@@ -124,7 +124,7 @@ def _readable(frozen: Mapping[str, bytes]) -> dict[str, OldAccount]:
     return readable
 
 
-def _add_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]], *changed: str) -> None:
+def _upsert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]], *changed: str) -> None:
     """In one round trip."""
     if rows:
         connection.execute(upsert(connection.dialect.name, table, *changed), rows)
@@ -162,7 +162,7 @@ def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> No
             listed.append(
                 {"player_key": key, "match_id": match_id, "entered_at": entry.entered_at, "rated": entry.rated}
             )
-    _add_new(connection, open_matches, listed)
+    _upsert_all(connection, open_matches, listed)
     leaderboards.set_skills(connection, skills)
 
 
@@ -195,14 +195,11 @@ def _copy_entries(connection: Connection, key: str, old: OldAccount, entries: Se
         own, common = kept.summary, copy.copy(kept.summary)
         common.ClearField("seat")
         common.ClearField("rating_change")
-        if (row := taken.get(own.match_id)) and (MatchSummary.FromString(row.summary), row.record) != (
-            common,
-            packed_record,
-        ):
+        row = taken.get(own.match_id)
+        if row and (MatchSummary.FromString(row.summary) != common or row.record != packed_record):
             # Version 0.2 gave two matches one id if a request_id was used twice.
-            common.match_id = hashlib.sha256(common.SerializeToString(deterministic=True) + packed_record).hexdigest()[
-                :24
-            ]
+            contents = common.SerializeToString(deterministic=True) + packed_record
+            common.match_id = hashlib.sha256(contents).hexdigest()[:24]
         match_rows.append(archive.match_row(common, packed_record))
         change = own.rating_change if own.HasField("rating_change") else None
         own_seats.append(archive.seat_row(common.match_id, own.seat, key, number, change))
@@ -210,9 +207,9 @@ def _copy_entries(connection: Connection, key: str, old: OldAccount, entries: Se
         for seat, other in enumerate(kept.players):
             if other.key not in ("", key) and is_bound_to(known[other.key], other):
                 other_seats.append(archive.seat_row(common.match_id, seat, other.key, None, None))
-    _add_new(connection, matches, match_rows)
-    _add_new(connection, seats, own_seats, "number", "rating_change")
-    _add_new(connection, seats, other_seats)
+    _upsert_all(connection, matches, match_rows)
+    _upsert_all(connection, seats, own_seats, "number", "rating_change")
+    _upsert_all(connection, seats, other_seats)
 
 
 def _has_entries(connection: Connection, key: str, old: OldAccount, entries: Sequence[_OldEntry]) -> bool:
