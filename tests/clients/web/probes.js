@@ -36,7 +36,9 @@ window.probe = {
   },
 
   waitingFor() {
-    if (document.querySelector("dialog[open]")) return "dialog";
+    // The page hears that a dialog has closed a frame later. Until then, the table is as it was before the answer.
+    if (document.querySelector("dialog:not([open])")) return null;
+    if (document.querySelector("dialog")) return "dialog";
     if (document.querySelector(".actions [data-key=review]")) return "over";
     return document.querySelector("[data-turn]") && "turn";
   },

@@ -55,6 +55,14 @@ def test_a_capture_is_built_by_keyboard_with_its_sum_shown_and_a_burn_is_asked_a
     expect(player.page.get_by_role("dialog", name="You won!")).to_contain_text("Card points")
 
 
+def test_the_probe_finds_no_turn_while_a_confirmed_move_is_on_its_way(visit, local_server):
+    table, player = sit(visit, local_server, "tabinet", CAPTURES, options={"target": 2, "refusals": 0})
+    player.press("hand-KS", "table-KC", "table-TD", "table-4H", "play")
+    assert player.wait() == "dialog"
+    assert player.page.evaluate("document.querySelector('[data-key=yes]').click(), probe.waitingFor()") is None
+    eventually(lambda: table.state().version > 1, "the move")
+
+
 def test_points_that_are_due_are_counted_and_a_burn_by_them_is_asked_about(visit, local_server):
     """Seat 0 can take 27 cards or more at once, with so many points that the 3 for cards will burn it."""
     match = big_table(46, seed=1)
