@@ -138,9 +138,10 @@ def forget_seats(connection: Connection, key: str, match_ids: Collection[str]) -
     connection.execute(matches.delete().where(chosen, ~exists().where(seats.c.match_id == matches.c.id)))
 
 
-def finished_before(connection: Connection, time: int, limit: int) -> list[str]:
-    oldest = select(matches.c.id).where(matches.c.finished_at < time).order_by(matches.c.finished_at).limit(limit)
-    return list(connection.scalars(oldest))
+def finished_before(connection: Connection, time: int, limit: int) -> dict[str, int]:
+    """When each finished, by its id."""
+    oldest = select(matches.c.id, matches.c.finished_at).where(matches.c.finished_at < time)
+    return {row.id: row.finished_at for row in connection.execute(oldest.order_by(matches.c.finished_at).limit(limit))}
 
 
 def forget_matches(connection: Connection, match_ids: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from itertools import starmap
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -61,9 +62,15 @@ class Retention:
         if self._history_ttl is None:
             return
         long_ago = self._store.now() - self._history_ttl
-        while match_ids := await self._database.read(archive.finished_before, long_ago, _AT_ONCE):
-            await asyncio.gather(*map(self._store.delete, match_ids))
-            await self._database.write(archive.forget_matches, match_ids, even_if_full=True)
+        while finished := await self._database.read(archive.finished_before, long_ago, _AT_ONCE):
+            await asyncio.gather(*starmap(self._drop_from_store, finished.items()))
+            await self._database.write(archive.forget_matches, list(finished), even_if_full=True)
+
+    async def _drop_from_store(self, match_id: str, finished_at: int) -> None:
+        """A request_id that is used again gives its id to a later match, which stays."""
+        live = await self._members.find(match_id)
+        if live is None or live.snapshot.created_at <= finished_at:  # one that is not found may only be damaged
+            await self._store.delete(match_id)
 
 
 def _last_seen_before(time: int, status: str, *, guest: bool) -> ColumnElement[bool]:

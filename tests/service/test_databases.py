@@ -165,6 +165,18 @@ def test_the_operator_says_whose_matches_are_kept_and_for_how_long(serve_here, c
     assert (people[0].matches(), people[0].rating().matches) == ([], 1)
 
 
+def test_an_old_match_does_not_take_a_later_one_of_its_id_with_it(serve_here, clock, database_address):
+    api, request_id = serve_here(history="all", history_ttl=10.0 * DAY), str(uuid.uuid4())
+    (first := api.create(request_id=request_id)).Resign(0)
+    eventually(lambda: count(database_address, schema.matches) == 1, "it to be stored")
+    clock.advance(9.5 * DAY)
+    second = api.create(request_id=request_id)
+    assert second.id == first.id
+    clock.advance(0.75 * DAY)
+    eventually(lambda: count(database_address, schema.matches) == 0, "the first to go")
+    assert second.move().state.version == 2
+
+
 def test_a_deleted_player_is_in_no_row_and_a_match_goes_with_its_last(serve_here, database_address):
     def rows():
         with connected(database_address) as connection:
