@@ -36,7 +36,8 @@ COMMIT;
 """
 _ROWS_AT_ONCE = 100  # a statement for each row would have to win the interpreter back from the event loop each time
 _SPACING_SECONDS = 0.008
-_A_CROWD, _SPELL_SECONDS = 8, 0.1  # matches that are played on in one spell; fewer would wait, and share little
+_SPELL_SECONDS = 0.1
+_CROWDS_MATCHES, _CROWDS_PLAYS = 8, 40  # in one spell; fewer would wait for writes that they hardly share
 _RETRY_SECONDS = 0.25
 _TEND_SECONDS = 1
 
@@ -86,8 +87,8 @@ class Journal:
         self._thread = ThreadPoolExecutor(1, "journal")
         self._held = ExitStack()
         self._tended_at = self._due_at = self._spell_ends_at = time.monotonic()
-        self._played: set[int] = set()
-        self._played_before: set[int] = set()
+        self._plays: list[int] = []
+        self._is_crowded = False
 
     async def open(self) -> None:
         """Raises ValueError if the file cannot be used."""
@@ -138,8 +139,9 @@ class Journal:
     def note_play(self, match: int) -> None:
         """A transaction costs half as much as a move. So while many matches are played, they are spaced, and fill."""
         if (now := time.monotonic()) > self._spell_ends_at:
-            self._played_before, self._played, self._spell_ends_at = self._played, set(), now + _SPELL_SECONDS
-        self._played.add(match)
+            self._is_crowded = len(self._plays) >= _CROWDS_PLAYS and len(set(self._plays)) >= _CROWDS_MATCHES
+            self._plays, self._spell_ends_at = [], now + _SPELL_SECONDS
+        self._plays.append(match)
 
     def require_room(self, *, even_if_full: bool) -> None:
         """Before a change is made."""
@@ -170,7 +172,7 @@ class Journal:
 
     async def _write_all(self) -> None:
         while batch := self._next:
-            if len(self._played_before) >= _A_CROWD and (early := self._due_at - time.monotonic()) > 0:
+            if self._is_crowded and (early := self._due_at - time.monotonic()) > 0:
                 await asyncio.sleep(early)
             self._in_hand, self._next, self._due_at = batch, None, time.monotonic() + _SPACING_SECONDS
             while not await self._try_to_write(batch):  # noqa: ASYNC110
