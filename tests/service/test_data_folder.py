@@ -11,6 +11,7 @@ import pytest
 
 from cardtable.service import sqlite_files
 from cardtable.service.stores.base import Commit
+from cardtable.service.stores.local import journal
 from cardtable.service.stores.local.clock import LocalClock
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
@@ -131,6 +132,24 @@ async def test_a_commit_is_neither_acknowledged_nor_shown_until_it_is_in_the_fil
         await asyncio.sleep(0.05)
     assert await store.read_log("m", 1, 9) == [b"e"]
     await store.close()
+
+
+@pytest.mark.parametrize(
+    ("matches", "plays_of_each", "seconds"), [(1, 200, 0), (11, 20, 0), (12, 1, 0.02), (16, 5, 0.015), (64, 5, 0.008)]
+)
+def test_writes_wait_only_for_a_crowd_and_never_for_long(matches, plays_of_each, seconds):
+    assert journal.spacing_for([*range(matches)] * plays_of_each, 0.1) == pytest.approx(seconds)
+
+
+def test_bots_and_timers_make_no_crowd(monkeypatch):
+    noted = []
+    monkeypatch.setattr(journal.Journal, "note_play", lambda _, match: noted.append(match))
+    with serve_on(LocalStore()) as api:
+        table = api.create(turn_timeout={"nanos": 10**8})
+        eventually(lambda: table.state().version > 3, "the match to play itself")
+        assert not noted
+        api.create().move()
+        assert len(noted) == 1
 
 
 @pytest.mark.parametrize("step", [600, -600])

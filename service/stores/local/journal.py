@@ -35,9 +35,9 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _ROWS_AT_ONCE = 100  # a statement for each row would have to win the interpreter back from the event loop each time
-_SPACING_SECONDS = 0.008
 _SPELL_SECONDS = 0.1
-_CROWDS_MATCHES, _CROWDS_PLAYS = 8, 40  # in one spell; fewer would wait for writes that they hardly share
+_CROWD = 12
+_LEAST_SPACING_SECONDS, _MOST_SPACING_SECONDS = 0.008, 0.02
 _RETRY_SECONDS = 0.25
 _TEND_SECONDS = 1
 
@@ -73,6 +73,16 @@ def _marks(count: int) -> str:
     return f"({','.join('?' * count)})"
 
 
+def spacing_for(plays: Sequence[int], seconds: float) -> float:
+    """The time to leave between transactions, if these matches were played on in the last few `seconds`.
+
+    A transaction costs about as much as a move, so a crowd waits until it has filled one. Fewer would wait for nothing.
+    """
+    if len(set(plays)) < _CROWD:
+        return 0
+    return min(max(seconds * _CROWD / len(plays), _LEAST_SPACING_SECONDS), _MOST_SPACING_SECONDS)
+
+
 class Journal:
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -86,9 +96,9 @@ class Journal:
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._held = ExitStack()
-        self._tended_at = self._due_at = self._spell_ends_at = time.monotonic()
+        self._tended_at = self._wrote_at = self._spell_began_at = time.monotonic()
         self._plays: list[int] = []
-        self._is_crowded = False
+        self._spacing = 0.0
 
     async def open(self) -> None:
         """Raises ValueError if the file cannot be used."""
@@ -137,11 +147,11 @@ class Journal:
             raise ServiceError("STORE_UNAVAILABLE", f"the server's file cannot be read: {error}") from error
 
     def note_play(self, match: int) -> None:
-        """A transaction costs half as much as a move. So while many matches are played, they are spaced, and fill."""
-        if (now := time.monotonic()) > self._spell_ends_at:
-            self._is_crowded = len(self._plays) >= _CROWDS_PLAYS and len(set(self._plays)) >= _CROWDS_MATCHES
-            self._plays, self._spell_ends_at = [], now + _SPELL_SECONDS
+        """A caller has changed it."""
         self._plays.append(match)
+        if (spell := time.monotonic() - self._spell_began_at) > _SPELL_SECONDS:
+            self._spacing = spacing_for(self._plays, spell)
+            self._plays, self._spell_began_at = [], self._spell_began_at + spell
 
     def require_room(self, *, even_if_full: bool) -> None:
         """Before a change is made."""
@@ -172,9 +182,9 @@ class Journal:
 
     async def _write_all(self) -> None:
         while batch := self._next:
-            if self._is_crowded and (early := self._due_at - time.monotonic()) > 0:
+            if (early := self._wrote_at + self._spacing - time.monotonic()) > 0:
                 await asyncio.sleep(early)
-            self._in_hand, self._next, self._due_at = batch, None, time.monotonic() + _SPACING_SECONDS
+            self._in_hand, self._next, self._wrote_at = batch, None, time.monotonic()
             while not await self._try_to_write(batch):  # noqa: ASYNC110
                 await asyncio.sleep(_RETRY_SECONDS)
             self.written += 1

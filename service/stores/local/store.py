@@ -224,7 +224,7 @@ class LocalStore(Store):
         now, rows = self.now(), self._journal.batch.rows
         kept.commit_id, kept.snapshot, kept.version = commit.commit_id, commit.snapshot, commit.version
         kept.batch, kept.tries = self._journal.begun, 0
-        if commit.parent_id:
+        if commit.parent_id and commit.ttl is not None:  # a bot's move or a timer's does not renew the match
             self._journal.note_play(kept.number)
         if kept.status != commit.status:
             self._counts[kept.status] -= 1
