@@ -38,6 +38,7 @@ def test_a_flood_is_refused_with_a_reason_once_calls_queue_for_the_event_loop(se
     calls = [table.GetState(after_version=0, future=True, timeout=60) for _ in range(3000)]
     server.thaw()
     assert {outcome(call.result) for call in calls} - {"CANCELLED"} == {"OK", "OVERLOADED"}
+    eventually(lambda: outcome(table.state) == "OK", "the server to learn that its queue is empty")
     assert table.state().HasField("result")
 
 
