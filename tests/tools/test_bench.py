@@ -43,7 +43,8 @@ def quick(monkeypatch):
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),
         (players.measure, False, r"for each turn( +[\d.]+){3}\n"),
-        (table.measure, True, r"with signals( +[\d.]+){4}\n"),
+        # A server gives freed memory back, so with so few watchers it may shrink.
+        (table.measure, True, r"with signals( +-?[\d.]+){2}( +[\d.]+){2}\n"),
     ],
     ids=lambda value: f"{value.__module__.rpartition('.')[2]}.{value.__name__}" if callable(value) else "",
 )
