@@ -26,7 +26,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(harness, "AT_ONCE", 8)
     for name, value in {"PEOPLE": 4, "SECONDS": 0.3, "THINK_SECONDS": 0.1, "MATCHES_WEIGHED": 1}.items():
         monkeypatch.setattr(sizing, name, value)
-    monkeypatch.setattr(stress, "WATCHERS", 20)
+    monkeypatch.setattr(stress, "WATCHERS", 200)  # enough to outweigh the memory that a server gives back meanwhile
     monkeypatch.setattr(stress, "MATCH_COUNTS", (10, 30))
     monkeypatch.setattr(lobby, "CROWDS", (lobby.Crowd(1, 50), lobby.Crowd(30, 1500)))
     monkeypatch.setattr(lobby, "CALLS_IN_A_ROUND", 2)
@@ -43,8 +43,7 @@ def quick(monkeypatch):
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),
         (players.measure, False, r"for each turn( +[\d.]+){3}\n"),
-        # A server gives freed memory back, so with so few watchers it may shrink.
-        (table.measure, True, r"with signals( +-?[\d.]+){2}( +[\d.]+){2}\n"),
+        (table.measure, True, r"with signals( +[\d.]+){4}\n"),
     ],
     ids=lambda value: f"{value.__module__.rpartition('.')[2]}.{value.__name__}" if callable(value) else "",
 )
