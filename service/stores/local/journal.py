@@ -149,9 +149,10 @@ class Journal:
     def note_play(self, match: int) -> None:
         """A caller has changed it."""
         self._plays.append(match)
-        if (spell := time.monotonic() - self._spell_began_at) > _SPELL_SECONDS:
+        now = time.monotonic()
+        if (spell := now - self._spell_began_at) > _SPELL_SECONDS:
             self._spacing = spacing_for(self._plays, spell)
-            self._plays, self._spell_began_at = [], self._spell_began_at + spell
+            self._plays, self._spell_began_at = [], now
 
     def require_room(self, *, even_if_full: bool) -> None:
         """Before a change is made."""
