@@ -40,8 +40,8 @@ class LearnedAI:
     contrasts: Contrasts
     noticeable_points: float
     """The smallest difference in a deal's points that is worth giving as a reason."""
-    winces: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]]
-    """For `arena.winces`: given a position and its moves' effects, the moves of each kind of blunder."""
+    blunders: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]]
+    """For `arena.blunders`: given a position and its moves' effects, the moves of each kind of blunder."""
     features: Features
     shapes: tuple[tuple[int, int], tuple[int, int], tuple[int, int]]
     """The width and depth of a new policy, value and belief."""

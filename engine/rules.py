@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from cardtable.engine.errors import RulesError, quote
 
@@ -25,10 +25,6 @@ class Rules:
         if self.partnerships and players != 4:
             raise RulesError(f"partnerships need 4 players, not {players}")
         return 2 if self.partnerships else players
-
-    def as_in_format(self, number: int) -> Self:
-        """What these options meant in a save or a record of an earlier format, where a default has changed since."""
-        return self
 
 
 def check_range(rules: Rules, option: str, low: int, high: int) -> None:

@@ -4,16 +4,16 @@
      [deal number, dealer, scores, sides out, scoreless deals, deck, [side out, cause, total], ...],
      this deal's moves, [[moves made before it, side that conceded, cause], ...], seed, later decks]
 
-Options at their defaults are left out. A deck is its cards run together, and moves are notation
-with spaces between. Nothing here depends on how the compiled code lays out cards or moves.
-Format 1 differs in a default, which `Rules.as_in_format` restores, and has no causes.
+Every option is written. A deck is its cards run together, and moves are notation with spaces between.
+Nothing here depends on how the compiled code lays out cards or moves. formats.py reads earlier forms.
 """
 
 import json
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from cardtable.engine import formats
 from cardtable.engine.cards import Cards
 from cardtable.engine.deals import DealStart, check_seed, read_deck
 from cardtable.engine.errors import LoadError, NewerFormatError
@@ -60,8 +60,8 @@ def decode(data: bytes) -> Saved:
         version, *parts = json.loads(data)
         newer = version > FORMAT or _has_unknown_rules(*parts[:2])
         if version in range(1, FORMAT + 1) and not newer:
-            found = _read(*parts)
-            return found._replace(rules=found.rules.as_in_format(version))
+            found = _read(*formats.with_causes(parts))
+            return found._replace(rules=formats.rules_from_format_1(found.rules)) if version == 1 else found
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         # The cause is dropped because its message could quote hidden cards.
         newer = False
@@ -72,8 +72,7 @@ def decode(data: bytes) -> Saved:
 
 @lru_cache(maxsize=256)
 def _options(rules: Rules) -> dict[str, object]:
-    values = ((field, getattr(rules, field.name)) for field in fields(rules))
-    return {field.name: value for field, value in values if value != field.default}
+    return asdict(rules)
 
 
 def _has_unknown_rules(name: Any, options: Any) -> bool:
@@ -82,7 +81,7 @@ def _has_unknown_rules(name: Any, options: Any) -> bool:
 
 def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any) -> Saved:
     game = GAMES[name]
-    rules = game.rules(**options)
+    rules = game.rules(**formats.UNWRITTEN_OPTIONS.get(name, {}) | options)
     sides = rules.sides(players)
     number, dealer, scores, out, scoreless, deck, *exits = deal
     history = tuple(moves.split())
@@ -96,12 +95,11 @@ def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded
         _deck(game.pack, deck),
         tuple(
             Exit(_number(side, 0, sides - 1), ExitCause(cause), _number(total, 0, MAX_SCORE))
-            for side, cause, total in exits or [(side, ExitCause.UNSPECIFIED, scores[side]) for side in out]
+            for side, cause, total in exits
         ),
     )
     concessions = tuple(
-        (_number(n, 0, len(history)), _number(side, 0, sides - 1), ExitCause(*cause or [ExitCause.UNSPECIFIED]))
-        for n, side, *cause in conceded
+        (_number(n, 0, len(history)), _number(side, 0, sides - 1), ExitCause(cause)) for n, side, cause in conceded
     )
     if len(start.scores) != sides or len(start.out) > sides - 2 or len(concessions) >= sides:
         raise ValueError

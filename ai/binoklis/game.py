@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardtable.ai.advice import Budget
+from cardtable.ai.binoklis.blunders import blunders
 from cardtable.ai.binoklis.endgame import Endgame
 from cardtable.ai.binoklis.features import BinoklisFeatures
 from cardtable.ai.binoklis.policies import Greedy, Plain
 from cardtable.ai.binoklis.reasons import contrasts
 from cardtable.ai.binoklis.sense import BinoklisSense
 from cardtable.ai.binoklis.simulator import BinoklisSimulator
-from cardtable.ai.binoklis.winces import winces
 from cardtable.ai.game import Course, GameAI, LearnedAI
 from cardtable.ai.levels import Ladder
 from cardtable.engine import BinoklisRules, Rules
@@ -60,7 +60,7 @@ BINOKLIS = GameAI(
         sense=BinoklisSense(),
         contrasts=contrasts,
         noticeable_points=1,
-        winces=winces,
+        blunders=blunders,
         features=BinoklisFeatures(),
         weights_folder=Path(__file__).parent,
         ladders={

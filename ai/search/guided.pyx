@@ -43,7 +43,7 @@ from cardtable.ai.search.constants cimport (
 )
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
-from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move, read_history
+from cardtable.ai.search.simulator cimport Simulator, DealCopy, add_legal_move, read_history
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.tree cimport Node, Tree, child_key, is_full, resize, slot_for
 from cardtable.ai.search.utility cimport advantage_per_utility, handicap, leading_rival, utility
@@ -113,7 +113,7 @@ cdef class GuidedSearch:
     cdef Rng rng
     cdef Tree tree
     cdef FeatureBatch batch
-    cdef Snapshot root
+    cdef DealCopy root
     cdef int seat, side
     cdef Arm arms[MOST_ARMS]
     cdef int order[MOST_ARMS]  # best first

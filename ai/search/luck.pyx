@@ -11,7 +11,7 @@ from libc.string cimport memcpy
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport SHUFFLES_FOR_LUCK
-from cardtable.ai.search.simulator cimport Pile, Simulator, Snapshot
+from cardtable.ai.search.simulator cimport Pile, Simulator, DealCopy
 from cardtable.engine.core cimport Move, Standing, State, require_game
 from cardtable.engine.rng cimport Rng, shuffle
 
@@ -29,7 +29,7 @@ def luck_of_draw(State state not None, Move move, Simulator simulator not None, 
     """By side, for the cards that a legal move brings from the stock. It spoils `state`."""
     cdef Standing* deal = state.standing
     cdef Rng rng = Rng(seed)
-    cdef Snapshot before
+    cdef DealCopy before
     require_game(state, simulator.state_type, simulator)
     if not state.allows(move):
         raise ValueError("the move is not legal")

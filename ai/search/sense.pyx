@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy, memset
 
-from cardtable.ai.search.simulator cimport Snapshot
+from cardtable.ai.search.simulator cimport DealCopy
 from cardtable.engine.core cimport is_out, side_of
 
 
@@ -23,7 +23,7 @@ cdef class CardSense:
         self, Simulator simulator, State state, const Moves* moves, bint for_points, int* faults
     ) noexcept nogil:
         cdef Standing* deal = state.standing
-        cdef Snapshot before
+        cdef DealCopy before
         cdef int side = side_of(deal, deal.to_move), i
         self.find_faults(deal, moves, for_points, faults)
         if is_out(deal, side):

@@ -10,7 +10,7 @@ from cardtable.engine.core cimport MOST_MOVES_IN_A_DEAL, Move, Moves, Standing, 
 cdef enum:
     LARGEST_DEAL = 128  # in words
 
-cdef struct Snapshot:
+cdef struct DealCopy:
     uint64_t words[LARGEST_DEAL]
 
 cdef struct Pile:

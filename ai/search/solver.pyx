@@ -15,7 +15,7 @@ from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport DOUBT, GROWTH, LARGEST_TABLE_BITS, ORDERED_FROM, POSITIONS_BETWEEN_CHECKS
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
-from cardtable.ai.search.simulator cimport Simulator, Snapshot, add_legal_move
+from cardtable.ai.search.simulator cimport Simulator, DealCopy, add_legal_move
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.utility cimport utility
 from cardtable.engine.core cimport (
@@ -134,7 +134,7 @@ cdef class Solver:
         cdef Rng rng = Rng(0)
         cdef Moves moves
         cdef int faults[MAX_MOVES]
-        cdef Snapshot start
+        cdef DealCopy start
         cdef Evaluation evaluation
         cdef Move best, move
         cdef int i
@@ -203,7 +203,7 @@ cdef class Solver:
         return leaf.value
 
     cdef float value_after(self, Move move, float alpha, float beta) noexcept nogil:
-        cdef Snapshot before
+        cdef DealCopy before
         memcpy(&before, self.deal, self.simulator.deal_size)
         self.state.apply(move)
         cdef float value = self.final_value() if self.deal.to_move == NOBODY else self.value(alpha, beta)
@@ -258,7 +258,7 @@ cdef class Solver:
 
     cdef bint follow(self, Move move, float value, Evaluation* evaluation) noexcept nogil:
         """Play a line of best play to the end, to see where a value comes from. Returns whether the match ends."""
-        cdef Snapshot start
+        cdef DealCopy start
         cdef Moves moves
         cdef int i
         memcpy(&start, self.deal, self.simulator.deal_size)

@@ -7,12 +7,12 @@ from pathlib import Path
 from cardtable.ai.advice import Budget
 from cardtable.ai.game import Course, GameAI, LearnedAI
 from cardtable.ai.levels import Ladder
+from cardtable.ai.tabinet.blunders import blunders
 from cardtable.ai.tabinet.features import TabinetFeatures
 from cardtable.ai.tabinet.policies import Greedy, Plain
 from cardtable.ai.tabinet.reasons import contrasts
 from cardtable.ai.tabinet.sense import TabinetSense
 from cardtable.ai.tabinet.simulator import TabinetSimulator
-from cardtable.ai.tabinet.winces import winces
 from cardtable.engine import PRESETS, Rules, TabinetRules
 
 _TABLIC = PRESETS["tablic"]
@@ -53,7 +53,7 @@ TABINET = GameAI(
         sense=TabinetSense(),
         contrasts=contrasts,
         noticeable_points=0.2,
-        winces=winces,
+        blunders=blunders,
         features=TabinetFeatures(),
         weights_folder=Path(__file__).parent,
         ladders={

@@ -13,7 +13,7 @@ from cardtable.ai.nn.model cimport VALUE_OUTPUTS, Evaluation, Model
 from cardtable.ai.nn.network cimport Activations
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sampling cimport sample_softmax
-from cardtable.ai.search.simulator cimport Pile, Simulator, Snapshot
+from cardtable.ai.search.simulator cimport Pile, Simulator, DealCopy
 from cardtable.ai.search.utility cimport advantage_per_utility, utility
 from cardtable.ai.training.optimiser cimport Optimiser
 from cardtable.engine.core cimport (
@@ -47,7 +47,7 @@ cdef int MOVES_FOR_EACH_BELIEF = 8
 SOLVED_CARDS = 14
 
 cdef struct Step:
-    Snapshot deal
+    DealCopy deal
     Evaluation expected  # after the policy's move
     Evaluation reached  # after the move that was made
     float trace
@@ -88,7 +88,7 @@ cdef class Learner:
     cdef long values_fitted, policies_fitted
     cdef History history
     cdef Step steps[MOST_MOVES_IN_A_DEAL]
-    cdef Snapshot last_deal
+    cdef DealCopy last_deal
 
     def __cinit__(self, Simulator simulator not None, Model model not None, Policy endgame, uint64_t seed):
         """`endgame` is the game's own solver, or None."""

@@ -10,9 +10,9 @@ import grpc
 
 from cardtable import engine
 from cardtable.client import requests
-from cardtable.client.caller import Caller
 from cardtable.client.handle import AsyncMatchHandle
 from cardtable.client.player import AsyncPlayer
+from cardtable.client.shared_calls import SharedCalls
 from cardtable.client.streams import read_replay, read_review
 from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
@@ -27,7 +27,7 @@ from cardtable.wire.positions import write_position
 DEFAULT_TARGET = "localhost:50051"
 
 
-class AsyncClient(Caller):
+class AsyncClient(SharedCalls):
     """`target` is a server's address, or several to fail over between.
 
     `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.

@@ -7,9 +7,9 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import grpc
 
 from cardtable.client.aio import DEFAULT_TARGET, AsyncClient
-from cardtable.client.caller import Caller
 from cardtable.client.handle import AsyncMatchHandle, NewMatch
 from cardtable.client.player import AsyncPlayer
+from cardtable.client.shared_calls import SharedCalls
 from cardtable.client.transport import BlockingTransport, Token
 
 _P = ParamSpec("_P")
@@ -112,15 +112,15 @@ class MatchHandle:
     delete = _blocking(AsyncMatchHandle.delete)
 
 
-class _BlockingCaller:
-    create_match = _converted(Caller.create_match, _handles)
-    join_match = _converted(Caller.join_match, _handle)
-    fork = _converted(Caller.fork, _handles)
-    get_player = _blocking(Caller.get_player)
-    leaderboard = _blocking(Caller.leaderboard)
+class _BlockingCalls:
+    create_match = _converted(SharedCalls.create_match, _handles)
+    join_match = _converted(SharedCalls.join_match, _handle)
+    fork = _converted(SharedCalls.fork, _handles)
+    get_player = _blocking(SharedCalls.get_player)
+    leaderboard = _blocking(SharedCalls.leaderboard)
 
 
-class Player(_BlockingCaller):
+class Player(_BlockingCalls):
     """Get one from a client, whose connection it shares. `token` is enough to open it again, on any device."""
 
     def __init__(self, player: AsyncPlayer) -> None:
@@ -147,7 +147,7 @@ class _NeverSuspending(AsyncClient):
     _transport_type = BlockingTransport
 
 
-class Client(_BlockingCaller):
+class Client(_BlockingCalls):
     """Takes the arguments of AsyncClient, but for `stream_moves`. Threads may share a client."""
 
     def __init__(

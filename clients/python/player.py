@@ -4,15 +4,15 @@ import uuid
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
-from cardtable.client.caller import Caller
 from cardtable.client.handle import AsyncMatchHandle
 from cardtable.client.requests import AnyTime, duration_message
+from cardtable.client.shared_calls import SharedCalls
 from cardtable.client.transport import Token, Transport, text_of
 from cardtable.v1 import player_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_UNSPECIFIED, MatchSummary, Status
 
 
-class AsyncPlayer(Caller):
+class AsyncPlayer(SharedCalls):
     """Get one from a client, whose connection it shares. `token` is enough to open it again, on any device."""
 
     def __init__(self, transport: Transport, token: Token) -> None:

@@ -1,7 +1,7 @@
 """Tabinet's options and pack."""
 
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar
 
 from cardtable.engine.cards import ALL_CARDS, SUITS, tidy
 from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
@@ -39,10 +39,6 @@ class TabinetRules(Rules):
         check_choice(self, "double_ten", SUITS)
         check_flags(self, "partnerships", "exact_target", "tablas_cancel", "last_card_tabla")
         check_flags(self, "most_cards", "leftovers_to_dealer", "forced_leftovers")
-
-    def as_in_format(self, number: int) -> Self:
-        """Format 1 had no `forced_leftovers`, and always forced them. That matters only where a side can burn."""
-        return replace(self, forced_leftovers=True) if number == 1 and self.exact_target else self
 
 
 PRESETS = {

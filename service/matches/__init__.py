@@ -1,1 +1,1 @@
-"""The life of a match on the server, whatever the transport and the store."""
+"""What a match is, and how it goes from one version to the next. Nothing here does any I/O."""

@@ -1,18 +1,17 @@
 """Turn timers, and the banks of a clock. A bank runs only while its person is to move."""
 
-from cardtable.service.matches.live import LiveMatch
+from cardtable.service.matches.match import LiveMatch, Phase
 from cardtable.service.matches.stored_pb2 import Snapshot
-from cardtable.v1.match_pb2 import STATUS_PLAYING, STATUS_WAITING
 from cardtable.wire.limits import MAX_TTL_MS
 
 
 def run_clocks(before: LiveMatch, after: LiveMatch, now: int, *, moved: bool) -> None:
     """Bring the times in the snapshot of `after` up to date."""
     snapshot, settings = after.snapshot, after.snapshot.settings
-    starts = before.status == STATUS_WAITING and after.status == STATUS_PLAYING
+    starts = after.is_dealt and not before.is_dealt
     if timeout := after.seating.turn_timeout:
         # A turn that ran out while the match was paused begins again when it resumes.
-        lapsed = snapshot.turn_deadline <= now and before.paused and not after.seating.all_away
+        lapsed = snapshot.turn_deadline <= now and before.phase is Phase.PAUSED and not after.seating.all_away
         if starts or moved or lapsed:
             snapshot.turn_deadline = now + timeout
     is_same_turn = not moved and before.human_to_move and after.human_to_move and before.to_move == after.to_move

@@ -1,17 +1,16 @@
 """Replaying the log. It keeps moves, not events: the engine works those out again."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from google.protobuf.message import DecodeError
 
 from cardtable.engine import EngineError, Event, Match
-from cardtable.service.chores import Steps
 from cardtable.service.matches import shuffles
-from cardtable.service.matches.live import RECENT_STEPS, LiveMatch, Step, corrupt, read_snapshot
+from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step
 from cardtable.service.matches.seating import has_same_seating
+from cardtable.service.matches.stored_form import corrupt, read_snapshot
 from cardtable.service.matches.stored_pb2 import Change, DealMark
-from cardtable.service.matches.views import seat_states
 from cardtable.service.stores.base import Stored
 from cardtable.v1.event_pb2 import SEAT_CHANGE_TIMED_OUT
 from cardtable.v1.match_pb2 import Record
@@ -79,7 +78,9 @@ def replayed(live: LiveMatch, start: DealMark, entries: Sequence[bytes]) -> Iter
         raise corrupt(live.id) from None
 
 
-def replay(live: LiveMatch, start: DealMark, entries: Sequence[bytes], after_version: int) -> Steps[list[Step]]:
+def replay(
+    live: LiveMatch, start: DealMark, entries: Sequence[bytes], after_version: int
+) -> Generator[None, None, list[Step]]:
     steps = []
     for step, _, _ in replayed(live, start, entries):
         if step.version > after_version:
@@ -95,13 +96,15 @@ def last_recorded_version(live: LiveMatch) -> int:
     return live.snapshot.deals[-1].version if live.snapshot.deals else 0
 
 
-def make_record(live: LiveMatch, entries: Sequence[bytes], *, with_deal_in_play: bool = False) -> Steps[Record]:
+def make_record(
+    live: LiveMatch, entries: Sequence[bytes], *, with_deal_in_play: bool = False
+) -> Generator[None, None, Record]:
     """`entries` is the whole log."""
     result = live.match.result
     record = Record(
         match_id=live.id,
         rules=write_rules(live.match.rules),
-        seats=seat_states(live),
+        seats=live.seats,
         result=write_result(result),
         stacked=live.snapshot.stacked,
         shuffle=shuffles.shown(live.snapshot, over=result is not None),

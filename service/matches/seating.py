@@ -42,20 +42,6 @@ def has_same_seating(one: Snapshot, other: Snapshot) -> bool:
 
 
 class Seating:
-    __slots__ = (
-        "all_away",
-        "bot_delay",
-        "clocked",
-        "controls",
-        "filled",
-        "has_humans",
-        "players",
-        "roles",
-        "state",
-        "ttl",
-        "turn_timeout",
-    )
-
     def __init__(self, match_id: str, snapshot: Snapshot) -> None:
         settings, seats = snapshot.settings, [seat.state for seat in snapshot.seats]
         self.ttl, self.turn_timeout = settings.ttl, settings.turn_timeout
@@ -67,7 +53,7 @@ class Seating:
         self.filled = CONTROL_OPEN not in controls and CONTROL_RESERVED not in controls
         self.roles = {snapshot.spectator.token: _SPECTATOR, snapshot.owner.token: _OWNER}
         """By a token's digest."""
-        self.roles |= {stored.party.token: role for stored, role in zip(snapshot.seats, _SEATS, strict=False)}
+        self.roles |= {stored.credential.token: role for stored, role in zip(snapshot.seats, _SEATS, strict=False)}
         self.players = {
             stored.player.key: (role, stored.player.since)
             for stored, role in zip(snapshot.seats, _SEATS, strict=False)

@@ -10,6 +10,7 @@ from cardtable.v1.seat_pb2 import CONTROL_HUMAN
 from cardtable.v1.shuffle_pb2 import Shuffle
 
 SECRET_BYTES = 32
+DEFAULT_CUT_TIMEOUT_MS = 10_000
 
 
 def yet_to_cut(snapshot: Snapshot) -> list[int]:

@@ -1,19 +1,14 @@
 """Taking a match back to before a seat's last choice. Only that choice's deal is played again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from cardtable.engine import Match
-from cardtable.service.access import Caller
-from cardtable.service.chores import Chores, Steps
-from cardtable.service.matches.draft import Draft
 from cardtable.service.matches.history import extend_chain, replayed
-from cardtable.service.matches.live import LiveMatch, Step
-from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.match import LiveMatch, Step, new_commit_id
 from cardtable.service.matches.stored_pb2 import Change, DealMark, Snapshot
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
-from cardtable.wire.errors import ServiceError
 
 
 class Rewound(NamedTuple):
@@ -25,25 +20,9 @@ class Rewound(NamedTuple):
     later: Sequence[Change]
 
 
-def nothing_to_undo() -> ServiceError:
-    return ServiceError("BAD_REQUEST", "there is nothing to undo: this seat has not yet chosen a move")
-
-
-async def before_last_choice(
-    repository: Repository, chores: Chores, live: LiveMatch, seat: int, caller: Caller
-) -> Rewound:
-    """It looks in the last deal, and then twice as far back each time."""
-    deals, looked_at = live.snapshot.deals, 0
-    while looked_at < len(deals):
-        looked_at = min(max(2 * looked_at, 1), len(deals))
-        start = deals[-looked_at]
-        looking = _last_choice(live, start, await repository.read_log(live, start), seat)
-        if rewound := await chores.run_in_slices(caller.party, caller.token, looking):
-            return rewound
-    raise nothing_to_undo()
-
-
-def _last_choice(live: LiveMatch, start: DealMark, entries: Sequence[bytes], seat: int) -> Steps[Rewound | None]:
+def before_last_choice(
+    live: LiveMatch, start: DealMark, entries: Sequence[bytes], seat: int
+) -> Generator[None, None, Rewound | None]:
     changes: list[Change] = []
     seats_turns: list[tuple[Step, Match]] = []
     for step, change, match in replayed(live, start, entries):
@@ -68,4 +47,4 @@ def resume(match_id: str, snapshot: Snapshot, source: LiveMatch, rewound: Rewoun
     taken_back = Counter(change.seat for change in later if change.move and change.by != MOVED_BY_HUMAN)
     for new, old in zip(snapshot.seats, source.snapshot.seats, strict=True):
         new.state.moves_by_bot = max(old.state.moves_by_bot - taken_back[old.state.seat], 0)
-    return Draft(LiveMatch(match_id, b"", snapshot, match, recent=(step,))).finish(snapshot.created_at)
+    return LiveMatch(match_id, new_commit_id(), snapshot, match, recent=(step,))

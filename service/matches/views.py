@@ -1,97 +1,62 @@
-"""What one party is shown of a match. `seat` is None for a spectator or the owner."""
+"""What one viewer is shown of a match. `seat` is None for a spectator or the owner."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cardtable.engine import points_due
-from cardtable.engine.foresight import choices_in
 from cardtable.service.matches.clocks import time_left
-from cardtable.service.matches.live import LiveMatch, Step
+from cardtable.service.matches.match import LiveMatch, Phase, Step
 from cardtable.service.matches.seating import terms_of
 from cardtable.service.matches.stored_pb2 import Change
 from cardtable.v1.event_pb2 import Event, MatchCreated
-from cardtable.v1.match_pb2 import STATUS_WAITING, MatchSummary, State
-from cardtable.v1.match_service_pb2 import GetStateResponse as Update
-from cardtable.v1.position_pb2 import Position
-from cardtable.v1.seat_pb2 import SeatState
-from cardtable.wire.effects import encode_effect, write_blocked
-from cardtable.wire.encoder import message_field, number_field, time_field
-from cardtable.wire.events import encode_event, encode_result, write_exit, write_result
+from cardtable.v1.match_pb2 import MatchSummary, State
+from cardtable.wire import replies
+from cardtable.wire.events import encode_event, write_result
 from cardtable.wire.fields import seconds_and_nanos
-from cardtable.wire.moves import encode_move
-from cardtable.wire.positions import encode_position, write_rules
+from cardtable.wire.positions import write_rules
 
 
-def seat_states(live: LiveMatch) -> list[SeatState]:
-    return [seat.state for seat in live.snapshot.seats]
-
-
-def encode_state(live: LiveMatch, seat: int | None, now: int, *, with_effects: bool = False) -> bytes:
-    """Encoded messages merge when they are joined, so it is put together from pieces."""
-    match, status = live.match, live.status
-    pieces = [
+def encode_state(
+    live: LiveMatch, seat: int | None, now: int, rematch_offers: Sequence[int] = (), *, with_effects: bool = False
+) -> bytes:
+    return replies.encode_state(
         live.seating.state,
-        number_field(State.VERSION_FIELD_NUMBER, live.version),
-        number_field(State.STATUS_FIELD_NUMBER, status),
-        time_field(State.SERVER_TIME_FIELD_NUMBER, now),
-        time_field(State.EXPIRES_AT_FIELD_NUMBER, live.expires_at),
-    ]
-    if live.seating.clocked:
-        pieces += [time_field(State.TIME_LEFT_FIELD_NUMBER, ms) for ms in time_left(live, now)]
-    if status == STATUS_WAITING:
-        if live.seating.filled:
-            pieces.append(time_field(State.CUT_DEADLINE_FIELD_NUMBER, live.deadline))
-        # No cards yet, or someone could join, look at a hand, and leave the seat to another.
-        empty = Position(rules=write_rules(match.rules), players=match.players, seat=seat)
-        return b"".join([*pieces, State(position=empty).SerializeToString()])
-    position = match.position(seat)
-    pieces.append(message_field(State.POSITION_FIELD_NUMBER, encode_position(position)))
-    if with_effects:
-        pieces.append(State(points_due=points_due(position), exits=map(write_exit, match.exits)).SerializeToString())
-    if live.to_move is None and match.result:
-        pieces.append(message_field(State.RESULT_FIELD_NUMBER, encode_result(match.result)))
-    elif seat == live.to_move:
-        moves = match.legal_moves()
-        pieces += [message_field(State.LEGAL_MOVES_FIELD_NUMBER, encode_move(move)) for move in moves]
-        if match.more_legal_moves:
-            pieces.append(number_field(State.MORE_LEGAL_MOVES_FIELD_NUMBER, True))
-        if with_effects:
-            effects, blocked = choices_in(position, moves)
-            pieces += [message_field(State.EFFECTS_FIELD_NUMBER, encode_effect(effect)) for effect in effects]
-            pieces.append(State(blocked=map(write_blocked, blocked)).SerializeToString())
-    if deadline := live.turn_deadline:
-        pieces.append(time_field(State.TURN_DEADLINE_FIELD_NUMBER, deadline))
-    if live.paused:
-        pieces.append(number_field(State.PAUSED_FIELD_NUMBER, True))
-    return b"".join(pieces)
+        live.match,
+        seat,
+        version=live.version,
+        status=live.status,
+        now=now,
+        expires_at=live.expires_at,
+        time_left=time_left(live, now) if live.seating.clocked else (),
+        cut_deadline=live.deadline if live.phase is Phase.CUTTING else 0,
+        turn_deadline=live.turn_deadline,
+        paused=live.phase is Phase.PAUSED,
+        rematch_offers=rematch_offers,
+        with_effects=with_effects,
+    )
 
 
 def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
     return State.FromString(encode_state(live, seat, now))
 
 
-def encode_update(live: LiveMatch, seat: int | None, now: int, events: bytes | None, *, with_effects: bool) -> bytes:
-    """The reply of GetState, MakeMove or WatchMatch, whose fields are the same. With no `events`, a resync."""
-    field = message_field(Update.STATE_FIELD_NUMBER, encode_state(live, seat, now, with_effects=with_effects))
-    return field + (number_field(Update.RESYNC_FIELD_NUMBER, True) if events is None else events)
-
-
-def encode_events(live: LiveMatch, steps: Iterable[Step], seat: int | None) -> bytes:
-    pieces = []
-    for version, entry, happened, by, announces in steps:
+def encode_events(live: LiveMatch, steps: Iterable[Step], seat: int | None) -> list[bytes]:
+    encoded: list[bytes] = []
+    for version, entry, events, by, announces in steps:
         if announces:
-            change = Change.FromString(entry)
-            events = [Event(version=version, match_created=MatchCreated())] * change.created
-            for changed in change.seats:
-                stored = live.snapshot.seats[changed.seat.seat]
-                if changed.seat.verified and stored.state.verified and stored.player.version <= version:
-                    changed.seat.name, changed.seat.player_id = stored.state.name, stored.state.player_id
-                events.append(Event(version=version, seat_changed=changed))
-            events += (Event(version=version, cut_made=cut) for cut in change.cuts)
-            pieces.append(Update(events=events).SerializeToString())
-        for event in happened:
-            pieces.append(message_field(Update.EVENTS_FIELD_NUMBER, encode_event(event.seen_by(seat), version, by)))
-    return b"".join(pieces)
+            encoded += [each.SerializeToString() for each in _announcements(live, version, Change.FromString(entry))]
+        for event in events:
+            encoded.append(encode_event(event.seen_by(seat), version, by))
+    return encoded
+
+
+def _announcements(live: LiveMatch, version: int, change: Change) -> list[Event]:
+    events = [Event(version=version, match_created=MatchCreated())] if change.created else []
+    for changed in change.seats:
+        stored = live.snapshot.seats[changed.seat.seat]
+        if changed.seat.verified and stored.state.verified and stored.player.version <= version:
+            changed.seat.name, changed.seat.player_id = stored.state.name, stored.state.player_id
+        events.append(Event(version=version, seat_changed=changed))
+    return events + [Event(version=version, cut_made=cut) for cut in change.cuts]
 
 
 def summary_of(live: LiveMatch, since: int) -> MatchSummary:
@@ -106,13 +71,20 @@ def summary_of(live: LiveMatch, since: int) -> MatchSummary:
         match_id=live.id,
         status=live.status,
         rules=write_rules(live.match.rules),
-        seats=seat_states(live),
+        seats=live.seats,
         version=live.version,
         to_move=live.to_move,
         result=write_result(result),
-        totals=() if live.status == STATUS_WAITING else live.match.totals,
+        totals=live.match.totals if live.is_dealt else (),
         stacked=live.snapshot.stacked,
         undone=live.snapshot.undone,
         **terms_of(live.snapshot.settings),
         **times,
     )
+
+
+def summary_for(live: LiveMatch, player_key: str, now: int) -> MatchSummary:
+    summary = summary_of(live, now)
+    if (seat := live.seat_of(player_key)) is not None:
+        summary.seat = seat
+    return summary

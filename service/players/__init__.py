@@ -1,1 +1,1 @@
-"""Players: who a token belongs to, and what is kept of each. Nothing here opens a match."""
+"""What is kept of each player: their account, ratings and history, and their place in a queue."""

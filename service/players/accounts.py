@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import BindParameter, Connection, bindparam, select
 
 from cardtable.service.database.schema import open_matches, players, ratings, upsert
+from cardtable.service.matches.stored_pb2 import Binding, StoredSeat
 from cardtable.service.players import names
-from cardtable.service.players.stored_pb2 import Binding, Skill
+from cardtable.service.players.stored_pb2 import Skill
+from cardtable.wire.limits import MAX_NAME_LENGTH, check_line
 
 ACTIVE, DELETED, ERASED = "active", "deleted", "erased"
 """A deleted player has lost their id and name. An erased one has lost the rest, and the row is only a marker."""
@@ -52,6 +54,14 @@ class Account:
 def is_bound_to(account: Account, player: Binding) -> bool:
     """False once that player is deleted, even if their id has come back."""
     return bool(account.id) and account.since == player.since
+
+
+def bind(stored: StoredSeat, account: Account, version: int) -> None:
+    """`version` is the one that is being made. A name that the seat has already is kept."""
+    check_line("name", stored.state.name, MAX_NAME_LENGTH)
+    stored.player.CopyFrom(Binding(key=account.key, since=account.since, version=version))
+    stored.state.player_id, stored.state.verified = account.id, True
+    stored.state.name = stored.state.name or account.name
 
 
 def load(connection: Connection, keys: Collection[str]) -> dict[str, Account]:

@@ -4,28 +4,19 @@ A match is stored with no player's name or id. Those are looked up when it is re
 """
 
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, select
 
 from cardtable.service.database.schema import matches, players, seats, upsert
-from cardtable.service.players import accounts, leaderboards
+from cardtable.service.players import accounts
 from cardtable.service.players.accounts import Account, is_bound_to
-from cardtable.service.players.ratings import apply_change, skill_in
-from cardtable.service.players.stored_pb2 import Kept, Skill
+from cardtable.service.players.stored_pb2 import AnonymousSummary
 from cardtable.v1.match_pb2 import MatchSummary, Record
 
 _COUNTED = select(seats.c.seat).where(seats.c.match_id == bindparam("match_id"), seats.c.number > 0)
 _STORED = select(matches.c.id).where(matches.c.id == bindparam("match_id"))
-
-
-class Outcome(NamedTuple):
-    """What a rated match made of the skill that a seat began it with."""
-
-    before: Skill
-    after: Skill
-    won: bool
 
 
 class Entry(NamedTuple):
@@ -43,12 +34,12 @@ def pack(record: Record) -> bytes:
     return zlib.compress(bare.SerializeToString())
 
 
-def with_names(kept: Kept, known: Mapping[str, Account]) -> MatchSummary:
-    for seat, player in zip(kept.summary.seats, kept.players, strict=True):
+def with_names(anonymous: AnonymousSummary, known: Mapping[str, Account]) -> MatchSummary:
+    for seat, player in zip(anonymous.summary.seats, anonymous.players, strict=True):
         seat.verified = bool(player.key) and is_bound_to(known[player.key], player)
         if seat.verified:
             seat.player_id, seat.name = known[player.key].id, known[player.key].name
-    return kept.summary
+    return anonymous.summary
 
 
 def match_row(summary: MatchSummary, packed_record: bytes) -> dict[str, object]:
@@ -64,36 +55,20 @@ def seat_row(match_id: str, seat: int, key: str, number: int | None, change: int
     return {"match_id": match_id, "seat": seat, "player_key": key, "number": number, "rating_change": change}
 
 
-def count_result(
-    connection: Connection, kept: Kept, packed_record: bytes, outcomes: Sequence[Outcome], now: int, keeps_all: bool
-) -> dict[str, Account]:
-    """Store a match, and move its players' ratings. A seat that is in its player's history has been counted."""
-    match_id, pool, dialect = kept.summary.match_id, kept.summary.pool, connection.dialect.name
-    known = accounts.lock(connection, [player.key for player in kept.players if player.key])
-    seated = {
-        seat: known[each.key]
-        for seat, each in enumerate(kept.players)
-        if each.key and is_bound_to(known[each.key], each)
-    }
-    if seated or keeps_all:
-        connection.execute(upsert(dialect, matches), match_row(kept.summary, packed_record))
-    counted = set(connection.scalars(_COUNTED, {"match_id": match_id}))
-    skills = []
-    for seat, account in seated.items():
-        if seat in counted:
-            continue
-        change = None
-        if pool:
-            was, (before, after, won) = skill_in(account, pool), outcomes[seat]
-            moved = apply_change(was, before, after, won=won)
-            change = round(moved.rating) - round(was.rating)  # as the rounded rating shows it
-            skills.append((account, pool, moved))
-        accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
-        row = seat_row(match_id, seat, account.key, account.finished_matches, change)
-        connection.execute(upsert(dialect, seats, "number", "rating_change"), row)
-    leaderboards.set_skills(connection, skills)
-    accounts.unlist(connection, [each.key for each in seated.values()], [match_id])
-    return known
+def add_match(connection: Connection, summary: MatchSummary, packed_record: bytes) -> None:
+    connection.execute(upsert(connection.dialect.name, matches), match_row(summary, packed_record))
+
+
+def seats_in_histories(connection: Connection, match_id: str) -> set[int]:
+    return set(connection.scalars(_COUNTED, {"match_id": match_id}))
+
+
+def add_to_history(
+    connection: Connection, account: Account, match_id: str, seat: int, rating_change: int | None, now: int
+) -> None:
+    accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
+    row = seat_row(match_id, seat, account.key, account.finished_matches, rating_change)
+    connection.execute(upsert(connection.dialect.name, seats, "number", "rating_change"), row)
 
 
 def history(connection: Connection, key: str, before: int, limit: int) -> list[Entry]:

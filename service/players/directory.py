@@ -6,24 +6,17 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from cardtable.service.access import Caller, Identity
+from cardtable.service.callers.access import Identity
 from cardtable.service.database.schema import open_matches, upsert
+from cardtable.service.matches.stored_pb2 import Binding
 from cardtable.service.players import accounts, archive, leaderboards
 from cardtable.service.players.accounts import ACTIVE, DELETED, ERASED, Account, OpenMatch, is_bound_to
 from cardtable.service.players.shared import SharedDatabase
-from cardtable.service.players.stored_pb2 import Binding
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.keyspace import Publish
 from cardtable.wire.errors import ServiceError
 
 Listing = Literal["listed", "deleted player", "finished match"]
-
-
-def require_player(caller: Caller) -> Identity:
-    if caller.player:
-        return caller.player
-    reason = "TOKEN_WRONG" if caller.token else "TOKEN_MISSING"
-    raise ServiceError(reason, "send a player's token as `authorization: Bearer TOKEN`: CreatePlayer gives one")
 
 
 def no_such_player() -> ServiceError:

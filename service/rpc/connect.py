@@ -12,19 +12,18 @@ from connectrpc.compression.gzip import GzipCompression
 from connectrpc.errors import ConnectError
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf.descriptor import Descriptor, MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor
 from protobuf.wkt import Any as ConnectAny
 from starlette.types import Message as AsgiMessage
 from starlette.types import Receive, Scope, Send
 
-from cardtable.service.chores import Chores
-from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
-from cardtable.service.rpc.json_replies import as_json
+from cardtable.service.overload.shedding import too_busy
+from cardtable.service.overload.turnstile import Turnstile
+from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, turned_away
 from cardtable.service.rpc.requests import Body, most_bytes
-from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.wire.connect import method_info
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.limits import USUAL_REQUEST_BYTES
+from cardtable.wire.json_replies import as_json
 from cardtable.wire.services import SERVICES
 
 PATH = "/cardtable.v1."
@@ -38,10 +37,8 @@ METHODS = {
     if not method.client_streaming
 }
 _ENVELOPE_BYTES = 5
-_JSON_SECONDS_FOR_A_BYTE = 7e-8
-_MOST_REFUSALS_KEPT = 256
-_MOST_BYTES_ARRIVING = 100_000_000
 _arrival: ContextVar[Arrival] = ContextVar("arrival")
+_refusal: ContextVar[ServiceError | None] = ContextVar("refusal", default=None)
 
 
 class _Codec:
@@ -75,7 +72,7 @@ class _Gzip(GzipCompression):
 
 
 class _Protocols(ConnectASGIApplication[None]):
-    def __init__(self, endpoints: dict[str, Any], most_bytes: int, refusal: ServiceError | None = None) -> None:
+    def __init__(self, endpoints: dict[str, Any], most_bytes: int) -> None:
         codecs: list[Any] = [_Codec("proto"), _Codec("json")]
         super().__init__(
             service=None,
@@ -83,7 +80,7 @@ class _Protocols(ConnectASGIApplication[None]):
             codecs=codecs,
             compressions=[_Gzip()],
             read_max_bytes=most_bytes,
-            interceptors=[_Interceptor(refusal)],
+            interceptors=[_Interceptor()],
         )
 
     @property
@@ -92,14 +89,10 @@ class _Protocols(ConnectASGIApplication[None]):
 
 
 class _Interceptor:
-    """With a `refusal`, it ends every call before its request is read."""
-
-    def __init__(self, refusal: ServiceError | None = None) -> None:
-        self._refusal = refusal
-
     async def on_start(self, context: _Context) -> None:
-        if self._refusal:
-            raise _for_connect(self._refusal)
+        """A call that has been refused ends here, so that connectrpc words it for the caller's protocol."""
+        if refusal := _refusal.get():
+            raise _for_connect(refusal)
 
     async def on_end(self, token: None, context: _Context, error: Exception | None) -> None:
         """connectrpc keeps an error in a cycle with its frames, and they hold the request."""
@@ -108,15 +101,10 @@ class _Interceptor:
 
 
 class RpcApplication:
-    def __init__(
-        self, dispatcher: Dispatcher, chores: Chores, turnstile: Turnstile, is_crowded: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, dispatcher: Dispatcher, turnstile: Turnstile, is_crowded: Callable[[str], bool]) -> None:
         """`is_crowded` says whether the port is short of connections for an RPC."""
-        self._dispatcher, self._chores, self._turnstile, self._is_crowded = dispatcher, chores, turnstile, is_crowded
-        self._endpoints = {path: self._endpoint(method) for path, method in METHODS.items()}
-        self._protocols = cache(partial(_Protocols, self._endpoints))
-        self._refusals: dict[tuple[object, ...], list[AsgiMessage]] = {}
-        self._bytes_arriving = 0
+        self._dispatcher, self._turnstile, self._is_crowded = dispatcher, turnstile, is_crowded
+        self._protocols = cache(partial(_Protocols, {path: self._endpoint(method) for path, method in METHODS.items()}))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[str, str] = {}
@@ -142,47 +130,37 @@ class RpcApplication:
             arrival = self._dispatcher.admit(rpc, headers, address_of(scope))
             if self._is_crowded(rpc):
                 raise turned_away(rpc, ServiceError("OVERLOADED", "this instance is short of files", retry_after=1))
-            if not await self._turnstile.enter(arrival.caller.party):
+            if not await self._turnstile.enter(arrival.caller.tenant):
                 raise turned_away(rpc, too_busy())
         except ServiceError:
-            await self._dispatcher.pause_in_a_flood()
+            await self._dispatcher.tarpit.hold()
             raise
         return arrival
 
     async def _read_body(self, arrival: Arrival, receive: Receive, is_json: bool) -> list[AsgiMessage]:
         check = partial(self._dispatcher.check_size, arrival, is_json=is_json)
         check(int(arrival.headers.get("content-length", 0)) - _ENVELOPE_BYTES)
-        body = bytearray()
+        body, uploads = bytearray(), self._dispatcher.uploads
         try:
             while (message := await receive())["type"] == "http.request":
                 body += message["body"]
-                self._bytes_arriving += len(message["body"])
+                uploads.bytes_held += len(message["body"])
                 check(len(body) - _ENVELOPE_BYTES)
                 if not message["more_body"]:
                     return [message | {"body": bytes(body)}]  # type: ignore[operator]
-                if self._bytes_arriving > _MOST_BYTES_ARRIVING and len(body) > USUAL_REQUEST_BYTES:
-                    raise ServiceError("OVERLOADED", "too many large requests are arriving at once", retry_after=1)
+                uploads.require_room(len(body))
             return [message]
         finally:
-            self._bytes_arriving -= len(body)
+            uploads.bytes_held -= len(body)
 
     async def _refuse(self, error: ServiceError, scope: Scope, headers: dict[str, str], send: Send) -> None:
-        """connectrpc words it for the caller's protocol. That is kept, since in a flood a refusal has to be cheap."""
         kind = headers.get("content-type", "") if scope["method"] == "POST" else "application/json"
-        key = scope["path"], kind[:100], str(error), error.retry_after and round(error.retry_after, 3)
-        if (messages := self._refusals.get(key)) is None:
-            kept: list[AsgiMessage] = []
-
-            async def keep(message: Any) -> None:
-                kept.append(message)
-
-            bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
-            await _Protocols(self._endpoints, 0, error)(bare, _nothing, keep)
-            if len(self._refusals) >= _MOST_REFUSALS_KEPT:
-                self._refusals.clear()
-            messages = self._refusals[key] = kept
-        for message in messages:
-            await send({**message, "headers": list(message.get("headers", ()))})
+        bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
+        reset = _refusal.set(error)
+        try:
+            await self._protocols(0)(bare, _nothing, send)
+        finally:
+            _refusal.reset(reset)
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
         kind = method.output_type
@@ -190,7 +168,7 @@ class RpcApplication:
         async def unary(body: Body, context: _Context) -> bytes:
             try:
                 reply = await self._dispatcher.call(_arrival.get(), body, _timeout(context))
-                return await self._write(kind, reply, body)
+                return as_json(kind, reply) if body.is_json else reply
             except ServiceError as error:
                 raise _for_connect(error) from None
 
@@ -200,18 +178,12 @@ class RpcApplication:
                     self._dispatcher.stream(_arrival.get(), body, _timeout(context))
                 ) as replies:
                     async for reply in replies:
-                        yield await self._write(kind, reply, body)
+                        yield as_json(kind, reply) if body.is_json else reply
             except ServiceError as error:
                 raise _for_connect(error) from None
 
         info = method_info(method)
         return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
-
-    async def _write(self, kind: Descriptor, reply: bytes, request: Body) -> bytes:
-        if not request.is_json:
-            return reply
-        seconds = len(reply) * _JSON_SECONDS_FOR_A_BYTE
-        return await self._chores.run(_arrival.get().caller.party, seconds, partial(as_json, kind, reply))
 
 
 def address_of(scope: Scope) -> str:

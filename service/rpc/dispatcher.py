@@ -3,11 +3,10 @@
 A transport has a call admitted by its headers, then receives its request, and then has it answered.
 """
 
-import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,28 +15,20 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from cardtable.service import metrics
-from cardtable.service.access import Access, Caller
-from cardtable.service.chores import Chores
+from cardtable.service.callers.access import Caller
+from cardtable.service.callers.tokens import MATCH_ID
+from cardtable.service.handlers.parts import Parts
 from cardtable.service.logs import log, log_fault
-from cardtable.service.matches.tokens import MATCH_ID
-from cardtable.service.matches.waits import Waits
-from cardtable.service.players.identities import Identities
+from cardtable.service.overload.shedding import Tarpit
+from cardtable.service.overload.uploads import Uploads
 from cardtable.service.rpc.deadlines import Deadlines
 from cardtable.service.rpc.errors import for_caller
 from cardtable.service.rpc.move_streams import MoveStream
-from cardtable.service.rpc.requests import (
-    OPEN_TO_PLAYERS,
-    REQUIRED_SCOPES,
-    SCOPES_TO_BE_LARGE,
-    Body,
-    most_bytes,
-    read_request,
-)
+from cardtable.service.rpc.requests import Body, most_bytes, read_request
+from cardtable.service.rpc.routes import ROUTES
 from cardtable.service.rpc.tracing import Tracing
-from cardtable.service.rpc.uploads import Uploads
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.events import field_name
 from cardtable.wire.limits import USUAL_REQUEST_BYTES
 from cardtable.wire.services import SERVICES
 
@@ -45,9 +36,6 @@ _T = TypeVar("_T")
 
 _TIME_TO_REPLY = 0.1
 _LONGEST_DEADLINE = 3600
-LONGEST_QUEUE_SECONDS = 0.5
-FLOOD_PAUSE_SECONDS = 1
-_PROMPT_REFUSALS_A_SECOND = 100
 
 
 class Arrival(NamedTuple):
@@ -59,14 +47,9 @@ class Arrival(NamedTuple):
     caller: Caller
 
 
-class _Route:
-    """A handler answers with a message, or with one that it has encoded."""
-
-    def __init__(self, method: MethodDescriptor, handlers: Iterable[object]) -> None:
-        name = field_name(method.name)
-        self.handler: Callable[[Any, Caller], Any] = next(
-            getattr(owner, name) for owner in handlers if hasattr(owner, name)
-        )
+class _Method:
+    def __init__(self, method: MethodDescriptor, parts: Parts) -> None:
+        self.handler = partial(ROUTES[method.name].handler, parts)
         self.request_type = GetMessageClass(method.input_type)
         self.may_wait = [
             name for name in ("wait_for_turn", "wait_for_change") if name in method.input_type.fields_by_name
@@ -77,29 +60,16 @@ class _Route:
 class Dispatcher:
     """Its methods raise nothing but ServiceError, and give replies encoded."""
 
-    def __init__(
-        self,
-        handlers: Iterable[object],
-        access: Access,
-        identities: Identities,
-        waits: Waits,
-        chores: Chores,
-        most_calls: int,
-        tracing: Tracing | None,
-    ) -> None:
-        """The RPC `MakeMove` goes to the one handler that has a method `make_move`."""
+    def __init__(self, parts: Parts, most_calls: int, tracing: Tracing | None) -> None:
         methods = [method for service in SERVICES for method in service.methods if not method.client_streaming]
-        self._routes = {method.name: _Route(method, handlers) for method in methods}
-        self._access = access
-        self._identities = identities
-        self._waits = waits
-        self._chores = chores
+        self._methods = {method.name: _Method(method, parts) for method in methods}
+        self._access, self._identities = parts.access, parts.identities
+        self._waits, self._offloader = parts.waits, parts.offloader
         self._most_calls = most_calls
         self._tracing = tracing
         self._open_calls = 0
         self._deadlines = Deadlines()
-        self._uploads = Uploads()
-        self._second = self._refusals = 0
+        self.uploads, self.tarpit = Uploads(), Tarpit()
 
     def admit(self, rpc: str, headers: Mapping[str, str], address: str, token: str | None = None) -> Arrival:
         """Checks the rate and the key. A move from a stream has a `token` of its own."""
@@ -109,37 +79,31 @@ class Dispatcher:
         forwarded_for, key = headers.get("x-forwarded-for", ""), headers.get("x-api-key", "").strip()
         try:
             caller = self._access.admit(address, forwarded_for, key, token.strip())
-            if rpc in REQUIRED_SCOPES and not (rpc in OPEN_TO_PLAYERS and self._identities.is_a_players(caller.token)):
-                self._access.require(caller, REQUIRED_SCOPES[rpc])
+            route = ROUTES[rpc]
+            if route.scope and not (route.open_to_players and self._identities.is_a_players(caller.token)):
+                self._access.require(caller, route.scope)
         except ServiceError as error:
             raise turned_away(rpc, error) from None
         return Arrival(rpc, headers, address, caller)
 
-    async def pause_in_a_flood(self) -> None:
-        """Before a refusal. It slows callers who send again at once to about one call a second each."""
-        second = int(time.monotonic())
-        self._second, self._refusals = second, self._refusals + 1 if second == self._second else 1
-        if self._refusals > _PROMPT_REFUSALS_A_SECOND:
-            await asyncio.sleep(FLOOD_PAUSE_SECONDS)
-
     def check_size(self, arrival: Arrival, size: int, *, is_json: bool) -> None:
         rpc, caller = arrival.rpc, arrival.caller
         if size > USUAL_REQUEST_BYTES and size > (most := most_bytes(rpc, caller, is_json=is_json)):
-            if rpc in SCOPES_TO_BE_LARGE:
-                self._access.require(caller, SCOPES_TO_BE_LARGE[rpc])
-            form = " in JSON" * is_json
+            if scope := ROUTES[rpc].scope_to_be_large:
+                self._access.require(caller, scope)
+            form = " in JSON" if is_json else ""
             raise ServiceError(
                 "OVER_LIMIT", f"a {rpc} request{form} may have {most} bytes, and this has {size} or more"
             )
 
     async def receive(self, arrival: Arrival, request: Awaitable[_T]) -> _T:
         try:
-            return await self._uploads.receive(request)
+            return await self.uploads.receive(request)
         except ServiceError as error:
             raise turned_away(arrival.rpc, error) from None
 
     async def call(self, arrival: Arrival, sent: Body | Message, timeout: float | None) -> bytes:
-        route, began, reason = self._routes[arrival.rpc], time.monotonic(), "CANCELLED"
+        method, began, reason = self._methods[arrival.rpc], time.monotonic(), "CANCELLED"
         request, caller, span = None, arrival.caller, self._open(arrival)
         try:
             self._begin(caller, timeout)
@@ -147,9 +111,9 @@ class Dispatcher:
                 caller.player = await self._identities.identify(caller.token)
             request = await self._read(arrival, sent) if isinstance(sent, Body) else sent
             if caller.deadline is None:
-                reply = await route.handler(request, caller)
+                reply = await method.handler(request, caller)
             else:
-                reply = await self._deadlines.keep(route.handler(request, caller), caller.deadline)
+                reply = await self._deadlines.keep(method.handler(request, caller), caller.deadline)
             reason = "OK"
         except Exception as error:
             reason = _reason_for(error)
@@ -158,9 +122,9 @@ class Dispatcher:
             self._close(arrival, span, request, reason)
             # A handler may have a rate of its own. A large request is not held, since that would cost its memory.
             if reason == "RATE_LIMITED" and isinstance(sent, Body) and len(sent.data) <= USUAL_REQUEST_BYTES:
-                await self.pause_in_a_flood()
-        if not any([getattr(request, name) for name in route.may_wait]):  # noqa: C419 - a generator is slower
-            route.seconds.observe(time.monotonic() - began)
+                await self.tarpit.hold()
+        if not any([getattr(request, name) for name in method.may_wait]):  # noqa: C419 - a generator is slower
+            method.seconds.observe(time.monotonic() - began)
         return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
     async def stream(
@@ -174,7 +138,7 @@ class Dispatcher:
                 if self._identities.is_a_players(token := arrival.caller.token):
                     arrival.caller.player = await self._identities.identify(token)
                 request = await self._read(arrival, sent)
-                replies = self._routes[arrival.rpc].handler(request, arrival.caller)
+                replies = self._methods[arrival.rpc].handler(request, arrival.caller)
             else:
                 requests, make_move = self._read_each(arrival, sent), partial(self._move_from_stream, arrival)
                 replies = MoveStream(requests, make_move, self._waits).replies(arrival.caller)
@@ -190,7 +154,7 @@ class Dispatcher:
 
     async def _read_each(self, stream: Arrival, sent: AsyncIterator[bytes]) -> AsyncIterator[Any]:
         async for data in sent:
-            request: Any = await read_request(StreamMovesRequest, Body(data), stream.caller, self._chores)
+            request: Any = await read_request(StreamMovesRequest, Body(data), stream.caller, self._offloader)
             if not request.calls:  # it counts against the rate all the same
                 self.admit(stream.rpc, stream.headers, stream.address)
             yield request
@@ -200,7 +164,7 @@ class Dispatcher:
 
     def _read(self, arrival: Arrival, body: Body) -> Awaitable[Message]:
         self.check_size(arrival, len(body.data), is_json=body.is_json)
-        return read_request(self._routes[arrival.rpc].request_type, body, arrival.caller, self._chores)
+        return read_request(self._methods[arrival.rpc].request_type, body, arrival.caller, self._offloader)
 
     def _open(self, arrival: Arrival) -> Any:
         self._open_calls += 1
@@ -224,10 +188,6 @@ def turned_away(rpc: str, error: ServiceError) -> ServiceError:
     """Counts a call that is refused before its request has been read."""
     metrics.calls(rpc, error.reason).inc()
     return _refusal(error, rpc, None)
-
-
-def too_busy() -> ServiceError:
-    return ServiceError("OVERLOADED", "this instance has more calls than it can keep up with", retry_after=1)
 
 
 def _reason_for(error: Exception) -> str:

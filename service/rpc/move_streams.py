@@ -3,19 +3,12 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 
-from cardtable.service.access import Caller
-from cardtable.service.matches.waits import Waits
-from cardtable.v1.match_service_pb2 import (
-    MakeMoveRequest,
-    MoveCall,
-    MoveError,
-    MoveResult,
-    StreamMovesRequest,
-    StreamMovesResponse,
-)
-from cardtable.wire.encoder import message_field, number_field
+from cardtable.service.callers.access import Caller
+from cardtable.service.live.waits import Waits
+from cardtable.v1.match_service_pb2 import MakeMoveRequest, MoveCall, StreamMovesRequest
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_MOVES_IN_A_MESSAGE, check_length
+from cardtable.wire.replies import encode_move_result
 
 MakeMove = Callable[[MakeMoveRequest, str], Awaitable[bytes]]
 """Takes a request and its token."""
@@ -35,9 +28,9 @@ class MoveStream:
 
     async def replies(self, caller: Caller) -> AsyncGenerator[bytes, None]:
         """Ends once the caller has finished sending, or the instance drains, and every move has been answered."""
-        with self._waits.hold(None if caller.key else caller.peer) as self._news:
+        with self._waits.hold(None if caller.key else caller.peer) as self._changed:
             reading = asyncio.create_task(self._read())
-            reading.add_done_callback(lambda _: self._news.set())
+            reading.add_done_callback(lambda _: self._changed.set())
             try:
                 while self._results or self._moves or not reading.done():
                     if self._waits.draining:
@@ -46,8 +39,8 @@ class MoveStream:
                         yield self._take()
                         self._sent.set()
                     else:
-                        await self._news.wait()
-                        self._news.clear()
+                        await self._changed.wait()
+                        self._changed.clear()
                 if reading.cancelled():
                     raise ServiceError("DRAINING", "this instance is shutting down: resend what has no result")
                 reading.result()
@@ -73,18 +66,11 @@ class MoveStream:
                 await self._sent.wait()
 
     async def _answer(self, call: MoveCall) -> None:
+        outcome: bytes | ServiceError
         try:
-            outcome = message_field(MoveResult.RESPONSE_FIELD_NUMBER, await self._make_move(call.request, call.token))
+            outcome = await self._make_move(call.request, call.token)
         except ServiceError as error:
-            refusal = MoveError(
-                status=error.status,
-                reason=error.reason,
-                message=str(error),
-                retry_delay=error.retry_delay,
-                metadata=error.metadata,
-            )
-            outcome = MoveResult(error=refusal).SerializeToString()
-        result = number_field(MoveResult.ID_FIELD_NUMBER, call.id) + outcome
-        self._results.append(message_field(StreamMovesResponse.RESULTS_FIELD_NUMBER, result))
+            outcome = error.with_traceback(None)
+        self._results.append(encode_move_result(call.id, outcome))
         self._moves.discard(asyncio.current_task())
-        self._news.set()
+        self._changed.set()

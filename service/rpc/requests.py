@@ -1,4 +1,4 @@
-"""How large each RPC's request may be, who may send it, and reading it."""
+"""How large each RPC's request may be, and reading it."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,22 +6,14 @@ from typing import NamedTuple
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 
-from cardtable.service.access import Caller
-from cardtable.service.chores import Chores
+from cardtable.service.callers.access import Caller
+from cardtable.service.overload.offload import Offloader
+from cardtable.service.rpc.routes import ROUTES
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import JSON_TIMES_LARGER, MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
 
-REQUIRED_SCOPES = {"CreateMatch": "create", "ListMatches": "admin", "SearchPlayers": "admin"}
-OPEN_TO_PLAYERS = {"CreateMatch"}
-SCOPES_TO_BE_LARGE = {
-    **dict.fromkeys(("SuggestMove", "ReviewMatch", "ReplayMatch"), "analyse"),
-    **dict.fromkeys(("CreateMatch", "ForkMatch"), "create"),
-}
-"""Without it, a request is held to the usual size, which is room for a match's name or a few dozen decks."""
-
-# The most that each can take, with nothing but empty messages in it.
-_SECONDS_FOR_A_BYTE = 3e-8
-_SECONDS_FOR_A_JSON_VALUE = 5e-6
+# Up to these sizes, even a request of nothing but empty messages is read in a millisecond or two.
+_SHORT_BYTES, _SHORT_JSON_BYTES = 32_768, 1024
 
 
 class Body(NamedTuple):
@@ -30,18 +22,15 @@ class Body(NamedTuple):
 
 
 def most_bytes(rpc: str, caller: Caller, *, is_json: bool) -> int:
-    may_be_large = rpc not in SCOPES_TO_BE_LARGE or SCOPES_TO_BE_LARGE[rpc] in caller.scopes
+    may_be_large = not (scope := ROUTES[rpc].scope_to_be_large) or scope in caller.scopes
     binary = MAX_REQUEST_BYTES.get(rpc, USUAL_REQUEST_BYTES) if may_be_large else USUAL_REQUEST_BYTES
     return binary * JSON_TIMES_LARGER if is_json else binary
 
 
-async def read_request(kind: type[Message], body: Body, caller: Caller, chores: Chores) -> Message:
-    seconds = len(body.data) * _SECONDS_FOR_A_BYTE
-    if body.is_json:
-        seconds += body.data.count(b",") * _SECONDS_FOR_A_JSON_VALUE
-    return await chores.run(
-        caller.party, seconds, partial(_from_json if body.is_json else _from_bytes, kind, body.data)
-    )
+async def read_request(kind: type[Message], body: Body, caller: Caller, offloader: Offloader) -> Message:
+    read = partial(_from_json if body.is_json else _from_bytes, kind, body.data)
+    is_short = len(body.data) <= (_SHORT_JSON_BYTES if body.is_json else _SHORT_BYTES)
+    return read() if is_short else await offloader.run(caller.tenant, read)
 
 
 def _from_bytes(kind: type[Message], data: bytes) -> Message:

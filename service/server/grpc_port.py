@@ -14,9 +14,8 @@ from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from cardtable.service.rpc.dispatcher import Arrival, Dispatcher, too_busy, turned_away
+from cardtable.service.rpc.dispatcher import Arrival, Dispatcher
 from cardtable.service.rpc.requests import Body
-from cardtable.service.server.backlog import Backlog, queue_options
 from cardtable.service.server.settings import UNANSWERED_MS, Settings
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.limits import MAX_HEADER_BYTES, MAX_REQUEST_BYTES, USUAL_REQUEST_BYTES
@@ -51,10 +50,12 @@ class GrpcPort:
                 ("grpc.max_connection_idle_ms", 300_000),
                 # Calls under way go on. It makes a client look the address up again, and so find new instances.
                 ("grpc.max_connection_age_ms", round(1000 * settings.max_connection_age) or _NEVER),
-                *queue_options(settings.max_queued),
+                ("grpc.server.max_pending_requests", settings.max_queued),
+                ("grpc.server.max_pending_requests_hard_limit", settings.max_queued),
+                # In seconds. Without it, a slow server would spend its time on calls that are about to time out.
+                ("grpc.server_max_unrequested_time_in_server", 1),
             ]
         )
-        self._backlog = Backlog(self._server)
         for service in SERVICES:
             handlers = {method.name: self._handler(method) for method in service.methods}
             self._server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
@@ -84,19 +85,16 @@ class GrpcPort:
 
     async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
-        await self._backlog.close()
 
     def _handler(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
         """Each is registered as taking a stream of requests, so that it begins before its request has been read."""
-        rpc, dispatcher, backlog = method.name, self._dispatcher, self._backlog
+        rpc, dispatcher = method.name, self._dispatcher
 
         async def admit(context: _Context) -> Arrival:
-            if backlog.should_refuse():
-                raise turned_away(rpc, too_busy())
             try:
                 return dispatcher.admit(rpc, _headers(context), _address(context.peer()))
             except ServiceError:
-                await dispatcher.pause_in_a_flood()
+                await dispatcher.tarpit.hold()
                 raise
 
         async def unary(_: Any, context: _Context) -> bytes:

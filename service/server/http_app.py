@@ -9,8 +9,8 @@ from starlette.responses import PlainTextResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cardtable.service.overload.turnstile import Turnstile
 from cardtable.service.rpc.connect import METHODS, PATH, RpcApplication, address_of
-from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.service.server import hosts
 from cardtable.service.server.settings import Settings
 

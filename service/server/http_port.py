@@ -10,14 +10,14 @@ from typing import Any
 
 import uvicorn
 
-from cardtable.service.access import Access
-from cardtable.service.chores import Chores
+from cardtable.service.callers.access import Access
+from cardtable.service.overload.connections import IDLE_SECONDS, Connections
+from cardtable.service.overload.shedding import Shedder
+from cardtable.service.overload.turnstile import Turnstile
 from cardtable.service.rpc.connect import RpcApplication
 from cardtable.service.rpc.dispatcher import Dispatcher
-from cardtable.service.rpc.shedding import Shedder
-from cardtable.service.rpc.turnstile import Turnstile
 from cardtable.service.server.http_app import make_app
-from cardtable.service.server.http_connections import IDLE_SECONDS, Connection, Connections
+from cardtable.service.server.http_connections import Connection
 from cardtable.service.server.settings import UNANSWERED_MS, Settings
 
 
@@ -28,11 +28,11 @@ class _Server(uvicorn.Server):
 
 
 class HttpPort:
-    def __init__(self, settings: Settings, port: int, access: Access, dispatcher: Dispatcher, chores: Chores) -> None:
+    def __init__(self, settings: Settings, port: int, access: Access, dispatcher: Dispatcher) -> None:
         self._healthy = True
         connections, turnstile = Connections(), Turnstile()
         self.connections = connections
-        rpc = RpcApplication(dispatcher, chores, turnstile, connections.is_crowded)
+        rpc = RpcApplication(dispatcher, turnstile, connections.is_crowded)
         protocol: Any = partial(Connection, all_of_them=connections, shedder=Shedder(access, turnstile))
         self._server = _Server(
             uvicorn.Config(

@@ -9,14 +9,14 @@ from functools import partial
 from typing import Protocol
 
 from cardtable.service import metrics
-from cardtable.service.access import Access
-from cardtable.service.api_keys import ApiKey, read_admin_key, read_keys
+from cardtable.service.callers.access import Access
+from cardtable.service.callers.api_keys import ApiKey, read_admin_key, read_keys
 from cardtable.service.logs import log
 from cardtable.service.rpc.dispatcher import Dispatcher
 from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.server import upkeep
+from cardtable.service.server.assembly import assemble
 from cardtable.service.server.grpc_port import GrpcPort
-from cardtable.service.server.parts import Parts
 from cardtable.service.server.settings import Settings
 from cardtable.service.server.storage import open_storage
 from cardtable.service.stores.base import Store
@@ -105,15 +105,14 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         tracing = Tracing(settings.otlp_endpoint) if settings.otlp_endpoint else None
         if tracing:
             stack.callback(tracing.close)
-        parts = Parts(settings, store, database, access, stack)
-        waits, turns, chores = parts.waits, parts.turns, parts.chores
-        dispatcher = Dispatcher(parts.handlers, access, parts.identities, waits, chores, settings.max_calls, tracing)
+        parts, turns, parts_tasks = assemble(settings, store, database, access, stack)
+        dispatcher = Dispatcher(parts, settings.max_calls, tracing)
         grpc_port = GrpcPort(settings, dispatcher)
         ports: list[_Port] = [grpc_port]
         health = _Health(ports)
         tasks: dict[str, Work] = {
             **storage_tasks,
-            **parts.background,
+            **parts_tasks,
             "sweep": partial(turns.sweep_forever, health.store_answered),
             "readiness": partial(health.follow_tasks, supervisor),
             "memory": upkeep.give_memory_back,
@@ -121,11 +120,11 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         if settings.api_keys or settings.admin_key:
             tasks["api_keys"] = partial(upkeep.follow_keys, partial(keys_of, settings), access)
         if settings.metrics_port:
-            tasks["match_counts"] = partial(upkeep.count_matches, store, parts.share_used)
+            tasks["match_counts"] = partial(upkeep.count_matches, store, parts.allowance.share_used)
         if settings.http_port is not None:
             from cardtable.service.server.http_port import HttpPort  # it takes a while to import
 
-            ports.append(http_port := HttpPort(settings, settings.http_port, access, dispatcher, chores))
+            ports.append(http_port := HttpPort(settings, settings.http_port, access, dispatcher))
             tasks["http_connections"] = http_port.connections.close_overdue_forever
         for port in ports:
             await port.start()
@@ -139,6 +138,6 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
                 task.cancel()
             # The ports wait out open calls, so those that would wait for long are ended first.
             stopping = [asyncio.create_task(port.stop(GRACE_SECONDS)) for port in ports]
-            waits.drain()
+            parts.waits.drain()
             await asyncio.wait([*background, *stopping])
             await turns.stop(_TURN_GRACE_SECONDS)

@@ -26,7 +26,7 @@ import uvloop
 from prometheus_client import multiprocess
 
 from cardtable.ai.games import load_models
-from cardtable.service.api_keys import make_admin_key
+from cardtable.service.callers.api_keys import make_admin_key
 from cardtable.service.logs import configure_logs, log
 from cardtable.service.server import hosts
 from cardtable.service.server.instance import serving

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from cardtable.service.api_keys import ADMIN_KEY_FILE
+from cardtable.service.callers.api_keys import ADMIN_KEY_FILE
 from cardtable.service.server.flags import as_time, cores, seconds, whole
 from cardtable.wire.limits import MAX_TTL_MS, MIN_TTL_MS
 

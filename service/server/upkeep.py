@@ -7,8 +7,8 @@ import logging
 from collections.abc import Callable
 
 from cardtable.service import metrics
-from cardtable.service.access import Access
-from cardtable.service.api_keys import ApiKey
+from cardtable.service.callers.access import Access
+from cardtable.service.callers.api_keys import ApiKey
 from cardtable.service.logs import log
 from cardtable.service.stores.base import Store
 from cardtable.wire.errors import ServiceError
@@ -41,7 +41,7 @@ async def count_matches(store: Store, share_used: Callable[[], float]) -> None:
         metrics.STORE_SHARE.set(share_used())
         with contextlib.suppress(ServiceError):  # the sweep reports an outage
             for status, count in (await store.count_by_status()).items():
-                metrics.KEPT.labels(status).set(count)
+                metrics.STORED_MATCHES.labels(status).set(count)
         await asyncio.sleep(_COUNT_SECONDS)
 
 

@@ -147,8 +147,8 @@ class Store(ABC):
         """Returns the new expiry, or None if the match has gone."""
 
     @abstractmethod
-    async def delete(self, match_id: str, only_at: bytes = b"") -> bool:
-        """False if it has gone on from the commit `only_at`, and stays. Otherwise any job `notice:ID` falls due."""
+    async def delete(self, match_id: str, only_at: bytes = b"", writes: Sequence[Write] = ()) -> bool:
+        """False if it has gone on from the commit `only_at`, and stays. Otherwise the `writes` are made with it."""
 
     @abstractmethod
     async def find_invite(self, partition: int, invite: str) -> str | None: ...

@@ -47,14 +47,16 @@ class Holds(NamedTuple):
     value: bytes | None
 
 
-class Scores(NamedTuple):
+class Lease(NamedTuple):
+    """A guard that holds while the member has this score."""
+
     key: str
     member: str
     score: float
 
 
 Write = Put | Drop | Rank | Unrank | Publish
-Guard = Holds | Scores
+Guard = Holds | Lease
 
 
 class Keyspace(ABC):
@@ -69,11 +71,11 @@ class Keyspace(ABC):
 
     @abstractmethod
     async def above(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
-        """Members with this score or more, lowest first."""
+        """OpenMatches with this score or more, lowest first."""
 
     @abstractmethod
     async def below(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
-        """Members with less than this score, highest first."""
+        """OpenMatches with less than this score, highest first."""
 
     @abstractmethod
     async def write(
@@ -86,7 +88,7 @@ class Keyspace(ABC):
         """
 
     @abstractmethod
-    async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
+    async def lease(self, key: str, limit: int, ms: int) -> list[Lease]:
         """Put off members that are due. Each comes as a guard that holds until it is scored anew."""
 
     async def keep_first(self, key: str, value: bytes, ttl: int = 0, *, even_if_full: bool = False) -> bytes:

@@ -22,11 +22,13 @@ MODELS = [(game, name) for game in GAMES for name in learned_ai(game).courses]
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_a_short_training_beats_random_play(game):
-    learned, training = learned_ai(game), Training(game, game, 4000, 1)
+def test_a_short_training_beats_random_play_and_the_weights_that_it_began_with(game):
+    untrained, training = (Training(game, game, 4000, 1) for _ in range(2))
     training.play(4000)
+    learned, rules = learned_ai(game), GAMES[game].rules()
     policy = LearnedPolicy(learned.simulator, load_model(learned.features, training.weights()))
-    assert win_rate(GAMES[game].rules(), 2, policy, Policy(), 20) >= 0.8
+    assert win_rate(rules, 2, policy, Policy(), 20) >= 0.8
+    assert win_rate(rules, 2, policy, LearnedPolicy(learned.simulator, untrained.model), 50) >= 0.8
 
 
 def test_a_training_goes_on_from_a_checkpoint():
@@ -79,9 +81,9 @@ def test_the_command_overwrites_no_weights(tmp_path):
     assert shipped.read_bytes() == before != trained == own.read_bytes()
 
 
-def test_a_fresh_policy_starts_far_behind_the_frozen_one_that_it_is_to_exploit():
-    rate, weights = exploit("tabinet", "tablic", 64, 10, fresh=True)
-    assert rate < 0.3 and weights != learned_ai("tabinet").weights_path("tablic").read_bytes()
+def test_a_fresh_policy_starts_far_behind_the_frozen_one_that_it_is_to_exploit_and_gains_on_it():
+    at_first, later = (exploit("tabinet", "tablic", deals, 100, fresh=True)[0] for deals in (64, 3200))
+    assert at_first < 0.05 and later > 0.15
 
 
 def test_all_the_weights_together_are_small():

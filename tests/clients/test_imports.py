@@ -1,9 +1,6 @@
 import subprocess
 import sys
 
-import cardtable.client
-import cardtable.service.client
-
 
 def test_the_client_loads_nothing_of_the_bots_or_the_server():
     code = "import sys, cardtable.client; print(*sys.modules)"
@@ -14,9 +11,3 @@ def test_the_client_loads_nothing_of_the_bots_or_the_server():
         "v1",
         "wire",
     }
-
-
-def test_the_clients_first_name_gives_the_same_objects():
-    assert len(cardtable.service.client.__all__) == 7
-    for name in cardtable.service.client.__all__:
-        assert getattr(cardtable.service.client, name) is getattr(cardtable.client, name)

@@ -1,5 +1,6 @@
 import json
 import pickle
+from dataclasses import asdict
 
 import pytest
 
@@ -14,6 +15,8 @@ from cardtable.engine import (
     RulesError,
     TabinetRules,
 )
+from cardtable.engine.formats import UNWRITTEN_OPTIONS
+from cardtable.engine.games import GAMES
 from tests.support.matches import deck, played
 
 
@@ -81,3 +84,14 @@ def test_a_match_can_be_pickled():
 
 def test_the_repr_shows_no_card():
     assert repr(Match(TabinetRules())) == "<Match of tabinet, deal 1, totals (0, 0), seat 0 to move>"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_save_names_every_option_and_an_older_one_does_not_follow_a_changed_default(game, monkeypatch):
+    rules = GAMES[game].rules()
+    parts = json.loads(Match(rules).save())
+    assert parts[2] == asdict(rules) and parts[2].keys() == UNWRITTEN_OPTIONS[game].keys()
+    monkeypatch.setitem(type(rules).__init__.__kwdefaults__, "target", 77)
+    assert GAMES[game].rules().target == 77
+    for options in (parts[2], {}):
+        assert Match.load(json.dumps([*parts[:2], options, *parts[3:]]).encode()).rules == rules

@@ -136,7 +136,8 @@ def test_an_acl_that_is_narrowed_later_leaves_no_commit_half_made(stack, tmp_pat
 
 def test_every_command_in_a_script_is_checked_at_start():
     folder = files("cardtable.service.stores.redis")
-    code = "".join(path.read_text() for path in (*(folder / "scripts").iterdir(), folder / "keyspace.py"))
+    scripts = *(folder / "scripts").iterdir(), *(files("cardtable.service.upgrade") / "scripts").iterdir()
+    code = "".join(path.read_text() for path in (*scripts, folder / "keyspace.py"))
     assert set(re.findall(r'(?:redis\.p?call|_read)\("(\w+)"', code)) == set(SCRIPT_COMMANDS)
 
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from cardtable.service.players.identities import key_of
+from cardtable.service.callers.identities import key_of
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from tests.support.outside import Provider
 from tests.support.players import Person, rated_table

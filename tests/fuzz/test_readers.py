@@ -20,9 +20,9 @@ from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import GAMES
 from cardtable.service.matches import history
-from cardtable.service.matches.live import decode
+from cardtable.service.matches.stored_form import decode
 from cardtable.service.matches.stored_pb2 import DealMark
-from cardtable.service.matches.views import encode_events, encode_update
+from cardtable.service.matches.views import encode_events, encode_state
 from cardtable.service.stores.base import Stored
 from cardtable.v1.position_pb2 import Position
 from cardtable.wire.errors import ServiceError
@@ -218,8 +218,8 @@ def test_stored_matches(rng, rounds):
         try:
             live = decode("0" * 24, Stored(b"", snapshot, 0))
             steps = [step for step, _, _ in history.replayed(live, DealMark(version=1), log)]
-            events = encode_events(live, steps[-5:], 0)
-            encode_update(live, 0, 0, events, with_effects=True)
+            encode_events(live, steps[-5:], 0)
+            encode_state(live, 0, 0, with_effects=True)
         except ServiceError as error:
             assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017
         else:

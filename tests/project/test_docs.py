@@ -47,8 +47,7 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_reason_and_flag_is_documented():
-    for page in ("docs/api.md", "docs/clients.md"):
-        assert [reason for reason in STATUS_OF if f"`{reason}`" not in (ROOT / page).read_text()] == []
+    assert [reason for reason in STATUS_OF if f"`{reason}`" not in (ROOT / "docs/api.md").read_text()] == []
     flags = [f"`--{setting.name.replace('_', '-')}" for setting in fields(Settings)]
     assert [flag for flag in flags if flag not in (ROOT / "docs/operations.md").read_text()] == []
 

@@ -1,7 +1,7 @@
 import grpc
 import pytest
 
-from cardtable.service.api_keys import read_keys
+from cardtable.service.callers.api_keys import read_keys
 from tests.support.players import Person
 from tests.support.processes import eventually
 from tests.support.servers import (

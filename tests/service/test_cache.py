@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from cardtable.service.matches.cache import MatchCache
+from cardtable.service.live.cache import MatchCache
 
 
 def cached(name, ttl=10**9):
@@ -22,6 +22,6 @@ def test_expired_and_idle_matches_leave_the_cache(monkeypatch):
     for now, left in ((999, "abc"), (1000, "bc"), (2000, "c")):
         cache.forget_stale(now)
         assert "".join(filter(cache.get, "abc")) == left
-    monkeypatch.setattr("cardtable.service.matches.cache._IDLE_SECONDS", -1)
+    monkeypatch.setattr("cardtable.service.live.cache._IDLE_SECONDS", -1)
     cache.forget_stale(2000)
     assert not cache.get("c")

@@ -13,10 +13,9 @@ from types import FrameType, SimpleNamespace
 import grpc
 import pytest
 
-from cardtable.service import chores
-from cardtable.service.access import Access
+from cardtable.service.callers.access import Access
+from cardtable.service.overload import connections, offload
 from cardtable.service.rpc import requests
-from cardtable.service.server import http_connections
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.bench.abuses import long_record
 from cardtable.v1.match_service_pb2 import CreateMatchRequest
@@ -103,14 +102,14 @@ def test_long_parsing_is_done_off_the_event_loop(nearby, monkeypatch):
         requests, "_from_json", lambda *given: threads.append(threading.current_thread()) or real(*given)
     )
     nearby.web.create("binoklis", decks=[{"cards": deck("binoklis")}] * 20)
-    assert [thread.name for thread in threads] == ["chores_0"]
+    assert [thread.name for thread in threads] == ["offload_0"]
 
 
 def test_all_work_on_a_long_match_is_done_in_slices(nearby, monkeypatch):
     """With slices of one step each, their number shows how often the work could give way."""
-    slices, real_slice, ticks = Counter(), chores._slice_of, itertools.count()
-    monkeypatch.setattr(chores, "_slice_of", lambda steps: slices.update([steps.__name__]) or real_slice(steps))
-    monkeypatch.setattr(chores, "time", SimpleNamespace(perf_counter=lambda: next(ticks) * 0.0006, thread_time=float))
+    slices, real_slice, ticks = Counter(), offload._slice_of, itertools.count()
+    monkeypatch.setattr(offload, "_slice_of", lambda steps: slices.update([steps.__name__]) or real_slice(steps))
+    monkeypatch.setattr(offload, "time", SimpleNamespace(perf_counter=lambda: next(ticks) * 0.0006, thread_time=float))
     record = long_record()
     del record.moves[300:]
     table = Table(nearby.api, nearby.api.ForkMatch(record=record, after_moves=300, seats=[{}] * 3))
@@ -147,14 +146,14 @@ def test_stalled_uploads_are_ended_once_there_are_many(local_server, stack):
 
 
 def test_large_uploads_share_a_bound_which_small_requests_do_not_feel(nearby, monkeypatch):
-    monkeypatch.setattr("cardtable.service.rpc.connect._MOST_BYTES_ARRIVING", 50_000)
+    monkeypatch.setattr("cardtable.service.overload.uploads._MOST_BYTES_HELD", 50_000)
     with begin_post(nearby, "CreateMatch", 100_000, b" " * 60_000) as large:
         assert b"too many large requests" in reply_on(large).read()
     assert nearby.web.create().id
 
 
 def test_an_upload_that_never_ends_is_ended_on_either_port(nearby, monkeypatch):
-    monkeypatch.setattr("cardtable.service.rpc.uploads.MAX_UPLOAD_SECONDS", 0)
+    monkeypatch.setattr("cardtable.service.overload.uploads.MAX_UPLOAD_SECONDS", 0)
     never = threading.Event()
     with begin_post(nearby, "GetState", 3, b"{}") as stalled, refused("TIMED_OUT", "too slow"):
         call = nearby.api.channel.stream_unary(f"{RPC}GetState").future(iter(never.wait, True), timeout=20)
@@ -165,7 +164,7 @@ def test_an_upload_that_never_ends_is_ended_on_either_port(nearby, monkeypatch):
 
 @pytest.mark.parametrize("sent", [b"", b"POST / HTTP/1.1\r\nhost: loc"])
 def test_a_connection_that_sends_no_whole_request_is_closed(nearby, monkeypatch, sent):
-    monkeypatch.setattr(http_connections, "FIRST_REQUEST_SECONDS", 0.2)
+    monkeypatch.setattr(connections, "FIRST_REQUEST_SECONDS", 0.2)
     with connect(nearby) as silent:
         silent.sendall(sent)
         assert select.select([silent], [], [], 30)[0]

@@ -4,10 +4,9 @@ import asyncio
 
 import pytest
 
-from cardtable.service.chores import Chores
+from cardtable.service.live.repository import Repository
 from cardtable.service.matches import history
-from cardtable.service.matches.live import decode
-from cardtable.service.matches.repository import Repository
+from cardtable.service.matches.stored_form import decode
 from cardtable.service.matches.stored_pb2 import DealMark
 from cardtable.service.stores.base import ENTRIES_WITH_A_LOAD, Changes
 from cardtable.service.stores.redis.store import RedisStore
@@ -82,7 +81,7 @@ async def test_there_is_no_catching_up_from_far_behind_or_from_another_history(s
 
 
 async def test_a_waiter_trusts_the_cache_only_for_the_one_commit_that_woke_it(store, other):
-    table, repository = other.create(), Repository(store, Chores(), 10)
+    table, repository = other.create(), Repository(store, 10)
     first = await repository.load(table.id)
     await asyncio.to_thread(table.move)
     second = await repository.load(table.id)

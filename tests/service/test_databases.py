@@ -12,9 +12,9 @@ from google.protobuf.json_format import MessageToJson
 from sqlalchemy import func, select, text
 
 from cardtable.client import Client
+from cardtable.service.callers.identities import key_of
 from cardtable.service.database import engines, schema
 from cardtable.service.players import accounts, leaderboards
-from cardtable.service.players.identities import key_of
 from cardtable.service.players.stored_pb2 import Skill
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.cli.main import main

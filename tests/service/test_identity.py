@@ -5,7 +5,7 @@ import time
 import jwt
 import pytest
 
-from cardtable.service.players import provider_keys
+from cardtable.service.callers import provider_keys
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from tests.support.clock import serve_on

@@ -9,7 +9,7 @@ import pytest
 from cardtable.ai import choose_move
 from cardtable.ai.bots import Effort
 from cardtable.client import AsyncClient
-from cardtable.service.matches import turns
+from cardtable.service.live import turns
 from cardtable.service.players import queues, ratings
 from cardtable.service.players.queues import choose_table
 from cardtable.service.players.stored_pb2 import Skill, Ticket

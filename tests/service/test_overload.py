@@ -1,6 +1,9 @@
 import asyncio
+import threading
 
 from cardtable.client import AsyncClient
+from cardtable.service.stores.local.store import LocalStore
+from tests.support.clock import serve_on
 from tests.support.processes import eventually
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import details, outcome, refused
@@ -30,25 +33,20 @@ def test_calls_over_the_limit_are_refused_at_once_while_the_rest_are_stuck(serve
     assert sorted(outcome(call.result) for call in calls) == ["OK"] * 10 + ["OVERLOADED"] * 20
 
 
-def test_a_flood_is_refused_with_a_reason_once_calls_queue_for_the_event_loop(serve):
-    server = serve("--log-level", "info", "--max-queued", "5000")
-    table = server.api.create("binoklis", options={"target": 300})
-    table.play_out()
-    server.freeze()  # so that the calls arrive together, however slowly they are sent
-    calls = [table.GetState(after_version=0, future=True, timeout=60) for _ in range(3000)]
-    server.thaw()
-    assert {outcome(call.result) for call in calls} - {"CANCELLED"} == {"OK", "OVERLOADED"}
-    eventually(lambda: outcome(table.state) == "OK", "the server to learn that its queue is empty")
-    assert table.state().HasField("result")
-
-
-async def test_calls_that_find_the_queue_full_are_turned_away_and_the_client_resends_them(serve):
-    server = serve("--max-queued", "5")
-    table = server.api.create()
-    server.freeze()
-    calls = [table.GetState(future=True, timeout=60) for _ in range(300)]
-    server.thaw()
-    assert {outcome(call.result) for call in calls} >= {"OK", "CANCELLED"}
-    async with AsyncClient(server.address) as client:
-        made = await asyncio.gather(*(client.create_match("tabinet", ["A", "B"]) for _ in range(100)))
-    assert len({new.match_id for new in made}) == 100
+async def test_calls_that_find_the_queue_full_are_turned_away_and_the_client_resends_them(stack, monkeypatch):
+    store, is_stuck, may_go_on = LocalStore(), threading.Event(), threading.Event()
+    api = stack.enter_context(serve_on(store, max_queued=5))
+    stack.callback(may_go_on.set)
+    table, load = api.create(), store.load
+    monkeypatch.setattr(store, "load", lambda *asked: is_stuck.set() or (may_go_on.wait() and load(*asked)))
+    first = table.GetState(future=True, timeout=60)
+    assert is_stuck.wait(60)  # the event loop takes no more calls, however fast the machine is
+    calls = [table.GetState(future=True, timeout=60) for _ in range(30)]
+    eventually(lambda: sum(call.done() for call in calls) >= 20, "the refusals")
+    assert {outcome(call.result) for call in calls if call.done()} == {"CANCELLED"}
+    async with AsyncClient(api.address) as client:
+        making = asyncio.gather(*(client.create_match("tabinet", ["A", "B"]) for _ in range(30)))
+        await asyncio.sleep(0.3)
+        may_go_on.set()
+        assert len({new.match_id for new in await making}) == 30
+    assert outcome(first.result) == "OK"

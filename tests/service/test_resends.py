@@ -6,7 +6,8 @@ import uuid
 
 import pytest
 
-from cardtable.service.matches import resends, seats, tokens
+from cardtable.service.callers import resends, tokens
+from cardtable.service.matches import draft
 from cardtable.wire.limits import MAX_RESEND_MS
 from tests.support.clock import serve_on
 from tests.support.players import Person
@@ -131,7 +132,7 @@ def test_an_id_whose_match_has_gone_gives_none_of_its_tokens(clocked, clock):
 
 
 def test_an_id_that_the_match_has_forgotten_does_not_give_its_seat_away(clocked, monkeypatch):
-    monkeypatch.setattr(seats, "_REQUESTS_KEPT", 1)
+    monkeypatch.setattr(draft, "_REQUESTS_KEPT", 1)
     room, request = clocked.create(seats=[OPEN] * 3), fresh()
     room.join(**request), room.join()
     with refused("REQUEST_ID_REUSED"):

@@ -1,12 +1,18 @@
 """Searches are shared fairly, and shrink before they queue."""
 
 import asyncio
+import threading
 
 import pytest
+from prometheus_client import REGISTRY
 
-from cardtable.service.chores import Chores
-from cardtable.service.fair_queue import FairQueue
+from cardtable.ai.bots import Effort
+from cardtable.service.live import turns
+from cardtable.service.overload.fair_queue import FairQueue
+from cardtable.service.overload.offload import Offloader
+from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
+from tests.support.clock import serve_on
 from tests.support.players import Person
 from tests.support.processes import eventually, free_port
 from tests.support.servers import bot, metrics_of, outcome, reason_of
@@ -25,21 +31,42 @@ def narrow(serve, port):
     return serve("--search-threads", "1", "--max-calls", "120", "--metrics-port", port).api
 
 
+@pytest.fixture
+def stuck(stack, monkeypatch):
+    """The same, where `expert` takes until the test is over to think in full. So its lane lags on any machine."""
+    is_over, move_of = threading.Event(), turns.move_of
+
+    def slowly(position, name, seed, stop, effort=Effort.FULL):
+        if (name, effort) == ("expert", Effort.FULL):
+            is_over.wait()
+        return move_of(position, name, seed, stop, effort)
+
+    monkeypatch.setattr(turns, "move_of", slowly)
+    api = stack.enter_context(serve_on(LocalStore(), search_threads=1))
+    stack.callback(is_over.set)
+    return api
+
+
+def create_until_refused(create):
+    assert [outcome(create) for _ in range(2)] == ["OK"] * 2  # one takes the thread, and one waits for it
+    eventually(lambda: outcome(create) == "OVERLOADED", "the bots to lag")
+
+
 def take_turns_against_hard(api):
     table = api.create("binoklis", [{}, bot("hard")], {"target": 10_000})
     for _ in range(5):
         assert table.move(wait_for_turn=True).state.legal_moves
 
 
-async def test_a_party_with_little_waiting_passes_one_with_much_and_a_small_job_passes_a_large():
+async def test_a_tenant_with_little_waiting_passes_one_with_much_and_an_urgent_job_passes_both():
     queue, order = FairQueue(), []
-    for party, cost in [("hog", 1)] * 3 + [("large", 2.5), ("small", 0.1), ("gone", 0.1)]:
-        ticket = queue.join(party, cost)
-        ticket.add_done_callback(lambda ticket, party=party: ticket.cancelled() or order.append(party))
-    ticket.cancel()
+    for tenant in ("hog", "hog", "hog", "other", "urgent", "gone"):
+        waiter = queue.join(tenant, 0 if tenant == "urgent" else 1)
+        waiter.add_done_callback(lambda waiter, tenant=tenant: waiter.cancelled() or order.append(tenant))
+    waiter.cancel()
     assert [queue.call_next() for _ in range(6)] == [True] * 5 + [False]
     await asyncio.sleep(0)
-    assert (order, len(queue)) == (["small", "hog", "hog", "large", "hog"], 0)
+    assert (order, len(queue)) == (["urgent", "hog", "other", "hog", "hog"], 0)
 
 
 def test_analysis_cannot_starve_a_persons_moves_and_stops_when_its_callers_go(narrow):
@@ -93,15 +120,9 @@ def test_a_deleted_match_stops_searching(narrow):
     assert sorted(outcome(hog.result) for hog in hogs) == ["MATCH_NOT_FOUND"] * 4 + ["OVERLOADED"]
 
 
-def test_bot_only_matches_cannot_starve_a_persons_moves_and_are_refused_first(narrow):
-    for _ in range(40):
-        outcome(lambda: narrow.create("binoklis", [bot("expert")] * 2))
-
-    def add_more():
-        return outcome(lambda: narrow.create("binoklis", [bot("expert")] * 2))
-
-    eventually(lambda: add_more() == "OVERLOADED", "the bots to lag")
-    take_turns_against_hard(narrow)
+def test_bot_only_matches_cannot_starve_a_persons_moves_and_are_refused_first(stuck):
+    create_until_refused(lambda: stuck.create("binoklis", [bot("expert")] * 2))
+    take_turns_against_hard(stuck)
 
 
 def test_play_that_nobody_attends_goes_last_until_the_person_is_back(narrow, port):
@@ -115,44 +136,39 @@ def test_play_that_nobody_attends_goes_last_until_the_person_is_back(narrow, por
     eventually(lambda: searches("opponents") > 1, "the match to come first again")
 
 
-def test_the_timers_of_absent_people_do_not_wait_for_bots(narrow):
-    def add_bots():
-        return outcome(lambda: narrow.create("binoklis", [bot("expert")] * 2, {"target": 10_000}))
-
-    eventually(lambda: [add_bots() for _ in range(20)][-1] == "OVERLOADED", "the bots to lag")
-    absent = narrow.create(turn_timeout={"nanos": 100_000_000})
+def test_the_timers_of_absent_people_do_not_wait_for_bots(stuck):
+    create_until_refused(lambda: stuck.create("binoklis", [bot("expert")] * 2))
+    absent = stuck.create(turn_timeout={"nanos": 100_000_000})
     eventually(lambda: absent.state().version > 5, "the timers to go on")
 
 
-async def test_one_partys_many_small_chores_leave_others_room():
-    chores = Chores()
-    jobs = [chores.run(party, 0.002, lambda: "done") for party in ["hog"] * 150 + ["other"]]
+async def test_one_tenants_many_small_jobs_leave_others_room():
+    offloader = Offloader()
+    jobs = [offloader.run(tenant, lambda: "done") for tenant in ["hog"] * 150 + ["other"]]
     *_, hogs_last, others = await asyncio.gather(*jobs, return_exceptions=True)
-    chores.close()
+    offloader.close()
     assert (hogs_last.reason, others) == ("OVERLOADED", "done")
 
 
-def test_under_load_bots_think_less_and_people_and_timers_do_not_wait_for_them(serve, port):
-    server = serve("--search-threads", "1", "--metrics-port", port)
-    seats = [bot("expert")] * 3 + [{}]
+def test_under_load_bots_think_less_and_people_and_timers_do_not_wait_for_them(stuck):
+    def shrunken():
+        return REGISTRY.get_sample_value("cardtable_shrunken_searches_total", {"effort": "least"}) or 0
 
-    def crowd_in():
-        server.freeze()  # so that the calls arrive together
-        calls = [server.api.CreateMatch(rules={"binoklis": {}}, seats=seats, future=True) for _ in range(100)]
-        server.thaw()
-        errors = [call.exception() for call in calls]
-        return None in errors and metrics_of(port).get('cardtable_shrunken_searches_total{effort="least"}')
-
-    eventually(crowd_in, "the bare policy")
-    people = server.api.create(turn_timeout={"nanos": 100_000_000}, on_timeout=ON_TIMEOUT_FORFEIT)
+    before = shrunken()
+    eventually(
+        lambda: stuck.create("binoklis", [bot("expert"), {}], bot_delay={}).state().version > 1,
+        "a bot to pass the queue",
+    )
+    assert shrunken() > before
+    people = stuck.create(turn_timeout={"nanos": 100_000_000}, on_timeout=ON_TIMEOUT_FORFEIT)
     assert people.state(wait_for_turn=True).result.winners == [1]
 
 
-def test_a_seeded_match_is_refused_under_load_since_it_cannot_think_less_but_a_resend_is_not(narrow):
+def test_a_seeded_match_is_refused_under_load_since_it_cannot_think_less_but_a_resend_is_not(stuck):
     def create(**fields):
-        return narrow.create("binoklis", [bot("expert")] * 3 + [{}], seed=1, bot_seed=1, bot_delay={}, **fields)
+        return stuck.create("binoklis", [bot("expert"), {}], seed=1, bot_seed=1, **fields)
 
     first = create(request_id="7c9e6679-7425-40de-944b-e07fc1f90ae7")
-    eventually(lambda: [outcome(create) for _ in range(20)][-1] == "OVERLOADED", "the bots to lag")
+    create_until_refused(create)
     assert create(request_id="7c9e6679-7425-40de-944b-e07fc1f90ae7").id == first.id
-    assert narrow.create().move().state.version == 2
+    assert stuck.create().move().state.version == 2

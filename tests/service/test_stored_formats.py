@@ -5,7 +5,7 @@ from alembic.script import ScriptDirectory
 from google.protobuf.json_format import Parse, ParseDict
 
 from cardtable.service.database.engines import alembic_on
-from cardtable.service.matches.live import FORMAT
+from cardtable.service.matches.stored_form import FORMAT
 from cardtable.service.stores.local import journal
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_WAITING, Record
@@ -59,10 +59,6 @@ def test_a_record_of_format_1_is_reviewed_under_forced_leftovers_and_a_later_one
     assert found and all(each.position.rules.tabinet.forced_leftovers for each in found)
     assert not rules_of_record(local_server.api.create().GetRecord().record).forced_leftovers
     assert not rules_of_record(Record(rules={"tabinet": {"target": 15}})).forced_leftovers
-
-
-def test_a_position_names_no_option_that_the_first_client_would_refuse(local_server):
-    assert not local_server.api.create().state().position.rules.tabinet.HasField("forced_leftovers")
 
 
 @pytest.mark.parametrize("name", STORED)

@@ -1,4 +1,4 @@
-from cardtable.service.matches.turns import SWEEP_SECONDS
+from cardtable.service.live.turns import SWEEP_SECONDS
 from cardtable.service.stores.base import LEASE_MS, TIME_TO_RESEND_MS
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
 from tests.support.processes import eventually

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from cardtable.engine import Match
-from cardtable.service.chores import Chores
-from cardtable.service.matches import members
+from cardtable.service.live import open_matches
+from cardtable.service.overload.offload import Offloader
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.bench.abuses import long_record
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN
@@ -101,7 +101,7 @@ def test_undoing_again_and_again_leaves_the_player_one_match_and_room_for_more(s
 
 
 def test_a_source_that_is_played_on_just_as_it_is_cleared_away_stays(stack, monkeypatch):
-    monkeypatch.setattr(members, "MAX_OPEN_MATCHES", 2)
+    monkeypatch.setattr(open_matches, "MAX_OPEN_MATCHES", 2)
     ana = Person(stack.enter_context(serve_on(store := LocalStore())))
     source, delete = ana.create(**QUICK), store.delete
 
@@ -139,17 +139,17 @@ def test_a_match_that_has_gone_is_undone_from_the_players_own_copy(server):
 
 
 async def test_one_who_undoes_without_pause_is_made_to_rest_and_another_is_not():
-    chores = Chores()
-    hogs = [asyncio.create_task(chores.pace("address", "hog", 0.005)) for _ in range(30)]
-    other = asyncio.create_task(chores.pace("address", "other", 0.005))
+    offloader = Offloader()
+    hogs = [asyncio.create_task(offloader.pace_fork("address", "hog")) for _ in range(30)]
+    other = asyncio.create_task(offloader.pace_fork("address", "other"))
     await asyncio.sleep(0)
     assert other.done() and hogs[0].done() and not hogs[-1].done()
     await asyncio.gather(*hogs)
-    chores.close()
+    offloader.close()
 
 
-async def test_long_work_gives_way_to_another_token_of_the_same_party_and_to_the_loop():
-    chores, others_done = Chores(), False
+async def test_long_work_gives_way_to_other_work_of_the_same_tenant_and_to_the_loop():
+    offloader, others_done = Offloader(), False
 
     def endless():
         while not others_done:
@@ -160,10 +160,10 @@ async def test_long_work_gives_way_to_another_token_of_the_same_party_and_to_the
         yield from range(20_000)
         return "short"
 
-    hogs = [asyncio.create_task(chores.run_in_slices("address", "hog", endless())) for _ in range(8)]
+    hogs = [asyncio.create_task(offloader.run_in_slices("address", endless())) for _ in range(8)]
     await asyncio.sleep(0.1)
-    assert await chores.run_in_slices("address", "other", short()) == "short"
-    assert await chores.run("another address", 0.01, lambda: "queued") == "queued"
+    assert await offloader.run_in_slices("address", short()) == "short"
+    assert await offloader.run("another address", lambda: "queued") == "queued"
     others_done = True
     assert await asyncio.gather(*hogs) == ["long"] * 8
-    chores.close()
+    offloader.close()

@@ -11,7 +11,7 @@ from pathlib import Path
 from google.protobuf.json_format import MessageToDict
 
 from cardtable.engine import PRESETS
-from cardtable.service.matches.live import FORMAT
+from cardtable.service.matches.stored_form import FORMAT
 from cardtable.wire.positions import write_rules
 from tests.support.redis_servers import RedisServer
 from tests.support.servers import Server, bot

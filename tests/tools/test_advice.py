@@ -37,7 +37,7 @@ def test_suggest_ranks_moves_and_says_what_they_do(command):
 def test_suggest_knows_of_melds(command):
     flags = ["--hand", "KS QS JD KH QH 9C JC TD 9S TS AD 9D", "--trump", "9h", "--melds", "marriage:h"]
     reply = json.loads(command("suggest", "binoklis", *flags, "--their-melds", "four:A", "--json"))
-    effects = {found["move"]["notation"]: found["effect"] for found in reply["suggestions"]}
+    effects = {found["move"]["notation"]: found["effectDetails"]["text"] for found in reply["suggestions"]}
     assert effects["grand-binoklis"].startswith("scores 180") and "marriage:H" not in effects
     assert "the grand binoklis" in effects["QS"] and effects["KH"].startswith("leads a trump, keeps ")
 

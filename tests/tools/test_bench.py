@@ -88,5 +88,5 @@ bystander.measure(None)
     for abuse in abuses.ABUSES:
         assert re.search(rf"{abuse.label}( +[\d.]+){{6}}\n", printed)
     for abuse in abuses.LONG_WORK:
-        assert len(re.findall(rf"{abuse.label}( +[\d.]+){{6}}\n", printed)) == 2
+        assert all(re.search(rf"{abuse.label}( +[\d.]+){{{columns}}}\n", printed) for columns in (6, 8))
     assert re.search(r"and served( +\d+%){2}\n", printed) and re.search(r"tabinet: .*( +[\d,]+){2}\n", printed)

@@ -47,8 +47,6 @@ def field_value(field, value):
 
 def check_position(position):
     expected, game = by_library(position_pb2.Position.DESCRIPTOR, position), position.rules.game
-    if not getattr(position.rules, "forced_leftovers", True):
-        expected.rules.tabinet.ClearField("forced_leftovers")
     getattr(expected, game).CopyFrom(by_library(getattr(expected, game).DESCRIPTOR, position))
     assert position_pb2.Position.FromString(encode_position(position)) == expected
 

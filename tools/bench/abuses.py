@@ -15,7 +15,7 @@ from google.protobuf.json_format import MessageToJson
 
 from cardtable.client.requests import rules_message
 from cardtable.engine import BinoklisRules, Match, TabinetRules
-from cardtable.tools.bench.floods import Flood, get_state, post
+from cardtable.tools.bench.floods import Flood, get_state, post, stalling_proxy
 from cardtable.tools.load.local import Local
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import Budget, ReviewMatchRequest, SuggestMoveRequest
@@ -50,7 +50,7 @@ class Abuser:
 
     def __init__(self, server: Local, key: str, began: Callable[[], None]) -> None:
         self.outcomes: Counter[str] = Counter()
-        self._url, self._key, self._began = server.url, key, began
+        self._url, self._address, self._key, self._began = server.url, server.address, key, began
         self._channel = grpc.aio.insecure_channel(server.address)
         self._matches: Any = MatchServiceStub(self._channel)
         self._analysis: Any = AnalysisServiceStub(self._channel)
@@ -72,6 +72,20 @@ class Abuser:
         keys = [{}, {"x-api-key": self._key}]
         requests = [post("CreateMatch", body, key | {"content-encoding": "gzip"}) for body in bodies for key in keys]
         await self._flood(8, lambda n: requests[n % 4])
+
+    async def dense_json(self) -> None:
+        request = post("CreateMatch", b'{"decks":[' + b"{}," * 10_000 + b"{}]}", {"x-api-key": self._key})
+        await self._flood(8, lambda _: request)
+
+    async def stalled_grpc_uploads(self) -> None:
+        body, options = b" " * 520_000, [("grpc.use_local_subchannel_pool", 1)]  # each has a connection of its own
+        async with stalling_proxy(self._address, 500_000) as address, contextlib.AsyncExitStack() as channels:
+            self._began()
+            while True:
+                channel: Any = await channels.enter_async_context(grpc.aio.insecure_channel(address, options))
+                call = channel.unary_unary("/cardtable.v1.MatchService/CreateMatch")
+                channels.callback(call(body, metadata=[("x-api-key", self._key)]).cancel)
+                await asyncio.sleep(0.01)
 
     async def stalled_uploads(self) -> None:
         async with self._callers(250) as flood:
@@ -254,7 +268,9 @@ ABUSES = (
     Abuse("28 callers send up to two million empty decks", Abuser.empty_decks),
     Abuse("8 send strings of up to 4 MB", Abuser.long_strings),
     Abuse("8 send gzip of up to 4 MB of JSON", Abuser.gzip_bombs),
+    Abuse("8 send JSON of 10,000 empty decks", Abuser.dense_json),
     Abuse("250 uploads stall a byte short", Abuser.stalled_uploads),
+    Abuse("100 uploads a second stall over gRPC", Abuser.stalled_grpc_uploads),
     Abuse("2,000 silent connections, and 2,000 HTTP watches", Abuser.silent_connections_and_watches),
     Abuse("2,000 callers flood GetState over HTTP", Abuser.http_flood),
     Abuse(

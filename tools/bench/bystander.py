@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,6 +44,7 @@ _FLOODS = 5  # the machine's speed can change between a top rate and its flood
 _MEMORY_CAP = 10**9
 _USUAL_FILE_LIMIT = 1024
 _PAUSE_SECONDS = 0.02
+_LONG_HINT_MS = 20  # which shares a lane with reviews
 _PROBE_TIMEOUT_SECONDS = 5
 _PLAYERS_KEY, _ABUSERS_KEY = secrets.token_hex(), secrets.token_hex()
 
@@ -156,14 +158,14 @@ def _stand_by(abuse: Abuse, redis_url: str | None) -> None:
     _print_outcomes(outcomes)
 
 
-def _median_undo_record_and_hint(guest: Player, seconds: float) -> list[float]:
-    """In the third deal of a match against `easy`."""
+def _median_long_work(guest: Player, seconds: float) -> list[float]:
+    """For an undo, a record, a hint and a long hint, in the third deal of a match against `easy`."""
     me = guest.create_match("binoklis", ["Me", Bot(name="easy")], seed=1, bot_seed=1, bot_delay=0).seats[0]
     for state in me.turns():
         if state.position.deal_number == 3 and len(state.legal_moves) > 1:
             break
         me.play(state.legal_moves[0])
-    times: tuple[list[float], ...] = ([], [], [])
+    times: tuple[list[float], ...] = ([], [], [], [])
 
     def timed(place: int, call: Callable[[], _T]) -> _T:
         time.sleep(2 * _PAUSE_SECONDS)
@@ -175,6 +177,7 @@ def _median_undo_record_and_hint(guest: Player, seconds: float) -> list[float]:
     while not times[0] or time.monotonic() < end:
         me = guest.open_match(me.match_id)
         timed(1, me.record)
+        timed(3, partial(me.suggest, time_ms=_LONG_HINT_MS))
         me.play(timed(2, me.suggest).suggestions[0].move)
         me = timed(0, me.fork).seats[0]
     return list(map(statistics.median, times))
@@ -183,10 +186,10 @@ def _median_undo_record_and_hint(guest: Player, seconds: float) -> list[float]:
 def _stand_by_with_long_work(abuse: Abuse, redis_url: str | None) -> None:
     """The bystander has the abuser's API key, so only their players' tokens tell them apart."""
     with _capped_server(redis_url, *abuse.flags) as server, Client(server.address, api_key=_ABUSERS_KEY) as client:
-        before = _median_undo_record_and_hint(client.create_player(), SECONDS / 3)
+        before = _median_long_work(client.create_player(), SECONDS / 3)
         with _abused(abuse, server) as outcomes:
-            abused = _median_undo_record_and_hint(client.create_player(), SECONDS)
-        after = _median_undo_record_and_hint(client.create_player(), SECONDS / 2)
+            abused = _median_long_work(client.create_player(), SECONDS)
+        after = _median_long_work(client.create_player(), SECONDS / 2)
     quiet = list(map(statistics.mean, zip(before, after, strict=True)))
     ratios = [under_abuse / usual for under_abuse, usual in zip(abused, quiet, strict=True)]
     row(abuse.label, *(f"{1000 * each:.1f}" for each in quiet), *(f"{each:.1f}" for each in ratios))
@@ -241,8 +244,8 @@ def measure(redis_url: str | None) -> None:
     row("While", "quiet ms", "times", "probe ms", "before", "at most", "after")
     for abuse in (*abuses.ABUSES, *abuses.LONG_WORK):
         _stand_by(abuse, redis_url)
-    row("", "undo,", "record,", "hint,", "undo,", "record,", "hint,")
-    row("While", *["quiet ms"] * 3, *["times"] * 3)
+    row("", *["undo,", "record,", "hint,", "long one,"] * 2)
+    row("While", *["quiet ms"] * 4, *["times"] * 4)
     for abuse in abuses.LONG_WORK:
         _stand_by_with_long_work(abuse, redis_url)
     _at_twice_the_top_rate(redis_url)

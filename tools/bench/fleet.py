@@ -8,7 +8,7 @@ from pathlib import Path
 from cardtable.tools.bench.harness import Run, at_once, cpu_seconds, row, two_instances
 from cardtable.tools.load.local import SERVE, Local
 
-_RULES = ("binoklis", "tablic")  # the first release plays Tabinet's leftovers by another rule
+_RULES = ("binoklis", "tablic")
 
 
 def _costs(pair: tuple[Local, Local], game: str) -> dict[str, float]:

@@ -15,11 +15,12 @@ import psycopg
 import uvloop
 
 from cardtable.client import AsyncClient
-from cardtable.service.api_keys import ADMIN_KEY_FILE
-from cardtable.service.players.identities import key_of
+from cardtable.service.callers.api_keys import ADMIN_KEY_FILE
+from cardtable.service.callers.identities import key_of
+from cardtable.service.matches.stored_pb2 import Binding
 from cardtable.service.players.pools import POOLS
 from cardtable.service.players.queues import Queue
-from cardtable.service.players.stored_pb2 import Binding, Skill, Ticket
+from cardtable.service.players.stored_pb2 import Skill, Ticket
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.redis.store import RedisStore
 from cardtable.tools.bench import crowded_database, harness

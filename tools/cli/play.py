@@ -142,8 +142,6 @@ class _Game:
             commitment, cut = own_cut
             self.screen.console.print(f"The server committed to {commitment.hex()}.")
             self.screen.console.print(f"You cut with {cut.hex()}.")
-        if not self.me.state().points_due:
-            raise CommandError("the server is older than this command, and does not say what moves do: upgrade it")
 
     def play(self) -> None:
         self.screen.help()

@@ -106,11 +106,9 @@ def _print(console: Console, reply: SuggestMoveResponse | BadMessage, arguments:
 
 
 def _print_json(reply: SuggestMoveResponse) -> None:
-    """`effect` is a string here, as programs written for the first release expect."""
     fields = MessageToDict(reply, always_print_fields_with_no_presence=True)
     for suggestion in fields["suggestions"]:
-        details = suggestion["effectDetails"] = suggestion.get("effect", {})
-        suggestion["effect"] = details.get("text", "")
+        suggestion["effectDetails"] = suggestion.pop("effect", {})
     print(json.dumps(fields), flush=True)
 
 

@@ -8,7 +8,6 @@ from cardtable.v1 import binoklis_pb2
 from cardtable.wire.fields import read_card_lists, read_cards, set_fields
 
 OPTIONAL_FIELDS: tuple[str, ...] = ()
-LATER_OPTIONS: tuple[str, ...] = ()
 
 
 def read(message: binoklis_pb2.BinoklisPosition) -> dict[str, Any]:

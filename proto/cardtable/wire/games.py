@@ -11,9 +11,6 @@ class GameWire(Protocol):
     OPTIONAL_FIELDS: tuple[str, ...]
     """Those of its position that are None when they are unset."""
 
-    LATER_OPTIONS: tuple[str, ...]
-    """The options that format 1 did not have."""
-
     def read(self, message: Any) -> dict[str, Any]:
         """The fields that the game's part of a position sets, as the engine holds them."""
 

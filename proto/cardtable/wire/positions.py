@@ -52,13 +52,7 @@ def read_rules(message: position_pb2.Rules) -> Rules:
 
 @lru_cache(maxsize=256)
 def encode_rules(rules: Rules) -> bytes:
-    """The first release refuses an option that it does not know, so later ones are sent only when they matter."""
-    message, defaults = position_pb2.Rules(), GAMES[rules.game].rules()
-    message.CopyFrom(write_rules(rules))
-    for option in GAME_WIRES[rules.game].LATER_OPTIONS:
-        if getattr(rules, option) == getattr(defaults, option):
-            getattr(message, rules.game).ClearField(option)
-    return message.SerializeToString()
+    return write_rules(rules).SerializeToString()
 
 
 _ENCODERS = {

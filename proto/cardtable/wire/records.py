@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from dataclasses import fields
 from typing import NamedTuple
 
 from cardtable.engine import EngineError, Event, Match, Move, Position, Rules, parse_move
+from cardtable.engine.formats import rules_as_recorded
 from cardtable.v1.event_pb2 import EXIT_CAUSE_TIMED_OUT
 from cardtable.v1.match_pb2 import Concession, Record
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.games import GAME_WIRES
 from cardtable.wire.limits import MAX_DECKS, MAX_LIST_LENGTH, MAX_RECORD_MOVES, check_length
 from cardtable.wire.positions import read_rules
 
@@ -22,11 +21,8 @@ class Decision(NamedTuple):
 
 
 def rules_of_record(record: Record) -> Rules:
-    """A record has no format number, but it names every option that its server had."""
     rules = read_rules(record.rules)
-    named = {field.name for field, _ in getattr(record.rules, rules.game).ListFields()}
-    first_options = {field.name for field in fields(rules)} - {*GAME_WIRES[rules.game].LATER_OPTIONS}
-    return rules.as_in_format(1) if named == first_options else rules
+    return rules_as_recorded(rules, {field.name for field, _ in getattr(record.rules, rules.game).ListFields()})
 
 
 def check_record(record: Record, seat: int | None) -> None:

@@ -6,7 +6,6 @@ from cardtable.v1 import tabinet_pb2
 from cardtable.wire.fields import read_cards, set_fields
 
 OPTIONAL_FIELDS: tuple[str, ...] = ("last_capturer",)
-LATER_OPTIONS: tuple[str, ...] = ("forced_leftovers",)
 
 
 def read(message: tabinet_pb2.TabinetPosition) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from sortedcontainers import SortedList
 
-from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Publish, Put, Rank, Scores, Unrank, Write
+from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Lease, Publish, Put, Rank, Unrank, Write
 from cardtable.service.stores.local.journal import Journal
 from cardtable.wire.errors import ServiceError
 
@@ -81,9 +81,9 @@ class LocalKeyspace(Keyspace):
             await self._journal.saved()
         return True
 
-    async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
+    async def lease(self, key: str, limit: int, ms: int) -> list[Lease]:
         now = self._now()
-        leases = [Scores(key, member, now + ms) for member in self._ranking(key).due(now, limit)]
+        leases = [Lease(key, member, now + ms) for member in self._ranking(key).due(now, limit)]
         for lease in leases:  # not in the file, since a lease ends with its process
             self.rank(*lease)
         if leases:  # what is about to be passed on must not be lost in a crash

@@ -3,13 +3,14 @@
 import heapq
 import itertools
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cardtable.service import metrics
 from cardtable.service.stores import base
 from cardtable.service.stores.base import Commit, Listed, Store, Stored, partition_of, weight_of
-from cardtable.service.stores.keyspace import JOBS, Rank
+from cardtable.service.stores.keyspace import JOBS, Write
 from cardtable.service.stores.local.clock import LocalClock
 from cardtable.service.stores.local.journal import Journal, Row
 from cardtable.service.stores.local.keyspace import LocalKeyspace, Room
@@ -21,7 +22,7 @@ _NOTE_THE_TIME_MS = 2000  # after a crash, the outage is counted from the last n
 
 
 @dataclass(slots=True)
-class _Kept:
+class _StoredMatch:
     number: int
     """Its id in the file."""
     match_id: str
@@ -59,7 +60,7 @@ class LocalStore(Store):
         self._time_lost = self._noted_at = 0
         self._counts: Counter[str] = Counter()
         self._most_matches = most_matches
-        self._matches: dict[str, _Kept] = {}
+        self._matches: dict[str, _StoredMatch] = {}
         self._timed: set[str] = set()
         self._weight = 0
         self._invites: dict[str, str] = {}
@@ -77,9 +78,9 @@ class LocalStore(Store):
     async def open(self) -> list[str]:
         await (journal := self._journal).open()
         rows = await journal.read("SELECT * FROM matches ORDER BY id")
-        for kept in itertools.starmap(_Kept, rows):
-            self._counts[kept.status] += 1
-            self._keep(kept)
+        for match in itertools.starmap(_StoredMatch, rows):
+            self._counts[match.status] += 1
+            self._keep(match)
         self._numbers = itertools.count(rows[-1][0] + 1 if rows else 1)
         for _, part, *value in await journal.read("SELECT * FROM keys"):
             self._keyspaces[part].hold(*value)
@@ -114,45 +115,45 @@ class LocalStore(Store):
             self._note_the_time(now)
 
     async def load(self, match_id: str, known: bytes = b"", version: int = 0) -> Stored | None:
-        if (kept := self._find(match_id)) is None:
+        if (match := self._find(match_id)) is None:
             return None
-        stored = Stored(kept.commit_id, kept.snapshot, kept.expires_at)
-        await self._journal.saved(kept.batch)
+        stored = Stored(match.commit_id, match.snapshot, match.expires_at)
+        await self._journal.saved(match.batch)
         return stored
 
     async def read_log(self, match_id: str, first: int, last: int) -> list[bytes]:
-        if (kept := self._find(match_id)) is None:
+        if (match := self._find(match_id)) is None:
             return []
-        await self._journal.saved(kept.batch)
+        await self._journal.saved(match.batch)
         query = "SELECT entry FROM log WHERE id BETWEEN ? AND ? ORDER BY id"
-        return [entry for (entry,) in await self._journal.read(query, kept.entry_id(first), kept.entry_id(last))]
+        return [entry for (entry,) in await self._journal.read(query, match.entry_id(first), match.entry_id(last))]
 
     async def commit(self, commit: Commit) -> int | None:
-        kept = self._find(commit.match_id)
-        if kept is None or kept.commit_id != commit.commit_id:
-            if (kept.commit_id if kept else b"") != commit.parent_id:
+        match = self._find(commit.match_id)
+        if match is None or match.commit_id != commit.commit_id:
+            if (match.commit_id if match else b"") != commit.parent_id:
                 return None
             self._journal.require_room(even_if_full=commit.even_if_full)
-            if (kept := kept or self._begin(commit)) is None:
+            if (match := match or self._begin(commit)) is None:
                 return None
-            self._apply(commit, kept)
-        expires_at = kept.expires_at
-        await self._journal.saved(kept.batch)
+            self._apply(commit, match)
+        expires_at = match.expires_at
+        await self._journal.saved(match.batch)
         return expires_at
 
     async def renew(self, match_id: str, ttl: int) -> int | None:
-        if kept := self._find(match_id):
-            kept.expires_at = self.now() + ttl
-            self._journal.batch.rows["matches"][kept.number] = kept.row()
-            return kept.expires_at
+        if match := self._find(match_id):
+            match.expires_at = self.now() + ttl
+            self._journal.batch.rows["matches"][match.number] = match.row()
+            return match.expires_at
         return None
 
-    async def delete(self, match_id: str, only_at: bytes = b"") -> bool:
-        if only_at and (kept := self._find(match_id)) and kept.commit_id != only_at:
+    async def delete(self, match_id: str, only_at: bytes = b"", writes: Sequence[Write] = ()) -> bool:
+        if only_at and (match := self._find(match_id)) and match.commit_id != only_at:
             return False
         self._journal.require_room(even_if_full=True)
         self._drop(match_id)
-        await self.keys(match_id).write([Rank(JOBS, f"notice:{match_id}", self.now(), only_if_ranked=True)])
+        await self.keys(match_id).write(writes)
         return True
 
     async def find_invite(self, partition: int, invite: str) -> str | None:
@@ -172,23 +173,23 @@ class LocalStore(Store):
         taken: list[str] = []
         while self._alarms and self._alarms[0][0] <= now and len(taken) < limit:
             alarm, match_id = heapq.heappop(self._alarms)
-            kept = self._find(match_id)
-            if kept is None or kept.alarm != alarm:
+            match = self._find(match_id)
+            if match is None or match.alarm != alarm:
                 continue
-            if kept.due_at is not None and kept.due_at <= now:
-                kept.due_at = now + min(base.LEASE_MS << min(max(kept.tries - 1, 0), 16), base.LONGEST_LEASE_MS)
+            if match.due_at is not None and match.due_at <= now:
+                match.due_at = now + min(base.LEASE_MS << min(max(match.tries - 1, 0), 16), base.LONGEST_LEASE_MS)
                 if not self._refuses_moves:
-                    kept.tries += 1
+                    match.tries += 1
                     taken.append(match_id)
-            kept.alarm = None
-            self._set_alarm(kept)
+            match.alarm = None
+            self._set_alarm(match)
         if len(self._alarms) > 4 * len(self._matches) + 1000:  # most are for times that no longer matter
-            self._alarms = sorted((kept.alarm or 0, match_id) for match_id, kept in self._matches.items())
+            self._alarms = sorted((match.alarm or 0, match_id) for match_id, match in self._matches.items())
         return taken
 
     async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         began = self.now()
-        indexed = (Listed(kept.since, match_id) for match_id, kept in self._matches.items() if kept.status == status)
+        indexed = (Listed(match.since, match_id) for match_id, match in self._matches.items() if match.status == status)
         return heapq.nsmallest(limit, (entry for entry in indexed if after < entry and entry.since < began))
 
     async def count_by_status(self) -> dict[str, int]:
@@ -205,7 +206,7 @@ class LocalStore(Store):
         self._noted_at = now
         self._journal.batch.rows["clock"][0] = 0, now, self._time_lost
 
-    def _begin(self, commit: Commit) -> _Kept | None:
+    def _begin(self, commit: Commit) -> _StoredMatch | None:
         """None if the match whose log it copies has gone."""
         copied, source = commit.version - len(commit.entries) if commit.log_of else 0, self._find(commit.log_of)
         if copied > (source.version if source else 0):
@@ -213,69 +214,69 @@ class LocalStore(Store):
         if self._weight + weight_of(commit.snapshot, commit.version) > self._most_matches:
             message = f"a server with no Redis holds at most {self._most_matches} matches"
             raise ServiceError("STORE_FULL", message, retry_after=5)
-        kept = _Kept(next(self._numbers), commit.match_id, commit.invite)
+        match = _StoredMatch(next(self._numbers), commit.match_id, commit.invite)
         if source:
             copy = "INSERT INTO log SELECT id + ?, entry FROM log WHERE id BETWEEN ? AND ?"
-            places = kept.entry_id(0) - source.entry_id(0), source.entry_id(1), source.entry_id(copied)
+            places = match.entry_id(0) - source.entry_id(0), source.entry_id(1), source.entry_id(copied)
             self._journal.batch.statements.append((copy, places))
-        return kept
+        return match
 
-    def _apply(self, commit: Commit, kept: _Kept) -> None:
+    def _apply(self, commit: Commit, match: _StoredMatch) -> None:
         now, rows = self.now(), self._journal.batch.rows
-        kept.commit_id, kept.snapshot, kept.version = commit.commit_id, commit.snapshot, commit.version
-        kept.batch, kept.tries = self._journal.begun, 0
+        match.commit_id, match.snapshot, match.version = commit.commit_id, commit.snapshot, commit.version
+        match.batch, match.tries = self._journal.begun, 0
         if commit.parent_id and commit.ttl is not None:  # a bot's move or a timer's does not renew the match
-            self._journal.note_play(kept.number)
-        if kept.status != commit.status:
-            self._counts[kept.status] -= 1
+            self._journal.note_play(match.number)
+        if match.status != commit.status:
+            self._counts[match.status] -= 1
             self._counts[commit.status] += 1
-            kept.status, kept.since = commit.status, now
+            match.status, match.since = commit.status, now
         if commit.ttl is not None:
-            kept.expires_at = now + commit.ttl
-        kept.due_at = None if commit.due_in is None else now + commit.due_in
-        self._keep(kept)
+            match.expires_at = now + commit.ttl
+        match.due_at = None if commit.due_in is None else now + commit.due_in
+        self._keep(match)
         if self._timed and now - self._noted_at > _NOTE_THE_TIME_MS:
             self._note_the_time(self._clock.looked_at)
-        rows["matches"][kept.number] = kept.row()
-        for entry_id, entry in enumerate(commit.entries, kept.entry_id(commit.version) - len(commit.entries) + 1):
+        rows["matches"][match.number] = match.row()
+        for entry_id, entry in enumerate(commit.entries, match.entry_id(commit.version) - len(commit.entries) + 1):
             rows["log"][entry_id] = entry_id, entry
         if commit.writes:
             self._keyspaces[partition_of(commit.match_id)].apply(commit.writes)
         self.tell("match:" + commit.match_id, commit.commit_id)
 
-    def _keep(self, kept: _Kept) -> None:
+    def _keep(self, match: _StoredMatch) -> None:
         """It is new to memory, or has changed."""
-        self._matches[kept.match_id] = kept
-        if kept.invite:
-            self._invites[kept.invite] = kept.match_id
-        weight = weight_of(kept.snapshot, kept.version)
-        self._weight += weight - kept.weight
-        kept.weight = weight
-        (self._timed.discard if kept.due_at is None else self._timed.add)(kept.match_id)
-        self._set_alarm(kept)
+        self._matches[match.match_id] = match
+        if match.invite:
+            self._invites[match.invite] = match.match_id
+        weight = weight_of(match.snapshot, match.version)
+        self._weight += weight - match.weight
+        match.weight = weight
+        (self._timed.discard if match.due_at is None else self._timed.add)(match.match_id)
+        self._set_alarm(match)
 
-    def _find(self, match_id: str) -> _Kept | None:
-        kept = self._matches.get(match_id)
-        if kept and kept.expires_at <= self.now():
+    def _find(self, match_id: str) -> _StoredMatch | None:
+        match = self._matches.get(match_id)
+        if match and match.expires_at <= self.now():
             metrics.EXPIRED.inc()
             self._drop(match_id)
             return None
-        return kept
+        return match
 
     def _drop(self, match_id: str) -> None:
-        if kept := self._matches.pop(match_id, None):
-            self._weight -= kept.weight
-            self._counts[kept.status] -= 1
-            self._invites.pop(kept.invite, None)
+        if match := self._matches.pop(match_id, None):
+            self._weight -= match.weight
+            self._counts[match.status] -= 1
+            self._invites.pop(match.invite, None)
             self._timed.discard(match_id)
-            batch, entries = self._journal.batch, (kept.entry_id(1), kept.entry_id(kept.version))
-            batch.rows["matches"][kept.number] = None
+            batch, entries = self._journal.batch, (match.entry_id(1), match.entry_id(match.version))
+            batch.rows["matches"][match.number] = None
             batch.statements.append(("DELETE FROM log WHERE id BETWEEN ? AND ?", entries))
             self.tell("match:" + match_id)
 
-    def _set_alarm(self, kept: _Kept) -> None:
+    def _set_alarm(self, match: _StoredMatch) -> None:
         """An alarm that rings early is just set again, so only a sooner time needs a new one."""
-        alarm = kept.expires_at if kept.due_at is None else min(kept.due_at, kept.expires_at)
-        if kept.alarm is None or alarm < kept.alarm:
-            kept.alarm = alarm
-            heapq.heappush(self._alarms, (alarm, kept.match_id))
+        alarm = match.expires_at if match.due_at is None else min(match.due_at, match.expires_at)
+        if match.alarm is None or alarm < match.alarm:
+            match.alarm = alarm
+            heapq.heappush(self._alarms, (alarm, match.match_id))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Publish, Put, Rank, Scores, Unrank, Write
+from cardtable.service.stores.keyspace import Drop, Guard, Holds, Keyspace, Lease, Publish, Put, Rank, Unrank, Write
 from cardtable.service.stores.redis.runner import Runner, Script
 
 _READ, _LEASE = Script("read_keys"), Script("lease")
@@ -17,7 +17,7 @@ def words_of(steps: Sequence[Guard | Write]) -> list[str | bytes | float]:
         match step:
             case Holds(key, value):
                 words += ("lacks", key, "", "", "") if value is None else ("holds", key, value, "", "")
-            case Scores(key, member, score):
+            case Lease(key, member, score):
                 words += ("scores", key, member, score, "")
             case Put(key, value, ttl):
                 words += ("put", key, value, ttl, "")
@@ -55,11 +55,11 @@ class RedisKeyspace(Keyspace):
         script = _WRITE if needs_room else _WRITE_WHEN_FULL
         return bool(await self._runner.call(script, self._partition, *words_of([*guards, *writes]), durable=durable))
 
-    async def lease(self, key: str, limit: int, ms: int) -> list[Scores]:
+    async def lease(self, key: str, limit: int, ms: int) -> list[Lease]:
         until, members = await self._runner.call(_LEASE, self._partition, key, limit, ms)
         if members:  # what is about to be passed on must not be lost in a failover
             await self.confirm()
-        return [Scores(key, member.decode(), until) for member in members]
+        return [Lease(key, member.decode(), until) for member in members]
 
     async def _by_score(self, key: str, limit: int, *bounds: str | float) -> list[tuple[str, float]]:
         [pairs] = await self._read("ZRANGE", [key], *bounds, "BYSCORE", "LIMIT", 0, limit, "WITHSCORES")

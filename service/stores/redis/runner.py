@@ -16,6 +16,7 @@ from cardtable.service.stores.redis.shards import FAILURES, Shards
 from cardtable.service.stores.redis.url import Address
 from cardtable.wire.errors import ServiceError
 
+_PACKAGE = "cardtable.service.stores.redis"
 _REPLICA_WAIT_MS = 1000
 _WORTH_A_SECOND_TRY = (
     redis_errors.ConnectionError,
@@ -26,10 +27,12 @@ _WORTH_A_SECOND_TRY = (
 
 
 class Script:
-    def __init__(self, name: str, *libraries: str, allow_oom: bool = False, each_key: bool = False) -> None:
-        """With `each_key`, it is for `call_each`."""
-        folder = files("cardtable.service.stores.redis") / "scripts"
-        flags, _, body = (folder / f"{name}.lua").read_text().partition("\n")
+    def __init__(
+        self, name: str, *libraries: str, allow_oom: bool = False, each_key: bool = False, package: str = _PACKAGE
+    ) -> None:
+        """With `each_key`, it is for `call_each`. It is in the scripts/ of `package`."""
+        folder = files(_PACKAGE) / "scripts"
+        flags, _, body = (files(package) / "scripts" / f"{name}.lua").read_text().partition("\n")
         shared = [(folder / f"{library}.lua").read_text() for library in ("prelude", *libraries)]
         parts = [*shared, body]
         if each_key:

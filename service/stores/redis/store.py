@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import heapq
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from cardtable.service.stores.base import (
@@ -16,9 +16,9 @@ from cardtable.service.stores.base import (
     Stored,
     partition_of,
 )
+from cardtable.service.stores.keyspace import Write
 from cardtable.service.stores.redis.diagnosis import explain, risks
 from cardtable.service.stores.redis.keyspace import RedisKeyspace, words_of
-from cardtable.service.stores.redis.old_keys import OldKeys
 from cardtable.service.stores.redis.permissions import check_permissions
 from cardtable.service.stores.redis.runner import Runner, Script
 from cardtable.service.stores.redis.shards import FAILURES, Shards
@@ -31,7 +31,8 @@ from cardtable.wire.errors import ServiceError
 
 _RELOCATE_SECONDS = 1
 _COMMIT, _COMMIT_WHEN_FULL = Script("commit", "steps"), Script("commit", "steps", allow_oom=True)
-_LOAD, _READ_LOG, _RENEW, _DELETE, _FIND_INVITE = map(Script, ("load", "read_log", "renew", "delete", "find_invite"))
+_DELETE = Script("delete", "steps")
+_LOAD, _READ_LOG, _RENEW, _FIND_INVITE = map(Script, ("load", "read_log", "renew", "find_invite"))
 _LIST_BY_STATUS, _COUNT_BY_STATUS = Script("list_by_status", each_key=True), Script("count_by_status", each_key=True)
 
 
@@ -41,13 +42,12 @@ class RedisStore(Store):
     ) -> None:
         """A write is acknowledged once `replicas` replicas have it, or by default those that there are."""
         super().__init__()
-        self._due_keys = [f"{prefix}:{{{number}}}:due".encode() for number in range(PARTITIONS)]
-        self._shards = Shards(parse_url(url), self._due_keys, self._resubscribe, find_replicas=replicas is None)
-        self._survey = Survey(self._shards, replicas)
-        self._runner = Runner(self._shards, self._survey.replicas_needed)
-        self._sweeps = Sweeps(self._shards, self._runner, lambda key: self.with_jobs.add(self._due_keys.index(key)))
-        self.partitions = [RedisKeyspace(self._runner, key) for key in self._due_keys]
-        self.old_keys = OldKeys(self._shards, self._runner, self._due_keys)
+        self.due_keys = [f"{prefix}:{{{number}}}:due".encode() for number in range(PARTITIONS)]
+        self.shards = Shards(parse_url(url), self.due_keys, self._resubscribe, find_replicas=replicas is None)
+        self._survey = Survey(self.shards, replicas)
+        self.runner = Runner(self.shards, self._survey.replicas_needed)
+        self._sweeps = Sweeps(self.shards, self.runner, lambda key: self.with_jobs.add(self.due_keys.index(key)))
+        self.partitions = [RedisKeyspace(self.runner, key) for key in self.due_keys]
         self._prefix, self._supervisor = prefix, supervisor or Supervisor()
         self._subscribers: dict[Address, Subscriber] = {}
         self._last_commits: dict[str, bytes] = {}
@@ -57,19 +57,21 @@ class RedisStore(Store):
     def share_used(self) -> float:
         return self._survey.share_used
 
-    async def open(self) -> list[str]:
+    async def open(self, upgrade: Callable[[], Awaitable[object]] | None = None) -> list[str]:
+        """`upgrade` comes before the first sweep."""
         try:
-            await self._shards.locate()
-            reports = {primary: await self._survey.look_at(primary) for primary in self._shards.by_primary()}
+            await self.shards.locate()
+            reports = {primary: await self._survey.look_at(primary) for primary in self.shards.by_primary()}
         except FAILURES as error:
             raise explain(error) from error
         warnings: list[str] = []
-        for primary, keys in self._shards.by_primary().items():
+        for primary, keys in self.shards.by_primary().items():
             replicas = self._survey.replicas_needed(primary)
             warnings += risks(reports[primary], replicas)
-            await check_permissions(self._runner, keys[0], self._prefix, replicas=replicas)
-        with contextlib.suppress(ServiceError):  # as while a slot moves; it is done again every few seconds
-            await self.old_keys.shut_out()
+            await check_permissions(self.runner, keys[0], self._prefix, replicas=replicas)
+        if upgrade:
+            with contextlib.suppress(ServiceError):  # as while a slot moves; it is done again every few seconds
+                await upgrade()
         work = {"redis_primaries": self._keep_locating, "redis_survey": self._survey.follow}
         self._tasks = self._tasks or [self._supervisor.start(*named) for named in work.items()]
         await self.take_due(0)  # counts the outage, if every instance was down
@@ -80,25 +82,25 @@ class RedisStore(Store):
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for closing in (self._sweeps, self._runner, self._shards):
+        for closing in (self._sweeps, self.runner, self.shards):
             await closing.close()
 
     def now(self) -> int:
-        return self._runner.now()
+        return self.runner.now()
 
     def time_lost(self, match_id: str) -> int:
-        return self._sweeps.time_lost.get(self._due_keys[partition_of(match_id)], 0)
+        return self._sweeps.time_lost.get(self.due_keys[partition_of(match_id)], 0)
 
     def may_have_missed_an_outage(self, match_id: str) -> bool:
-        return self._sweeps.is_behind(self._due_keys[partition_of(match_id)])
+        return self._sweeps.is_behind(self.due_keys[partition_of(match_id)])
 
     async def count_outage(self, match_id: str) -> None:
-        await self._sweeps.catch_up(self._due_keys[partition_of(match_id)])
+        await self._sweeps.catch_up(self.due_keys[partition_of(match_id)])
 
     async def load(self, match_id: str, known: bytes = b"", version: int = 0) -> Stored | None:
         asked = partition_of(match_id), match_id, known, version, ENTRIES_WITH_A_LOAD
         found = await self._call(_LOAD, *asked, 0)
-        if found and found[0] != known and self._survey.replicas_needed(self._shards.primary(self._due_keys[asked[0]])):
+        if found and found[0] != known and self._survey.replicas_needed(self.shards.primary(self.due_keys[asked[0]])):
             # Were this commit shown and then lost, a card that it dealt could go to someone else.
             found = await self._call(_LOAD, *asked, 1, durable=True)
         return None if found is None else Stored(*found)
@@ -137,8 +139,10 @@ class RedisStore(Store):
     async def renew(self, match_id: str, ttl: int) -> int | None:
         return int(await self._call(_RENEW, partition_of(match_id), match_id, ttl)) or None
 
-    async def delete(self, match_id: str, only_at: bytes = b"") -> bool:
-        return bool(await self._call(_DELETE, partition_of(match_id), match_id, only_at, durable=True))
+    async def delete(self, match_id: str, only_at: bytes = b"", writes: Sequence[Write] = ()) -> bool:
+        return bool(
+            await self._call(_DELETE, partition_of(match_id), match_id, only_at, *words_of(writes), durable=True)
+        )
 
     async def find_invite(self, partition: int, invite: str) -> str | None:
         found = await self._call(_FIND_INVITE, partition, invite)
@@ -150,24 +154,24 @@ class RedisStore(Store):
     async def list_by_status(self, status: str, after: Listed, limit: int) -> list[Listed]:
         found: list[Listed] = []
         times: list[int] = []
-        for read_at, pairs in await self._runner.call_everywhere(_LIST_BY_STATUS, status.encode(), after.since, limit):
+        for read_at, pairs in await self.runner.call_everywhere(_LIST_BY_STATUS, status.encode(), after.since, limit):
             times.append(read_at)
             found += map(Listed, map(int, pairs[1::2]), map(bytes.decode, pairs[::2]))
         began = min(times)
         return heapq.nsmallest(limit, (entry for entry in found if after < entry and entry.since < began))
 
     async def count_by_status(self) -> dict[str, int]:
-        return {each: sum(await self._runner.call_everywhere(_COUNT_BY_STATUS, each.encode())) for each in STATUSES}
+        return {each: sum(await self.runner.call_everywhere(_COUNT_BY_STATUS, each.encode())) for each in STATUSES}
 
     def _call(self, script: Script, partition: int, *arguments: Any, durable: bool = False) -> Awaitable[Any]:
-        return self._runner.call(script, self._due_keys[partition], *arguments, durable=durable)
+        return self.runner.call(script, self.due_keys[partition], *arguments, durable=durable)
 
     async def _keep_locating(self) -> None:
         """A primary that has been replaced may go on answering, or may say nothing at all."""
         while True:
             await asyncio.sleep(_RELOCATE_SECONDS)
             with contextlib.suppress(*FAILURES):
-                await self._shards.locate()
+                await self.shards.locate()
 
     # Hearing from other instances
 
@@ -176,12 +180,12 @@ class RedisStore(Store):
             self._last_commits[topic] = b""
         else:
             del self._last_commits[topic]
-        key = self._due_keys[partition_of(topic.partition(":")[2])]
+        key = self.due_keys[partition_of(topic.partition(":")[2])]
         with contextlib.suppress(*FAILURES):  # with no primary known, finding one subscribes again
-            address = self._shards.primary(key)
+            address = self.shards.primary(key)
             if address not in self._subscribers:
                 self._subscribers[address] = Subscriber(
-                    self._shards.new_connection(address), self._heard, self._supervisor
+                    self.shards.new_connection(address), self._heard, self._supervisor
                 )
             self._subscribers[address].set_wanted(key.removesuffix(b"due") + topic.encode(), listening)
 

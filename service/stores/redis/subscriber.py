@@ -2,6 +2,9 @@
 
 A message is only a wake-up. Each confirmed subscription is one too, so whatever was committed
 before it, or while a connection was down, is read from the log.
+
+redis-py 8's own `PubSub` will not do. After a dropped connection it asks for all of its channels in one SSUBSCRIBE,
+which a cluster refuses as CROSSSLOT, and it is then left with none. Nor does its health check notice a silent server.
 """
 
 import asyncio

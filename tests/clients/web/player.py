@@ -17,7 +17,7 @@ DOUBLE_TAP_PX = 16
 expect.set_options(timeout=30_000)
 
 
-def ticket(table, seat=0):
+def bookmark(table, seat=0):
     """As the first release kept it."""
     return {"matchId": table.id, "token": table.tokens[seat], "seated": seat != "spectator"}
 
@@ -55,10 +55,10 @@ class Player:
     def kept(self, name):
         return self.page.evaluate("(name) => JSON.parse(localStorage.getItem(name))", name)
 
-    def sit(self, url, ticket):
-        """Loads the page afresh, in the ticket's seat."""
-        self.page.evaluate("(it) => { localStorage[`match ${it.matchId}`] = JSON.stringify(it); }", ticket)
-        address = f"{url}/#match={ticket['matchId']}"
+    def sit(self, url, bookmark):
+        """Loads the page afresh, in the bookmark's seat."""
+        self.page.evaluate("(it) => { localStorage[`match ${it.matchId}`] = JSON.stringify(it); }", bookmark)
+        address = f"{url}/#match={bookmark['matchId']}"
         self.page.reload() if self.page.url == address else self.page.goto(address)
 
     def forgive(self, words="Failed to load resource"):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from cardtable.engine import PRESETS, BinoklisRules, Match, TabinetRules
 from cardtable.wire.positions import write_rules
-from tests.clients.web.player import ticket
+from tests.clients.web.player import bookmark
 from tests.support.matches import big_table, deck, lively_move, notation
 from tests.support.servers import Table
 
@@ -66,10 +66,10 @@ def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, play
     for seed in range(first, first + (4 if long else 1)):
         table, match = create(local_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
         viewers, rng = itertools.cycle([*range(players), "spectator"]), random.Random(seed)
-        player = visit(local_server.url, screen="small", ticket=ticket(table), locale=LOCALES[seed % 4])
+        player = visit(local_server.url, screen="small", bookmark=bookmark(table), locale=LOCALES[seed % 4])
         for moves_made in itertools.count():
             if moves_made % 9 == 0 and notation(match) != {"draw"}:
-                player.sit(local_server.url, ticket(table, viewer := next(viewers)))
+                player.sit(local_server.url, bookmark(table, viewer := next(viewers)))
             state = table.state(viewer, after_version=moves_made, wait_for_change=True)
             if viewer == match.to_move and notation(match) == {"draw"}:  # the page makes that move by itself
                 match.play("draw")
@@ -135,7 +135,7 @@ ENDINGS = {
 def check_ending(visit, server, table, end, words):
     """Each seat and a spectator see it happen, and see it again after a reload."""
     viewers = [*range(len(table.state().seats)), "spectator"]
-    players = [visit(server.url, screen="small", ticket=ticket(table, viewer)) for viewer in viewers]
+    players = [visit(server.url, screen="small", bookmark=bookmark(table, viewer)) for viewer in viewers]
     for player in players:
         player.caption.wait_for()
     end()
@@ -167,7 +167,7 @@ def test_running_out_of_time(visit, local_server):
     forfeit = {"clock": {"initial": {"seconds": 1}}, "on_timeout": "ON_TIMEOUT_FORFEIT"}
     seats = [{"name": "Ana"}, {"name": "Bo"}]
     table = local_server.api.create("binoklis", seats, fair_shuffle=True, **forfeit)
-    player = visit(local_server.url, ticket=ticket(table, 1))
+    player = visit(local_server.url, bookmark=bookmark(table, 1))
     player.page.get_by_text("Shuffling").wait_for()
     table.Cut(0, cut=b"1")
     expect(player.dialog).to_contain_text(re.compile(r"You won!Ana ran out of time at 0"))
@@ -188,7 +188,7 @@ def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, local_serve
         )
     state = table.state(2)
     assert sum(move.HasField("declare") for move in state.legal_moves) == 9
-    player = visit(local_server.url, screen="small", ticket=ticket(table, 2), locale=locale)
+    player = visit(local_server.url, screen="small", bookmark=bookmark(table, 2), locale=locale)
     player.wait()
     tap_move(player, state, next(move for move in state.legal_moves if move.notation == "four:K"))
 
@@ -199,6 +199,6 @@ def test_a_crowded_table_is_all_in_reach(visit, local_server, cards):
     table = create(local_server.api, TabinetRules(), 2, seed=1)
     for move in match.position(0).history:
         table.move(move)
-    player = visit(local_server.url, screen="small", ticket=ticket(table, match.to_move))
+    player = visit(local_server.url, screen="small", bookmark=bookmark(table, match.to_move))
     player.wait()
     player.check_layout("play", *(f"table-{card}" for card in match.position(0).table))

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.clients.web.player import ticket
+from tests.clients.web.player import bookmark
 from tests.support.matches import big_table, deck
 from tests.support.processes import eventually
 from tests.support.servers import bot
@@ -18,7 +18,9 @@ def sit(visit, server, game, cards, moves="", options=None, **settings):
     table = server.api.create(game, options=options, decks=[{"cards": cards}])
     for move in moves.split():
         table.move(move)
-    player = visit(server.url, ticket=ticket(table, table.state().position.to_move), **{"screen": "phone"} | settings)
+    player = visit(
+        server.url, bookmark=bookmark(table, table.state().position.to_move), **{"screen": "phone"} | settings
+    )
     player.wait()
     return table, player
 
@@ -75,7 +77,7 @@ def test_points_that_are_due_are_counted_and_a_burn_by_them_is_asked_about(visit
     table = local_server.api.create(options={"target": effect.total + 2}, seed=1)
     for each in history:
         table.move(each)
-    player = visit(local_server.url, ticket=ticket(table, match.to_move))
+    player = visit(local_server.url, bookmark=bookmark(table, match.to_move))
     player.press(f"hand-{move.play.card}", *(f"table-{card}" for card in move.play.capture), "play")
     expect(player.dialog).to_contain_text(f"When this deal ends you will have {effect.total + 3}")
     player.press("yes")
@@ -94,7 +96,7 @@ def test_the_server_judges_a_capture_that_it_has_not_listed(visit, local_server)
     twin = next(card for card in largest.capture if card[0] == largest.card[0])
     rest = frozenset(largest.capture) - {twin}
     assert state.more_legal_moves and rest not in listed
-    player = visit(local_server.url, ticket=ticket(table), screen="phone")
+    player = visit(local_server.url, bookmark=bookmark(table), screen="phone")
     odd = next(card for card in sorted(rest) if card[0] not in ("A", largest.card[0]))
     player.press(f"hand-{largest.card}", *(f"table-{card}" for card in sorted(rest - {odd})), "play")
     expect(player.caption).to_contain_text("do not split into groups")
@@ -108,7 +110,7 @@ def test_a_barred_card_says_why(visit, local_server):
     table = local_server.api.create("binoklis", [{}] * 4, seed=1)
     table.move(table.state(0).position.hand[0])
     barred = table.state(1, with_effects=True).blocked[0]
-    player = visit(local_server.url, ticket=ticket(table, 1), screen="phone", locale="ro")
+    player = visit(local_server.url, bookmark=bookmark(table, 1), screen="phone", locale="ro")
     player.wait()
     player.press(f"hand-{barred.card}")
     expect(player.caption).to_contain_text("trebuie să răspunzi la culoare")
@@ -120,7 +122,7 @@ def test_melds_show_their_points_and_one_that_spoils_a_better_is_asked_about(vis
     table = local_server.api.create(
         "binoklis", [{}] * 4, decks=[{"cards": deck("binoklis", " ".join(GRAND[:12]), "9H")}]
     )
-    player = visit(local_server.url, ticket=ticket(table), screen="phone")
+    player = visit(local_server.url, bookmark=bookmark(table), screen="phone")
     expect(player.caption).to_contain_text("You can declare")
     options = player.page.locator(".options button")
     expect(options).to_have_text(["Grand binoklis+180", "Binoklis+40", "Marriage in spades+20"])
@@ -230,6 +232,6 @@ def test_undo_goes_back_to_the_last_choice_and_leaves_no_second_match(visit, loc
 def test_a_seat_on_autopilot_can_be_taken_back(visit, local_server):
     table = local_server.api.create(seats=[{}, bot()])
     table.SetAutopilot(0, expected_version=1, **bot())
-    player = visit(local_server.url, ticket=ticket(table))
+    player = visit(local_server.url, bookmark=bookmark(table))
     player.press("take back")
     assert player.wait() == "turn"

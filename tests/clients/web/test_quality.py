@@ -14,7 +14,7 @@ from tests.support.tools import ROOT, npm
 
 def test_the_source_is_typed_linted_and_formatted(web_tools):
     npm(web_tools, "run", "check")
-    for slip in ('export const seat = ticketFor("id")?.seats;', "debugger;"):  # one for each checker
+    for slip in ('export const seat = bookmarkFor("id")?.seats;', "debugger;"):  # one for each checker
         (module := web_tools / "static/base/memory.js").write_text(f"{(text := module.read_text())}{slip}\n")
         with pytest.raises(AssertionError, match=r"memory\.js"):
             npm(web_tools, "run", "check")

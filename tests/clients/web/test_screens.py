@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from cardtable.engine import Match
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.wire.positions import read_rules, write_position
-from tests.clients.web.player import play_together, ticket
+from tests.clients.web.player import bookmark, play_together
 from tests.support.players import Person, rated_table
 from tests.support.servers import Table, bot
 
@@ -101,7 +101,7 @@ def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, local_ser
     table = local_server.api.create("binoklis", [{}, bot("hard")], {"target": 300}, seed=3, bot_seed=3)
     while not (state := table.state(0, wait_for_turn=True)).HasField("result"):
         table.move(next(move.notation for move in state.legal_moves if move.HasField("play")))
-    player = visit(local_server.url, ticket=ticket(table), screen="small")
+    player = visit(local_server.url, bookmark=bookmark(table), screen="small")
     player.press("review")
     expect(player["mistake-1"]).to_contain_text(re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+Played .*It .*Better "))
     expect(player.page.locator(".chart g path").first).to_have_attribute("d", re.compile(r"V\d"))
@@ -201,6 +201,7 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
     check_nothing_hidden(guest, first.api)
     assert not any(reply.get("state", {}).get("position", {}).get("hand") for reply in watcher.replies())
 
+    first_match = host.match_id
     host.press("rematch")
     expect(guest.caption).to_contain_text(f"Revanšą siūlo: {HTML_NAME}")
     host.press("leave")
@@ -208,7 +209,10 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
     host.page.go_back()
     for player in (guest, host, watcher):
         player.press("rematch")
-    assert host.wait() in ("turn", "dialog") or guest.wait()
+    for player in (guest, host):
+        expect(player.page.locator(".hand .card")).to_have_count(6)
+    assert (host.wait(), guest.waiting_for()) == ("turn", None)
+    assert host.match_id == guest.match_id != first_match
     expect(watcher.page.locator(".spread .card")).to_have_count(4)
 
 

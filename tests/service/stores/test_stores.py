@@ -6,10 +6,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from cardtable.service.matches.tokens import match_id_beside
+from cardtable.service.callers.tokens import match_id_beside
 from cardtable.service.stores import base
 from cardtable.service.stores.base import Commit, Listed, partition_of
-from cardtable.service.stores.keyspace import JOBS, Drop, Holds, Publish, Put, Rank, Scores, Unrank
+from cardtable.service.stores.keyspace import JOBS, Drop, Holds, Lease, Publish, Put, Rank, Unrank
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.service.stores.redis import store as redis_store
 from tests.support.redis_servers import Cluster, RedisServer, SentinelGroup
@@ -212,9 +212,9 @@ async def test_a_commit_that_is_made_after_its_call_was_cancelled_wakes_the_watc
 async def test_writes_are_made_together_and_only_while_their_guards_hold(stores):
     mine, theirs = (store.keys("owner") for store in stores)
     assert await mine.write([Put("a", b"1"), Put("brief", b"", 50), Rank("r", "x", 1.5)], [Holds("a", None)])
-    for guard in (Holds("a", None), Holds("a", b"2"), Holds("b", b""), Scores("r", "x", 1), Scores("r", "y", 0)):
+    for guard in (Holds("a", None), Holds("a", b"2"), Holds("b", b""), Lease("r", "x", 1), Lease("r", "y", 0)):
         assert not await theirs.write([Drop("a"), Unrank("r", "x")], [guard])
-    assert await theirs.write([Put("b", b"2")], [Holds("a", b"1"), Scores("r", "x", 1.5)])
+    assert await theirs.write([Put("b", b"2")], [Holds("a", b"1"), Lease("r", "x", 1.5)])
     await asyncio.sleep(0.1)
     assert await mine.get("a", "b", "brief") == [b"1", b"2", None] and await mine.get() == []
     racing = [keys.write([Put("a", b"%d" % n)], [Holds("a", b"1")]) for n, keys in enumerate([mine, theirs] * 4, 2)]

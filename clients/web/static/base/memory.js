@@ -4,7 +4,7 @@ const MATCHES_KEPT = 50;
 
 /**
  * What this browser has for one match.
- * @typedef {object} Ticket
+ * @typedef {object} Bookmark
  * @property {string} matchId
  * @property {string} [token] Without one, the player's own token serves.
  * @property {boolean} [seated]
@@ -23,7 +23,7 @@ const MATCHES_KEPT = 50;
 /**
  * @typedef {{
  *   language: string, name: string, renamed: boolean, pace: string, lobby: Record<string, string>,
- *   player: {id: string, token: string}, matches: string[], [ticket: `match ${string}`]: Ticket
+ *   player: {id: string, token: string}, matches: string[], [bookmark: `match ${string}`]: Bookmark
  * }} Kept
  */
 
@@ -51,22 +51,22 @@ export function keep(name, value) {
 }
 
 /** @param {string} matchId */
-export const ticketFor = (matchId) => recall(`match ${matchId}`);
+export const bookmarkFor = (matchId) => recall(`match ${matchId}`);
 
 /** @param {string} matchId */
-export const forgetTicket = (matchId) => keep(`match ${matchId}`, undefined);
+export const forgetBookmark = (matchId) => keep(`match ${matchId}`, undefined);
 
 /** The latest first. */
-export const tickets = () => (recall("matches") ?? []).flatMap((matchId) => ticketFor(matchId) ?? []);
+export const bookmarks = () => (recall("matches") ?? []).flatMap((matchId) => bookmarkFor(matchId) ?? []);
 
-/** Adds to what is kept of a match. @param {Ticket} news */
-export function keepTicket(news) {
-  const ticket = { ...ticketFor(news.matchId), ...news };
-  const others = tickets().filter((each) => each.matchId !== ticket.matchId);
+/** Adds to what is kept of a match. @param {Bookmark} news */
+export function keepBookmark(news) {
+  const bookmark = { ...bookmarkFor(news.matchId), ...news };
+  const others = bookmarks().filter((each) => each.matchId !== bookmark.matchId);
   // Those that are over are the first to go.
   const byNeed = others.toSorted((a, b) => Number(a.over ?? !a.seated) - Number(b.over ?? !b.seated));
-  for (const { matchId } of byNeed.slice(MATCHES_KEPT)) forgetTicket(matchId);
-  keep(`match ${ticket.matchId}`, ticket);
-  keep("matches", [ticket.matchId, ...others.map((each) => each.matchId)]);
-  return ticket;
+  for (const { matchId } of byNeed.slice(MATCHES_KEPT)) forgetBookmark(matchId);
+  keep(`match ${bookmark.matchId}`, bookmark);
+  keep("matches", [bookmark.matchId, ...others.map((each) => each.matchId)]);
+  return bookmark;
 }

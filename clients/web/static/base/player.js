@@ -1,7 +1,7 @@
 // Who is playing: a guest, made the first time that one is needed.
 
 import { call, isRefusal, requestId } from "./api.js";
-import { keep, recall, ticketFor } from "./memory.js";
+import { bookmarkFor, keep, recall } from "./memory.js";
 import { Mishap } from "./mishap.js";
 
 /** @import { Caller } from "./api.js" */
@@ -74,7 +74,7 @@ export async function syncName(caller) {
 
 /** @param {string} matchId @param {AbortSignal} signal @returns {Caller} */
 export function callerFor(matchId, signal) {
-  const token = ticketFor(matchId)?.token ?? knownPlayer()?.token;
+  const token = bookmarkFor(matchId)?.token ?? knownPlayer()?.token;
   if (!token) throw new Mishap("error TOKEN_MISSING");
   return { token, signal };
 }

@@ -75,17 +75,17 @@ export class Aftermath {
   }
 
   actions() {
-    const { id, state, stage, caller, ticket } = this.match;
+    const { id, state, stage, caller, bookmark } = this.match;
     const rematch = async () => {
       const { matchId = "", token, state: next } = await call("Rematch", { matchId: id }, caller);
       const successorOf = async (/** @type {string | undefined} */ old) =>
         old && (await call("Rematch", { matchId: id }, { ...caller, token: old })).token;
       const [ownerToken, spectatorToken] = await Promise.all(
-        [ticket.ownerToken, ticket.spectatorToken].map(successorOf),
+        [bookmark.ownerToken, bookmark.spectatorToken].map(successorOf),
       );
       enter({ matchId, token, ownerToken, spectatorToken, seated: this.view.seat !== undefined, fresh: isFresh(next) });
     };
-    const isOneOff = state.disableRematch || state.labels?.daily || ticket.lesson;
+    const isOneOff = state.disableRematch || state.labels?.daily || bookmark.lesson;
     const hasRematch = !isOneOff && (this.view.seat !== undefined || this.offers.length > 0 || this.#hasRematchStarted);
     return [
       linkButton("review", t("review"), addressOf({ review: id })),

@@ -4,11 +4,11 @@ import { call, requestId } from "../base/api.js";
 import { ask, closeDialogs, confirm } from "../base/dialogs.js";
 import { button, el, select } from "../base/dom.js";
 import { t } from "../base/language.js";
-import { forgetTicket, keep } from "../base/memory.js";
-import { emoteButton } from "../table/company.js";
+import { forgetBookmark, keep } from "../base/memory.js";
 import { chosenPace, PACES } from "../table/motion.js";
 import { showLog } from "../table/sheets.js";
 import { showShuffleCheck } from "../table/shuffle.js";
+import { emoteButton } from "../table/status.js";
 import { enter, fork } from "./starting.js";
 import { watchLink } from "./waiting.js";
 
@@ -60,15 +60,15 @@ export function beside(match, view) {
 
 /** An undo is a new match. The one that it replaces is removed, or on a device that does not own it, resigned. @param {Match} match */
 async function undo(match) {
-  const ticket = await fork(match.id, undefined, match.caller);
-  const { matchId, ownerToken: token, lesson } = match.ticket;
+  const bookmark = await fork(match.id, undefined, match.caller);
+  const { matchId, ownerToken: token, lesson } = match.bookmark;
   match.isLeaving = true;
   const removal = token
     ? call("DeleteMatch", { matchId }, { ...match.caller, token })
     : call("Resign", { matchId }, match.caller);
   await removal.catch(match.stage.report);
-  forgetTicket(matchId);
-  enter({ ...ticket, lesson }, "replace");
+  forgetBookmark(matchId);
+  enter({ ...bookmark, lesson }, "replace");
 }
 
 /** Gives up a seat before the start. @param {Match} match */
@@ -79,7 +79,7 @@ export async function leave(match) {
   });
   if (state?.status !== "STATUS_WAITING") return; // it began just then, and the table shows what came of that
   match.isLeaving = true;
-  forgetTicket(match.id);
+  forgetBookmark(match.id);
   location.replace("#");
 }
 
@@ -101,7 +101,7 @@ async function showMenu(match, view) {
   }
   const body = [
     el("div", { class: "pairs" }, pace, stage.languages(reopen)),
-    watchLink(match.ticket),
+    watchLink(match.bookmark),
     !state.result && state.shuffleCommitment && el("small", {}, t("shuffle later")),
   ];
   const choice = await ask(t("menu"), body, choices);

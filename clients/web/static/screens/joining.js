@@ -4,7 +4,7 @@ import { call, isRefusal, requestId } from "../base/api.js";
 import { notice } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { t } from "../base/language.js";
-import { recall, ticketFor, tickets } from "../base/memory.js";
+import { bookmarkFor, bookmarks, recall } from "../base/memory.js";
 import { Mishap } from "../base/mishap.js";
 import { asPlayerOrNobody, knownPlayer } from "../base/player.js";
 import { enter, isFresh } from "./starting.js";
@@ -16,7 +16,7 @@ const bare = (code = "") => code.toUpperCase().replace(/[\s-]/g, "");
 
 /** @param {string} code */
 const seatTakenWith = (code) =>
-  bare(code) && tickets().find((each) => each.seated && bare(each.inviteCode) === bare(code));
+  bare(code) && bookmarks().find((each) => each.seated && bare(each.inviteCode) === bare(code));
 
 /** @param {Stage} stage @param {string} given */
 export function openJoining(stage, given) {
@@ -38,7 +38,7 @@ export function openJoining(stage, given) {
     ).catch((error) => {
       throw isRefusal(error, "BAD_REQUEST") ? new Mishap("error INVITE_NOT_FOUND") : error;
     });
-    const ticket = {
+    const bookmark = {
       matchId,
       token: seatToken,
       seated: true,
@@ -46,7 +46,7 @@ export function openJoining(stage, given) {
       inviteCode,
       fresh: isFresh(state),
     };
-    return enter(ticket, "replace");
+    return enter(bookmark, "replace");
   };
   const take = (/** @type {string} */ typed) => {
     code = typed;
@@ -66,7 +66,7 @@ export function openJoining(stage, given) {
 
 /** One who has a seat in the match is taken to that instead. @param {Stage} stage @param {string} matchId @param {URLSearchParams} address */
 export async function openWatching({ signal }, matchId, address) {
-  const own = ticketFor(matchId);
+  const own = bookmarkFor(matchId);
   if (own?.seated) return enter(own, "replace");
   const token = knownPlayer()?.token;
   const asPlayer = token && (await call("GetState", { matchId }, { token, signal }).catch(() => undefined));

@@ -4,7 +4,7 @@ import { catalogue, LEVELS, levelName, shapeName, titleOf } from "../base/catalo
 import { ask, notice } from "../base/dialogs.js";
 import { button, byKey, el, linkButton, select } from "../base/dom.js";
 import { knows, t } from "../base/language.js";
-import { keep, recall, tickets } from "../base/memory.js";
+import { bookmarks, keep, recall } from "../base/memory.js";
 import { addressOf } from "../base/stage.js";
 import { GAMES } from "../games/index.js";
 import { cardFor } from "../table/cards.js";
@@ -25,7 +25,7 @@ export async function openLobby(stage) {
 class Lobby {
   /** @type {Api.Summary[]} */
   unfinished = [];
-  #latest = tickets().find((ticket) => ticket.seated && !ticket.over);
+  #latest = bookmarks().find((bookmark) => bookmark.seated && !bookmark.over);
   #showsMore = false;
   /** @type {Record<string, string>} */
   #form;

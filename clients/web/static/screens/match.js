@@ -5,18 +5,18 @@ import { titleOf } from "../base/catalogue.js";
 import { speak } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
-import { forgetTicket, keepTicket, ticketFor } from "../base/memory.js";
+import { bookmarkFor, forgetBookmark, keepBookmark } from "../base/memory.js";
 import { Mishap } from "../base/mishap.js";
 import { callerFor, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { actOut } from "../table/acting.js";
-import { Company } from "../table/company.js";
 import { Feed } from "../table/feed.js";
 import { Journal } from "../table/journal.js";
 import { Lesson } from "../table/lesson.js";
 import { isolated, nameOf } from "../table/phrases.js";
 import { showDealScores, showResult } from "../table/sheets.js";
 import { cutIfAsked } from "../table/shuffle.js";
+import { SeatStatus } from "../table/status.js";
 import { drawTable, focusOnTurn } from "../table/table.js";
 import { Turn } from "../table/turn.js";
 import { View } from "../table/view.js";
@@ -32,23 +32,23 @@ const SHEET_MS_ON_A_CLOCK = 6000;
 /** @param {Stage} stage @param {string} matchId */
 export async function openMatch(stage, matchId) {
   const match = new Match(stage, matchId);
-  const ticking = setInterval(() => match.company.isTimed && stage.draw(), 500);
+  const ticking = setInterval(() => match.seatStatus.isTimed && stage.draw(), 500);
   stage.signal.addEventListener("abort", () => clearInterval(ticking));
   try {
     await match.feed.follow();
   } catch (error) {
     if (match.isLeaving) return;
     if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG", "NOT_PERMITTED")) throw error;
-    const ticket = ticketFor(matchId);
+    const bookmark = bookmarkFor(matchId);
     const mayBeKept =
-      !match.view && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!ticket || ticket.playerId);
+      !match.view && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!bookmark || bookmark.playerId);
     if (!mayBeKept) {
-      forgetTicket(matchId);
+      forgetBookmark(matchId);
       if (match.state.rated && match.state.status === "STATUS_WAITING") throw new Mishap("rematch lapsed");
       throw isRefusal(error, "NOT_PERMITTED") ? new Mishap("error TOKEN_MISSING") : error;
     }
     // A player's finished match outlives its ttl, as a record.
-    keepTicket({ matchId, token: undefined, over: true });
+    keepBookmark({ matchId, token: undefined, over: true });
     location.replace(addressOf({ replay: matchId }));
   }
 }
@@ -74,17 +74,17 @@ export class Match {
   constructor(stage, id) {
     this.stage = stage;
     this.id = id;
-    this.company = new Company(stage.draw);
+    this.seatStatus = new SeatStatus(stage.draw);
     this.caller = callerFor(id, stage.signal);
-    const watcher = { ...this.caller, mayRest: () => !this.company.isTimed };
+    const watcher = { ...this.caller, mayRest: () => !this.seatStatus.isTimed };
     this.feed = new Feed(id, watcher, {
       onReset: (state, history) => this.#enqueue(state, () => this.#reset(state, history)),
       onChange: (state, news) => {
-        if (state.version === this.#queuedVersion) this.company.setClocks(state);
+        if (state.version === this.#queuedVersion) this.seatStatus.setClocks(state);
         else this.#enqueue(state, () => this.#act(state, news));
       },
       onSignal: (signal) => {
-        this.company.hear(signal, this.view);
+        this.seatStatus.hear(signal, this.view);
         if (signal.rematch) this.#queue = this.#queue.then(() => this.aftermath?.hear(signal.rematch ?? {}));
         stage.draw();
       },
@@ -92,8 +92,8 @@ export class Match {
     stage.present(this.#drawing);
   }
 
-  get ticket() {
-    return ticketFor(this.id) ?? { matchId: this.id };
+  get bookmark() {
+    return bookmarkFor(this.id) ?? { matchId: this.id };
   }
 
   #drawing = () => {
@@ -101,7 +101,7 @@ export class Match {
     if (!view) return { body: null };
     const title = this.state.labels?.daily ? t("daily deal") : titleOf(view.variant);
     if (this.state.status === "STATUS_WAITING") {
-      return { title, body: drawWaiting(view, this.ticket, () => this.stage.attempt(() => leave(this))) };
+      return { title, body: drawWaiting(view, this.bookmark, () => this.stage.attempt(() => leave(this))) };
     }
     const body = drawTable({
       view,
@@ -109,7 +109,7 @@ export class Match {
       caption: this.aftermath?.caption() ?? turn?.caption() ?? this.#caption(),
       actions: this.aftermath?.actions() ?? actions(this, view),
       beside: beside(this, view),
-      presence: (seat) => this.company.presence(view, seat),
+      presence: (seat) => this.seatStatus.presence(view, seat),
     });
     return { title, tools: tools(this, view), body };
   };
@@ -117,17 +117,17 @@ export class Match {
   /** @param {Api.State} state @param {() => Promise<void>} work */
   #enqueue(state, work) {
     this.#queuedVersion = state.version ?? 0;
-    this.company.setClocks(state);
+    this.seatStatus.setClocks(state);
     cutIfAsked(state, this.caller).catch(this.stage.report);
     this.#queue = this.#queue.then(work).catch(this.stage.report);
   }
 
   /** @param {Api.State} state @param {Api.Event[]} history */
   async #reset(state, history) {
-    const { fresh } = this.ticket;
+    const { fresh } = this.bookmark;
     const seat = state.position?.seat;
     const { verified, playerId } = state.seats?.[seat ?? -1] ?? {};
-    keepTicket({
+    keepBookmark({
       matchId: this.id,
       seat,
       seated: seat !== undefined,
@@ -139,7 +139,7 @@ export class Match {
     this.view = new View(state, new Journal());
     this.view.rewind();
     this.stage.draw();
-    if (this.ticket.lesson) await this.#lesson.introduce(this.view);
+    if (this.bookmark.lesson) await this.#lesson.introduce(this.view);
     return this.#act(state, history);
   }
 
@@ -163,7 +163,7 @@ export class Match {
       await actOut(view, event, this.stage.draw, setCaption);
       const isLastDeal = state.result && event.version === state.version;
       if (event.dealScored && !isLastDeal && !this.stage.signal.aborted) {
-        await showDealScores(view, this.company.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
+        await showDealScores(view, this.seatStatus.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
       }
     }
     if (this.stage.signal.aborted) return;
@@ -181,7 +181,7 @@ export class Match {
     this.view = view;
     this.turn = undefined;
     if (state.result) {
-      keepTicket({ matchId: this.id, over: true });
+      keepBookmark({ matchId: this.id, over: true });
       this.aftermath = new Aftermath(this, view, state.result);
     } else if (view.offers.length && state.version === this.feed.version) this.#beginTurn(view);
     else if (view.toMove !== view.seat && view.seats[view.toMove ?? -1]?.control === "CONTROL_HUMAN") {
@@ -222,7 +222,7 @@ export class Match {
       makeMove("draw");
       return;
     }
-    const tip = this.ticket.lesson && this.#lesson.nextTip(view);
+    const tip = this.bookmark.lesson && this.#lesson.nextTip(view);
     this.#caption = () =>
       tip ? el("span", { class: "tip" }, t(tip, { target: view.target })) : view.game.prompt(view);
     speak(this.#caption());

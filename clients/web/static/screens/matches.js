@@ -4,13 +4,13 @@ import { call, isRefusal, stream } from "../base/api.js";
 import { titleOf, variantOf } from "../base/catalogue.js";
 import { button, classes, el } from "../base/dom.js";
 import { dateOf, listed, signed, t } from "../base/language.js";
-import { forgetTicket, tickets } from "../base/memory.js";
+import { bookmarks, forgetBookmark } from "../base/memory.js";
 import { isUnknownPlayer, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { isolated, joined, nameOf, verdict } from "../table/phrases.js";
 import { playerPanel } from "./widgets.js";
 
-/** @import { Ticket } from "../base/memory.js" */
+/** @import { Bookmark } from "../base/memory.js" */
 /** @import { Stage } from "../base/stage.js" */
 
 const PAGE_SIZE = 20;
@@ -38,7 +38,7 @@ async function playersMatches(signal, count) {
   return found;
 }
 
-/** @param {Ticket} ticket @param {AbortSignal} signal @returns {Promise<Api.Summary[]>} */
+/** @param {Bookmark} bookmark @param {AbortSignal} signal @returns {Promise<Api.Summary[]>} */
 async function summaryOf({ matchId, token }, signal) {
   try {
     const { state: { status, seats, result, position = {} } = {} } = await call(
@@ -50,28 +50,30 @@ async function summaryOf({ matchId, token }, signal) {
     return [{ matchId, status, seats, result, rules, totals, toMove, seat }];
   } catch (error) {
     if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG")) throw error;
-    forgetTicket(matchId);
+    forgetBookmark(matchId);
     return [];
   }
 }
 
 /**
  * The player's, and those in which this browser has a seat of its own, as it does on a server with no guests.
- * @param {AbortSignal} signal @param {number} count @param {(ticket: Ticket) => boolean} isWanted
+ * @param {AbortSignal} signal @param {number} count @param {(bookmark: Bookmark) => boolean} isWanted
  */
 async function myMatches(signal, count, isWanted) {
   const ofPlayer = await playersMatches(signal, count);
-  const isListed = (/** @type {Ticket} */ { matchId, playerId }) =>
+  const isListed = (/** @type {Bookmark} */ { matchId, playerId }) =>
     (playerId && playerId === knownPlayer()?.id) || ofPlayer.some((match) => match.matchId === matchId);
-  const others = tickets().filter((ticket) => ticket.seated && ticket.token && !isListed(ticket) && isWanted(ticket));
-  const summaries = await Promise.all(others.map((ticket) => summaryOf(ticket, signal)));
+  const others = bookmarks().filter(
+    (bookmark) => bookmark.seated && bookmark.token && !isListed(bookmark) && isWanted(bookmark),
+  );
+  const summaries = await Promise.all(others.map((bookmark) => summaryOf(bookmark, signal)));
   const urgency = (/** @type {Api.Summary} */ match) => Number(isMyTurn(match)) + Number(!match.result);
   return [...ofPlayer, ...summaries.flat()].sort((a, b) => urgency(b) - urgency(a));
 }
 
 /** @param {AbortSignal} signal */
 export async function unfinishedMatches(signal) {
-  return (await myMatches(signal, PAGE_SIZE, (ticket) => !ticket.over)).filter((match) => !match.result);
+  return (await myMatches(signal, PAGE_SIZE, (bookmark) => !bookmark.over)).filter((match) => !match.result);
 }
 
 /** @param {Api.Summary} match */

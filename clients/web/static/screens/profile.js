@@ -5,7 +5,7 @@ import { poolName } from "../base/catalogue.js";
 import { ask, confirm } from "../base/dialogs.js";
 import { button, el, linkButton } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
-import { forgetTicket, keep, tickets } from "../base/memory.js";
+import { bookmarks, forgetBookmark, keep } from "../base/memory.js";
 import { asPlayer, knownPlayer, syncName } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { isolated } from "../table/phrases.js";
@@ -16,7 +16,7 @@ import { linkToShare, playerPanel, savedNameField } from "./widgets.js";
 
 function forgetPlayer() {
   const { id } = knownPlayer() ?? {};
-  for (const ticket of tickets()) if (id && ticket.playerId === id) forgetTicket(ticket.matchId);
+  for (const bookmark of bookmarks()) if (id && bookmark.playerId === id) forgetBookmark(bookmark.matchId);
   keep("player", undefined);
   keep("name", undefined);
 }

@@ -5,7 +5,7 @@ import { poolName } from "../base/catalogue.js";
 import { button, el, linkButton } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { asPlayer, knownPlayer, syncName } from "../base/player.js";
-import { timeWords } from "../table/company.js";
+import { timeWords } from "../table/status.js";
 import { ratingWords } from "./leaderboard.js";
 import { enter } from "./starting.js";
 import { savedNameField } from "./widgets.js";

@@ -4,7 +4,7 @@ import { call, stream } from "../base/api.js";
 import { titleOf } from "../base/catalogue.js";
 import { button, el, linkButton, typedIn } from "../base/dom.js";
 import { percent, t } from "../base/language.js";
-import { ticketFor } from "../base/memory.js";
+import { bookmarkFor } from "../base/memory.js";
 import { callerFor, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { Journal } from "../table/journal.js";
@@ -22,7 +22,7 @@ import { enter, fork } from "./starting.js";
 export async function loadRecord(matchId, signal) {
   const { record = {} } = await call("GetRecord", { matchId }, callerFor(matchId, signal));
   const bound = record.seats?.find(({ verified, playerId }) => verified && playerId === knownPlayer()?.id);
-  return { matchId, record, own: ticketFor(matchId)?.seat ?? bound?.seat };
+  return { matchId, record, own: bookmarkFor(matchId)?.seat ?? bound?.seat };
 }
 
 /** @param {Stage} stage @param {string} matchId @param {URLSearchParams} address */

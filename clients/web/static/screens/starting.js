@@ -1,31 +1,31 @@
 // The ways to begin a match.
 
 import { call, isRefusal, requestId } from "../base/api.js";
-import { keepTicket, recall, tickets } from "../base/memory.js";
+import { bookmarks, keepBookmark, recall } from "../base/memory.js";
 import { asPlayerOrNobody, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { GAMES } from "../games/index.js";
 
 /** @import { Caller } from "../base/api.js" */
-/** @import { Ticket } from "../base/memory.js" */
+/** @import { Bookmark } from "../base/memory.js" */
 /** @import { Variant } from "../base/catalogue.js" */
 
 /** For a server that wants one. It is never stored, and goes only with the call that needs it. */
 export const apiKey = { typed: "", isWanted: false };
 
-/** @param {Ticket} ticket @param {"assign" | "replace"} how */
-export function enter(ticket, how = "assign") {
-  keepTicket(ticket);
-  location[how](addressOf({ match: ticket.matchId }));
+/** @param {Bookmark} bookmark @param {"assign" | "replace"} how */
+export function enter(bookmark, how = "assign") {
+  keepBookmark(bookmark);
+  location[how](addressOf({ match: bookmark.matchId }));
 }
 
-/** @param {Api.Response<"ForkMatch">} made @returns {Ticket} */
-function ticketOf({ matchId = "", seatTokens = [], spectatorToken, ownerToken }) {
+/** @param {Api.Response<"ForkMatch">} made @returns {Bookmark} */
+function bookmarkOf({ matchId = "", seatTokens = [], spectatorToken, ownerToken }) {
   const seatToken = seatTokens.find(Boolean);
   return { matchId, token: seatToken ?? spectatorToken, seated: Boolean(seatToken), spectatorToken, ownerToken };
 }
 
-/** @param {Api.Request<"CreateMatch">} wanted @param {AbortSignal} signal @param {Partial<Ticket>} notes */
+/** @param {Api.Request<"CreateMatch">} wanted @param {AbortSignal} signal @param {Partial<Bookmark>} notes */
 export async function createMatch(wanted, signal, notes = {}) {
   const [first, ...others] = wanted.seats ?? [];
   const isSeated = !first.bot;
@@ -37,7 +37,7 @@ export async function createMatch(wanted, signal, notes = {}) {
   try {
     const made = await (isSeated ? asPlayerOrNobody(signal, create) : create({ signal }));
     const playerId = isSeated ? knownPlayer()?.id : undefined;
-    enter({ ...ticketOf(made), playerId, inviteCode: made.inviteCode, fresh: true, ...notes });
+    enter({ ...bookmarkOf(made), playerId, inviteCode: made.inviteCode, fresh: true, ...notes });
   } catch (error) {
     apiKey.isWanted ||= isRefusal(error, "API_KEY_MISSING", "API_KEY_WRONG");
     throw error;
@@ -55,7 +55,7 @@ export async function startDailyDeal({ name, game, options }, signal) {
   const today = new Date();
   const seed = String(today.getFullYear() * 10_000 + (today.getMonth() + 1) * 100 + today.getDate());
   const daily = `${name} ${seed}`;
-  const begun = tickets().find((ticket) => ticket.daily === daily);
+  const begun = bookmarks().find((bookmark) => bookmark.daily === daily);
   if (begun) return enter(begun);
   const rules = { [game]: { ...options, target: GAMES[game].dailyTarget } };
   return createMatch({ rules, seats: meAgainst("medium"), seed, botSeed: seed, labels: { daily } }, signal, { daily });
@@ -73,5 +73,5 @@ export const isFresh = (state) => !state?.position?.history && (state?.position?
 
 /** With no `afterMoves`, it goes back to before the player's last choice. @param {string} matchId @param {number | undefined} afterMoves @param {Caller} caller */
 export async function fork(matchId, afterMoves, caller) {
-  return ticketOf(await call("ForkMatch", { matchId, afterMoves, requestId: requestId() }, caller));
+  return bookmarkOf(await call("ForkMatch", { matchId, afterMoves, requestId: requestId() }, caller));
 }

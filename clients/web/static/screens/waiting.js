@@ -5,18 +5,18 @@ import { t } from "../base/language.js";
 import { isolated, nameOf } from "../table/phrases.js";
 import { linkToShare } from "./widgets.js";
 
-/** @import { Ticket } from "../base/memory.js" */
+/** @import { Bookmark } from "../base/memory.js" */
 /** @import { View } from "../table/view.js" */
 
 /** @param {Api.SeatState} seat */
 const isEmpty = ({ control }) => control === "CONTROL_OPEN" || control === "CONTROL_RESERVED";
 
-/** @param {Ticket} ticket */
+/** @param {Bookmark} bookmark */
 export const watchLink = ({ matchId, spectatorToken: token }) =>
   token && linkToShare("watch-link", t("watch link"), { watch: matchId, token });
 
-/** @param {View} view @param {Ticket} ticket @param {() => unknown} leave */
-export function drawWaiting(view, ticket, leave) {
+/** @param {View} view @param {Bookmark} bookmark @param {() => unknown} leave */
+export function drawWaiting(view, bookmark, leave) {
   if (!view.seats.some(isEmpty)) return el("div", { class: "panel centred" }, el("h2", {}, t("shuffling")));
   const occupant = (/** @type {Api.SeatState} */ { seat, control }) => {
     if (control === "CONTROL_OPEN") return el("em", {}, t("empty seat"));
@@ -32,11 +32,11 @@ export function drawWaiting(view, ticket, leave) {
       {},
       view.seats.map((seat) => el("li", {}, occupant(seat))),
     ),
-    ticket.inviteCode && [
-      linkToShare("invite-link", t("invite link"), { join: ticket.inviteCode }),
-      el("p", {}, `${t("invite code")}: `, el("code", {}, ticket.inviteCode)),
+    bookmark.inviteCode && [
+      linkToShare("invite-link", t("invite link"), { join: bookmark.inviteCode }),
+      el("p", {}, `${t("invite code")}: `, el("code", {}, bookmark.inviteCode)),
     ],
-    watchLink(ticket),
+    watchLink(bookmark),
     view.seat !== undefined && button("leave", t("leave"), leave),
   );
 }

@@ -4,7 +4,7 @@ import { call, hex, isRefusal } from "../base/api.js";
 import { ask } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
 import { t } from "../base/language.js";
-import { keepTicket, ticketFor } from "../base/memory.js";
+import { bookmarkFor, keepBookmark } from "../base/memory.js";
 import { remove } from "./cards.js";
 
 /** @import { Caller } from "../base/api.js" */
@@ -16,9 +16,9 @@ const bytesOf = (base64 = "") => Uint8Array.from(atob(base64), (letter) => lette
 export async function cutIfAsked({ matchId = "", status, shuffleCommitment: commitment, cuts = [], position }, caller) {
   const seat = position?.seat;
   if (status !== "STATUS_WAITING" || !commitment || seat === undefined || cuts.some((cut) => cut.seat === seat)) return;
-  const noted = ticketFor(matchId)?.shuffle;
+  const noted = bookmarkFor(matchId)?.shuffle;
   const cut = noted?.cut ?? btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(16))));
-  keepTicket({ matchId, shuffle: noted ?? { commitment, cut } });
+  keepBookmark({ matchId, shuffle: noted ?? { commitment, cut } });
   try {
     await call("Cut", { matchId, cut }, caller);
   } catch (error) {
@@ -71,7 +71,7 @@ function wasDealtFrom(deck, events, players) {
 
 /** @param {Api.MatchRecord} record @param {View} view @returns {Promise<{isFair: boolean, words: string}>} */
 async function check({ matchId = "", shuffle = {} }, view) {
-  const noted = ticketFor(matchId)?.shuffle;
+  const noted = bookmarkFor(matchId)?.shuffle;
   const secret = bytesOf(shuffle.secret);
   const digest = hex(new Uint8Array(await crypto.subtle.digest("SHA-256", secret)));
   if (digest !== hex(bytesOf(noted?.commitment ?? shuffle.commitment))) {

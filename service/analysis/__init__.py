@@ -1,1 +1,0 @@
-"""AnalysisService: advice for a position, and the review of a match."""

@@ -1,0 +1,67 @@
+"""ListGames: what this server offers, and its limits."""
+
+import contextlib
+from importlib.metadata import version
+from typing import Any
+
+from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
+from cardtable.ai.ratings import bot_ratings
+from cardtable.engine import RulesError
+from cardtable.engine.game import Game
+from cardtable.engine.games import GAMES
+from cardtable.engine.rules import PLAYER_COUNTS
+from cardtable.service.callers.access import Caller
+from cardtable.service.handlers.parts import Parts
+from cardtable.service.players.pools import POOLS
+from cardtable.v1 import match_service_pb2 as api
+from cardtable.wire import limits
+from cardtable.wire.fields import seconds_and_nanos
+from cardtable.wire.positions import write_rules
+
+_VERSION = version("cardtable")
+
+
+async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
+    durations: dict[str, Any] = {
+        "max_wait": seconds_and_nanos(limits.MAX_WAIT_SECONDS * 1000),
+        "default_ttl": seconds_and_nanos(parts.default_ttl),
+        "max_ttl": seconds_and_nanos(limits.MAX_TTL_MS),
+    }
+    return api.ListGamesResponse(
+        games=[_describe(game) for game in GAMES.values()],
+        bots=BOTS,
+        default_bot=DEFAULT_BOT,
+        bot_ratings=[api.BotRating(preset=preset, bot=bot, rating=rating) for preset, bot, rating in bot_ratings()],
+        pools=POOLS,
+        version=_VERSION,
+        limits=api.Limits(
+            max_decks=limits.MAX_DECKS,
+            max_name_length=limits.MAX_NAME_LENGTH,
+            max_player_id_length=limits.MAX_PLAYER_ID_LENGTH,
+            max_labels=limits.MAX_LABELS,
+            max_label_key_length=limits.MAX_LABEL_KEY_LENGTH,
+            max_label_value_length=limits.MAX_LABEL_VALUE_LENGTH,
+            max_iterations=MAX_ITERATIONS,
+            max_time_ms=MAX_TIME_MS,
+            max_versions_behind=limits.MAX_VERSIONS_BEHIND,
+            max_moves_in_a_message=limits.MAX_MOVES_IN_A_MESSAGE,
+            max_record_moves=limits.MAX_RECORD_MOVES,
+            max_page_size=limits.MAX_PAGE_SIZE,
+            max_chat_length=limits.MAX_CHAT_LENGTH,
+            max_open_matches=limits.MAX_OPEN_MATCHES,
+            max_kept_matches=2**31 - 1,
+            **durations,
+        ),
+    )
+
+
+def _describe(game: Game) -> api.Game:
+    rules = game.rules()
+    described = api.Game(name=rules.game, player_counts=PLAYER_COUNTS, default_rules=write_rules(rules))
+    for name, rules in game.presets.items():
+        preset = described.presets.add(name=name, rules=write_rules(rules))
+        for players in PLAYER_COUNTS:
+            with contextlib.suppress(RulesError):
+                rules.sides(players)
+                preset.player_counts.append(players)
+    return described

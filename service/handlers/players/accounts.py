@@ -1,0 +1,100 @@
+"""CreatePlayer, GetPlayer, UpdatePlayer, DeletePlayer and GetLeaderboard."""
+
+import math
+import re
+
+from sqlalchemy import Connection
+
+from cardtable.service.callers.access import Caller
+from cardtable.service.callers.allowance import SMALL
+from cardtable.service.callers.identities import guest_with, key_of, new_guest_token
+from cardtable.service.callers.resends import reused
+from cardtable.service.handlers.fields import bad_page_token, read_page_size
+from cardtable.service.handlers.parts import Parts
+from cardtable.service.handlers.permissions import own_or_named, require_player
+from cardtable.service.players import leaderboards
+from cardtable.service.players.directory import no_such_player
+from cardtable.service.players.pools import pool_named
+from cardtable.service.players.ratings import describe
+from cardtable.v1 import player_service_pb2 as api
+from cardtable.wire.errors import ServiceError
+from cardtable.wire.limits import MAX_NAME_LENGTH, check_line
+
+
+async def create_player(parts: Parts, request: api.CreatePlayerRequest, caller: Caller) -> api.CreatePlayerResponse:
+    name = _read_name(request.name)
+    if caller.player and not caller.player.guest:
+        account = await parts.directory.sign_in(caller.player, name=name)
+        return api.CreatePlayerResponse(player=describe(account), player_token=caller.token)
+    parts.identities.require_guests()
+    await parts.directory.database.require()
+
+    def charge() -> None:
+        parts.access.charge_guest(caller)
+        parts.allowance.charge(caller, SMALL)
+
+    token = new_guest_token(await parts.resends.fleeting_secret(await parts.resends.read(request, caller), charge))
+    try:
+        account = await parts.directory.sign_in(
+            guest_with(token), new_guest=True, name=name, synthetic=request.synthetic
+        )
+    except ServiceError as error:
+        raise reused("made a guest who has been deleted") if error.reason == "TOKEN_WRONG" else error from None
+    return api.CreatePlayerResponse(player=describe(account), player_token=token)
+
+
+async def get_player(parts: Parts, request: api.GetPlayerRequest, caller: Caller) -> api.GetPlayerResponse:
+    if not request.player_id:
+        return api.GetPlayerResponse(player=describe(await parts.directory.sign_in(require_player(caller))))
+    await _require_reader(parts, caller)
+    if not (account := await parts.directory.load(key_of(request.player_id))).id:
+        raise no_such_player()
+    return api.GetPlayerResponse(player=describe(account))
+
+
+async def update_player(parts: Parts, request: api.UpdatePlayerRequest, caller: Caller) -> api.UpdatePlayerResponse:
+    name = _read_name(request.name)
+    account = await own_or_named(parts.directory, request.player_id, caller)
+    return api.UpdatePlayerResponse(player=describe(await parts.directory.rename(account.key, name)))
+
+
+async def delete_player(parts: Parts, request: api.DeletePlayerRequest, caller: Caller) -> api.DeletePlayerResponse:
+    """Once the player is marked, any instance finishes the removal if this call cannot."""
+    try:
+        key = (await own_or_named(parts.directory, request.player_id, caller)).key
+    except ServiceError as error:
+        raise no_such_player() if caller.player and error.reason == "TOKEN_WRONG" else error from None
+    own_jwt = caller.player if caller.player and caller.player.key == key and not caller.player.guest else None
+    dead_up_to = math.ceil(own_jwt.issued_at) if own_jwt else 0  # the provider's clock may be ahead
+    await parts.removal.erase(await parts.directory.mark_deleted(key, dead_up_to=dead_up_to))
+    return api.DeletePlayerResponse()
+
+
+async def get_leaderboard(
+    parts: Parts, request: api.GetLeaderboardRequest, caller: Caller
+) -> api.GetLeaderboardResponse:
+    pool, size = pool_named(request.pool).name, read_page_size(request.page_size)
+    await _require_reader(parts, caller)
+    if not re.fullmatch("[0-9]{0,9}", request.page_token):
+        raise bad_page_token()
+
+    def read(connection: Connection) -> api.GetLeaderboardResponse:
+        start = int(request.page_token or 0)
+        if request.around_player_id and not request.page_token:
+            place = leaderboards.place_of(connection, pool, key_of(request.around_player_id))
+            start = max((place or 0) - size // 2, 0)
+        entries, more = leaderboards.page(connection, pool, start, size)
+        return api.GetLeaderboardResponse(entries=entries, next_page_token=str(start + size) if more else "")
+
+    return await parts.directory.database.read(read)
+
+
+async def _require_reader(parts: Parts, caller: Caller) -> None:
+    """Names and ratings are for any player, any API key, and anyone on a server with no keys."""
+    if caller.player or not caller.scopes:
+        await parts.directory.sign_in(require_player(caller))
+
+
+def _read_name(name: str) -> str:
+    check_line("name", name, MAX_NAME_LENGTH)
+    return name.strip()

@@ -1,0 +1,53 @@
+"""Every RPC's handler, and what its caller needs before the request is read."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cardtable.service.callers.access import Caller
+from cardtable.service.handlers.analysis import advice
+from cardtable.service.handlers.matches import create, fork, games, listing, play, records, rematch, seats, watch
+from cardtable.service.handlers.parts import Parts
+from cardtable.service.handlers.players import accounts, lobby, search
+
+
+class Route(NamedTuple):
+    handler: Callable[[Parts, Any, Caller], Any]
+    """It answers with a message, or with one that it has encoded, or with a stream of either."""
+    scope: str = ""
+    open_to_players: bool = False
+    """Whether a player's token will do in place of the scope."""
+    scope_to_be_large: str = ""
+    """Without it, a request is held to the usual size, which is room for a match's name or a few dozen decks."""
+
+
+ROUTES = {
+    "ListGames": Route(games.list_games),
+    "CreateMatch": Route(create.create_match, scope="create", open_to_players=True, scope_to_be_large="create"),
+    "ForkMatch": Route(fork.fork_match, scope_to_be_large="create"),
+    "Rematch": Route(rematch.rematch),
+    "JoinMatch": Route(seats.join_match),
+    "SetSeat": Route(seats.set_seat),
+    "Cut": Route(seats.cut),
+    "SetAutopilot": Route(seats.set_autopilot),
+    "Resign": Route(seats.resign),
+    "GetState": Route(play.get_state),
+    "MakeMove": Route(play.make_move),
+    "StreamMoves": Route(play.make_move),  # for each of its calls: see move_streams.py
+    "WatchMatch": Route(watch.watch_match),
+    "SendSignal": Route(watch.send_signal),
+    "GetRecord": Route(records.get_record),
+    "ReplayMatch": Route(records.replay_match, scope_to_be_large="analyse"),
+    "ListMatches": Route(listing.list_matches, scope="admin"),
+    "DeleteMatch": Route(listing.delete_match),
+    "SuggestMove": Route(advice.suggest_move, scope_to_be_large="analyse"),
+    "ReviewMatch": Route(advice.review_match, scope_to_be_large="analyse"),
+    "CreatePlayer": Route(accounts.create_player),
+    "GetPlayer": Route(accounts.get_player),
+    "UpdatePlayer": Route(accounts.update_player),
+    "DeletePlayer": Route(accounts.delete_player),
+    "GetLeaderboard": Route(accounts.get_leaderboard),
+    "FindMatch": Route(lobby.find_match),
+    "ListPlayerMatches": Route(lobby.list_player_matches),
+    "WatchPlayer": Route(lobby.watch_player),
+    "SearchPlayers": Route(search.search_players, scope="admin"),
+}
