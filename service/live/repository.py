@@ -90,8 +90,10 @@ class Repository:
         """
         (before, after), step = made, made.step
         snapshot, was = after.snapshot, before.snapshot
-        if snapshot.turn_deadline != was.turn_deadline or snapshot.bank_ends != was.bank_ends:
+        is_timed = after.seating.turn_timeout or after.seating.clocked
+        if is_timed and (snapshot.turn_deadline, snapshot.bank_ends) != (was.turn_deadline, was.bank_ends):
             snapshot.time_lost = self.store.time_lost(after.id)
+        is_followed = self._webhooks or self._keeps_all or before.seating.players or after.seating.players
         commit = Commit(
             after.id,
             before.commit_id,
@@ -100,10 +102,10 @@ class Repository:
             after.version,
             (*earlier, step.entry) if step else (),
             STATUS_NAMES[after.status],
-            after.due_in(self.store.now()),
+            after.due_in(self.store.now()) if after.has_timer else None,
             after.kept_for if renew else None,
             invite,
-            await self._for_the_outbox(made),
+            await self._for_the_outbox(made) if is_followed else (),
             log_of,
             even_if_full,
         )
@@ -113,7 +115,7 @@ class Repository:
         after.expires_at = expires_at
         self.cache.put(after, weight_of(commit.snapshot))
         if step:
-            _report(after, step, created=before.phase is Phase.NEW)
+            _report(made, step)
         return True
 
     async def delete(self, match_id: str, only_at: bytes = b"") -> bool:
@@ -136,18 +138,16 @@ class Repository:
     async def _for_the_outbox(self, made: Transition) -> list[Write]:
         """It is written with the commit, or not at all. Most moves leave nothing."""
         before, after = made
-        has_players = before.seating.players or after.seating.players
-        if before.phase is Phase.FINISHED or not (has_players or self._webhooks or (self._keeps_all and made.finishes)):
-            return []
-        now = self.store.now()
         if made.finishes:
             entries = [*await self.store.read_log(before.id, 1, before.version), after.recent[-1].entry]
             finished = FinishedMatch(snapshot=encode(after.snapshot), log=entries, finished_at=self.store.now())
-            return [Job.MATCH.due(after.id, now), Put(result_key(after.id), finished.SerializeToString())]
+            return [Job.MATCH.due(after.id, self.store.now()), Put(result_key(after.id), finished.SerializeToString())]
+        if before.phase is Phase.FINISHED or not (self._webhooks or before.seating.players or after.seating.players):
+            return []
         if made.changes_listing or (self._webhooks and before.snapshot.undone != after.snapshot.undone):
-            return [Job.MATCH.due(after.id, now)]
+            return [Job.MATCH.due(after.id, self.store.now())]
         if self._webhooks and (seat := made.newly_to_move) is not None:
-            return [Job.MATCH.due(after.id, now, unless_filled=presence_key(after.id, seat))]
+            return [Job.MATCH.due(after.id, self.store.now(), unless_filled=presence_key(after.id, seat))]
         return []
 
     async def _give_time_back(self, live: LiveMatch) -> LiveMatch:
@@ -168,13 +168,13 @@ def _moves_by(by: MovedBy.ValueType) -> Counter:
     return metrics.MOVES.labels(MovedBy.Name(by).removeprefix("MOVED_BY_").lower())
 
 
-def _report(live: LiveMatch, step: Step, *, created: bool) -> None:
-    game = live.match.rules.game
-    if created:
-        metrics.MATCHES.labels(game, "created").inc()
-        log(logging.INFO, "match created", match_id=live.id, game=game, players=live.match.players)
+def _report(made: Transition, step: Step) -> None:
+    match_id, match = made.after.id, made.after.match
+    if made.before.phase is Phase.NEW:
+        metrics.MATCHES.labels(match.rules.game, "created").inc()
+        log(logging.INFO, "match created", match_id=match_id, game=match.rules.game, players=match.players)
     elif step.by:
         _moves_by(step.by).inc()
-    if live.to_move is None and (result := live.match.result):
-        metrics.MATCHES.labels(game, "finished").inc()
-        log(logging.INFO, "match finished", match_id=live.id, winners=result.winners, ending=result.reason)
+    if made.after.to_move is None and (result := match.result):
+        metrics.MATCHES.labels(match.rules.game, "finished").inc()
+        log(logging.INFO, "match finished", match_id=match_id, winners=result.winners, ending=result.reason)

@@ -7,7 +7,7 @@ from cardtable.service.callers.tokens import digest
 from cardtable.service.matches import shuffles
 from cardtable.service.matches.clocks import run_clocks
 from cardtable.service.matches.history import enact, extend_chain
-from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step, new_commit_id
+from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step, has_events_of_its_own, new_commit_id
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, SeatRequest, Snapshot, StoredSeat
 from cardtable.v1.event_pb2 import MOVED_BY_HUMAN, MOVED_BY_TIMEOUT, MovedBy, SeatChange
@@ -27,6 +27,8 @@ _RATED_OFFER_MS = 60_000  # or one who had long gone could be made to lose on ti
 
 class Draft:
     """Its methods change the snapshot, and say so in the log's next entry. `finish` works out all that follows."""
+
+    __slots__ = ("_before", "_change", "_edited", "_snapshot", "now")
 
     def __init__(self, before: LiveMatch, now: int) -> None:
         self._before, self.now = before, now
@@ -129,7 +131,7 @@ class Draft:
         before, snapshot, moved = self._before, self._snapshot, bool(self._change.move)
         seating = Seating(before.id, snapshot) if self._edited else before.seating
         match, recent = before.match, before.recent
-        if self._change.ByteSize():
+        if moved or self._change.ByteSize():
             match, step = self._play_and_log(starts=not before.is_dealt and self._stops_waiting(seating))
             recent = (*recent[1 - RECENT_STEPS :], step)
         after = LiveMatch(before.id, new_commit_id(), snapshot, match, before.expires_at, recent, seating)
@@ -155,9 +157,9 @@ class Draft:
             snapshot.deals.add(version=version, chain=snapshot.chain)
             match = shuffles.with_next_deck(snapshot, match) if snapshot.secret else match
         entry = change.SerializeToString()
-        snapshot.chain = extend_chain(snapshot.chain, [entry])
-        snapshot.game = match.save()
-        return match, Step.of(version, entry, change, events)
+        snapshot.chain, snapshot.game = extend_chain(snapshot.chain, [entry]), match.save()
+        announces = self._edited and has_events_of_its_own(change)
+        return match, Step(version, entry, events, change.by, announces)
 
     def _stops_waiting(self, seating: Seating) -> bool:
         """If it does not, this sets how long it may go on."""

@@ -29,7 +29,7 @@ def enact(change: Change, match: Match) -> list[Event]:
     if change.HasField("conceded"):
         timed_out = any(changed.cause == SEAT_CHANGE_TIMED_OUT for changed in change.seats)
         events = match.concede(change.conceded, timed_out=timed_out)
-    return events + match.play(change.move) if change.move else events
+    return events + match.play(move) if (move := change.move) else events
 
 
 def catch_up(before: LiveMatch, stored: Stored) -> LiveMatch | None:
@@ -76,17 +76,6 @@ def replayed(live: LiveMatch, start: DealMark, entries: Sequence[bytes]) -> Iter
             yield Step.of(version, entry, change, events), change, match
     except (DecodeError, EngineError):
         raise corrupt(live.id) from None
-
-
-def replay(
-    live: LiveMatch, start: DealMark, entries: Sequence[bytes], after_version: int
-) -> Generator[None, None, list[Step]]:
-    steps = []
-    for step, _, _ in replayed(live, start, entries):
-        if step.version > after_version:
-            steps.append(step)
-        yield None
-    return steps
 
 
 def last_recorded_version(live: LiveMatch) -> int:

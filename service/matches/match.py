@@ -43,14 +43,14 @@ _STATUS_OF = {
 }
 
 
-def _phase_of(snapshot: Snapshot, match: Match, seating: Seating) -> Phase:
+def _phase_of(snapshot: Snapshot, seating: Seating, is_over: bool) -> Phase:
     """It is not stored, so it cannot disagree with what is."""
-    if not snapshot.version:
-        return Phase.NEW
-    if match.to_move is None:
+    if is_over:
         return Phase.FINISHED
     if snapshot.deals:
         return Phase.PAUSED if seating.all_away else Phase.PLAYING
+    if not snapshot.version:
+        return Phase.NEW
     if seating.filled:
         return Phase.CUTTING
     return Phase.ABANDONED if snapshot.hosted and not seating.has_humans else Phase.SEATING
@@ -69,15 +69,37 @@ class Step(NamedTuple):
     by: MovedBy.ValueType
     """Who moved, or 0."""
     announces: bool
-    """Whether the entry has events of its own: that the match was created, or that seats changed or cut."""
 
     @classmethod
     def of(cls, version: int, entry: bytes, change: Change, events: Sequence[Event]) -> Self:
-        return cls(version, entry, events, change.by, change.created or bool(change.seats or change.cuts))
+        return cls(version, entry, events, change.by, has_events_of_its_own(change))
+
+
+def has_events_of_its_own(change: Change) -> bool:
+    return change.created or bool(change.seats or change.cuts)
 
 
 class LiveMatch:
     """Calls share these, so the snapshot and the match are never changed: `lifecycle.advance` makes the next."""
+
+    __slots__ = (
+        "bot_to_move",
+        "commit_id",
+        "deadline",
+        "expires_at",
+        "human_to_move",
+        "id",
+        "is_dealt",
+        "match",
+        "phase",
+        "recent",
+        "seating",
+        "snapshot",
+        "status",
+        "to_move",
+        "turn_deadline",
+        "version",
+    )
 
     def __init__(
         self,
@@ -95,11 +117,12 @@ class LiveMatch:
         """The last few steps, if this instance has them."""
         self.seating = seating = seating or Seating(match_id, snapshot)
         self.version = snapshot.version
-        self.phase = _phase_of(snapshot, match, seating)
+        seat = match.to_move
+        self.phase = _phase_of(snapshot, seating, seat is None)
         self.status = _STATUS_OF[self.phase]
         """The phase as the contract has it."""
         self.is_dealt = self.status != STATUS_WAITING
-        self.to_move = seat = match.to_move if self.is_dealt else None
+        self.to_move = seat = seat if self.is_dealt else None
         self.human_to_move = seat is not None and seating.controls[seat] == CONTROL_HUMAN
         self.bot_to_move = seat is not None and not self.human_to_move and not seating.all_away
         self.turn_deadline = 0
@@ -144,14 +167,16 @@ class LiveMatch:
             delay = longest_think_ms(mover.bot.name) if mover and self.has_humans else 0
         return self.snapshot.bot_turn_began + delay
 
-    def due_in(self, now: int) -> int | None:
-        """When any instance should take the match up, if it has a bot to move or a deadline."""
+    @property
+    def has_timer(self) -> bool:
+        return self.bot_to_move or bool(self.deadline)
+
+    def due_in(self, now: int) -> int:
+        """When any instance should take the match up. It must have a timer."""
         if self.bot_to_move:
             wait = max(self.bot_moves_at - now, 0)
             # The instance that commits a turn plays it, unless the wait is long. Then it is left like a timer.
             return wait + LEASE_MS if wait <= LONGEST_HELD_WAIT_MS else wait - LONGEST_HELD_WAIT_MS * 3 // 4
-        if not self.deadline:
-            return None
         # Likewise it sets an alarm for a timer that is near. A later one goes to any instance in time to set one.
         wait = max(self.deadline - now, 0)
         return wait if wait <= LONGEST_HELD_WAIT_MS else wait - _TAKEN_EARLY_MS

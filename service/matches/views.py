@@ -1,6 +1,6 @@
 """What one viewer is shown of a match. `seat` is None for a spectator or the owner."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cardtable.service.matches.clocks import time_left
@@ -39,14 +39,12 @@ def state_for(live: LiveMatch, seat: int | None, now: int) -> State:
     return State.FromString(encode_state(live, seat, now))
 
 
-def encode_events(live: LiveMatch, steps: Iterable[Step], seat: int | None) -> list[bytes]:
-    encoded: list[bytes] = []
+def encode_events(live: LiveMatch, steps: Iterable[Step], seat: int | None) -> Iterator[bytes]:
     for version, entry, events, by, announces in steps:
         if announces:
-            encoded += [each.SerializeToString() for each in _announcements(live, version, Change.FromString(entry))]
+            yield from (each.SerializeToString() for each in _announcements(live, version, Change.FromString(entry)))
         for event in events:
-            encoded.append(encode_event(event.seen_by(seat), version, by))
-    return encoded
+            yield encode_event(event.seen_by(seat), version, by)
 
 
 def _announcements(live: LiveMatch, version: int, change: Change) -> list[Event]:

@@ -6,7 +6,7 @@ Work whose length has no useful bound is done in slices, so that it gives way as
 
 import asyncio
 import time
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -51,6 +51,10 @@ class Offloader:
             result = await self.run(tenant, partial(_slice_of, work))
         return result[0]
 
+    async def collect(self, tenant: Hashable, items: Iterable[_T]) -> list[_T]:
+        """In slices."""
+        return await self.run_in_slices(tenant, _listing(items))
+
     async def pace_fork(self, tenant: Hashable, asker: str) -> None:
         """Much of a fork has to be done on the loop. So one who has lately made many waits for a turn first."""
         if self._forks.take(asker, _FORKS_A_SECOND, _FORKS_AT_ONCE):
@@ -68,6 +72,14 @@ class Offloader:
         if len(queue) >= (_LONGEST_QUEUE if queue.backlog_of(tenant) else 2 * _LONGEST_QUEUE):
             raise ServiceError("OVERLOADED", "too many large requests and replies are waiting", retry_after=1)
         await self._turns.acquire(tenant)
+
+
+def _listing(items: Iterable[_T]) -> Generator[None, None, list[_T]]:
+    found = []
+    for item in items:
+        found.append(item)
+        yield None
+    return found
 
 
 def _slice_of(work: Generator[object, None, _T]) -> tuple[_T] | None:

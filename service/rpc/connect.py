@@ -1,5 +1,6 @@
 """Connect and gRPC-Web: a thin shell on the dispatcher. connectrpc sees only requests that have been admitted."""
 
+import asyncio
 import contextlib
 import zlib
 from collections.abc import AsyncIterator, Callable
@@ -37,6 +38,7 @@ METHODS = {
     if not method.client_streaming
 }
 _ENVELOPE_BYTES = 5
+_MOST_REFUSALS_KEPT = 256
 _arrival: ContextVar[Arrival] = ContextVar("arrival")
 _refusal: ContextVar[ServiceError | None] = ContextVar("refusal", default=None)
 
@@ -105,6 +107,7 @@ class RpcApplication:
         """`is_crowded` says whether the port is short of connections for an RPC."""
         self._dispatcher, self._turnstile, self._is_crowded = dispatcher, turnstile, is_crowded
         self._protocols = cache(partial(_Protocols, {path: self._endpoint(method) for path, method in METHODS.items()}))
+        self._refusals: dict[tuple[object, ...], list[AsgiMessage]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[str, str] = {}
@@ -154,13 +157,23 @@ class RpcApplication:
             uploads.bytes_held -= len(body)
 
     async def _refuse(self, error: ServiceError, scope: Scope, headers: dict[str, str], send: Send) -> None:
+        """What connectrpc makes of it is kept, since in a flood a refusal has to be cheap."""
         kind = headers.get("content-type", "") if scope["method"] == "POST" else "application/json"
+        key = scope["path"], kind[:100], str(error), error.retry_after and round(error.retry_after, 3)
+        if (messages := self._refusals.get(key)) is None:
+            if len(self._refusals) >= _MOST_REFUSALS_KEPT:
+                self._refusals.clear()
+            messages = self._refusals[key] = await self._worded(error, scope, kind)
+        for message in messages:
+            await send({**message, "headers": list(message.get("headers", ()))})
+
+    async def _worded(self, error: ServiceError, scope: Scope, kind: str) -> list[AsgiMessage]:
+        sent: asyncio.Queue[Any] = asyncio.Queue()
         bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
         reset = _refusal.set(error)
-        try:
-            await self._protocols(0)(bare, _nothing, send)
-        finally:
-            _refusal.reset(reset)
+        await self._protocols(0)(bare, _nothing, sent.put)
+        _refusal.reset(reset)
+        return [sent.get_nowait() for _ in range(sent.qsize())]
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
         kind = method.output_type

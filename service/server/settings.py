@@ -105,8 +105,9 @@ class _Extend(argparse.Action):
         setattr(found, self.dest, earlier + values if isinstance(earlier, tuple) else values)
 
 
-def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str) -> Any:
-    return field(default=default, metadata={"type": read, "metavar": metavar, "help": text}, repr=metavar != "URL")
+def _flag(default: Any, read: Callable[[str], Any], metavar: str, text: str, **options: Any) -> Any:
+    options |= {"type": read, "metavar": metavar, "help": text}
+    return field(default=default, metadata=options, repr=metavar != "URL")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -147,16 +148,7 @@ class Settings:
     tls_cert: Path | None = _flag(None, Path, "FILE", "serve TLS with this PEM certificate chain")
     tls_key: Path | None = _flag(None, Path, "FILE", "the certificate's PEM private key")
     api_keys: Path | None = _flag(None, Path, "FILE", "lines of: KEY SCOPE[,SCOPE...] [CALLS_A_SECOND]")
-    guests: bool = field(
-        default=False,
-        metadata={
-            "type": _switch,
-            "nargs": "?",
-            "const": True,
-            "metavar": "on|off",
-            "help": "allow guests despite keys",
-        },
-    )
+    guests: bool = _flag(False, _switch, "on|off", "allow guests despite keys", nargs="?", const=True)
     guest_ttl: float = _flag(90 * 86400.0, seconds(1, 3660 * 86400), "TIME", "how long an idle guest is kept")
     jwks_url: str | None = _flag(None, _web_address, "URL", "accept the app's JWTs, signed with the keys found here")
     jwt_issuer: str | None = _flag(None, str, "TEXT", "the iss that those JWTs must have")

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from typing import NamedTuple
 
 from cardtable.service.database.database import Database
 from cardtable.service.players.shared import SharedDatabase
@@ -15,17 +14,10 @@ from cardtable.wire.errors import ServiceError
 _UPGRADE_AT_START_SECONDS = 10  # the rest goes on in the background, while matches are served
 
 
-class Storage(NamedTuple):
-    store: Store
-    database: SharedDatabase
-    warnings: list[str]
-    background: dict[str, Work]
-
-
 async def open_storage(
     settings: Settings, store: Store | None, supervisor: Supervisor, stack: contextlib.AsyncExitStack
-) -> Storage:
-    """`store` takes the place of the one that the settings name. Raises ValueError if either cannot be used."""
+) -> tuple[Store, SharedDatabase, list[str], dict[str, Work]]:
+    """With warnings and background work, or else ValueError. `store` replaces the one that the settings name."""
     old_keys = None
     if settings.redis and not store:
         from cardtable.service.stores.redis.store import RedisStore  # redis takes a while to import
@@ -56,4 +48,4 @@ async def open_storage(
         background["upgrade"] = upgrade.follow
         with contextlib.suppress(Exception):  # the background task tries again, and reports a fault
             await asyncio.wait_for(upgrade.run(), _UPGRADE_AT_START_SECONDS)
-    return Storage(store, shared, warnings, background)
+    return store, shared, warnings, background

@@ -218,7 +218,7 @@ def test_stored_matches(rng, rounds):
         try:
             live = decode("0" * 24, Stored(b"", snapshot, 0))
             steps = [step for step, _, _ in history.replayed(live, DealMark(version=1), log)]
-            encode_events(live, steps[-5:], 0)
+            list(encode_events(live, steps[-5:], 0))
             encode_state(live, 0, 0, with_effects=True)
         except ServiceError as error:
             assert error.reason in ("MATCH_CORRUPT", "NEWER_FORMAT")  # noqa: PT017

@@ -114,8 +114,8 @@ def test_all_work_on_a_long_match_is_done_in_slices(nearby, monkeypatch):
     del record.moves[300:]
     table = Table(nearby.api, nearby.api.ForkMatch(record=record, after_moves=300, seats=[{}] * 3))
     table.GetState(after_version=0), table.GetRecord()
-    assert slices.keys() == {"checks_of", "_build", "replay", "_encode_many", "make_record"}
-    assert min(slices.values()) > 250
+    assert slices.keys() == {"checks_of", "_build", "_listing", "make_record"}
+    assert min(slices.values()) > 250 and slices["_listing"] > 2 * 250  # the replay, and then its events
 
 
 @pytest.mark.parametrize("port", ["api", "web"])

@@ -119,12 +119,12 @@ def test_only_silent_triggers_keep_the_version_and_nothing_else_happens_after_th
 
 
 def test_a_match_has_a_timer_when_a_bot_is_to_move_or_people_are_waited_for_and_not_at_rest(transitions):
-    timers = Counter((made.after.phase, made.after.due_in(0) is not None) for _, made in transitions)
+    timers = Counter((made.after.phase, made.after.has_timer) for _, made in transitions)
     assert {phase for phase, has_one in timers if has_one} == {Phase.SEATING, Phase.CUTTING, Phase.PLAYING}
     assert not timers[Phase.CUTTING, False]
     for _, (_, after) in transitions:
         if after.phase is Phase.PLAYING and not after.human_to_move:
-            assert after.due_in(0) is not None
+            assert after.has_timer and after.due_in(0) > 0
 
 
 def test_a_result_follows_once_and_what_is_stored_gives_the_same_match_back(sequences):

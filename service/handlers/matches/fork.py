@@ -80,8 +80,10 @@ async def _undo(parts: Parts, fork: _Fork) -> LiveMatch:
         raise ServiceError("BAD_REQUEST", "after_moves is required, since the caller has no seat in the source")
     if isinstance(source, Record) or _people_in(source) != [seat]:  # there is no log, or it tells of others
         record = await record_of(parts, fork.source, caller)
-        after_moves = await parts.offloader.run_in_slices(caller.tenant, _last_choice(record, seat))
-        return await _replay(parts, fork, after_moves)
+        choices = await parts.offloader.collect(caller.tenant, (each.number for each in decisions(record, seat)))
+        if not (own := [number for number in choices if record.moves[number].by == MOVED_BY_HUMAN]):
+            raise _nothing_to_undo()
+        return await _replay(parts, fork, own[-1])
     rewound = await _rewind(parts, source, seat, caller)
     snapshot = await _seated(parts, fork, len(source.match.totals))
     if in_play:
@@ -191,17 +193,6 @@ def _usual_seats(source: Source) -> list[Seat]:
     ]
     seats[source.seat] = Seat(name=source.match.seats[source.seat].name)
     return seats
-
-
-def _last_choice(record: Record, seat: int) -> Generator[None, None, int]:
-    last = None
-    for decision in decisions(record, seat):
-        if record.moves[decision.number].by == MOVED_BY_HUMAN:
-            last = decision.number
-        yield None
-    if last is None:
-        raise _nothing_to_undo()
-    return last
 
 
 def _build(

@@ -1,7 +1,7 @@
 """GetRecord and ReplayMatch, and the reading of a record, which forks and reviews begin with too."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Generator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ async def replay_match(parts: Parts, request: api.ReplayMatchRequest, caller: Ca
     seat = request.seat if request.HasField("seat") else None
     record = await checked_record(parts, await given_or_named(parts, given, request.match_id, caller), seat, caller)
     frames = _frames(record, seat)
-    while batch := await parts.offloader.run_in_slices(caller.tenant, _next_batch(frames)):
+    while batch := await parts.offloader.collect(caller.tenant, islice(frames, _FRAMES_AT_ONCE)):
         for frame in batch:
             yield frame
             await asyncio.sleep(0)
@@ -90,14 +90,6 @@ async def _archived(parts: Parts, match_id: str, caller: Caller) -> Source | Non
         return None
     found = await database.read(archive.record_of, match_id, caller.player.key if caller.player else "")
     return Source(*found) if found and (found[1] is not None or permissions.is_admin(caller)) else None
-
-
-def _next_batch(frames: Iterator[bytes]) -> Generator[None, None, list[bytes]]:
-    batch = []
-    for frame in islice(frames, _FRAMES_AT_ONCE):
-        batch.append(frame)
-        yield None
-    return batch
 
 
 def _frames(record: Record, seat: int | None) -> Iterator[bytes]:

@@ -1,13 +1,13 @@
 """The reply that GetState, MakeMove and WatchMatch share."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Iterable
 
 from cardtable.engine import Effect
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.live.signals import offers_after
 from cardtable.service.matches import history
-from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step
+from cardtable.service.matches.match import RECENT_STEPS, LiveMatch
 from cardtable.service.matches.views import encode_events, encode_state
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
@@ -29,24 +29,14 @@ async def update_for(
     steps = () if after is None else live.steps_after(after)
     if steps is None and after is not None and 0 <= live.version - after <= MAX_VERSIONS_BEHIND:
         start = history.replay_point(live, after)
-        replay = history.replay(live, start, await parts.repository.read_log(live, start), after)
-        steps = await parts.offloader.run_in_slices(caller.tenant, replay)
+        replay = history.replayed(live, start, await parts.repository.read_log(live, start))
+        from_start = await parts.offloader.collect(caller.tenant, (step for step, _, _ in replay))
+        steps = from_start[after + 1 - start.version :]
         live.recent = tuple(steps[-RECENT_STEPS:])
     if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
         steps = None  # a failover has lost versions that the caller has seen
-    if steps is None:
-        events = None
-    elif len(steps) <= RECENT_STEPS:
-        events = encode_events(live, steps, seat)
-    else:
-        events = await parts.offloader.run_in_slices(caller.tenant, _encode_many(live, steps, seat))
+    events: Iterable[bytes] | None = None if steps is None else encode_events(live, steps, seat)
+    if steps and events and len(steps) > RECENT_STEPS:
+        events = await parts.offloader.collect(caller.tenant, events)
     offers = (await offers_after(parts.repository, live)).seats if live.status == STATUS_FINISHED else ()
     return encode_update(encode_state(live, seat, parts.store.now(), offers, with_effects=with_effects), events, effect)
-
-
-def _encode_many(live: LiveMatch, steps: Sequence[Step], seat: int | None) -> Generator[None, None, list[bytes]]:
-    events = []
-    for step in steps:
-        events += encode_events(live, [step], seat)
-        yield None
-    return events
