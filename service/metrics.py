@@ -21,7 +21,7 @@ DUE = Counter("cardtable_due_matches", "Turn timers and orphaned bot turns taken
 SEARCH_WAIT_SECONDS = Histogram("cardtable_search_wait_seconds", "Time queued for a thread", ["lane"], buckets=_SECONDS)
 SEARCHES_CUT = Counter("cardtable_cut_searches", "Searches stopped early to let another tenant's begin", ["lane"])
 SEARCHES_SHRUNK = Counter("cardtable_shrunken_searches", "Bots' moves made with less thought, under load", ["effort"])
-JOBS = Counter("cardtable_jobs", "Notices relayed, and other work taken from the store", ["kind", "outcome"])
+JOBS = Counter("cardtable_jobs", "Jobs taken from the outbox", ["kind", "outcome"])
 QUEUED = Gauge("cardtable_queued_players", "Open FindMatch calls", multiprocess_mode="livesum")
 QUEUE_SECONDS = Histogram("cardtable_queue_seconds", "Time that it took to find a match", buckets=(1, 5, 15, 60, 300))
 WEBHOOKS = Counter("cardtable_webhooks", "Tries at a delivery, and webhooks given up", ["outcome"])

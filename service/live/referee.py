@@ -68,6 +68,7 @@ class Referee:
                 return None
             return Left(seat)
 
-        while await decide(live := await self.change(match_id, decide, even_if_full=even_if_full)):
-            pass
-        return live
+        while True:
+            live = await self.change(match_id, decide, even_if_full=even_if_full)
+            if await decide(live) is None:
+                return live

@@ -136,7 +136,7 @@ class Repository:
         raise ServiceError("STORE_UNAVAILABLE", "the match's log does not agree with it, as after a failover: resend")
 
     async def _for_the_outbox(self, made: Transition) -> list[Write]:
-        """It is written with the commit, or not at all. Most moves leave nothing."""
+        """For `Relay._pass_on`. It is written with the commit, or not at all. Most moves leave nothing."""
         before, after = made
         if made.finishes:
             entries = [*await self.store.read_log(before.id, 1, before.version), after.recent[-1].entry]
@@ -151,6 +151,7 @@ class Repository:
         return []
 
     async def _give_time_back(self, live: LiveMatch) -> LiveMatch:
+        """This commit sets no alarm, so a deadline that is near is left to the sweep."""
         made = advance(live, OutageEnded(self.store.time_lost(live.id)), self.store.now())
         try:
             committed = await self.commit(made, renew=False)

@@ -43,11 +43,11 @@ _STATUS_OF = {
 }
 
 
-def _phase_of(snapshot: Snapshot, seating: Seating, is_over: bool) -> Phase:
+def _phase_of(snapshot: Snapshot, seating: Seating, is_dealt: bool, is_over: bool) -> Phase:
     """It is not stored, so it cannot disagree with what is."""
     if is_over:
         return Phase.FINISHED
-    if snapshot.deals:
+    if is_dealt:
         return Phase.PAUSED if seating.all_away else Phase.PLAYING
     if not snapshot.version:
         return Phase.NEW
@@ -117,11 +117,10 @@ class LiveMatch:
         """The last few steps, if this instance has them."""
         self.seating = seating = seating or Seating(match_id, snapshot)
         self.version = snapshot.version
-        seat = match.to_move
-        self.phase = _phase_of(snapshot, seating, seat is None)
+        seat, self.is_dealt = match.to_move, bool(snapshot.deals)
+        self.phase = _phase_of(snapshot, seating, self.is_dealt, seat is None)
         self.status = _STATUS_OF[self.phase]
         """The phase as the contract has it."""
-        self.is_dealt = self.status != STATUS_WAITING
         self.to_move = seat = seat if self.is_dealt else None
         self.human_to_move = seat is not None and seating.controls[seat] == CONTROL_HUMAN
         self.bot_to_move = seat is not None and not self.human_to_move and not seating.all_away

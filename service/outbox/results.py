@@ -44,7 +44,9 @@ class Results:
         record = await self._offloader.run_in_slices("relay", make_record(live, finished.log))
         known: dict[str, Account] = {}
         if is_for_the_database:
-            known = await self._database.write(self._count, live, anonymous, archive.pack(record), self._store.now())
+            known = await self._database.write(
+                self._archive_and_rate, live, anonymous, archive.pack(record), self._store.now()
+            )
         for player in (player for player in anonymous.players if player.key):
             if is_bound_to(known[player.key], player):
                 await self._directory.announce(player.key)
@@ -59,7 +61,7 @@ class Results:
                 await self._webhooks.post("match.started", WebhookData(match=summary))
             await self._webhooks.post("match.finished", WebhookData(match=summary, record=record))
 
-    def _count(
+    def _archive_and_rate(
         self, connection: Connection, live: LiveMatch, anonymous: AnonymousSummary, packed_record: bytes, now: int
     ) -> dict[str, Account]:
         """One transaction for all of its players. A seat that is in its player's history has been counted."""

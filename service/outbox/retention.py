@@ -7,6 +7,7 @@ from itertools import starmap
 from sqlalchemy import ColumnElement, Connection, select
 
 from cardtable.service.database.schema import players
+from cardtable.service.live.jobs import Job
 from cardtable.service.live.open_matches import OpenMatches
 from cardtable.service.live.repository import Repository
 from cardtable.service.outbox.removal import Removal
@@ -76,7 +77,7 @@ class Retention:
         """A request_id that is used again gives its id to a later match, which stays."""
         live = await self._repository.find(match_id, only_intact=True)
         if live is None or live.snapshot.created_at <= finished_at:  # one that is not found may only be damaged
-            await self._store.delete(match_id)
+            await self._store.delete(match_id, writes=[Job.MATCH.due(match_id, self._store.now(), only_if_ranked=True)])
 
 
 def _last_seen_before(time: int, status: str, *, guest: bool) -> ColumnElement[bool]:

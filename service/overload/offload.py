@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 _SLICE_SECONDS = 0.001
 _REST_FOR_WORK = 3  # so it gets a quarter of a core at the most
 _LONGEST_QUEUE = 100  # and as many again from tenants that have nothing in it
-_FORKS_A_SECOND, _FORKS_AT_ONCE = 10, 5
+_FORKS_A_SECOND, _FORKS_A_SECOND_IN_ALL = 10, 50  # beyond these, with half a second's burst, they wait
 _REST_FOR_A_FORK_SECONDS = 0.015
 
 
@@ -56,8 +56,9 @@ class Offloader:
         return await self.run_in_slices(tenant, _listing(items))
 
     async def pace_fork(self, tenant: Hashable, asker: str) -> None:
-        """Much of a fork has to be done on the loop. So one who has lately made many waits for a turn first."""
-        if self._forks.take(asker, _FORKS_A_SECOND, _FORKS_AT_ONCE):
+        """Much of a fork has to be done on the loop. So when there have lately been many, it waits for a turn first."""
+        rates = (asker, _FORKS_A_SECOND), (None, _FORKS_A_SECOND_IN_ALL)
+        if any(self._forks.take(who, rate, rate / 2) for who, rate in rates):
             await self._take_turn(tenant)
             try:
                 await asyncio.sleep(_REST_FOR_A_FORK_SECONDS)

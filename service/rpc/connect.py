@@ -171,8 +171,10 @@ class RpcApplication:
         sent: asyncio.Queue[Any] = asyncio.Queue()
         bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
         reset = _refusal.set(error)
-        await self._protocols(0)(bare, _nothing, sent.put)
-        _refusal.reset(reset)
+        try:
+            await self._protocols(0)(bare, _nothing, sent.put)
+        finally:
+            _refusal.reset(reset)
         return [sent.get_nowait() for _ in range(sent.qsize())]
 
     def _endpoint(self, method: MethodDescriptor) -> Any:

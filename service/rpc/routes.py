@@ -32,7 +32,7 @@ ROUTES = {
     "Resign": Route(seats.resign),
     "GetState": Route(play.get_state),
     "MakeMove": Route(play.make_move),
-    "StreamMoves": Route(play.make_move),  # for each of its calls: see move_streams.py
+    "StreamMoves": Route(play.make_move),  # move_streams.py has each of its calls dispatched as a MakeMove
     "WatchMatch": Route(watch.watch_match),
     "SendSignal": Route(watch.send_signal),
     "GetRecord": Route(records.get_record),

@@ -18,7 +18,7 @@ async def open_storage(
     settings: Settings, store: Store | None, supervisor: Supervisor, stack: contextlib.AsyncExitStack
 ) -> tuple[Store, SharedDatabase, list[str], dict[str, Work]]:
     """With warnings and background work, or else ValueError. `store` replaces the one that the settings name."""
-    old_keys = None
+    redis = old_keys = None
     if settings.redis and not store:
         from cardtable.service.stores.redis.store import RedisStore  # redis takes a while to import
         from cardtable.service.upgrade.old_keys import OldKeys
@@ -30,15 +30,15 @@ async def open_storage(
     store = store or LocalStore(settings.matches_file)
     stack.push_async_callback(store.close)
     try:
-        warnings = await (redis.open(old_keys.shut_out) if old_keys else store.open())
+        warnings = await (redis.open(old_keys.shut_out) if redis and old_keys else store.open())
     except ServiceError as error:
-        raise ValueError(f"{error}: check {'--redis' if old_keys else '--data'}") from None
+        raise ValueError(f"{error}: check {'--redis' if redis else '--data'}") from None
 
     database = None
     if settings.has_database:
         database = Database(settings.database_address, most_waiting=max(settings.max_calls // 2, 1))
         stack.push_async_callback(database.close)
-    shared = SharedDatabase(database, store, on_redis=bool(old_keys))
+    shared = SharedDatabase(database, store, on_redis=bool(redis))
     await shared.look()
     background: dict[str, Work] = {"database": shared.follow}
     if old_keys:

@@ -71,11 +71,11 @@ class Keyspace(ABC):
 
     @abstractmethod
     async def above(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
-        """OpenMatches with this score or more, lowest first."""
+        """Members with this score or more, lowest first."""
 
     @abstractmethod
     async def below(self, key: str, score: float, limit: int) -> list[tuple[str, float]]:
-        """OpenMatches with less than this score, highest first."""
+        """Members with less than this score, highest first."""
 
     @abstractmethod
     async def write(

@@ -1,4 +1,4 @@
-"""Many matches played and watched through the Python client, with a note of all that each party was told."""
+"""Many matches played and watched through the Python client, with a note of all that each client was told."""
 
 import asyncio
 import random
@@ -36,7 +36,7 @@ class Crowd:
         self._rotations = [addresses[first:] + addresses[:first] for first in range(len(addresses))]
         self._pause, self._targets, self._tolerated, self._clock = pause, targets, tolerated, clock
         self._rng = random.Random(1)
-        self.clients, self.notes, self.tasks, self._parties = [], [], [], []
+        self.clients, self.notes, self.tasks, self._attendees = [], [], [], []
 
     async def __aenter__(self):
         return self
@@ -58,15 +58,15 @@ class Crowd:
             new = await self._rng.choice(self.clients).create_match(rules[number % 2], seats, **self._clock)
             notes = Notes(new)
             self.notes.append(notes)
-            self._parties += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
-            self.tasks += [asyncio.create_task(party()) for party in self._parties[len(self.tasks) :]]
+            self._attendees += [partial(self._watch, notes), *(partial(self._play, notes, seat) for seat in new.seats)]
+            self.tasks += [asyncio.create_task(attend()) for attend in self._attendees[len(self.tasks) :]]
 
     async def top_up(self, count):
         """However slowly the faults come, each finds over half of this many matches under way."""
         await self.start(count // 2 + 1 - self.unfinished)
 
     async def see_every_match_out(self, seconds):
-        """A failover can lose the end of a match, after some of its parties have seen it and gone.
+        """A failover can lose the end of a match, after some of its clients have seen it and gone.
 
         The others would wait for them for ever, so they are called back. Returns how many were.
         """
@@ -77,17 +77,17 @@ class Crowd:
                 gone = [number for number, task in enumerate(self.tasks) if task.done() and not task.result()]
                 before = called_back
                 for number in gone:
-                    notes = self._parties[number].args[0]
+                    notes = self._attendees[number].args[0]
                     state = (await self._reopen(notes.new.spectator).refresh()).state
                     if not state.HasField("result") or self._is_outdated(number, notes, state):
-                        self.tasks[number] = asyncio.create_task(self._parties[number]())
+                        self.tasks[number] = asyncio.create_task(self._attendees[number]())
                         called_back += 1
                 if len(gone) == len(self.tasks) and called_back == before:
                     return called_back
                 await asyncio.sleep(0.5)
 
     def _is_outdated(self, number, notes, state):
-        return self._parties[number].func == self._watch and notes.last_watched.position != state.position
+        return self._attendees[number].func == self._watch and notes.last_watched.position != state.position
 
     def hurry(self):
         self._pause = 0
@@ -109,7 +109,7 @@ class Crowd:
                 await asyncio.sleep(0.05)
 
     async def finish(self, seconds):
-        """Check every match against what its parties were told. Returns the moves lost, and the resyncs."""
+        """Check every match against what its clients were told. Returns the moves lost, and the resyncs."""
         self.hurry()
         await asyncio.wait_for(asyncio.gather(*self.tasks), seconds)
         lost = 0

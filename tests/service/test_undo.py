@@ -148,6 +148,15 @@ async def test_one_who_undoes_without_pause_is_made_to_rest_and_another_is_not()
     offloader.close()
 
 
+async def test_many_who_each_fork_once_are_made_to_rest_too():
+    offloader = Offloader()
+    forks = [asyncio.create_task(offloader.pace_fork("address", str(asker))) for asker in range(40)]
+    await asyncio.sleep(0)
+    assert forks[0].done() and not forks[-1].done()
+    await asyncio.gather(*forks)
+    offloader.close()
+
+
 async def test_long_work_gives_way_to_other_work_of_the_same_tenant_and_to_the_loop():
     offloader, others_done = Offloader(), False
 

@@ -62,12 +62,8 @@ async def rematch(parts: Parts, request: api.RematchRequest, caller: Caller) -> 
 
 
 async def _sit(parts: Parts, finished: LiveMatch, seat: int, token: str, caller: Caller) -> LiveMatch:
-    was, pool, digest, is_new = (
-        finished.snapshot.seats[seat],
-        finished.snapshot.settings.pool,
-        tokens.digest(token),
-        False,
-    )
+    was, pool = finished.snapshot.seats[seat], finished.snapshot.settings.pool
+    digest, is_new = tokens.digest(token), False
 
     async def decide(live: LiveMatch) -> Joined | TokenIssued | None:
         nonlocal is_new

@@ -32,7 +32,7 @@ async def join_match(parts: Parts, request: api.JoinMatchRequest, caller: Caller
         if _is_resend(live, sent, token, parts.store.now()) or (caller.player and permissions.role_of(live, caller)):
             return None
         lifecycle.require_vacancy(live)
-        free = [state.seat for state in live.seats if state.control == CONTROL_OPEN]
+        free = [state.seat for state in live.seats if state.control == CONTROL_OPEN]  # with an invite, none is reserved
         seat = _read_seat(live, request) if request.HasField("seat") else free[0]
         if seat not in free:
             raise ServiceError("SEAT_TAKEN", f"seat {seat} is taken: the open seats are {free}")

@@ -36,7 +36,7 @@ async def update_for(
     if chain is not None and history.extend_chain(chain, (s.entry for s in steps or ())) != live.snapshot.chain:
         steps = None  # a failover has lost versions that the caller has seen
     events: Iterable[bytes] | None = None if steps is None else encode_events(live, steps, seat)
-    if steps and events and len(steps) > RECENT_STEPS:
+    if events is not None and len(steps or ()) > RECENT_STEPS:
         events = await parts.offloader.collect(caller.tenant, events)
     offers = (await offers_after(parts.repository, live)).seats if live.status == STATUS_FINISHED else ()
     return encode_update(encode_state(live, seat, parts.store.now(), offers, with_effects=with_effects), events, effect)

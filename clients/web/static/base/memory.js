@@ -59,9 +59,9 @@ export const forgetBookmark = (matchId) => keep(`match ${matchId}`, undefined);
 /** The latest first. */
 export const bookmarks = () => (recall("matches") ?? []).flatMap((matchId) => bookmarkFor(matchId) ?? []);
 
-/** Adds to what is kept of a match. @param {Bookmark} news */
-export function keepBookmark(news) {
-  const bookmark = { ...bookmarkFor(news.matchId), ...news };
+/** Adds to what is kept of a match. @param {Bookmark} changes */
+export function keepBookmark(changes) {
+  const bookmark = { ...bookmarkFor(changes.matchId), ...changes };
   const others = bookmarks().filter((each) => each.matchId !== bookmark.matchId);
   // Those that are over are the first to go.
   const byNeed = others.toSorted((a, b) => Number(a.over ?? !a.seated) - Number(b.over ?? !b.seated));
