@@ -93,7 +93,8 @@ class Repository:
         is_timed = after.seating.turn_timeout or after.seating.clocked
         if is_timed and (snapshot.turn_deadline, snapshot.bank_ends) != (was.turn_deadline, was.bank_ends):
             snapshot.time_lost = self.store.time_lost(after.id)
-        is_followed = self._webhooks or self._keeps_all or before.seating.players or after.seating.players
+        has_players = before.seating.players or after.seating.players
+        is_followed = self._webhooks or has_players or (self._keeps_all and made.finishes)
         commit = Commit(
             after.id,
             before.commit_id,
@@ -142,7 +143,7 @@ class Repository:
             entries = [*await self.store.read_log(before.id, 1, before.version), after.recent[-1].entry]
             finished = FinishedMatch(snapshot=encode(after.snapshot), log=entries, finished_at=self.store.now())
             return [Job.MATCH.due(after.id, self.store.now()), Put(result_key(after.id), finished.SerializeToString())]
-        if before.phase is Phase.FINISHED or not (self._webhooks or before.seating.players or after.seating.players):
+        if before.phase is Phase.FINISHED:
             return []
         if made.changes_listing or (self._webhooks and before.snapshot.undone != after.snapshot.undone):
             return [Job.MATCH.due(after.id, self.store.now())]

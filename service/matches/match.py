@@ -69,6 +69,7 @@ class Step(NamedTuple):
     by: MovedBy.ValueType
     """Who moved, or 0."""
     announces: bool
+    """Whether the service has events of its own in it, beside the engine's."""
 
     @classmethod
     def of(cls, version: int, entry: bytes, change: Change, events: Sequence[Event]) -> Self:

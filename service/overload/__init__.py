@@ -1,1 +1,1 @@
-"""What keeps one caller's work from holding up the others. `cardtable bench abuse` measures each part."""
+"""What keeps one caller's work from holding up the others. `cardtable bench abuse` measures how well."""

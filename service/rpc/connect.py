@@ -1,6 +1,5 @@
 """Connect and gRPC-Web: a thin shell on the dispatcher. connectrpc sees only requests that have been admitted."""
 
-import asyncio
 import contextlib
 import zlib
 from collections.abc import AsyncIterator, Callable
@@ -40,7 +39,6 @@ METHODS = {
 _ENVELOPE_BYTES = 5
 _MOST_REFUSALS_KEPT = 256
 _arrival: ContextVar[Arrival] = ContextVar("arrival")
-_refusal: ContextVar[ServiceError | None] = ContextVar("refusal", default=None)
 
 
 class _Codec:
@@ -74,7 +72,7 @@ class _Gzip(GzipCompression):
 
 
 class _Protocols(ConnectASGIApplication[None]):
-    def __init__(self, endpoints: dict[str, Any], most_bytes: int) -> None:
+    def __init__(self, endpoints: dict[str, Any], most_bytes: int, refusal: ServiceError | None = None) -> None:
         codecs: list[Any] = [_Codec("proto"), _Codec("json")]
         super().__init__(
             service=None,
@@ -82,7 +80,7 @@ class _Protocols(ConnectASGIApplication[None]):
             codecs=codecs,
             compressions=[_Gzip()],
             read_max_bytes=most_bytes,
-            interceptors=[_Interceptor()],
+            interceptors=[_Interceptor(refusal)],
         )
 
     @property
@@ -91,10 +89,13 @@ class _Protocols(ConnectASGIApplication[None]):
 
 
 class _Interceptor:
+    def __init__(self, refusal: ServiceError | None) -> None:
+        self._refusal = refusal
+
     async def on_start(self, context: _Context) -> None:
         """A call that has been refused ends here, so that connectrpc words it for the caller's protocol."""
-        if refusal := _refusal.get():
-            raise _for_connect(refusal)
+        if self._refusal:
+            raise _for_connect(self._refusal)
 
     async def on_end(self, token: None, context: _Context, error: Exception | None) -> None:
         """connectrpc keeps an error in a cycle with its frames, and they hold the request."""
@@ -106,7 +107,8 @@ class RpcApplication:
     def __init__(self, dispatcher: Dispatcher, turnstile: Turnstile, is_crowded: Callable[[str], bool]) -> None:
         """`is_crowded` says whether the port is short of connections for an RPC."""
         self._dispatcher, self._turnstile, self._is_crowded = dispatcher, turnstile, is_crowded
-        self._protocols = cache(partial(_Protocols, {path: self._endpoint(method) for path, method in METHODS.items()}))
+        self._endpoints = {path: self._endpoint(method) for path, method in METHODS.items()}
+        self._protocols = cache(partial(_Protocols, self._endpoints))
         self._refusals: dict[tuple[object, ...], list[AsgiMessage]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -161,21 +163,18 @@ class RpcApplication:
         kind = headers.get("content-type", "") if scope["method"] == "POST" else "application/json"
         key = scope["path"], kind[:100], str(error), error.retry_after and round(error.retry_after, 3)
         if (messages := self._refusals.get(key)) is None:
+            kept: list[AsgiMessage] = []
+
+            async def keep(message: Any) -> None:
+                kept.append(message)
+
+            bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
+            await _Protocols(self._endpoints, 0, error)(bare, _nothing, keep)
             if len(self._refusals) >= _MOST_REFUSALS_KEPT:
                 self._refusals.clear()
-            messages = self._refusals[key] = await self._worded(error, scope, kind)
+            messages = self._refusals[key] = kept
         for message in messages:
             await send({**message, "headers": list(message.get("headers", ()))})
-
-    async def _worded(self, error: ServiceError, scope: Scope, kind: str) -> list[AsgiMessage]:
-        sent: asyncio.Queue[Any] = asyncio.Queue()
-        bare: Any = {**scope, "method": "POST", "headers": [(b"content-type", kind.encode())]}
-        reset = _refusal.set(error)
-        try:
-            await self._protocols(0)(bare, _nothing, sent.put)
-        finally:
-            _refusal.reset(reset)
-        return [sent.get_nowait() for _ in range(sent.qsize())]
 
     def _endpoint(self, method: MethodDescriptor) -> Any:
         kind = method.output_type

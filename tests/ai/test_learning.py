@@ -82,8 +82,10 @@ def test_the_command_overwrites_no_weights(tmp_path):
 
 
 def test_a_fresh_policy_starts_far_behind_the_frozen_one_that_it_is_to_exploit_and_gains_on_it():
-    at_first, later = (exploit("tabinet", "tablic", deals, 100, fresh=True)[0] for deals in (64, 3200))
+    at_first, weights = exploit("tabinet", "tablic", 64, 100, fresh=True)
+    later, _ = exploit("tabinet", "tablic", 3200, 100, fresh=True)
     assert at_first < 0.05 and later > 0.15
+    assert weights != learned_ai("tabinet").weights_path("tablic").read_bytes()
 
 
 def test_all_the_weights_together_are_small():

@@ -24,13 +24,13 @@ const MATCHES_KEPT = 50;
  * @typedef {{
  *   language: string, name: string, renamed: boolean, pace: string, lobby: Record<string, string>,
  *   player: {id: string, token: string}, matches: string[], [bookmark: `match ${string}`]: Bookmark
- * }} Kept
+ * }} StoredValues
  */
 
 /** For a browser that refuses storage. */
 const unstored = new Map();
 
-/** @template {keyof Kept} K @param {K} name @returns {Kept[K] | undefined} */
+/** @template {keyof StoredValues} K @param {K} name @returns {StoredValues[K] | undefined} */
 export function recall(name) {
   try {
     return JSON.parse(localStorage.getItem(name) ?? "null") ?? unstored.get(name);
@@ -39,7 +39,7 @@ export function recall(name) {
   }
 }
 
-/** With no value, it is forgotten. @template {keyof Kept} K @param {K} name @param {Kept[K] | undefined} value */
+/** With no value, it is forgotten. @template {keyof StoredValues} K @param {K} name @param {StoredValues[K] | undefined} value */
 export function keep(name, value) {
   try {
     if (value === undefined) localStorage.removeItem(name);
