@@ -170,10 +170,10 @@ class Member:
             pass
 
     async def check_rating(self):
-        """Returns the player's id, and their matches."""
+        """Returns the player's id, and their matches. One that was found as the database went away is listed late."""
         while True:
             listed = [summary async for summary in self.player.matches()]
-            if all(summary.HasField("rating_change") for summary in listed):
+            if len(listed) >= len(self.found) and all(summary.HasField("rating_change") for summary in listed):
                 break
             await asyncio.sleep(0.5)
         assert sorted(summary.match_id for summary in listed) == sorted(self.found)

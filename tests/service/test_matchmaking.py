@@ -11,11 +11,13 @@ from cardtable.ai.bots import Effort
 from cardtable.client import AsyncClient
 from cardtable.service.live import turns
 from cardtable.service.players import queues, ratings
+from cardtable.service.players.directory import Directory
 from cardtable.service.players.queues import choose_table
 from cardtable.service.players.stored_pb2 import Skill, Ticket
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_RESERVED
+from cardtable.wire.errors import ServiceError
 from tests.support.clock import serve_on
 from tests.support.players import Person, found_match, rated_table
 from tests.support.processes import eventually
@@ -181,6 +183,20 @@ def test_a_rated_bot_thinks_in_full_while_the_others_think_less(stack, monkeypat
             table.MakeMove(token, expected_version=state.version, move=state.legal_moves[0], wait_for_turn=True)
     assert {(effort, lane) for game, effort, lane in thoughts if game == "tabinet"} == {(Effort.FULL, "rated")}
     assert {effort for game, effort, _ in thoughts if game == "binoklis"} == {Effort.LEAST}
+
+
+def test_a_match_that_is_found_as_the_database_goes_away_is_listed_once_it_is_back(stack, monkeypatch):
+    async def away(*_, **__):
+        raise ServiceError("STORE_UNAVAILABLE", "the database is away")
+
+    api = stack.enter_context(serve_on(LocalStore()))
+    people = [Person(api), Person(api)]
+    with monkeypatch.context() as outage:
+        outage.setattr(Directory, "list_match", away)
+        table = rated_table(people)
+        assert not any(person.matches() for person in people)
+    eventually(lambda: all(person.matches() for person in people), "the match to be listed")
+    assert [summary.match_id for person in people for summary in person.matches()] == [table.id] * 2
 
 
 def test_a_load_tests_guests_meet_no_real_player_and_reach_no_leaderboard(stack, monkeypatch):
