@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cardtable.ai.description import Description
 from cardtable.ai.levels import Ladder
 from cardtable.ai.nn.features import Features
 from cardtable.ai.nn.model import Model
@@ -79,6 +80,6 @@ class GameAI:
     plain: Policy = field(default_factory=Policy)
     """How `plain` plays a deal out. The default picks moves at random."""
     greedy: Policy = field(default_factory=Policy)
+    description: Description | None = None
+    """What the environment and OpenSpiel need."""
     learned: LearnedAI | None = None
-    move_numbers: int | None = None
-    """If every packed move is below some small number, that number. OpenSpiel then takes them as its actions."""

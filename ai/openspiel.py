@@ -1,18 +1,23 @@
 """Importing this registers `cardtable_binoklis` and `cardtable_tabinet` with OpenSpiel.
 
-An episode is one deal, as in OpenSpiel's own card games. docs/bots.md describes the actions and the returns.
+An episode is one deal, as in OpenSpiel's own card games. docs/environment.md describes the actions and the returns.
 """
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import pyspiel
 
+from cardtable.ai.env.spaces import description_of, spaces_of
+from cardtable.ai.env.turn import Turn
 from cardtable.ai.games import GAME_AIS
-from cardtable.engine import Move, Position, Rules
+from cardtable.engine import IllegalMoveError, Position, Rules
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
@@ -20,46 +25,61 @@ from cardtable.engine.games import GAMES, game_of
 
 __all__: list[str] = []
 
-_LISTED_MOVES = 256
-_LONGEST_DEAL = 160
+_LONGEST_DEAL = 160  # in actions
 _UNSAID = {"rules", "players", "deal_number"}
+
+
+class _Guess(NamedTuple):
+    """A deal that agrees with a position."""
+
+    position: Position
+    seed: int
+    earlier: tuple[tuple[int, int], ...] = ()
+    """The actions that led to it, each with its seat, if they are known."""
 
 
 class _Deal:
     """The engine's state, with enough of its origin to be made again, which is how OpenSpiel saves it."""
 
-    def __init__(self, rules: Rules, players: int, origin: Cards | tuple[Position, int], moves: tuple[int, ...] = ()):  # noqa: ANN204
+    def __init__(self, rules: Rules, players: int, origin: Cards | _Guess, actions: tuple[int, ...] = ()) -> None:
         self.rules, self.players, self.origin, self.game = rules, players, origin, game_of(rules)
-        self.moves: tuple[int, ...] = ()
+        self.actions: tuple[tuple[int, int], ...] = ()
+        """Each with its seat."""
+        self.picked: tuple[int, ...] = ()
+        """The actions of a move that is not yet whole."""
         self.history: tuple[str, ...] = ()
         self.state: State
-        match origin:
-            case (Position() as position, int(seed)):
-                self.state, self.history = self.game.info_set(position).resume(position, seed), position.history
-            case _:
-                start = DealStart(1, players - 1, (0,) * rules.sides(players), (), 0, tuple(map(str, origin)))
-                self.state = self.game.state(rules, players, start)
-        for move in moves:
-            self.play(move)
+        if isinstance(origin, _Guess):
+            position, seed, self.actions = origin
+            self.state, self.history = self.game.info_set(position).resume(position, seed), position.history
+        else:
+            start = DealStart(1, players - 1, (0,) * rules.sides(players), (), 0, origin)
+            self.state = self.game.state(rules, players, start)
+        for action in actions:
+            self.act(action)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Deal, (self.rules, self.players, self.origin, self.moves)
+        since = self.actions[len(self.origin.earlier) :] if isinstance(self.origin, _Guess) else self.actions
+        return _Deal, (self.rules, self.players, self.origin, tuple(action for _, action in since))
 
     def __deepcopy__(self, _: object) -> "_Deal":
         twin = object.__new__(_Deal)
         vars(twin).update(vars(self), state=self.state.copy())
         return twin
 
-    def play(self, packed: int) -> None:
-        if self.state.play(packed) is None:
-            raise ValueError("the action is not legal")
-        self.moves += (packed,)
-        self.history += (str(self.game.unpack_move(packed)),)
+    def turn(self) -> Turn:
+        turn = Turn(description_of(self.rules.game), self.state)
+        for action in self.picked:
+            turn.act(action)
+        return turn
 
-    def actions(self) -> dict[int, int]:
-        """Where a game has too many moves to number, an action is a place in the list of legal moves."""
-        packed = self.state.moves()[0]
-        return {move: move for move in packed} if GAME_AIS[self.rules.game].move_numbers else dict(enumerate(packed))
+    def act(self, action: int) -> None:
+        packed = self.turn().act(action)
+        self.actions += ((self.state.to_move or 0, action),)
+        self.picked = (*self.picked, action) if packed is None else ()
+        if packed is not None:
+            self.state.play(packed)
+            self.history += (str(self.game.unpack_move(packed)),)
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
@@ -82,23 +102,21 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return sorted((CARD_ORDER[card], copies / left.total()) for card, copies in left.items())
 
     def _legal_actions(self, _: int) -> list[int]:
-        return list(self.deal.actions()) if self.deal else []
+        return self.deal.turn().mask().nonzero()[0].tolist() if self.deal else []
 
     def _apply_action(self, action: int) -> None:
         if self.deal:
-            self.deal.play(self.deal.actions()[action])
+            self.deal.act(action)
             return
         game = self.get_game()
         self.deck += (ALL_CARDS[action],)
         if len(self.deck) == len(GAMES[game.name].pack):
             self.deal = _Deal(game.rules, game.num_players(), self.deck)
 
-    def move_for(self, action: int) -> Move | None:
-        actions = self.deal.actions() if self.deal else {}
-        return self.deal.game.unpack_move(actions[action]) if self.deal and action in actions else None
-
     def _action_to_string(self, player: int, action: int) -> str:
-        return ALL_CARDS[action] if player == pyspiel.PlayerId.CHANCE else str(self.move_for(action) or action)
+        if player == pyspiel.PlayerId.CHANCE:
+            return ALL_CARDS[action]
+        return description_of(self.get_game().name).actions[action] or str(action)
 
     def returns(self) -> list[float]:
         """From -1 to 1: the result if the match is over, and otherwise the reward of `plain`."""
@@ -117,24 +135,53 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.deal.state.position(seat, self.deal.history) if self.deal else None
 
     def resample_from_infostate(self, seat: int, fraction: Callable[[], float]) -> "_State":
-        position = self.position(seat)
-        return self.get_game().state_like(position, int(fraction() * 2**53)) if position else self.clone()  # type: ignore[no-any-return]
+        deal, position = self.deal, self.position(seat)
+        if deal is None or position is None:
+            return self.clone()  # type: ignore[no-any-return]
+        earlier = deal.actions[: len(deal.actions) - len(deal.picked)]
+        for seed in itertools.count(int(fraction() * 2**53)):
+            with suppress(IllegalMoveError):  # another seat may have begun a move with a card that this guess denies it
+                twin = _Deal(deal.rules, deal.players, _Guess(position, seed, earlier), deal.picked)
+                break
+        return _State(self.get_game(), twin)
 
     def __str__(self) -> str:
         return f"{self.deal.state.hidden_cards()} {' '.join(self.deal.history)}" if self.deal else " ".join(self.deck)
 
 
 class _Observer:
-    tensor = None
-    dict: ClassVar[Mapping[str, Any]] = {}
-
-    def __init__(self, kind: Any) -> None:
-        """`kind` is an IIGObservationType, or None for all that the seat knows."""
+    def __init__(self, game: "_Game", kind: Any) -> None:
+        """`kind` is an IIGObservationType, or None for all that the seat sees."""
         self._public = kind is None or kind.public_info
         self._private = pyspiel.PrivateInfoType.SINGLE_PLAYER if kind is None else kind.private_info
+        description, players = description_of(game.name), game.num_players()
+        self._spaces = spaces_of(description, players)
+        own = {"unseen", *(place.name for place in description.places if place.seen_by == "owner")}
+        sees_own = self._private != pyspiel.PrivateInfoType.NONE
+        blocks = self._spaces.blocks
+        shapes = {name: blocks[name].shape for name in blocks if (sees_own if name in own else self._public)}
+        if self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
+            shapes["hands"] = (players, len(description.cards))
+        if self._public and kind is not None and kind.perfect_recall:
+            shapes["actions"] = (players, len(description.actions))
+        ends = list(itertools.accumulate(map(math.prod, shapes.values()), initial=0))
+        self.tensor = np.zeros(ends[-1], np.float32)
+        parts = zip(shapes.items(), itertools.pairwise(ends), strict=True)
+        self.dict = {name: self.tensor[start:end].reshape(shape) for (name, shape), (start, end) in parts}
 
     def set_from(self, state: _State, player: int) -> None:
-        """There is no tensor to fill."""
+        self.tensor.fill(0)
+        if (deal := state.deal) is None:
+            return
+        turn, blocks = deal.turn(), self._spaces.blocks
+        seen = turn.observation(player)
+        for name in self.dict.keys() & blocks.keys():
+            self.dict[name][:] = seen[blocks[name].where].reshape(blocks[name].shape)
+        for steps, hand in enumerate(self.dict.get("hands", ())):
+            hand[:] = turn.observation((player + steps) % deal.players)[blocks["hand"].where]
+        if "actions" in self.dict:
+            for number, (seat, action) in enumerate(deal.actions, 1):
+                self.dict["actions"][(seat - player) % deal.players, action] = number / _LONGEST_DEAL
 
     def string_from(self, state: _State, player: int) -> str:
         seat = player if self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER else None
@@ -145,6 +192,8 @@ class _Observer:
         said = {name: getattr(position, name) for name in names}
         if self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
             said["hands"] = state.deal.state.hidden_cards()[0]
+        if self._public and state.deal.picked:
+            said["picked"] = state.deal.picked
         return " ".join(f"{name}={value}" for name, value in said.items())
 
 
@@ -157,7 +206,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         self.rules = GAMES[self.name].rules(**options)
         self.rules.sides(players)
         info = pyspiel.GameInfo(
-            num_distinct_actions=GAME_AIS[self.name].move_numbers or _LISTED_MOVES,
+            num_distinct_actions=len(description_of(self.name).actions),
             max_chance_outcomes=len(ALL_CARDS),
             num_players=players,
             min_utility=-1.0,
@@ -173,11 +222,11 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return len(GAMES[self.name].pack)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
-        return _Observer(iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None)
+        return _Observer(self, iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None)
 
     def state_like(self, position: Position, seed: int) -> _State:
         """A state that the position's seat cannot tell from its own."""
-        return _State(self, _Deal(position.rules, position.players, (position, seed)))
+        return _State(self, _Deal(position.rules, position.players, _Guess(position, seed)))
 
 
 def _game_type(name: str) -> Any:
@@ -193,14 +242,14 @@ def _game_type(name: str) -> Any:
         max_num_players=4,
         min_num_players=2,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=True,
         provides_observation_string=True,
-        provides_observation_tensor=False,
+        provides_observation_tensor=True,
         parameter_specification={"players": 2, **asdict(GAMES[name].rules())},
     )
 
 
-for _name in GAMES:
+for _name in (name for name in GAMES if GAME_AIS[name].description):
     _class = type(f"_{_name.capitalize()}", (_Game,), {"name": _name, "__module__": __name__})
     globals()[_class.__name__] = _class  # where pickle looks for it
     pyspiel.register_game(_game_type(_name), _class)

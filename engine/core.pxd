@@ -14,6 +14,7 @@ cdef enum:
     MOST_MOVES_IN_A_DEAL = 160
     NOBODY = -1
     CARD_CODES = 64  # each game numbers its cards below this
+    LARGEST_PACK = 128
 
 # In the order of `Ending` in events.py.
 cdef enum Ending:
@@ -48,6 +49,13 @@ cdef struct Belief:
     bint in_use
     float odds[MAX_SEATS][CARD_CODES]
 
+# The cards that a position has not seen. The first `held` go to the seats in `holders`, and the rest to the stock.
+cdef struct Unseen:
+    int count
+    int held
+    uint8_t cards[LARGEST_PACK]
+    uint8_t holders[LARGEST_PACK]
+
 
 cdef class State:
     # One deal, with every card known.
@@ -73,6 +81,7 @@ cdef class InfoSet:
     cdef readonly State state
     cdef Standing* common  # the head of the deal that each of them starts from, less the unseen cards
     cdef Belief belief
+    cdef Unseen unseen  # for a game that uses `shuffle_unseen`
 
     # Makes `state` one of them, each as likely as any other unless the belief is in use.
     cdef void determinize(self, Rng* rng) noexcept nogil
@@ -87,10 +96,10 @@ cdef void require_game(State state, state_type, user) except *
 cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
 
 
-cdef inline void shuffle_unseen(
-    Rng* rng, const Belief* belief, uint8_t* cards, int count, const uint8_t* holders, int held
-) noexcept nogil:
-    """Put cards in a new order. The first `held` go to the seats in `holders`, and the rest to the stock."""
+cdef inline void shuffle_unseen(Rng* rng, const Belief* belief, Unseen* unseen) noexcept nogil:
+    cdef uint8_t* cards = unseen.cards
+    cdef const uint8_t* holders = unseen.holders
+    cdef int count = unseen.count, held = unseen.held
     if not belief.in_use:
         shuffle(rng, cards, count)
         return

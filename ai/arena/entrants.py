@@ -6,11 +6,12 @@ import runpy
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from cardtable.ai.advice import BotError, Budget
-from cardtable.ai.bots import BOTS, DEFAULT_BOT, LEARNED_BOTS, SEARCHING_BOTS, advise, budget_of
+from cardtable.ai.arena import other_install
+from cardtable.ai.bots import BOTS, DEFAULT_BOT, LEARNED_BOTS, SEARCHING_BOTS, advise, budget_of, check_bot
 from cardtable.ai.chooser import MoveChooser
 from cardtable.ai.games import GAME_AIS, learned_ai
 from cardtable.ai.nn.model import Model
@@ -19,7 +20,7 @@ from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.engine.errors import quote
 
-Player = Callable[[Position, int], Move | str]
+Player = Callable[[Position, int], Move | str | other_install.TimedMove]
 """Takes a position and a seed."""
 
 _YARDSTICKS = {"greedy-ismcts": Budget(2000, 1), "openspiel": Budget(100, 10)}
@@ -37,6 +38,9 @@ def player_for(entrant: str, game: str) -> Player:
         found = re.fullmatch(r"(?s)(?:(\w+(?:@\w*)?)=)?(.*)", entrant)
         assert found
         entrant, weights = found[1] or DEFAULT_BOT, Path(found[2])
+    elif entrant.startswith(f"{other_install.__name__}:"):
+        check_bot(bot := entrant.partition(":")[2].replace("choose", DEFAULT_BOT))
+        return partial(other_install.move_of, bot)
     elif ":" in entrant:
         function = _users_function(entrant)
         return lambda position, _: function(position)

@@ -14,7 +14,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 
 import cardtable.ai.openspiel  # noqa: F401
 from cardtable.ai.advice import Budget
-from cardtable.engine import Move, Position, Rules
+from cardtable.engine import Move, Position, Rules, parse_move
 
 _EXPLORATION = 0.8  # as `plain` has it, on returns that span 2
 _seconds_an_iteration: dict[Rules, float] = {}
@@ -40,8 +40,9 @@ def choose(position: Position, budget: Budget, seed: int) -> Move:
         child_selection_policy=ismcts.ChildSelectionPolicy.UCT,
     )
     bot.set_resampler(lambda known, seat: known.resample_from_infostate(seat, rng.uniform))
-    began = time.thread_time()
-    move: Move = state.move_for(bot.step(state))
-    if len(state.legal_actions()) > 1:
-        _seconds_an_iteration[rules] = (time.thread_time() - began) / iterations
-    return move
+    while state.deal.history == position.history:  # a move may take several actions, and each gets the whole budget
+        began, has_a_choice = time.thread_time(), len(state.legal_actions()) > 1
+        state.apply_action(bot.step(state))
+        if has_a_choice:
+            _seconds_an_iteration[rules] = (time.thread_time() - began) / iterations
+    return parse_move(state.deal.history[-1])

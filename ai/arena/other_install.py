@@ -1,34 +1,54 @@
-"""`hard` as another install of cardtable has it, such as an earlier release.
+"""The bots as another install of cardtable has them, such as an earlier release.
 
-Enter `cardtable.ai.arena.other_install:choose`, with that install's Python in CARDTABLE_OTHER_PYTHON. It thinks in
-a process of its own, so the arena does not see its CPU time.
+Enter `cardtable.ai.arena.other_install:expert`, or any other bot's name, with that install's Python in
+CARDTABLE_OTHER_PYTHON. `choose` is `hard`.
 """
 
 import os
 import pickle
 import subprocess
 from functools import cache
+from typing import NamedTuple
 
+from cardtable.ai.advice import BotError
 from cardtable.engine import Position
 
+_VARIABLE = "CARDTABLE_OTHER_PYTHON"
 _PROGRAM = """
-import itertools, pickle, sys
-from cardtable.ai import choose_move
-for seed in itertools.takewhile(lambda _: sys.stdin.buffer.peek(), itertools.count()):
-    print(choose_move(pickle.load(sys.stdin.buffer), "hard", seed=seed), flush=True)
+import pickle, sys, time
+from cardtable.ai.bots import advise
+from cardtable.ai.games import load_models
+from cardtable.ai.search.stop import Stop
+load_models()
+while sys.stdin.buffer.peek():
+    position, bot, seed = pickle.load(sys.stdin.buffer)
+    began = time.process_time()
+    move = advise(position, bot, None, seed, Stop(), stop_early=True, trusted=True).suggestions[0].move
+    print(move, time.process_time() - began, flush=True)
 """
+
+
+class TimedMove(NamedTuple):
+    notation: str
+    seconds: float
+    """Of the other process's CPU."""
 
 
 @cache
 def _process() -> subprocess.Popen[bytes]:
-    command = [os.environ["CARDTABLE_OTHER_PYTHON"], "-I", "-c", _PROGRAM]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    try:
+        command = [os.environ[_VARIABLE], "-I", "-c", _PROGRAM]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    except (KeyError, OSError):
+        raise BotError(f"set {_VARIABLE} to the Python of another install") from None
 
 
-def choose(position: Position) -> str:
+def move_of(bot: str, position: Position, seed: int) -> TimedMove:
     process = _process()
     assert process.stdin
     assert process.stdout
-    pickle.dump(position, process.stdin)
+    pickle.dump((position, bot, seed), process.stdin)
     process.stdin.flush()
-    return process.stdout.readline().decode().strip()
+    if not (answer := process.stdout.readline().decode().split()):
+        raise BotError(f"the install in {_VARIABLE} gave no move")
+    return TimedMove(answer[0], float(answer[1]))

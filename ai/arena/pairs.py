@@ -11,6 +11,7 @@ from functools import partial
 
 from cardtable.ai.advice import BotError
 from cardtable.ai.arena.entrants import player_for
+from cardtable.ai.arena.other_install import TimedMove
 from cardtable.ai.games import GAME_AIS
 from cardtable.engine import EngineError, Match, Rules
 
@@ -77,7 +78,7 @@ def _move(match: Match, seat: int, entrant: str, seed: int) -> float:
         move = player_for(entrant, match.rules.game)(position, seed)
     except (Exception, SystemExit):
         raise BotError(f"{entrant} failed:\n{traceback.format_exc()}") from None
-    seconds = time.process_time() - began
+    move, seconds = move if isinstance(move, TimedMove) else (move, time.process_time() - began)
     try:
         match.play(move)
     except EngineError as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cardtable.ai.advice import Budget
 from cardtable.ai.binoklis.blunders import blunders
+from cardtable.ai.binoklis.description import BinoklisDescription
 from cardtable.ai.binoklis.endgame import Endgame
 from cardtable.ai.binoklis.features import BinoklisFeatures
 from cardtable.ai.binoklis.policies import Greedy, Plain
@@ -55,6 +56,7 @@ BINOKLIS = GameAI(
     lead_scale=150,
     plain=Plain(),
     greedy=Greedy(),
+    description=BinoklisDescription(),
     learned=LearnedAI(
         simulator=BinoklisSimulator(),
         sense=BinoklisSense(),
@@ -82,5 +84,4 @@ BINOKLIS = GameAI(
         },
         model_name=_model_name,
     ),
-    move_numbers=51,
 )

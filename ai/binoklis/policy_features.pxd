@@ -54,6 +54,7 @@ from cardtable.engine.binoklis.cards cimport (
     whole_suit,
     without,
 )
+from cardtable.engine.binoklis.clues cimport known_to_hold
 from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, DRAW, beating
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport EIGHT, MELD_COUNT, family_of, meld_cards, meld_points
@@ -214,9 +215,9 @@ cdef inline int suit_clue(const Deal* deal, int seat, int face) noexcept nogil:
     cdef Faces suit = whole_suit(suit_of(face))
     if (deal.clues[seat].void_suits >> suit_of(face)) & 1:
         return 4 + ((deal.clues[seat].void_suits >> deal.trump) & 1)
-    if once(deal.clues[seat].holds) & beating(deal, face) & suit:
+    if once(known_to_hold(deal, seat)) & beating(deal, face) & suit:
         return 3
-    return clamp(count_in(deal.clues[seat].holds, suit), 2)
+    return clamp(count_in(known_to_hold(deal, seat), suit), 2)
 
 
 cdef inline void put_clues(
@@ -231,7 +232,7 @@ cdef inline void put_clues(
         who = MAX_SEATS - 1 if side_of(standing, seat) == side_of(standing, standing.to_move) else steps - 1
         to_play = deal.trick_size + steps < standing.players
         if face < 0:
-            trumps = 1 + clamp(count_in(deal.clues[seat].holds, whole_suit(deal.trump)), 3)
+            trumps = 1 + clamp(count_in(known_to_hold(deal, seat), whole_suit(deal.trump)), 3)
             one_hot(out, &rows.trumps[who][to_play][0 if (deal.clues[seat].void_suits >> deal.trump) & 1 else trumps])
         else:
             wins = not turn.following or (turn.winning >> face) & 1

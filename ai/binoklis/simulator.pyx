@@ -3,26 +3,16 @@
 from libc.stdint cimport uint64_t
 
 from cardtable.ai.search.simulator cimport Pile, Simulator
-from cardtable.engine.binoklis.cards cimport minus, plus, suit_of, without
-from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, apply, list_moves, may_claim
-from cardtable.engine.binoklis.layout cimport Clues, Deal
+from cardtable.engine.binoklis.cards cimport plus, without
+from cardtable.engine.binoklis.clues cimport apply_with_clues
+from cardtable.engine.binoklis.deal cimport CLAIM, list_moves, may_claim
+from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit
 from cardtable.engine.core cimport Move, Moves, Standing, State, seat_after
 
 cdef enum:
     HORIZON_WITHOUT_STOCK = 24  # no draws add noise, and the value network is poor at several hands' tricks
-
-
-cdef inline void apply_with_clues(Deal* deal, Move move) noexcept nogil:
-    cdef int seat = deal.standing.to_move, led = suit_of(deal.trick[0])
-    cdef Clues* clues = &deal.clues[seat]
-    if move < DECLARE:
-        clues.holds = minus(clues.holds, bit(move))
-        if deal.trick_size and not deal.stock_size and suit_of(move) != led:
-            clues.void_suits |= 1 << led | (suit_of(move) != deal.trump) << deal.trump
-    apply(deal, move)
-    clues.holds = (clues.holds | deal.face_up[seat]) & deal.hands[seat]  # an exchanged nine leaves the hand
 
 
 cdef class BinoklisSimulator(Simulator):
@@ -33,10 +23,7 @@ cdef class BinoklisSimulator(Simulator):
         """A seat draws the same card whoever wins the trick, which is fair since nobody knows the stock's order."""
         cdef Deal* deal = <Deal*>state.standing
         cdef int top = deal.stock_size - 1, seat, steps
-        if deal.standing.players == 2:  # then the features have no use for clues
-            apply(deal, move)
-        else:
-            apply_with_clues(deal, move)
+        apply_with_clues(deal, move)
         if 0 < deal.stock_size <= top:
             seat = deal.standing.to_move
             for steps in range(deal.standing.players):

@@ -15,6 +15,7 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
+from cardtable.ai.description cimport DealCopy
 from cardtable.ai.nn.features cimport History, PointScale
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
@@ -43,7 +44,7 @@ from cardtable.ai.search.constants cimport (
 )
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
-from cardtable.ai.search.simulator cimport Simulator, DealCopy, add_legal_move, read_history
+from cardtable.ai.search.simulator cimport Simulator, add_legal_move, read_history
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.tree cimport Node, Tree, child_key, is_full, resize, slot_for
 from cardtable.ai.search.utility cimport advantage_per_utility, handicap, leading_rival, utility

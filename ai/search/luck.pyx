@@ -8,10 +8,11 @@ for finished deals only.
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from cardtable.ai.description cimport DealCopy
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport SHUFFLES_FOR_LUCK
-from cardtable.ai.search.simulator cimport Pile, Simulator, DealCopy
+from cardtable.ai.search.simulator cimport Pile, Simulator
 from cardtable.engine.core cimport Move, Standing, State, require_game
 from cardtable.engine.rng cimport Rng, shuffle
 

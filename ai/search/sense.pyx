@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy, memset
 
-from cardtable.ai.search.simulator cimport DealCopy
+from cardtable.ai.description cimport DealCopy
 from cardtable.engine.core cimport is_out, side_of
 
 

@@ -7,12 +7,6 @@ from libc.stdint cimport uint8_t, uint64_t
 from cardtable.ai.nn.features cimport History
 from cardtable.engine.core cimport MOST_MOVES_IN_A_DEAL, Move, Moves, Standing, State
 
-cdef enum:
-    LARGEST_DEAL = 128  # in words
-
-cdef struct DealCopy:
-    uint64_t words[LARGEST_DEAL]
-
 cdef struct Pile:
     uint8_t* cards
     int count

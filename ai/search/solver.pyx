@@ -10,12 +10,13 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
+from cardtable.ai.description cimport DealCopy
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport DOUBT, GROWTH, LARGEST_TABLE_BITS, ORDERED_FROM, POSITIONS_BETWEEN_CHECKS
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
-from cardtable.ai.search.simulator cimport Simulator, DealCopy, add_legal_move
+from cardtable.ai.search.simulator cimport Simulator, add_legal_move
 from cardtable.ai.search.stop cimport Stop, read_clock
 from cardtable.ai.search.utility cimport utility
 from cardtable.engine.core cimport (

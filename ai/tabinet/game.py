@@ -8,6 +8,7 @@ from cardtable.ai.advice import Budget
 from cardtable.ai.game import Course, GameAI, LearnedAI
 from cardtable.ai.levels import Ladder
 from cardtable.ai.tabinet.blunders import blunders
+from cardtable.ai.tabinet.description import TabinetDescription
 from cardtable.ai.tabinet.features import TabinetFeatures
 from cardtable.ai.tabinet.policies import Greedy, Plain
 from cardtable.ai.tabinet.reasons import contrasts
@@ -48,6 +49,7 @@ TABINET = GameAI(
     lead_scale=8,
     plain=Plain(),
     greedy=Greedy(),
+    description=TabinetDescription(),
     learned=LearnedAI(
         simulator=TabinetSimulator(),
         sense=TabinetSense(),

@@ -7,13 +7,14 @@ from libc.math cimport expf
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
+from cardtable.ai.description cimport DealCopy
 from cardtable.ai.nn.features cimport Features, HiddenCards, History, side_after
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport VALUE_OUTPUTS, Evaluation, Model
 from cardtable.ai.nn.network cimport Activations
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sampling cimport sample_softmax
-from cardtable.ai.search.simulator cimport Pile, Simulator, DealCopy
+from cardtable.ai.search.simulator cimport Pile, Simulator
 from cardtable.ai.search.utility cimport advantage_per_utility, utility
 from cardtable.ai.training.optimiser cimport Optimiser
 from cardtable.engine.core cimport (

@@ -7,11 +7,24 @@
 #
 # A move is a small number: a face to play, DECLARE + a meld, CLAIM or DRAW. So a set of moves is a bit mask.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
 
-from cardtable.engine.binoklis.cards cimport FACES, Faces, once, plus, points, suit_of, whole_suit, without
+from cardtable.engine.binoklis.cards cimport (
+    FACES,
+    NINE,
+    PACK_SIZE,
+    Faces,
+    once,
+    plus,
+    points,
+    rank_of,
+    suit_of,
+    whole_suit,
+    without,
+)
 from cardtable.engine.binoklis.layout cimport Deal
-from cardtable.engine.binoklis.melds cimport MELD_COUNT, declare, legal_melds
+from cardtable.engine.binoklis.melds cimport MELD_COUNT, NINE_POINTS, TRUE_MELDS, declare, legal_melds
 from cardtable.engine.bits cimport bit, lowest
 from cardtable.engine.core cimport (
     CLAIMED,
@@ -32,6 +45,34 @@ cdef enum:
     CLAIM = DECLARE + MELD_COUNT
     DRAW = CLAIM + 1
     LAST_TRICK_POINTS = 10
+
+
+cdef inline void deal_cards(Deal* deal, const uint8_t* deck) noexcept nogil:
+    """Begins a deal from its standing and options, and clears all the rest."""
+    cdef Standing* standing = &deal.standing
+    cdef int seat = standing.dealer, dealt = 0, i
+    memset(deal.hands, 0, sizeof(Deal) - (<char*>deal.hands - <char*>deal))
+    for _ in range(standing.players):
+        seat = seat_after(standing, seat)
+        for _ in range(deal.options.hand_size):
+            deal.hands[seat] = plus(deal.hands[seat], bit(deck[dealt]))
+            dealt += 1
+    cdef int turned = deck[min(dealt, PACK_SIZE - 1)]
+    deal.trump = suit_of(turned)
+    if deal.options.leads_to_beat not in (0, ~<Faces>0):
+        deal.options.leads_to_beat = whole_suit(deal.trump)
+    deal.stock_size = PACK_SIZE - dealt
+    deal.stock[0] = turned
+    for i in range(1, deal.stock_size):
+        deal.stock[i] = deck[PACK_SIZE - i]
+    deal.tricks_left = PACK_SIZE // standing.players
+    if not deal.stock_size:
+        deal.opening_melds, deal.declarable = True, TRUE_MELDS
+        deal.clues[standing.dealer].known = bit(turned)
+    if rank_of(turned) == NINE:
+        standing.scores[side_of(standing, standing.dealer)] += NINE_POINTS
+        standing.totals[side_of(standing, standing.dealer)] += NINE_POINTS
+    standing.to_move = seat_after(standing, standing.dealer)
 
 
 cdef inline Faces beating(const Deal* deal, int face) noexcept nogil:

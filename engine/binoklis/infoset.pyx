@@ -5,7 +5,6 @@ thousands of tries. So the deals that fit are counted, and each card goes to a s
 in proportion to the number of ways to finish from there.
 """
 
-from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from cardtable.engine.binoklis.cards cimport PACK_SIZE, Faces, once, plus, points
@@ -44,8 +43,9 @@ cdef void load(Deal* deal, position) except *:
         add_to_trick(deal, seat % players, face_of(card))
     for seat, face_up in enumerate(position.face_up):
         deal.face_up[seat] = set_of([up.card for up in face_up])
-        deal.hands[seat] = plus(deal.face_up[seat], set_of(position.known_cards[seat]))
-        deal.clues[seat].holds = deal.hands[seat]
+        deal.clues[seat].known = set_of(position.known_cards[seat])
+        deal.hands[seat] = plus(deal.face_up[seat], deal.clues[seat].known)
+        deal.clues[seat].ruled_out = once(set_of(position.ruled_out[seat])) if position.ruled_out else 0
         deal.clues[seat].void_suits = sum({1 << SUITS.index(suit) for suit in position.void_suits[seat]})
         for up in face_up:
             face = face_of(up.card)
@@ -64,10 +64,6 @@ cdef void load(Deal* deal, position) except *:
 cdef class BinoklisInfoSet(InfoSet):
     cdef Deal known  # the deal, less the unseen cards
     cdef Deal* dealt
-    cdef uint8_t cards[PACK_SIZE]
-    cdef int count
-    cdef uint8_t holders[PACK_SIZE]  # the seat of each unseen card in a hand
-    cdef int held
     # The other seats. With fewer than three, the spare entries lack nothing.
     cdef int seats[OTHERS]
     cdef int lacking[OTHERS]
@@ -82,15 +78,15 @@ cdef class BinoklisInfoSet(InfoSet):
         cdef BinoklisState state = BinoklisState.__new__(BinoklisState)
         self.state, self.dealt, self.common = state, &state.deal, &self.known.standing
         load(&self.known, position)
-        self.count = len(unseen)
+        self.unseen.count = len(unseen)
         for i, card in enumerate(unseen):
-            self.cards[i] = face_of(card)
+            self.unseen.cards[i] = face_of(card)
         for i, seat in enumerate([seat for seat in range(position.players) if seat != position.seat]):
             self.seats[i] = seat
             self.lacking[i] = position.hand_sizes[seat] - len(position.face_up[seat]) - len(position.known_cards[seat])
             for _ in range(self.lacking[i]):
-                self.holders[self.held] = seat
-                self.held += 1
+                self.unseen.holders[self.unseen.held] = seat
+                self.unseen.held += 1
             self.barred[i] = once(set_of(cards_not_held(position, seat)))
             self.constrained |= self.barred[i] != 0
         if self.constrained:
@@ -101,22 +97,18 @@ cdef class BinoklisInfoSet(InfoSet):
         memory.trump_card, memory.last_trick_side = face_of(position.trump_card), NOBODY
         for side, pile in enumerate(position.piles):
             memory.piles[side] = set_of(pile)
-        for seat in range(position.players):
-            memory.known[seat] = set_of(position.known_cards[seat])
-            memory.void_suits[seat] = self.known.clues[seat].void_suits
-            memory.ruled_out[seat] = once(set_of(position.ruled_out[seat])) if position.ruled_out else 0
 
     cdef inline double ways_after(self, int i, int other, int a, int b) noexcept nogil:
         """The ways to deal cards[i:] that give cards[i] to seats[other]."""
-        cdef int lacks = a if other == 0 else b if other == 1 else self.count - i - a - b
-        if lacks <= 0 or (self.barred[other] >> self.cards[i]) & 1:
+        cdef int lacks = a if other == 0 else b if other == 1 else self.unseen.count - i - a - b
+        if lacks <= 0 or (self.barred[other] >> self.unseen.cards[i]) & 1:
             return 0
         return self.ways[i + 1][a - (other == 0)][b - (other == 1)]
 
     cdef double count_ways(self) noexcept nogil:
         cdef int i, a, b, other
-        self.ways[self.count][0][0] = 1
-        for i in range(self.count - 1, -1, -1):
+        self.ways[self.unseen.count][0][0] = 1
+        for i in range(self.unseen.count - 1, -1, -1):
             for a in range(self.lacking[0] + 1):
                 for b in range(self.lacking[1] + 1):
                     for other in range(OTHERS):
@@ -129,7 +121,7 @@ cdef class BinoklisInfoSet(InfoSet):
     cdef void deal_by_counting(self, Rng* rng) noexcept nogil:
         cdef int a = self.lacking[0], b = self.lacking[1], i, other, chosen = 0
         cdef double left, ways
-        for i in range(self.count):
+        for i in range(self.unseen.count):
             left = fraction(rng) * self.ways[i][a][b]
             for other in range(OTHERS):
                 ways = self.ways_after(i, other, a, b)
@@ -137,7 +129,7 @@ cdef class BinoklisInfoSet(InfoSet):
                 if ways > 0 and left >= 0:
                     chosen = other
                 left -= ways
-            self.give(self.seats[chosen], self.cards[i])
+            self.give(self.seats[chosen], self.unseen.cards[i])
             a -= chosen == 0
             b -= chosen == 1
 
@@ -147,7 +139,7 @@ cdef class BinoklisInfoSet(InfoSet):
         if self.constrained:
             self.deal_by_counting(rng)
             return
-        shuffle_unseen(rng, &self.belief, self.cards, self.count, self.holders, self.held)
-        for i in range(self.held):
-            self.give(self.holders[i], self.cards[i])
-        memcpy(&self.dealt.stock[1], &self.cards[self.held], self.count - self.held)
+        shuffle_unseen(rng, &self.belief, &self.unseen)
+        for i in range(self.unseen.held):
+            self.give(self.unseen.holders[i], self.unseen.cards[i])
+        memcpy(&self.dealt.stock[1], &self.unseen.cards[self.unseen.held], self.unseen.count - self.unseen.held)

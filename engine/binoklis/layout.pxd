@@ -15,11 +15,13 @@ cdef struct Options:
     uint8_t barring[8]
     uint8_t declare_before_draw
     uint8_t round_up_from
+    uint8_t hand_size
 
-# What everyone knows of a seat's hand. The rules never read this. The learned bots keep it up as they search.
+# What everyone knows of a seat's hand. The rules never read this, and clues.pxd keeps it up.
 cdef struct Clues:
-    Cards holds
+    Cards known  # in the concealed hand
     int void_suits  # as bits
+    Faces ruled_out  # by failing to beat a trick
 
 cdef struct Deal:
     Standing standing

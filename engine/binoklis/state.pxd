@@ -1,16 +1,13 @@
-from cardtable.engine.binoklis.cards cimport Cards, Faces
+from cardtable.engine.binoklis.cards cimport Cards
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.core cimport MAX_SEATS, State
 
-# What everyone at the table has seen, beyond what the rules need.
+# What everyone at the table has seen, beyond what the deal keeps.
 cdef struct Memory:
     int trump_card
     bint nine_turned
     int last_trick_side
     Cards piles[MAX_SEATS]  # by side
-    Cards known[MAX_SEATS]  # in the concealed hand
-    int void_suits[MAX_SEATS]  # as bits
-    Faces ruled_out[MAX_SEATS]  # by failing to beat a trick
 
 
 cdef class BinoklisState(State):

@@ -1,25 +1,17 @@
 """A deal of Binoklis behind the contract, with its events and each seat's position."""
 
+from libc.stdint cimport uint8_t
+
 from cardtable.engine.binoklis cimport deal as rules_of_play
-from cardtable.engine.binoklis.cards cimport (
-    NINE,
-    PACK_SIZE,
-    Faces,
-    minus,
-    once,
-    plus,
-    rank_of,
-    suit_of,
-    whole_suit,
-)
+from cardtable.engine.binoklis.cards cimport NINE, PACK_SIZE, Faces, minus, once, plus, rank_of
+from cardtable.engine.binoklis.clues cimport apply_with_clues
 from cardtable.engine.binoklis.deal cimport (
     CLAIM,
     DECLARE,
     DRAW,
     LAST_TRICK_POINTS,
-    beating,
+    deal_cards,
     legal_moves,
-    must_beat,
     rounded,
     take_from_hand,
 )
@@ -80,30 +72,16 @@ cdef class BinoklisState(State):
         self.standing.to_move = NOBODY
 
     def __init__(self, rules, players, start):
-        cdef Deal* deal = &self.deal
+        cdef uint8_t deck[PACK_SIZE]
         self.rules, self.start = rules, start
         seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
-        cdef int dealer = self.standing.dealer, seat = dealer, each = rules.hand_size, dealt = each * players
-        for first in range(0, dealt, each):
-            seat = seat_after(self.standing, seat)
-            deal.hands[seat] = set_of(start.deck[first:first + each])
-        cdef int turned = face_of(start.deck[min(dealt, PACK_SIZE - 1)])
-        set_rules(deal, rules, turned)
-        deal.stock_size = PACK_SIZE - dealt
-        deal.stock[0] = turned
-        for i in range(1, deal.stock_size):
-            deal.stock[i] = face_of(start.deck[PACK_SIZE - i])
-        deal.tricks_left = PACK_SIZE // players
-        self.memory.trump_card = turned
+        for i in range(PACK_SIZE):
+            deck[i] = face_of(start.deck[i])
+        set_rules(&self.deal, rules, deck[0])
+        deal_cards(&self.deal, deck)
+        self.memory.trump_card = self.deal.stock[0]
+        self.memory.nine_turned = rank_of(self.deal.stock[0]) == NINE
         self.memory.last_trick_side = NOBODY
-        if not deal.stock_size:
-            deal.opening_melds, deal.declarable = True, TRUE_MELDS
-            self.memory.known[dealer] = bit(turned)
-        self.memory.nine_turned = rank_of(turned) == NINE
-        if self.memory.nine_turned:
-            self.standing.scores[side_of(self.standing, dealer)] += NINE_POINTS
-            self.standing.totals[side_of(self.standing, dealer)] += NINE_POINTS
-        self.standing.to_move = seat_after(self.standing, dealer)
 
     cdef void list_moves(self, Moves* moves) noexcept nogil:
         rules_of_play.list_moves(&self.deal, moves)
@@ -112,7 +90,7 @@ cdef class BinoklisState(State):
         return move <= DRAW and (legal_moves(&self.deal) >> move) & 1
 
     cdef void apply(self, Move move) noexcept nogil:
-        rules_of_play.apply(&self.deal, move)
+        apply_with_clues(&self.deal, move)
 
     cdef list perform(self, Move move):
         cdef Deal before = self.deal
@@ -126,31 +104,18 @@ cdef class BinoklisState(State):
     cdef list melded(self, Deal* before, int meld):
         cdef int seat = before.standing.to_move
         cdef Cards laid = minus(self.deal.face_up[seat], before.face_up[seat])
-        self.memory.known[seat] = minus(self.memory.known[seat], laid)
         events = [Melded(seat, MELDS[meld], names(meld_cards(before, meld)), names(laid), meld_points(before, meld))]
         if self.deal.stock[0] != before.stock[0]:
             self.memory.trump_card = self.deal.stock[0]
-            self.memory.known[seat] = plus(self.memory.known[seat], bit(before.stock[0]))
             events.append(NineExchanged(seat, NAMES[self.deal.stock[0]], NAMES[before.stock[0]]))
         return events
 
     cdef list played(self, Deal* before, int face):
-        cdef Memory* memory = &self.memory
-        cdef int seat = before.standing.to_move, led = suit_of(self.deal.trick[0])
-        if before.face_up[seat] & bit(face):
-            before.face_up[seat] = minus(before.face_up[seat], bit(face))
-        else:
-            memory.known[seat] = minus(memory.known[seat], bit(face))
-        if not before.stock_size and suit_of(face) != led:
-            memory.void_suits[seat] |= 1 << led | (0 if suit_of(face) == before.trump else 1 << before.trump)
-        cdef Faces better = beating(before, before.winning_face)
-        if not before.stock_size and before.trick_size and must_beat(before) and not better & bit(face):
-            memory.ruled_out[seat] |= better & whole_suit(suit_of(face))
-
+        cdef int seat = before.standing.to_move
+        before.face_up[seat] = minus(before.face_up[seat], bit(face))
         cdef list events = [] if self.deal.trick_size else self.trick_ended(before)
         for seat in range(self.standing.players):
             if before.face_up[seat] and not self.deal.face_up[seat]:
-                memory.known[seat] = plus(memory.known[seat], before.face_up[seat])
                 events.append(MeldsPickedUp(seat, names(before.face_up[seat])))
         return events
 
@@ -170,8 +135,6 @@ cdef class BinoklisState(State):
         for i in range(before.stock_size - 1, deal.stock_size - 1, -1):
             card = (NAMES[deal.stock[i]],)
             events.append(CardsDealt(seat, 1, card, () if i else card))
-            if i == 0:
-                self.memory.known[seat] = plus(self.memory.known[seat], bit(deal.stock[0]))
             seat = seat_after(self.standing, seat)
         return events
 
@@ -195,7 +158,7 @@ cdef class BinoklisState(State):
         for _ in range(self.standing.players):
             seat = seat_after(self.standing, seat)
             hand = names(self.deal.hands[seat])
-            events.append(CardsDealt(seat, len(hand), hand, names(self.memory.known[seat])))
+            events.append(CardsDealt(seat, len(hand), hand, names(self.deal.clues[seat].known)))
         return [*events, TrumpTurned(NAMES[turned], NINE_POINTS * self.memory.nine_turned)]
 
     def score_items(self, int side):
@@ -239,17 +202,17 @@ cdef class BinoklisState(State):
             hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
             stock_size=deal.stock_size,
             piles=tuple([names(memory.piles[s]) for s in range(self.standing.sides)]),
-            known_cards=tuple([names(memory.known[s]) for s in range(players)]),
+            known_cards=tuple([names(deal.clues[s].known) for s in range(players)]),
             trump_card=NAMES[memory.trump_card],
             trick=tuple([NAMES[deal.trick[i]] for i in range(deal.trick_size)]),
             face_up=tuple([self.face_up_cards(s) for s in range(players)]),
             void_suits=tuple([
-                tuple([SUITS[i] for i in range(4) if (memory.void_suits[s] >> i) & 1]) for s in range(players)
+                tuple([SUITS[i] for i in range(4) if (deal.clues[s].void_suits >> i) & 1]) for s in range(players)
             ]),
             may_declare=deal.declarable & TRUE_MELDS != 0,
             may_show_nine=deal.declarable >> TRUMP_NINE != 0,
             must_draw=deal.must_draw,
-            ruled_out=tuple([names(memory.ruled_out[s]) for s in range(players)]) if deal.options.leads_to_beat else (),
+            ruled_out=tuple([names(deal.clues[s].ruled_out) for s in range(players) if deal.options.leads_to_beat]),
         ))
 
     def hidden_cards(self):

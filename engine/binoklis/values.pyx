@@ -59,6 +59,7 @@ cdef void set_rules(Deal* deal, rules, int trump_card) except *:
     if rules.must_beat != "never":
         deal.options.leads_to_beat = ~<Faces>0 if rules.must_beat == "always" else whole_suit(deal.trump)
     deal.options.round_up_from = rules.round_up_from
+    deal.options.hand_size = rules.hand_size
     set_barring(deal)
 
 

@@ -1,13 +1,13 @@
 # Which sets of table cards a played card can take.
 #
 # A group is a set that adds up to the played value; a capture is a union of disjoint groups.
-# A big table has too many captures to list, so there are three separate jobs: finding one good
-# capture, listing captures up to a cap, and checking a given one.
+# A big table has too many captures to list, so there are four separate jobs: finding one good
+# capture, listing captures up to a cap, checking a given one, and checking a part of one.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from cardtable.engine.bits cimport bit, highest, lowest
+from cardtable.engine.bits cimport bit, highest, lowest, nibble_counts, size
 from cardtable.engine.core cimport MAX_MOVES
 from cardtable.engine.tabinet.cards cimport (
     ACE_EXTRA,
@@ -219,3 +219,58 @@ cdef inline bint is_capture(Cards cards, int value) noexcept nogil:
             return False
         counts += one(ACE_HIGH) - one(1)
         total += ACE_EXTRA
+
+
+# Building one a card at a time, on counts too.
+
+cdef struct Completion:
+    int value
+    uint64_t dead_ends[DEAD_ENDS][2]  # counts of cards picked and spare; a lossy hash table
+
+
+cdef inline uint64_t value_counts(Cards cards) noexcept nogil:
+    cdef uint64_t ranks = nibble_counts(cards)
+    return (ranks & (one(10) - 1)) << 4 | ranks >> 40 << 48
+
+
+cdef inline bint completes(Completion* search, uint64_t picked, uint64_t spare, int need, int largest) noexcept nogil:
+    """Whether a group that lacks `need` can be filled, with values up to `largest`, and then each picked card's."""
+    cdef uint64_t* dead_end
+    cdef int value
+    if need:
+        for value in range(min(need, largest), 0, -1):
+            # A picked card can always change places with a spare one of its value.
+            if has(picked, value):
+                if completes(search, picked - one(value), spare, need - value, value):
+                    return True
+            elif has(spare, value) and completes(search, picked, spare - one(value), need - value, value):
+                return True
+        return False
+    if not picked:
+        return True
+    dead_end = search.dead_ends[((picked * 0x9E3779B97F4A7C15ULL + spare) * 0x9E3779B97F4A7C15ULL >> 32) % DEAD_ENDS]
+    if dead_end[0] == picked and dead_end[1] == spare:
+        return False
+    value = highest(picked) >> 2
+    if completes(search, picked - one(value), spare, search.value - value, search.value):
+        return True
+    dead_end[0], dead_end[1] = picked, spare
+    return False
+
+
+cdef inline bint is_part_of_a_capture(Cards picked, Cards table, int value) noexcept nogil:
+    """Whether some capture from the table has all of `picked`, which must be on it."""
+    cdef Completion search
+    cdef Cards spare = table & ~picked & worth_at_most(value)
+    cdef uint64_t high_ace = one(ACE_HIGH) - one(1), counts
+    cdef int picked_high, spare_high
+    if picked & ~worth_at_most(value):
+        return False
+    search.value = value
+    memset(search.dead_ends, 0, sizeof(search.dead_ends))
+    for picked_high in range(1 + size(picked & ACES) * (value >= ACE_HIGH)):
+        for spare_high in range(1 + size(spare & ACES) * (value >= ACE_HIGH)):
+            counts = value_counts(picked) + picked_high * high_ace
+            if completes(&search, counts, value_counts(spare) + spare_high * high_ace, 0, 0):
+                return True
+    return False

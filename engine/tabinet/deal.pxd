@@ -8,6 +8,7 @@
 #           refuse    the card     the cards it captures
 
 from libc.stdint cimport uint8_t
+from libc.string cimport memcpy, memset
 
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport (
@@ -24,6 +25,7 @@ from cardtable.engine.core cimport (
     finish,
     is_out,
     put_out,
+    seat_after,
     side_of,
 )
 from cardtable.engine.tabinet.captures cimport able_to_capture, among, is_capture, list_captures, sweep
@@ -45,6 +47,7 @@ cdef struct Options:
     uint8_t most_cards
     uint8_t leftovers_to_dealer
     uint8_t forced_leftovers
+    uint8_t refusals
 
 # What a seat's play has given away since it was last dealt cards: those that would have done better than a card that
 # it played. The rules never read this. The learned bots keep it up as they search.
@@ -55,9 +58,11 @@ cdef struct Clues:
 cdef struct Deal:
     Standing standing
     Options options
+    int scoreless_deals
     Cards hands[MAX_SEATS]
     Cards piles[MAX_SEATS]  # by side
     Cards table
+    Cards refused  # everyone saw these go under the stock, and so knows where each of them is
     Clues clues[MAX_SEATS]
     int cards_in_hands
     int last_capturer  # a side, or NOBODY
@@ -66,7 +71,6 @@ cdef struct Deal:
     int most_cards_side  # NOBODY until the points for cards are given
     bint leftovers_unclaimed  # the deal has ended, and they went to nobody
     int refusals_left
-    int scoreless_deals
     int seats_dealt_in
     uint8_t next_seat[MAX_SEATS]  # passes over the seats that were not dealt in
     # The stock is stock[top:end]. Before the first play, the table is the four cards above it.
@@ -122,11 +126,32 @@ cdef inline void deal_hands(Deal* deal) noexcept nogil:
     deal.cards_in_hands = each * deal.seats_dealt_in
 
 
+cdef inline void deal_cards(Deal* deal, const uint8_t* deck) noexcept nogil:
+    """Begins a deal from its standing, options and scoreless deals, and clears all the rest."""
+    memset(deal.hands, 0, sizeof(Deal) - (<char*>deal.hands - <char*>deal))
+    memcpy(deal.stock, deck, PACK_SIZE)
+    deal.end = PACK_SIZE
+    deal.last_capturer = deal.most_cards_side = NOBODY
+    deal.refusals_left = deal.options.refusals
+    deal_in(deal, deal.standing.out)
+    deal_hands(deal)
+    deal.table = draw(deal, TABLE_SIZE)
+    deal.standing.to_move = deal.next_seat[deal.standing.dealer]
+
+
+cdef inline int next_dealer(const Standing* standing) noexcept nogil:
+    cdef int seat = seat_after(standing, standing.dealer)
+    while is_out(standing, side_of(standing, seat)):
+        seat = seat_after(standing, seat)
+    return seat
+
+
 cdef inline void refuse(Deal* deal) noexcept nogil:
     cdef int i
     for i in range(TABLE_SIZE):
         deal.stock[deal.end + i] = deal.stock[deal.top - TABLE_SIZE + i]
     deal.end += TABLE_SIZE
+    deal.refused |= deal.table
     deal.table = draw(deal, TABLE_SIZE)
     deal.refusals_left -= 1
 

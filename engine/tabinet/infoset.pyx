@@ -1,6 +1,5 @@
 """Deals out the cards that a Tabinet position has not seen."""
 
-from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
 from cardtable.engine.bits cimport bit
@@ -20,10 +19,6 @@ from cardtable.engine.tabinet.position import check_position, unseen_in
 cdef class TabinetInfoSet(InfoSet):
     cdef Deal known  # the deal, less the unseen cards
     cdef Deal* dealt
-    cdef uint8_t cards[PACK_SIZE]
-    cdef int count
-    cdef uint8_t holders[PACK_SIZE]  # the seat of each unseen card in a hand
-    cdef int held
 
     def __cinit__(self, position, bint trusted=False):
         cdef Deal* known = &self.known
@@ -40,8 +35,8 @@ cdef class TabinetInfoSet(InfoSet):
             known.hands[seat] = set_of(cards)
             known.cards_in_hands += held
             for _ in range(held - len(cards)):
-                self.holders[self.held] = seat
-                self.held += 1
+                self.unseen.holders[self.unseen.held] = seat
+                self.unseen.held += 1
         for side, tablas in enumerate(position.tablas):
             known.piles[side] = set_of(position.piles[side])
             total = position.scores[side] + points(known, known.piles[side]) + tablas
@@ -53,6 +48,7 @@ cdef class TabinetInfoSet(InfoSet):
             if tablas:
                 known.tabla_side, known.tablas[side] = side, tablas
         known.table = set_of(position.table)
+        known.refused = set_of(sum(position.known_cards, position.stock_bottom))
         known.last_capturer = NOBODY if position.last_capturer is None else position.last_capturer
         known.most_cards_side = NOBODY
         known.refusals_left = position.refusals_left
@@ -65,19 +61,18 @@ cdef class TabinetInfoSet(InfoSet):
                 known.stock[i] = CARD_ORDER[card]
         for i, card in enumerate(position.stock_bottom, known.end - len(position.stock_bottom)):
             known.stock[i] = CARD_ORDER[card]
-        self.count = len(unseen)
+        self.unseen.count = len(unseen)
         for i, card in enumerate(unseen):
-            self.cards[i] = CARD_ORDER[card]
+            self.unseen.cards[i] = CARD_ORDER[card]
 
     cdef void remember(self, State state, position) except *:
-        (<TabinetState>state).refused = set_of(sum(position.known_cards, position.stock_bottom))
         state.start = replace(state.start, out=position.dealt_out)
 
     cdef void determinize(self, Rng* rng) noexcept nogil:
         cdef Deal* dealt = self.dealt
         cdef int i
         dealt[0] = self.known
-        shuffle_unseen(rng, &self.belief, self.cards, self.count, self.holders, self.held)
-        for i in range(self.held):
-            dealt.hands[self.holders[i]] |= bit(self.cards[i])
-        memcpy(&dealt.stock[dealt.top], &self.cards[self.held], self.count - self.held)
+        shuffle_unseen(rng, &self.belief, &self.unseen)
+        for i in range(self.unseen.held):
+            dealt.hands[self.unseen.holders[i]] |= bit(self.unseen.cards[i])
+        memcpy(&dealt.stock[dealt.top], &self.unseen.cards[self.unseen.held], self.unseen.count - self.unseen.held)

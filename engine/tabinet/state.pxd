@@ -5,8 +5,6 @@ from cardtable.engine.tabinet.deal cimport Deal
 
 cdef class TabinetState(State):
     cdef Deal deal
-    # Everyone saw these go under the stock, and so knows where each of them is.
-    cdef Cards refused
 
     cdef list hands_dealt(self)
 

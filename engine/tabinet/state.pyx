@@ -1,9 +1,10 @@
 """A deal of Tabinet behind the contract, with its events and each seat's position."""
 
 from libc.limits cimport INT_MAX
+from libc.stdint cimport uint8_t
 
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, is_out, seat_after, seat_players, side_of
+from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, is_out, seat_players, side_of
 from cardtable.engine.tabinet cimport deal as rules_of_play
 from cardtable.engine.tabinet.cards cimport PACK_SIZE
 from cardtable.engine.tabinet.deal cimport (
@@ -11,9 +12,7 @@ from cardtable.engine.tabinet.deal cimport (
     TABLE_SIZE,
     capture_of,
     card_of,
-    deal_hands,
-    deal_in,
-    draw,
+    deal_cards,
     end_deal,
     leftovers_side,
     play_of,
@@ -62,6 +61,7 @@ cdef void set_rules(Deal* deal, rules) except *:
     deal.options.most_cards = rules.most_cards
     deal.options.leftovers_to_dealer = rules.leftovers_to_dealer
     deal.options.forced_leftovers = rules.forced_leftovers
+    deal.options.refusals = rules.refusals
 
 
 cdef tuple cause_of_burn(const Deal* deal, int side, Cards left):
@@ -99,20 +99,14 @@ cdef class TabinetState(State):
         self.standing.to_move = NOBODY
 
     def __init__(self, rules, players, start):
-        cdef Deal* deal = &self.deal
+        cdef uint8_t deck[PACK_SIZE]
         self.rules, self.start = rules, start
         seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
         for i in range(PACK_SIZE):
-            deal.stock[i] = CARD_ORDER[start.deck[i]]
-        deal.end = PACK_SIZE
-        deal.last_capturer = deal.most_cards_side = NOBODY
-        deal.refusals_left = rules.refusals
-        set_rules(deal, rules)
-        deal.scoreless_deals = start.scoreless_deals
-        deal_in(deal, self.standing.out)
-        deal_hands(deal)
-        deal.table = draw(deal, TABLE_SIZE)
-        self.standing.to_move = deal.next_seat[self.standing.dealer]
+            deck[i] = CARD_ORDER[start.deck[i]]
+        set_rules(&self.deal, rules)
+        self.deal.scoreless_deals = start.scoreless_deals
+        deal_cards(&self.deal, deck)
 
     cdef void list_moves(self, Moves* moves) noexcept nogil:
         rules_of_play.list_moves(&self.deal, moves)
@@ -129,7 +123,6 @@ cdef class TabinetState(State):
         cdef int side = side_of(self.standing, before.standing.to_move)
         self.apply(move)
         if move == refusal():
-            self.refused |= before.table
             laid = stock_cards(deal, before.top, deal.top)
             return [TableDealt(laid, stock_cards(deal, before.end, deal.end))]
 
@@ -158,11 +151,11 @@ cdef class TabinetState(State):
         for _ in range(self.deal.seats_dealt_in):
             seat = self.deal.next_seat[seat]
             hand = self.deal.hands[seat]
-            events.append(CardsDealt(seat, size(hand), names(hand), names(hand & self.refused)))
+            events.append(CardsDealt(seat, size(hand), names(hand), names(hand & self.deal.refused)))
         return events
 
     cdef void copy_deal(self, State twin) except *:
-        (<TabinetState>twin).deal, (<TabinetState>twin).refused = self.deal, self.refused
+        (<TabinetState>twin).deal = self.deal
 
     def burn_ahead(self, int side):
         """The burn that the end of the deal will bring the side unless something changes, or None."""
@@ -182,10 +175,7 @@ cdef class TabinetState(State):
         return Burn(*cause_of_burn(&ended, side, self.deal.table), later=True)
 
     def next_dealer(self):
-        cdef int seat = seat_after(self.standing, self.standing.dealer)
-        while is_out(self.standing, side_of(self.standing, seat)):
-            seat = seat_after(self.standing, seat)
-        return seat
+        return rules_of_play.next_dealer(self.standing)
 
     def opening_events(self):
         laid = stock_cards(&self.deal, self.deal.top - TABLE_SIZE, self.deal.top)
@@ -209,7 +199,7 @@ cdef class TabinetState(State):
             hand_sizes=tuple([size(deal.hands[s]) for s in range(players)]),
             stock_size=deal.end - deal.top,
             piles=tuple([names(deal.piles[s]) for s in range(sides)]),
-            known_cards=tuple([names(deal.hands[s] & self.refused) for s in range(players)]),
+            known_cards=tuple([names(deal.hands[s] & deal.refused) for s in range(players)]),
             table=names(deal.table),
             tablas=tuple([deal.tablas[s] for s in range(sides)]),
             last_capturer=None if deal.last_capturer == NOBODY else deal.last_capturer,

@@ -38,6 +38,9 @@ def test_a_resampled_state_looks_the_same_to_its_seat_and_hides_other_cards(pysp
         if (seat := state.current_player()) >= 0:
             other = state.resample_from_infostate(seat, rng.random)
             assert other.information_state_string(seat) == state.information_state_string(seat)
+            assert other.information_state_tensor(seat) == state.information_state_tensor(seat)
+            watching = state.resample_from_infostate(1 - seat, rng.random)
+            assert watching.information_state_tensor(1 - seat) == state.information_state_tensor(1 - seat)
             assert other.legal_actions() == state.legal_actions()
             varied += str(other) != str(state)
         state.apply_action(rng.choice(state.legal_actions()))
@@ -65,3 +68,25 @@ def test_the_public_observer_shows_no_hand(pyspiel, game):
     )
     assert public.string_from(state, 1) == public.string_from(other, 1) == public.string_from(state, 0)
     assert private.string_from(state, 1) != private.string_from(other, 1)
+
+    def tensor(observer, of):
+        observer.set_from(of, 1)
+        return observer.tensor.tolist()
+
+    assert tensor(public, state) == tensor(public, other) and tensor(private, state) != tensor(private, other)
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("kind", ["INFORMATION_STATE", "OBSERVATION"])
+def test_its_rl_environment_plays_whole_episodes(pyspiel, game, kind):
+    from open_spiel.python import rl_environment
+
+    env = rl_environment.Environment(f"cardtable_{game}", observation_type=rl_environment.ObservationType[kind])
+    env.seed(1)
+    step, rng, seen = env.reset(), random.Random(1), set()
+    while not step.last():
+        seat = step.observations["current_player"]
+        seen.add(tuple(tensor := step.observations["info_state"][seat]))
+        assert (len(tensor),) == env.observation_spec()["info_state"]
+        step = env.step([rng.choice(step.observations["legal_actions"][seat])])
+    assert len(seen) >= 48 and sum(step.rewards) == 0

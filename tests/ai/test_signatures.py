@@ -8,7 +8,7 @@ from cardtable.tools.bench.signatures import SIGNED, signature
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587"},
     "medium": {"binoklis": "d2fffb95", "tabinet": "09e28cd6"},
-    "hard": {"binoklis": "2f646b21", "tabinet": "1fbbcb0f"},
+    "hard": {"binoklis": "e2be445a", "tabinet": "1fbbcb0f"},
     "a review": {"binoklis": "463a8cdd", "tabinet": "b6d25a20"},
 }
 

@@ -1,6 +1,7 @@
 import pytest
 
 from cardtable.ai import BotError, choose_move
+from cardtable.ai.env import Env
 from cardtable.engine import Match
 from tests.high_card import PACK, HighCardRules
 from tests.high_card.game import register
@@ -31,3 +32,11 @@ def test_plain_saves_its_high_card_when_the_low_one_wins_the_trick():
 def test_a_level_that_needs_training_says_so():
     with pytest.raises(BotError, match="high_card has no learned bots"):
         choose_move(Match(HighCardRules()).position(0), "hard")
+
+
+def test_its_description_is_enough_for_an_environment():
+    env = Env(HighCardRules(target=1), 4, seed=1)
+    step = env.reset()
+    assert (step.masks == step.observations[:, env.spaces.blocks["hand"].where]).all()
+    step = env.step(env.step(step.masks.argmax(axis=1)).masks.argmax(axis=1))
+    assert step.dones.all() and (step.rewards == 2 * step.points - 1).all()

@@ -38,4 +38,4 @@ def register(monkeypatch):
         could_start=lambda rules, start: max(start.scores) < rules.target,
     )
     monkeypatch.setitem(GAMES, HighCardRules.game, game)
-    monkeypatch.setitem(GAME_AIS, HighCardRules.game, GameAI(lead_scale=1))
+    monkeypatch.setitem(GAME_AIS, HighCardRules.game, GameAI(lead_scale=1, description=module.HighCardDescription()))

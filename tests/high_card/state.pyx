@@ -1,7 +1,9 @@
-"""The compiled half of High Card. A card is its place in the pack, and a move is a card."""
+"""The compiled half of High Card, with its description. A card is its place in the pack, and a move is a card."""
 
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
 
+from cardtable.ai.description cimport Description, Layout, Picks, place
 from cardtable.engine.bits cimport bit, highest, lowest, size
 from cardtable.engine.core cimport (
     HIGHEST_SCORE,
@@ -20,6 +22,7 @@ from cardtable.engine.core cimport (
 )
 from cardtable.engine.rng cimport Rng, shuffle
 
+from cardtable.ai.description import Place
 from cardtable.engine import CardsDealt
 from tests.high_card import PACK, HighCardPosition, check_position
 
@@ -111,15 +114,15 @@ cdef class HighCardState(State):
 cdef class HighCardInfoSet(InfoSet):
     cdef Deal known
     cdef int lacking[MAX_SEATS]
-    cdef uint8_t unseen[12]
+    cdef uint8_t cards[12]
     cdef int count
 
     def __cinit__(self, position, trusted=False):
         cdef Deal* known = &self.known
         for card in check_position(position):
-            self.unseen[self.count] = PACK.index(card)
+            self.cards[self.count] = PACK.index(card)
             self.count += 1
-        self.state = HighCardState.__new__(HighCardState)
+        self.state, self.common = HighCardState.__new__(HighCardState), &known.standing
         seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
         known.standing.to_move, known.trick = position.to_move, set_of(position.trick)
         known.hands[position.seat] = set_of(position.hand)
@@ -135,8 +138,33 @@ cdef class HighCardInfoSet(InfoSet):
         cdef Deal* deal = <Deal*>self.state.standing
         cdef int seat, dealt = 0
         deal[0] = self.known
-        shuffle(rng, self.unseen, self.count)
+        shuffle(rng, self.cards, self.count)
         for seat in range(deal.standing.players):
             for _ in range(self.lacking[seat]):
-                deal.hands[seat] |= bit(self.unseen[dealt])
+                deal.hands[seat] |= bit(self.cards[dealt])
                 dealt += 1
+
+
+cdef class HighCardDescription(Description):
+    def __cinit__(self):
+        self.state_type, self.deal_size = HighCardState, sizeof(Deal)
+        places = [Place("hand", True, "owner"), Place("stock", False, "no one"), Place("trick")]
+        self.describe("high_card", {card: code for code, card in enumerate(PACK)}, 1, PACK, places, [])
+
+    cdef void begin_deal(self, Standing* standing, const uint8_t* deck) noexcept nogil:
+        cdef Deal* deal = <Deal*>standing
+        cdef int seat
+        memset(deal.piles, 0, sizeof(deal.piles))
+        deal.trick, standing.to_move = 0, seat_after(standing, standing.dealer)
+        for seat in range(standing.players):
+            deal.hands[seat] = bit(deck[2 * seat]) | bit(deck[2 * seat + 1])
+
+    cdef void locate(self, const Standing* standing, Picks picks, Layout* layout) noexcept nogil:
+        cdef const Deal* deal = <const Deal*>standing
+        cdef uint64_t stock = (bit(12) - 1) ^ deal.trick
+        cdef int seat
+        for seat in range(standing.players):
+            place(layout.places[0][seat], deal.hands[seat])
+            stock ^= deal.hands[seat] | deal.piles[seat]
+        place(layout.places[1][0], stock)
+        place(layout.places[2][0], deal.trick)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from cardtable.ai import choose_move, suggest
@@ -26,6 +27,7 @@ from cardtable.tools.bench.timing import seconds_for
 GAME_NAMES = [game for game, ai in GAME_AIS.items() if ai.learned]
 ITERATIONS = 10_000
 MEMORY_ITERATIONS = 100_000
+ENVIRONMENT_STEPS = 200
 
 
 def _measure_opponents(matches: int) -> None:
@@ -46,6 +48,8 @@ def measure(rounds: int) -> None:
         import pyspiel  # noqa: F401
 
         jobs["OpenSpiel"] = partial(_open_spiel)
+    if find_spec("numpy"):
+        jobs |= {f"{game} environment": partial(_environment, game) for game in GAME_NAMES}
     # Every job runs once in each round, so that a slow spell of the machine falls on them all alike.
     samples = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
 
@@ -63,12 +67,16 @@ def measure(rounds: int) -> None:
     _row("  two threads, times one", lambda game: f"{median(f'{game} threads', f'{game} plain'):.2f}")
     _row(f"  MB for {MEMORY_ITERATIONS:,} iterations", lambda game: f"{_memory(game):.1f}")
     _row("hard ISMCTS iterations/s", lambda game: f"{median(f'{game} hard'):,.0f}")
+    if find_spec("numpy"):
+        _row("environment's moves/s", lambda game: f"{median(f'{game} environment'):,.0f}")
     _row("seconds to review a match", lambda game: f"{_review(game):.2f}")
     _row("ms for hard to solve an ending", lambda game: f"{1000 * _ending(game, rounds):.2f}")
     for subject in SIGNED:
         _row(f"signature of {subject}", partial(signature, subject))
     if "OpenSpiel" not in jobs:
         print("OpenSpiel is not installed, so there is no comparison: pip install open-spiel")
+    if not find_spec("numpy"):
+        print("NumPy is not installed, so the environment was not measured: pip install numpy")
     crowded_table.measure(rounds)
 
 
@@ -94,6 +102,21 @@ def _play_out(game: str) -> float:
     run_playouts = GAME_AIS[game].plain.run_playouts
     times = [seconds_for(partial(run_playouts, GAMES[game].info_set(p), ITERATIONS, 1)) for p in openings(game)]
     return len(times) * ITERATIONS / sum(times)
+
+
+def _environment(game: str) -> float:
+    """At its usual number of tables, with random legal actions, whose choosing is not timed."""
+    import numpy as np
+
+    from cardtable.ai.env import Env
+
+    env, rng, seconds = Env(game, seed=1), np.random.default_rng(1), 0.0
+    steps = [env.reset()]
+    for _ in range(ENVIRONMENT_STEPS):
+        masks = steps.pop().masks
+        actions = (masks + rng.random(masks.shape, np.float32) / 2).argmax(axis=1)
+        seconds += seconds_for(lambda: steps.append(env.step(actions)))  # noqa: B023
+    return env.moves / seconds
 
 
 def _open_spiel() -> float:
