@@ -5,7 +5,7 @@ from libc.stdint cimport uint64_t
 from cardtable.ai.search.simulator cimport Pile, Simulator
 from cardtable.engine.binoklis.cards cimport plus, without
 from cardtable.engine.binoklis.clues cimport apply_with_clues
-from cardtable.engine.binoklis.deal cimport CLAIM, list_moves, may_claim
+from cardtable.engine.binoklis.deal cimport CLAIM, apply, list_moves, may_claim
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.state cimport BinoklisState
 from cardtable.engine.bits cimport bit
@@ -23,7 +23,10 @@ cdef class BinoklisSimulator(Simulator):
         """A seat draws the same card whoever wins the trick, which is fair since nobody knows the stock's order."""
         cdef Deal* deal = <Deal*>state.standing
         cdef int top = deal.stock_size - 1, seat, steps
-        apply_with_clues(deal, move)
+        if deal.standing.players == 2:  # then the features have no use for clues
+            apply(deal, move)
+        else:
+            apply_with_clues(deal, move)
         if 0 < deal.stock_size <= top:
             seat = deal.standing.to_move
             for steps in range(deal.standing.players):

@@ -7,9 +7,10 @@ cards one at a time, in any order. The move is made by `finish`, or as soon as t
 from libc.stdint cimport uint8_t
 
 from cardtable.ai.description cimport Description, Layout, Picks, place
+from cardtable.ai.tabinet.summaries cimport same_rank
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport Move, Standing, State, side_of
-from cardtable.engine.tabinet.captures cimport able_to_capture, is_part_of_a_capture, list_captures
+from cardtable.engine.tabinet.captures cimport able_to_capture, is_capture, is_part_of_a_capture, list_captures
 from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards, played_value
 from cardtable.engine.tabinet.deal cimport (
     MOST_CARDS,
@@ -66,9 +67,9 @@ cdef Ways ways_to_go_on(Cards table, Move move) noexcept nogil:
                 fitting += 1
         ways.just_one = fitting == 1
         return ways
-    ways.may_finish = picked and is_part_of_a_capture(picked, picked, value)
+    ways.may_finish = is_capture(picked, value)
     while rest:
-        rank = rest & <Cards>0xF << (lowest(rest) & ~3)
+        rank = rest & same_rank(lowest(rest))
         rest ^= rank
         if is_part_of_a_capture(picked | bit(lowest(rank)), table, value):
             ways.addable |= rank
