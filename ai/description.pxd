@@ -1,5 +1,5 @@
 # A game as a learner meets it: its cards, the places where they lie, and its moves as numbered actions.
-# The environments and OpenSpiel's tensors are made from this.
+# The environment, OpenSpiel's tensors and the networks' default inputs are all made from this.
 #
 # A `Standing*` here is the head of that game's whole deal, which is `deal_size` bytes of plain data.
 
@@ -14,6 +14,7 @@ cdef enum:
     MOST_PLACES = 12
     MOST_NUMBERS = 16  # with those that every game has
     MOST_ACTIONS = 256
+    LONGEST_MOVE = CARD_CODES  # in actions
 
 cdef struct DealCopy:
     uint64_t words[LARGEST_DEAL]
@@ -63,6 +64,8 @@ cdef class Description:
     cdef void mark_actions(self, State state, Picks picks, uint8_t* mask) noexcept nogil
     # Takes a legal action. Returns whether `picks.move` is now a whole move.
     cdef bint pick(self, const Standing* deal, int action, Picks* picks) noexcept nogil
+    # Actions that make a move. Returns how many.
+    cdef int spell(self, Move move, int* actions) noexcept nogil
 
     # For those who use it.
     cdef void lay_out(self, const Standing* deal, Picks picks, Layout* layout) noexcept nogil

@@ -24,6 +24,10 @@ cdef class Description:
         self.places, self.numbers = tuple(places), (*numbers, *[Number(name, True) for name in COMMON_NUMBERS])
         if len(self.actions) > MOST_ACTIONS or len(self.places) > MOST_PLACES or len(self.numbers) > MOST_NUMBERS:
             raise ValueError("a game has too many actions, places or numbers: see description.pxd")
+        if copies * len(codes) > LARGEST_PACK or not all([0 <= code < CARD_CODES for code in codes.values()]):
+            raise ValueError(f"a pack has up to {<int>LARGEST_PACK} cards, with codes below {<int>CARD_CODES}")
+        if not sizeof(Standing) <= self.deal_size <= sizeof(DealCopy):
+            raise ValueError(f"set deal_size first, to at most {sizeof(DealCopy)} bytes")
         self.card_count, self.action_count, self.own_numbers = len(codes), len(self.actions), len(numbers)
         self.pack_size, self.place_slots.count = copies * len(codes), len(self.places)
         self.number_slots.count = len(self.numbers)
@@ -56,6 +60,10 @@ cdef class Description:
     cdef bint pick(self, const Standing* deal, int action, Picks* picks) noexcept nogil:
         picks.move = action
         return True
+
+    cdef int spell(self, Move move, int* actions) noexcept nogil:
+        actions[0] = move
+        return 1
 
     cdef void lay_out(self, const Standing* deal, Picks picks, Layout* layout) noexcept nogil:
         cdef int first = self.own_numbers, seat, side, code

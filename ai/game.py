@@ -25,47 +25,55 @@ class Course:
 
     usual_table: tuple[Rules, int]
     """The rules and the number of players that it is mostly for."""
-    draw_table: Callable[[random.Random], tuple[Rules, int]]
+    draw_table: Callable[[random.Random], tuple[Rules, int]] | None = None
     """Those of one match of self-play: mostly the usual ones, and enough of the rest to play them well."""
     deals: int
+    searched_share: float = 0.2
+    """Of the deals, the last ones, in which a search teaches the policy. Each takes about four times as long."""
+    widths: tuple[int, int, int] = (256, 256, 256)
+    """Of the policy, the value and the belief, if it starts from nothing."""
     starts_from: str | None = None
     """An earlier course, whose weights it begins with."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LearnedAI:
-    """What the levels need."""
+    """What the levels need. A game can start with the first five, and the plain `Simulator` and `Planes`."""
 
     simulator: Simulator
-    sense: CardSense
-    contrasts: Contrasts
-    noticeable_points: float
-    """The smallest difference in a deal's points that is worth giving as a reason."""
-    blunders: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]]
-    """For `arena.blunders`: given a position and its moves' effects, the moves of each kind of blunder."""
     features: Features
-    shapes: tuple[tuple[int, int], tuple[int, int], tuple[int, int]]
-    """The width and depth of a new policy, value and belief."""
-    endgame: Callable[[int], Policy] | None = None
-    """A solver of the game's own, for up to so many open cards. Without one, endings go to the general solver."""
     courses: Mapping[str, Course]
     """By the name of the model."""
-    model_name: Callable[[Any, int], str]
-    """The model for these rules and this number of players."""
     weights_folder: Path
     ladders: Mapping[str, Ladder]
-    """By the name of the model."""
-    horizons: Mapping[int, int]
+    """Those for two players are named for their presets."""
+    choose_ladder: Callable[[Any, int], str] | None = None
+    """The one for these rules and this number of players, if there are several."""
+    horizons: Mapping[int, int] = field(default_factory=lambda: {0: 4, 600: 8, 4_000: 16})
     """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
+    endgame: Callable[[int], Policy] | None = None
+    """A solver of the game's own, for up to so many open cards. Without one, endings go to the general solver."""
+    sense: CardSense = field(default_factory=CardSense)
+    blunders: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]] = lambda *_: {}
+    """For `arena.blunders`: given a position and its moves' effects, the moves of each kind of blunder."""
+    contrasts: Contrasts = lambda *_: ()
+    noticeable_points: float = 1
+    """The smallest difference in a deal's points that is worth giving as a reason."""
+
+    def ladder_name(self, rules: Rules, players: int) -> str:
+        return self.choose_ladder(rules, players) if self.choose_ladder else next(iter(self.ladders))
 
     def weights_path(self, name: str) -> Path:
         return self.weights_folder / f"{name}.weights"
 
     def ladder(self, rules: Rules, players: int) -> Ladder:
-        return self.ladders[self.model_name(rules, players)]
+        return self.ladders[self.ladder_name(rules, players)]
+
+    def weights_for(self, rules: Rules, players: int) -> Path:
+        return self.weights_path(self.ladder(rules, players).model)
 
     def model(self, rules: Rules, players: int) -> Model:
-        return read_model(self.features, self.weights_path(self.model_name(rules, players)))
+        return read_model(self.features, self.weights_for(rules, players))
 
 
 @cache

@@ -14,9 +14,12 @@ def learned_ai(game: str) -> LearnedAI:
     return learned
 
 
+def courses() -> dict[str, str]:
+    """Each model's game, by its name."""
+    return {name: game for game, ai in GAME_AIS.items() if ai.learned for name in ai.learned.courses}
+
+
 def load_models() -> None:
     """Each is otherwise read when it is first needed, which holds that move up."""
-    for ai in GAME_AIS.values():
-        if learned := ai.learned:
-            for name in learned.courses:
-                read_model(learned.features, learned.weights_path(name))
+    for name, game in courses().items():
+        read_model(learned_ai(game).features, learned_ai(game).weights_path(name))

@@ -40,11 +40,12 @@ _HABITS = {
 
 @dataclass(frozen=True, slots=True)
 class Ladder:
-    """What is set for each model, so that the steps between the levels come out even."""
+    """What is set for a kind of table, so that the steps between the levels come out even."""
 
-    attention: tuple[float, ...]
+    model: str
+    attention: tuple[float, ...] = (0.3, 0.45, 0.6, 0.75, 0.87, 0.95)
     """For `level1` and up. Those that it leaves out always pay attention."""
-    budgets: tuple[Budget, Budget]
+    budgets: tuple[Budget, Budget] = (Budget(100, 0.25), Budget(1_000, 2.0))
     """For SEARCHING_LEVELS. Strength is set in iterations, so that it is the same on every machine."""
 
     def habits(self, level: str) -> Habits:

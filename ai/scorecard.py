@@ -8,6 +8,7 @@ from statistics import fmean
 
 from cardtable.ai.games import learned_ai
 from cardtable.ai.levels import LEVEL_NAMES
+from cardtable.ai.nn.model import Model
 from cardtable.ai.ratings import error_rates
 from cardtable.ai.review import Verdict
 from cardtable.ai.search.luck import chances, luck_of_draw
@@ -50,12 +51,15 @@ class Skill:
         return min(LEVEL_NAMES, key=lambda level: abs(math.log(max(rates[level], _SMALLEST_RATE) / own)))
 
 
-def luck_of_match(moves: Iterable[tuple[Match, Move]], seed: int) -> list[float]:
-    """By side, in chances of winning. Each move comes with the match as it was before it."""
+def luck_of_match(moves: Iterable[tuple[Match, Move]], seed: int, judge: Model | None = None) -> list[float]:
+    """By side, in chances of winning. Each move comes with the match as it was before it.
+
+    A `judge` takes the place of the model that is shipped.
+    """
     rng, deal_number, parts = random.Random(seed), 0, []
     for match, move in moves:
         game, learned, state = game_of(match.rules), learned_ai(match.rules.game), state_of(match)
-        model = learned.model(match.rules, match.players)
+        model = judge or learned.model(match.rules, match.players)
         if match.deal_number != deal_number:
             deal_number, start = match.deal_number, state.start
             decks = [start.deck, *(shuffled(game.pack, rng.getrandbits(64), 1) for _ in range(_OTHER_DECKS))]

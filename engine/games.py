@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from types import MappingProxyType
 
 from cardtable.engine.binoklis.game import BINOKLIS
@@ -19,6 +21,21 @@ PRESETS: Mapping[str, Rules] = MappingProxyType(
 )
 """Well-known sets of house rules, by name."""
 NAMED_RULES = {**{name: game.rules() for name, game in GAMES.items()}, **PRESETS}
+
+
+def _named_tables() -> dict[str, tuple[Rules, int]]:
+    tables = {}
+    for preset, named_rules in NAMED_RULES.items():
+        for shape, players in {"2": 2, "3": 3, "4": 4, "2x2": 4}.items():
+            with suppress(RulesError):
+                rules = replace(named_rules, partnerships=shape == "2x2")
+                rules.sides(players)
+                tables[f"{preset}/{shape}"] = rules, players
+    return tables
+
+
+NAMED_TABLES = _named_tables()
+"""Rules and a number of players, by names such as `tablic/3` and, for partnerships, `tablic/2x2`."""
 
 
 def plain_name(typed: str) -> str:

@@ -13,6 +13,7 @@ SLOW = (
     "tests/project/test_deploy.py",
     "tests/project/test_install.py",
     "tests/tools/test_bench.py",
+    "tests/tools/test_example_agent.py",
     "tests/tools/test_load.py",
 )
 

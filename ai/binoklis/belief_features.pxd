@@ -1,8 +1,7 @@
 # What the belief is told of Binoklis: for each unseen card, how one seat's play bears on its holding it.
 # The comment on a block names its dimensions. A card's "partner" is, for a king or a queen, the rest of its marriage.
 
-from libc.string cimport memset
-
+from cardtable.ai.binoklis.history cimport SeatHistory, read_seat
 from cardtable.ai.binoklis.prospects cimport stock_cards
 from cardtable.ai.binoklis.summaries cimport POWERS, ROLES, count_in, other_hands, other_melds, power, role
 from cardtable.ai.nn.features cimport HiddenCards, History
@@ -19,7 +18,6 @@ from cardtable.ai.nn.inputs cimport (
 )
 from cardtable.engine.binoklis.cards cimport (
     ACE,
-    FACES,
     JACK,
     NINE,
     PACK_SIZE,
@@ -32,11 +30,9 @@ from cardtable.engine.binoklis.cards cimport (
     whole_rank,
     whole_suit,
 )
-from cardtable.engine.binoklis.deal cimport CLAIM, DECLARE, add_to_trick, beating
 from cardtable.engine.binoklis.layout cimport Deal
 from cardtable.engine.binoklis.melds cimport EIGHT, family_of, meld_cards
 from cardtable.engine.bits cimport bit, lowest, size
-from cardtable.engine.core cimport Move, seat_after
 
 cdef enum:
     AGES = 4  # of two tricks each
@@ -59,52 +55,6 @@ cdef struct BeliefRows:
     Row strong_share
     Row weak_share
     CardRows card
-
-cdef struct SeatHistory:
-    # What one seat has done while the stock lasted. Ages are in tricks, and are -1 for never.
-    int played[FACES]
-    int spared[FACES]  # it let a trick go that this face would have won
-    int spared_points[FACES]
-    int last_given  # the face that it last led or lost with
-    int passed  # it led without declaring
-
-
-cdef inline void read_history(
-    const Deal* deal, const History* history, int seat, int gone, SeatHistory* found
-) noexcept nogil:
-    cdef Deal replay = deal[0]
-    cdef int players = deal.standing.players, mover = seat_after(&deal.standing, deal.standing.dealer), plays = 0, i
-    cdef int age = gone // players
-    cdef Faces faces
-    cdef Move move
-    cdef bint declared = True
-    memset(found, -1, sizeof(SeatHistory))
-    for i in range(history.count):
-        plays += history.moves[i] < DECLARE
-    if plays != gone:  # with part of the history missing, there is no telling who played what
-        return
-    replay.trick_size = replay.trick_points = 0
-    for i in range(history.count):
-        move = history.moves[i]
-        if move >= DECLARE:
-            declared |= move < CLAIM
-            continue
-        if mover == seat:
-            found.played[move] = age
-            faces = beating(&replay, replay.winning_face) if replay.trick_size else 0
-            if not replay.trick_size and not declared:
-                found.passed = age
-            if not (faces >> move) & 1:
-                found.last_given = move
-                while faces:
-                    found.spared[lowest(faces)], found.spared_points[lowest(faces)] = age, replay.trick_points
-                    faces &= faces - 1
-        add_to_trick(&replay, mover, move)
-        mover = seat_after(&deal.standing, mover)
-        if replay.trick_size == players:
-            mover, declared, age = replay.winner, False, age - 1
-            replay.trick_size = replay.trick_points = 0
-
 
 cdef inline int age_class(int age) noexcept nogil:
     return clamp(age >> 1, AGES - 1)
@@ -143,7 +93,7 @@ cdef inline void write_belief_inputs(
     cdef Faces strong = whole_suit(deal.trump) | whole_rank(ACE)
     cdef Faces weak = (whole_rank(NINE) | whole_rank(JACK)) & ~whole_suit(deal.trump)
     cdef SeatHistory past
-    read_history(deal, history, seat, gone, &past)
+    read_seat(deal, history, seat, &past)
     hidden.base_odds = size(concealed) / <float>max(1, size(pool) - size(concealed))
     one_hot(&out, &rows.tricks[tricks][deal.stock_size == 0])
     one_hot(&out, &rows.passed[clamp(past.passed, 5) if past.passed >= 0 else 6])

@@ -19,7 +19,8 @@ from cardtable.engine import BinoklisRules, Rules
 from cardtable.engine.binoklis.rules import PACK, PRESETS
 
 _PINOCHLE = PRESETS["pinochle"]
-_BUDGETS = (Budget(88, 0.25), Budget(1_400, 2.0))
+_DESCRIPTION = BinoklisDescription()
+_BUDGETS = (Budget(84, 0.25), Budget(1_400, 2.0))
 
 
 def _varied(rules: BinoklisRules, share: float, rng: random.Random) -> BinoklisRules:
@@ -30,12 +31,9 @@ def _varied(rules: BinoklisRules, share: float, rng: random.Random) -> BinoklisR
     return replace(rules, target=rng.randrange(100, 2001, 50)) if rng.random() < share else rules
 
 
-def _binoklis_table(rng: random.Random) -> tuple[Rules, int]:
-    return _varied(BinoklisRules(nine_exchange=rng.random() < 0.03), 0.06, rng), 2
-
-
-def _pinochle_table(rng: random.Random) -> tuple[Rules, int]:
-    return _varied(replace(_PINOCHLE, nine_exchange=rng.random() < 0.97), 0.06, rng), 2
+def _table_for_two(rng: random.Random) -> tuple[Rules, int]:
+    rules = rng.choice((BinoklisRules(), _PINOCHLE))
+    return _varied(replace(rules, nine_exchange=rules.nine_exchange ^ (rng.random() < 0.03)), 0.06, rng), 2
 
 
 def _larger_table(rng: random.Random) -> tuple[Rules, int]:
@@ -46,7 +44,7 @@ def _larger_table(rng: random.Random) -> tuple[Rules, int]:
     return rules, players
 
 
-def _model_name(rules: BinoklisRules, players: int) -> str:
+def _ladder_name(rules: BinoklisRules, players: int) -> str:
     if players > 2:
         return "binoklis-3-4"
     return "pinochle" if rules.declare_before_draw else "binoklis"
@@ -56,9 +54,9 @@ BINOKLIS = GameAI(
     lead_scale=150,
     plain=Plain(),
     greedy=Greedy(),
-    description=BinoklisDescription(),
+    description=_DESCRIPTION,
     learned=LearnedAI(
-        simulator=BinoklisSimulator(),
+        simulator=BinoklisSimulator(_DESCRIPTION),
         sense=BinoklisSense(),
         contrasts=contrasts,
         noticeable_points=1,
@@ -66,22 +64,28 @@ BINOKLIS = GameAI(
         features=BinoklisFeatures(),
         weights_folder=Path(__file__).parent,
         ladders={
-            "binoklis": Ladder((0.35, 0.52, 0.68, 0.79, 0.88, 0.96), _BUDGETS),
-            "pinochle": Ladder((0.33, 0.48, 0.63, 0.74, 0.84, 0.94), _BUDGETS),
-            "binoklis-3-4": Ladder((0.1, 0.3, 0.5, 0.65, 0.8, 0.9), _BUDGETS),
+            "binoklis": Ladder("binoklis", (0.35, 0.52, 0.68, 0.79, 0.88, 0.96), _BUDGETS),
+            "pinochle": Ladder("binoklis", (0.35, 0.5, 0.63, 0.74, 0.84, 0.94), _BUDGETS),
+            "binoklis-3-4": Ladder("binoklis-3-4", (0.1, 0.3, 0.5, 0.65, 0.8, 0.9), _BUDGETS),
         },
         horizons={0: 4, 300: 8, 3_000: 16, 10_000: 32},
-        shapes=((128, 16), (256, 32), (128, 16)),
         endgame=Endgame,
         courses={
-            "binoklis": Course(usual_table=(BinoklisRules(), 2), draw_table=_binoklis_table, deals=1_100_000),
-            "pinochle": Course(
-                usual_table=(_PINOCHLE, 2), draw_table=_pinochle_table, deals=350_000, starts_from="binoklis"
+            "binoklis": Course(
+                usual_table=(BinoklisRules(), 2),
+                draw_table=_table_for_two,
+                deals=4_000_000,
+                searched_share=0,
+                widths=(256, 512, 256),
             ),
             "binoklis-3-4": Course(
-                usual_table=(BinoklisRules(partnerships=True), 4), draw_table=_larger_table, deals=600_000
+                usual_table=(BinoklisRules(partnerships=True), 4),
+                draw_table=_larger_table,
+                deals=850_000,
+                searched_share=0.35,
+                starts_from="binoklis",
             ),
         },
-        model_name=_model_name,
+        choose_ladder=_ladder_name,
     ),
 )

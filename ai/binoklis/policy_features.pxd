@@ -40,6 +40,7 @@ from cardtable.engine.binoklis.cards cimport (
     FACES,
     JACK,
     KING,
+    NINE,
     QUEEN,
     TEN,
     Cards,
@@ -63,6 +64,7 @@ from cardtable.engine.core cimport MAX_SEATS, Moves, Standing, behind_by, seat_a
 
 cdef enum:
     STAGES = 4  # with no draws left, one or two, three or four, or more
+    PASS_AGES = 6
     ANNOUNCEMENTS = DRAW - DECLARE + 1
 
 cdef struct AnnouncementRows:
@@ -115,7 +117,10 @@ cdef struct PolicyRows:
     Row own_trumps[2][2][8]  # late, following
     Row live_trumps[2][2][10]  # late, following
     Row last_draw[ROLES]  # the turned card
+    Row turned[6][2]  # its rank, a nine of trump is held
     Row others_face_up
+    Row shown_suit[SUIT_ROLES][32]  # the set of its ranks from the jack up that lie face up in other hands
+    Row next_passed[STAGES][2][PASS_AGES]  # following; see `pass_age`
     Row trick[MAX_SEATS][2][2]  # cards played, last to play, the side is winning
     AnnouncementRows announcement
     PlayRows play
@@ -239,6 +244,27 @@ cdef inline void put_clues(
             one_hot(out, &rows.suit[who][to_play][trump][height][wins][suit_clue(deal, seat, face)])
 
 
+cdef inline int pass_age(const Deal* deal, int seat) noexcept nogil:
+    """The tricks since the seat showed that it had nothing to declare. The last value is for never."""
+    cdef int passed_at = deal.clues[seat].passed_at
+    return clamp(passed_at - deal.tricks_left, PASS_AGES - 2) if passed_at else PASS_AGES - 1
+
+
+cdef inline void put_draws(
+    FeatureWriter* out, const PolicyRows* rows, const Deal* deal, const Turn* turn
+) noexcept nogil:
+    """What matters only while the stock lasts."""
+    cdef int suit, shown, next_seat = seat_after(&deal.standing, deal.standing.to_move)
+    for suit in range(4):
+        shown = (once(turn.shown) >> (8 * suit + JACK)) & 31
+        put_meld_cards(out, &rows.suit, deal, turn.hand, turn.live, suit, 1)
+        put(out, &rows.shown_suit[suit_role(deal, suit)][shown], shown != 0)
+    one_hot(out, &rows.turned[rank_of(deal.stock[0])][copies(turn.hand, 8 * deal.trump + NINE) > 0])
+    one_hot(out, &rows.next_passed[turn.stage][turn.following][pass_age(deal, next_seat)])
+    one_hot(out, &rows.shown_trumps[turn.stage][clamp(count_in(turn.shown, whole_suit(deal.trump)), 4)])
+    put(out, &rows.last_draw[role(deal, deal.stock[0])], turn.draws == 1)
+
+
 cdef inline void put_turn(
     FeatureWriter* out, const PolicyRows* rows, const Deal* deal, const Turn* turn
 ) noexcept nogil:
@@ -246,8 +272,8 @@ cdef inline void put_turn(
     put_score(out, &rows.score, deal)
     for suit in range(4):
         put_guards(out, &rows.suit, deal, turn.hand, turn.live, suit, 1)
-        if not turn.late:
-            put_meld_cards(out, &rows.suit, deal, turn.hand, turn.live, suit, 1)
+    if not turn.late:
+        put_draws(out, rows, deal, turn)
     if deal.standing.players > 2:
         put_clues(out, &rows.clues, deal, turn, -1)
     one_hot(out, &rows.progress[deal.tricks_left if turn.late else 12 + clamp(turn.draws, 13)][turn.following])
@@ -255,8 +281,6 @@ cdef inline void put_turn(
     put(out, &rows.best_meld[turn.stage], min(turn.melds.best, 300) / <float>100)
     one_hot(out, &rows.own_trumps[turn.late][turn.following][clamp(turn.own_lengths[deal.trump], 7)])
     one_hot(out, &rows.live_trumps[turn.late][turn.following][clamp(turn.live_lengths[deal.trump], 9)])
-    put(out, &rows.last_draw[role(deal, deal.stock[0])], turn.draws == 1)
-    put(out, &rows.shown_trumps[turn.stage][clamp(count_in(turn.shown, whole_suit(deal.trump)), 4)], not turn.late)
     put(out, &rows.others_face_up, size(turn.shown) / <float>4)
     put(out, &rows.trick[deal.trick_size][turn.last][turn.side_is_winning], turn.following)
 

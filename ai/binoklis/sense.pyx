@@ -42,6 +42,7 @@ cdef enum:
     MELD_WORTH_KEEPING = 40
     DRAWS_FOR_A_SECOND_MELD = 3  # with fewer, or with a rival this near the target, the biggest meld cannot wait
     NEAR_THE_TARGET = 100
+    MUCH_BIGGER = 60  # nor can one that is worth this much more, unless it would spoil the smaller
 
 
 cdef bint is_lost_to_a_rival(const Deal* deal) noexcept nogil:
@@ -103,6 +104,8 @@ cdef bint is_wrong_meld(const Deal* deal, int meld, uint32_t melds) noexcept nog
     cdef bint last_chance = draws_left(deal) < DRAWS_FOR_A_SECOND_MELD and not deal.opening_melds
     if need <= best or last_chance or (need - behind_by(standing, side) <= NEAR_THE_TARGET and not deal.opening_melds):
         return meld_points(deal, meld) < best
+    if meld_points(deal, meld) + MUCH_BIGGER <= best and not deal.opening_melds:
+        return (melds_left_after(deal, best_meld(deal, melds)) >> meld) & 1
     # Where any number may be declared, one that the other would spoil comes first.
     cdef uint32_t spoilt = melds & ~melds_left_after(deal, meld) & ~bit(meld) if deal.opening_melds else 0
     while spoilt:
@@ -149,7 +152,7 @@ cdef class BinoklisSense(CardSense):
         return 100 * ((beating(deal, deal.winning_face) >> move) & 1) - cost
 
     cdef void forget(self, Standing* head, float share, Rng* rng) noexcept nogil:
-        """A forgotten card takes the place of a hidden one. Suits that were shown out are forgotten likewise."""
+        """A forgotten card takes the place of a hidden one. What play has given away is forgotten likewise."""
         cdef Deal* deal = <Deal*>head
         cdef Cards gone = minus(doubled(0x3F3F3F3F), stock_cards(deal)), hidden
         cdef int seat, i
@@ -166,4 +169,4 @@ cdef class BinoklisSense(CardSense):
                 deal.hands[seat] = plus(without(deal.hands[seat], pick(rng, once(hidden))), bit(i))
         for seat in range(head.players):
             if fraction(rng) < share:
-                deal.clues[seat].void_suits = 0
+                deal.clues[seat].void_suits = deal.clues[seat].passed_at = 0

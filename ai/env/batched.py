@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,6 +39,10 @@ class Step(NamedTuple):
     """The match has ended. The observation, mask and seat are then those of a new one."""
 
 
+def _plain(number: Any) -> Any:
+    return number.item() if isinstance(number, np.integer) else number
+
+
 class Env:
     """The agent plays every seat, or with an `opponent` one side: at table i, that of seat i modulo the players."""
 
@@ -51,6 +55,7 @@ class Env:
         opponent: Literal["random", "greedy"] | None = None,
         seed: int | None = None,
     ) -> None:
+        tables, players, seed = map(_plain, (tables, players, seed))
         self.rules, self.players = read_table(rules, players)
         check_seed(seed)
         if type(tables) is not int or not 1 <= tables <= MOST_TABLES:

@@ -32,8 +32,8 @@ class Spaces:
 
 def read_table(rules: Rules | str, players: int | None) -> tuple[Rules, int]:
     """`rules` may be a preset's name. The default is two players, or four in partnerships."""
-    if isinstance(rules, str):
-        if plain_name(rules) not in NAMED_RULES:
+    if not isinstance(rules, Rules):
+        if not isinstance(rules, str) or plain_name(rules) not in NAMED_RULES:
             raise RulesError(f"there is no preset {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
         rules = NAMED_RULES[plain_name(rules)]
     if players is None:

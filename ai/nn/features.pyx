@@ -2,6 +2,10 @@
 
 
 cdef class Features:
+    @property
+    def unit(self):
+        return self.scale.unit
+
     def layouts(self):
         """The layouts of the policy, the value and the belief, as Cython turns structs into dicts and lists."""
         raise NotImplementedError

@@ -1,58 +1,71 @@
-/* The forward pass for one type of vector. kernels.h defines FORWARD, TARGET, Vector and OP, and includes this. */
+/* The forward pass for one type of vector. kernels.h defines FORWARD, TARGET, Vector, OP and AND, and includes this. */
 
-#define IN_CHUNK ((int)(CHUNK * sizeof(int16_t) / sizeof(Vector)))
-#define IN_BLOCK ((int)(BLOCK * sizeof(int32_t) / sizeof(Vector)))
+#define VECTORS(count, type) ((int)((count) * sizeof(type) / sizeof(Vector)))
+#define AT_ONCE 4 /* vectors of a row, which take twice as many registers for their sums */
 
-/* `to` is `from` plus the inputs' rows, and no less than `floor`. */
+TARGET static inline Vector FORWARD(activate)(Vector sum) {
+    sum = OP(min_epi16)(OP(max_epi16)(sum, OP(set1_epi16)(0)), OP(set1_epi16)(LARGEST_SUM * WHOLE_SUM - 1));
+    sum = OP(slli_epi16)(sum, 3);
+    return OP(mulhrs_epi16)(sum, sum);
+}
+
+/* `to` is `from` plus the inputs' rows, and then, if these are the last, the hidden values. */
 TARGET static inline void FORWARD(add_rows)(
-    const Layers *net, const Input *start, const Input *end, const Vector *from, Vector *to, int16_t floor
+    const Layers *net, const Input *start, const Input *end, const Vector *from, Vector *to, int are_last
 ) {
-    for (int at = 0; at < net->width; at += CHUNK, from += IN_CHUNK, to += IN_CHUNK) {
-        Vector sums[IN_CHUNK];
-        EACH(v, IN_CHUNK) sums[v] = from[v];
+    const int half = VECTORS(net->width, int8_t);
+    for (int at = 0; at < half; at += AT_ONCE) {
+        Vector odd[AT_ONCE], even[AT_ONCE];
+        EACH(v, AT_ONCE) odd[v] = from[at + v], even[v] = from[half + at + v];
         for (const Input *input = start; input < end; input++) {
-            const Vector *row = (const Vector *)(net->first + input->row * net->width + at);
+            const Vector *row = (const Vector *)net->first + input->row * half + at;
             Vector amount = OP(set1_epi16)(input->amount);
-            EACH(v, IN_CHUNK) sums[v] = OP(add_epi16)(sums[v], OP(mulhrs_epi16)(row[v], amount));
+            EACH(v, AT_ONCE) {
+                odd[v] = OP(add_epi16)(odd[v], OP(mulhrs_epi16)(AND(row[v], OP(set1_epi16)(-256)), amount));
+                even[v] = OP(add_epi16)(even[v], OP(mulhrs_epi16)(OP(slli_epi16)(row[v], 8), amount));
+            }
         }
-        EACH(v, IN_CHUNK) to[v] = OP(max_epi16)(sums[v], OP(set1_epi16)(floor));
+        EACH(v, AT_ONCE) {
+            to[at + v] = are_last ? FORWARD(activate)(odd[v]) : odd[v];
+            to[half + at + v] = are_last ? FORWARD(activate)(even[v]) : even[v];
+        }
     }
 }
 
+/* Four running sums, so that no addition waits for the one before. */
 TARGET static inline void FORWARD(second_layer)(const Layers *net, const int32_t *pairs, Vector *sums) {
+    enum { EACH_PAIR = VECTORS(DEPTH, int32_t) };
     const Vector *weights = (const Vector *)net->second;
-    for (int at = 0; at < net->depth; at += BLOCK, sums += IN_BLOCK) {
-        Vector totals[IN_BLOCK];
-        EACH(v, IN_BLOCK) totals[v] = OP(set1_epi32)(0);
-        _Pragma("GCC unroll 8") for (int i = 0; i < net->width / 2; i++, weights += IN_BLOCK) {
-            EACH(v, IN_BLOCK) totals[v] = OP(add_epi32)(totals[v], OP(madd_epi16)(weights[v], OP(set1_epi32)(pairs[i])));
+    Vector totals[4];
+    EACH(v, 4) totals[v] = OP(set1_epi32)(0);
+    _Pragma("GCC unroll 2") for (int i = 0; i < net->width / 2; i += 4 / EACH_PAIR, weights += 4) {
+        EACH(v, 4) {
+            Vector pair = OP(set1_epi32)(pairs[i + v / EACH_PAIR]);
+            totals[v] = OP(add_epi32)(totals[v], OP(madd_epi16)(weights[v], pair));
         }
-        EACH(v, IN_BLOCK) sums[v] = totals[v];
     }
+    EACH(v, 4) sums[v % EACH_PAIR] = v < EACH_PAIR ? totals[v] : OP(add_epi32)(sums[v % EACH_PAIR], totals[v]);
 }
 
-/* With no options, what they would share is scored by itself. `kept_hidden` and `kept_deep` may both be NULL. */
+/* With no options, what they would share is scored by itself. */
 TARGET static void FORWARD(forward)(
-    const Layers *layers, const Input *inputs, const int *ends, int options, float *outputs, int16_t *kept_hidden,
-    float *kept_deep
+    const Layers *layers, const Input *inputs, const int *ends, int options, float *outputs
 ) {
-    static const Vector zeros[MOST_WIDTH / CHUNK * IN_CHUNK];
-    Vector shared[MOST_WIDTH / CHUNK * IN_CHUNK], hidden[MOST_WIDTH / CHUNK * IN_CHUNK];
-    Vector sums[MOST_DEPTH / BLOCK * IN_BLOCK];
-    float deep[MOST_DEPTH];
+    static const Vector zeros[VECTORS(MOST_WIDTH, int16_t)];
+    Vector shared[VECTORS(MOST_WIDTH, int16_t)], hidden[VECTORS(MOST_WIDTH, int16_t)], sums[VECTORS(DEPTH, int32_t)];
     const Layers net = *layers;
-    FORWARD(add_rows)(&net, inputs, inputs + ends[0], zeros, options ? shared : hidden, options ? INT16_MIN : 0);
+    FORWARD(add_rows)(&net, inputs, inputs + ends[0], zeros, options ? shared : hidden, !options);
     for (int i = 0; i < options || !i; i++) {
-        if (options) FORWARD(add_rows)(&net, inputs + ends[i], inputs + ends[i + 1], shared, hidden, 0);
+        if (options) FORWARD(add_rows)(&net, inputs + ends[i], inputs + ends[i + 1], shared, hidden, 1);
         FORWARD(second_layer)(&net, (const int32_t *)hidden, sums);
-        read_out(&net, (const int32_t *)sums, kept_deep ? kept_deep + i * net.depth : deep, outputs + i * net.outputs);
-        if (kept_hidden) memcpy(kept_hidden + i * net.width, hidden, net.width * sizeof(int16_t));
+        read_out(&net, (const int32_t *)sums, outputs + i * net.outputs);
     }
 }
 
-#undef IN_CHUNK
-#undef IN_BLOCK
+#undef VECTORS
+#undef AT_ONCE
 #undef FORWARD
 #undef TARGET
 #undef Vector
 #undef OP
+#undef AND

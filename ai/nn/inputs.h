@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define WHOLE_AMOUNT 4096 /* an amount is in fixed point, so it is under 8 */
+#define WHOLE_AMOUNT 1024 /* an amount is in fixed point, so it is under 32 */
 
 typedef struct { int32_t row, amount; } Input;
 typedef struct { char at[1]; } Row;

@@ -23,7 +23,7 @@ cdef extern from "cardtable/ai/nn/inputs.h" nogil:
         Input* next
         const char* layout
 
-    # An amount is from -8 to 8, and a larger one is cut to that. 0 writes nothing, but its row must be in the block.
+    # An amount is from -32 to 32, and a larger one is cut to that. 0 writes nothing, but its row must be in the block.
     void put "PUT_INPUT" (FeatureWriter* out, const Row* row, float amount)
     void one_hot "PUT_ONE_HOT" (FeatureWriter* out, const Row* row)
     # A place along a whole block of one dimension, shared between the two nearest rows, so the response has no steps.

@@ -1,9 +1,9 @@
 from cardtable.ai.nn.features cimport Features, History
 from cardtable.ai.nn.inputs cimport FeatureBatch
-from cardtable.ai.nn.network cimport Activations, Network
-from cardtable.engine.core cimport MAX_SEATS, InfoSet, Moves, Standing
+from cardtable.ai.nn.network cimport Network
+from cardtable.engine.core cimport MAX_SEATS, Belief, Moves, Standing
 
-cdef enum:
+cpdef enum Outputs:
     VALUE_OUTPUTS = 2 * MAX_SEATS
     POLICY_GAIN = 4  # an advantage is this times the policy's output, which keeps its weights small
 
@@ -22,11 +22,12 @@ cdef class Model:
     cdef readonly Network belief
 
     cdef void score_moves(
-        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages, Activations* kept
+        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages
     ) noexcept nogil
-    # `kept` may be NULL.
     cdef void evaluate(
-        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, Activations* kept
+        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation
     ) noexcept nogil
-    # Makes `info_set` deal as the other seats' play suggests.
-    cdef void infer(self, InfoSet info_set, const History* history, FeatureBatch* batch) noexcept nogil
+    # What the other seats' play suggests to the one to move.
+    cdef void infer(
+        self, const Standing* deal, const History* history, FeatureBatch* batch, Belief* belief
+    ) noexcept nogil

@@ -7,34 +7,34 @@ from cardtable.engine.core cimport CARD_CODES, NOBODY, PLAYING, is_out
 
 from cardtable.ai.nn.layout import layout_of, rows_in
 
-cdef float STRONGEST_BELIEF = 3  # the log of the most by which it may change a card's odds
+cdef float STRONGEST_BELIEF = 4  # the log of the most by which it may change a card's odds
 
 
 cdef class Model:
-    """`shapes` are the width and depth of the policy, the value and the belief. Their weights start at zero."""
+    """`widths` are those of the policy, the value and the belief. Their weights start at zero."""
 
-    def __cinit__(self, Features features not None, shapes):
+    def __cinit__(self, Features features not None, widths):
         layout = layout_of(features)
         self.features = features
-        self.policy = Network(rows_in(layout.policy), *shapes[0], 1)
-        self.value = Network(rows_in(layout.value), *shapes[1], VALUE_OUTPUTS)
-        self.belief = Network(rows_in(layout.belief), *shapes[2], 1)
+        self.policy = Network(rows_in(layout.policy), widths[0], 1)
+        self.value = Network(rows_in(layout.value), widths[1], VALUE_OUTPUTS)
+        self.belief = Network(rows_in(layout.belief), widths[2], 1)
 
     @property
     def networks(self):
         return self.policy, self.value, self.belief
 
     cdef void score_moves(
-        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages, Activations* kept
+        self, const Standing* deal, const Moves* moves, FeatureBatch* batch, float* advantages
     ) noexcept nogil:
         cdef int i
         self.features.for_policy(deal, moves, batch)
-        self.policy.forward(batch, advantages, kept)
+        self.policy.forward(batch, advantages)
         for i in range(moves.count):
             advantages[i] *= POLICY_GAIN
 
     cdef void evaluate(
-        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation, Activations* kept
+        self, const Standing* deal, FeatureBatch* batch, Evaluation* evaluation
     ) noexcept nogil:
         """The outputs are by `side_after`: what to add to each side's total to make its logit, and then its gains."""
         cdef float outputs[VALUE_OUTPUTS]
@@ -46,7 +46,7 @@ cdef class Model:
         if deal.ending != PLAYING:
             return
         self.features.for_value(deal, batch)
-        self.value.forward(batch, outputs, kept)
+        self.value.forward(batch, outputs)
         cdef float weight = lead_weight(deal, self.features.scale)
         for steps in range(deal.sides):
             side = side_after(deal, steps)
@@ -60,19 +60,18 @@ cdef class Model:
         for side in range(deal.sides):
             wins[side] /= total
 
-    cdef void infer(self, InfoSet info_set, const History* history, FeatureBatch* batch) noexcept nogil:
-        cdef const Standing* deal = info_set.state.standing
+    cdef void infer(
+        self, const Standing* deal, const History* history, FeatureBatch* batch, Belief* belief
+    ) noexcept nogil:
         cdef HiddenCards hidden
         cdef float scores[CARD_CODES]
-        cdef float score
         cdef int seat, i
         for seat in range(deal.players):
             for i in range(CARD_CODES):
-                info_set.belief.odds[seat][i] = 1
+                belief.odds[seat][i] = 1
             if seat != deal.to_move:
                 self.features.for_belief(deal, history, seat, batch, &hidden)
-                self.belief.forward(batch, scores, NULL)
+                self.belief.forward(batch, scores)
                 for i in range(batch.options):
-                    score = max(-STRONGEST_BELIEF, min(scores[i], STRONGEST_BELIEF))
-                    info_set.belief.odds[seat][hidden.card[i]] = expf(score)
-        info_set.belief.in_use = True
+                    belief.odds[seat][hidden.card[i]] = expf(max(-STRONGEST_BELIEF, min(scores[i], STRONGEST_BELIEF)))
+        belief.in_use = True

@@ -1,7 +1,9 @@
-"""A weights file: a line of JSON that names its game, its layout and its shapes, and then the networks, by zlib."""
+"""A weights file: a line of JSON that names its game, its layout and its widths, and then the networks, by zlib."""
 
 import json
+import os
 import zlib
+from pathlib import Path
 
 from cardtable.ai.nn.features import Features
 from cardtable.ai.nn.layout import layout_of
@@ -14,11 +16,21 @@ class WeightsError(ValueError):
 
 
 def save_model(model: Model) -> bytes:
-    shapes = [network.shape for network in model.networks]
-    header = {"game": model.features.game, "layout": layout_of(model.features).digest, "shapes": shapes}
+    widths = [network.width for network in model.networks]
+    header = {"game": model.features.game, "layout": layout_of(model.features).digest, "widths": widths}
     weights = b"".join(network.save() for network in model.networks)
     deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # weights repeat only in runs of zeros
     return json.dumps(header).encode() + b"\n" + deflate.compress(weights) + deflate.flush()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A crash leaves the file either as it was, or complete."""
+    partial = path.with_name(f"{path.name}.part")
+    with partial.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
 
 
 def load_model(features: Features, data: bytes) -> Model:
@@ -32,7 +44,7 @@ def load_model(features: Features, data: bytes) -> Model:
     except zlib.error as error:
         raise WeightsError(f"the weights are damaged: {error}") from None
     if len(weights) != expected or not decompressor.eof:
-        raise WeightsError("the weights are cut short, or are for networks of another size")
+        raise WeightsError("the weights are cut short, damaged, or for networks of another size")
     for network in networks:
         network.load(weights[: network.saved_size])
         weights = weights[network.saved_size :]
@@ -47,11 +59,13 @@ def _empty_model(line: bytes, features: Features) -> Model:
         raise WeightsError("this is not a weights file: its first line does not name a game and a layout") from None
     if game != features.game:
         raise WeightsError(f"the weights are for {quote(game)}, not {features.game}")
+    if "shapes" in header:
+        raise WeightsError("the weights are for the networks of an earlier release: train again")
     if layout != (ours := layout_of(features).digest):
         raise WeightsError(
             f"the weights are for the layout {quote(layout)}, and the inputs now have {ours}: train again"
         )
     try:
-        return Model(features, header["shapes"])
+        return Model(features, header["widths"])
     except (ValueError, TypeError, LookupError, OverflowError):
-        raise WeightsError("the weights' first line does not give shapes that the networks can have") from None
+        raise WeightsError("the weights' first line does not give widths that the networks can have") from None

@@ -12,11 +12,16 @@ cdef extern from *:
     const float LARGEST_LEAD "4.f"  # in units: more of a lead adds less and less
     const float LEAST_SLOPE "0.04f"  # of the utility by the lead, in a match that is as good as over
 
+    # dealer.pyx
+    const float HERDING "0.7f"  # the log of the factor by which dealing a card to a seat lowers its odds of that
+
     # guided.pyx, at the root
-    const float PRIOR_ROUNDS "6.f"  # a move's advantage counts as this many deals,
+    const float PRIOR_ROUNDS "10.f"  # a move's advantage counts as this many deals,
     const float PRIOR_SHARE "0.1f"  # and as this share of those played
     const float NARROWED_BY "0.6f"  # the share of the budget after which two moves are left
-    const float CLEAR_GAP "2.5f"  # a move is dropped sooner if it trails by this many standard errors
+    const float CLEAR_GAP "2.5f"  # a move is dropped sooner if it trails by this many standard errors,
+    const float CLEAR_GAP_IN_PLAY "0.24f"  # or if only the best matters, by this times the log of the budget
+    const float HOPELESS "3.f"  # and then one that the policy puts this far behind is not tried
     const float FAULT_WEIGHT "1000.f"  # in advantage, so more than any other difference
     const float UNSEEN_SWING "20.f"  # a few deals may all miss a rare swing, so the error allows for one this large
 
@@ -39,6 +44,7 @@ cdef enum:
 
     # guided.pyx
     MOST_ARMS = 32
+    SETTLING_DEALS = 2  # each deal is made from the last by swaps, so the first few do not yet follow the belief
     TREE_DEPTH = 4  # in the seat's own decisions
     VISITS_BEFORE_CHOOSING = 24  # until then, the policy plays at a node
     MOVES_BETWEEN_EVALUATIONS = 4

@@ -2,7 +2,7 @@
 
 The root is a bandit, run by sequential halving (Karnin, Koren and Somekh, 2013) with common random numbers: every move
 still in the running is tried on the same determinizations, and the worst are dropped as the budget is spent, or by
-racing, as soon as they clearly trail. Determinizations are drawn from the belief network by Metropolis sampling.
+racing, as soon as they clearly trail. Determinizations are drawn from the belief network by a `Dealer`.
 A move that `CardSense` finds fault with ranks below every move that has less.
 
 Below the root the tree holds the seat's own later decisions, chosen by UCB with the policy's advantages as priors.
@@ -21,8 +21,11 @@ from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport (
     CLEAR_GAP,
+    CLEAR_GAP_IN_PLAY,
     FAULT_WEIGHT,
     GUIDED_ITERATIONS_BETWEEN_CHECKS,
+    HOPELESS,
+    ITERATIONS_IN_A_SECOND,
     LARGEST_TREE_BITS,
     MOST_ARMS,
     MOVES_BETWEEN_EVALUATIONS,
@@ -33,6 +36,7 @@ from cardtable.ai.search.constants cimport (
     PRIOR_VISITS,
     ROUNDS_FOR_ALL,
     ROUNDS_IN_A_WORLD,
+    SETTLING_DEALS,
     SHARE_FOR_ALL,
     SMALLEST_TREE_BITS,
     TIED_GAP,
@@ -42,6 +46,7 @@ from cardtable.ai.search.constants cimport (
     UNSEEN_SWING,
     VISITS_BEFORE_CHOOSING,
 )
+from cardtable.ai.search.dealer cimport Dealer
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.sense cimport LOSES_NOW, SOUND, WINS_NOW, CardSense
 from cardtable.ai.search.simulator cimport Simulator, add_legal_move, read_history
@@ -104,8 +109,8 @@ cdef inline void add(Estimate* sum, Estimate part, int times) noexcept nogil:
 cdef class GuidedSearch:
     """A search from one position. One thread at a time may use it."""
 
-    cdef list worlds
-    cdef InfoSet info_set
+    cdef list dealers
+    cdef Dealer dealer
     cdef State state
     cdef Standing* deal
     cdef Model model
@@ -127,6 +132,8 @@ cdef class GuidedSearch:
     cdef readonly int move_count
     cdef readonly int iterations
     cdef int evaluations  # in a playout
+    cdef bint stops_at_endings  # they will be solved, and the value knows that better than the policy plays them
+    cdef float clear_gap
     cdef int fewest  # arms to be kept running
 
     def __cinit__(
@@ -145,39 +152,43 @@ cdef class GuidedSearch:
         """
         cdef History seen
         cdef InfoSet info_set
-        self.worlds, self.rng = list(worlds), Rng(seed)
+        self.dealers, self.rng = [], Rng(seed)
         self.simulator, self.model, self.point_scale = simulator, model, model.features.scale
         resize(&self.tree, SMALLEST_TREE_BITS)
         if not self.tree.nodes:
             raise MemoryError
         read_history(history, &seen)
-        for info_set in self.worlds:
+        for info_set in worlds:
             require_game(info_set.state, simulator.state_type, simulator)
             require_game(info_set.state, sense.state_type, sense)
             require_game(info_set.state, model.features.state_type, model.features)
             simulator.read_clues(info_set.common, &seen)
             info_set.determinize(&self.rng)
-            model.infer(info_set, &seen, &self.batch)
-        self.enter(self.worlds[0])
+            model.infer(info_set.state.standing, &seen, &self.batch, &info_set.belief)
+            for _ in range(SETTLING_DEALS):
+                info_set.determinize(&self.rng)
+            self.dealers.append(Dealer(info_set))
+        self.enter(self.dealers[0])
         self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
         self.handicap = handicap(self.deal, self.point_scale, self.side)
+        self.stops_at_endings = not simulator.open_cards(self.deal)
         self.choose_arms(sense, also)
 
     def __dealloc__(self):
         free(self.tree.nodes)
 
-    cdef void enter(self, InfoSet info_set):
-        self.info_set, self.state, self.deal = info_set, info_set.state, info_set.state.standing
+    cdef void enter(self, Dealer dealer):
+        self.dealer, self.state, self.deal = dealer, dealer.info_set.state, dealer.info_set.state.standing
 
     cdef choose_arms(self, CardSense sense, also):
         cdef Moves moves
         cdef float advantages[MAX_MOVES]
         cdef int faults[MAX_MOVES]
         cdef int i
-        self.simulator.list_distinct_moves(self.deal, True, &moves)
+        self.simulator.list_distinct_moves(self.state, True, &moves)
         if also is not None:
             add_legal_move(self.state, also, &moves)
-        self.model.score_moves(self.deal, &moves, &self.batch, advantages, NULL)
+        self.model.score_moves(self.deal, &moves, &self.batch, advantages)
         sense.judge(self.simulator, self.state, &moves, False, faults)
         ranked = sorted([(faults[i], -advantages[i], moves.items[i]) for i in range(moves.count)])
         ranked[MOST_ARMS - 1:] = [(*ranks, move) for *ranks, move in ranked[MOST_ARMS - 1:] if move == also]
@@ -196,12 +207,16 @@ cdef class GuidedSearch:
         A playout lasts about `horizon` moves. `stop_early` ends the search once one move is clearly the best.
         """
         cdef double began = read_clock(cpu_time), spent = 0
-        cdef int checked = 0, rounds = 0, worlds = len(self.worlds), room
+        cdef int checked = 0, rounds = 0, worlds = len(self.dealers), room
         cdef float progress
         cdef bint cut = False, every_move_needs_a_figure
         self.evaluations = max(1, horizon // MOVES_BETWEEN_EVALUATIONS)
         self.fewest = 1 if stop_early else 2
+        cdef float size = iterations or seconds * ITERATIONS_IN_A_SECOND
+        self.clear_gap = CLEAR_GAP_IN_PLAY * logf(1 + size) if stop_early else CLEAR_GAP
         while stop_early and self.arms[self.running - 1].fault > self.least_fault:
+            self.running -= 1
+        while stop_early and self.arms[self.running - 1].advantage < self.arms[0].advantage - HOPELESS:
             self.running -= 1
         self.contenders = self.running
         with nogil:
@@ -217,7 +232,7 @@ cdef class GuidedSearch:
                 rounds += 1
                 if worlds > 1 and rounds % ROUNDS_IN_A_WORLD == 0:
                     with gil:
-                        self.enter(self.worlds[rounds // ROUNDS_IN_A_WORLD % worlds])
+                        self.enter(self.dealers[rounds // ROUNDS_IN_A_WORLD % worlds])
                 if self.iterations - checked >= GUIDED_ITERATIONS_BETWEEN_CHECKS:
                     checked, spent = self.iterations, read_clock(cpu_time) - began
                     if stop.requested or spent >= seconds:
@@ -299,7 +314,7 @@ cdef class GuidedSearch:
         cdef Arm* arm = &self.arms[self.order[place]]
         cdef Gap* ahead = &arm.ahead_of[self.order[0]]
         cdef float error = self.scale * standard_error(ahead.wins, ahead.wins_squared, arm.visits)
-        return gap > CLEAR_GAP * (error + UNSEEN_SWING / arm.visits)
+        return gap > self.clear_gap * (error + UNSEEN_SWING / arm.visits)
 
     cdef void play_round(self) noexcept nogil:
         """One iteration for each running arm, with the same cards and the same luck."""
@@ -309,7 +324,7 @@ cdef class GuidedSearch:
         cdef Arm* arm
         cdef int i, j
         cdef float gap
-        self.info_set.determinize(&self.rng)
+        self.dealer.deal(&self.rng)
         memcpy(&self.root, self.deal, self.simulator.deal_size)
         for i in range(self.running):
             if is_full(&self.tree) and self.tree.bits < LARGEST_TREE_BITS:
@@ -345,7 +360,7 @@ cdef class GuidedSearch:
         while True:
             self.simulator.advance(self.state, move)
             key, made = child_key(key, move), made + 1
-            if deal.to_move == NOBODY:
+            if deal.to_move == NOBODY or (self.stops_at_endings and self.simulator.open_cards(deal)):
                 add(&sum, self.evaluate(), self.evaluations - evaluated)
                 break
             if self.simulator.reached_horizon(deal, made, (evaluated + 1) * MOVES_BETWEEN_EVALUATIONS):
@@ -353,9 +368,9 @@ cdef class GuidedSearch:
                 evaluated += 1
                 if evaluated == self.evaluations:
                     break
-            self.simulator.list_distinct_moves(deal, False, &moves)
+            self.simulator.list_distinct_moves(self.state, False, &moves)
             if moves.count > 1:
-                self.model.score_moves(deal, &moves, &self.batch, advantages, NULL)
+                self.model.score_moves(deal, &moves, &self.batch, advantages)
             else:
                 advantages[0] = 0
             chosen = sample_softmax(advantages, moves.count, PLAYOUT_TEMPERATURE, &luck)
@@ -374,7 +389,7 @@ cdef class GuidedSearch:
 
     cdef Estimate evaluate(self) noexcept nogil:
         cdef Evaluation evaluation
-        self.model.evaluate(self.deal, &self.batch, &evaluation, NULL)
+        self.model.evaluate(self.deal, &self.batch, &evaluation)
         cdef float total = evaluation.totals[self.side]
         cdef int rival = leading_rival(self.deal, &evaluation, self.side)
         cdef float rivals_gain = evaluation.totals[rival] - (<Standing*>&self.root).totals[rival]

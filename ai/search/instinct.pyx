@@ -52,14 +52,14 @@ cdef class Instinct:
         self.simulator.read_clues(self.info_set.common, &seen)
         self.list_soundest(&moves, for_points)
         self.sense.forget(self.info_set.state.standing, 1 - memory, &self.rng)
-        model.score_moves(self.info_set.state.standing, &moves, &self.batch, advantages, NULL)
+        model.score_moves(self.info_set.state.standing, &moves, &self.batch, advantages)
         return moves.items[sample_softmax(advantages, moves.count, PLAYOUT_TEMPERATURE, &self.rng)]
 
     cdef void list_soundest(self, Moves* moves, bint for_points) noexcept:
         cdef int faults[MAX_MOVES]
         cdef int kept = 0, least, i
         self.info_set.determinize(&self.rng)
-        self.simulator.list_distinct_moves(self.info_set.state.standing, True, moves)
+        self.simulator.list_distinct_moves(self.info_set.state, True, moves)
         self.sense.judge(self.simulator, self.info_set.state, moves, for_points, faults)
         least = faults[0]
         for i in range(moves.count):

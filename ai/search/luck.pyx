@@ -22,7 +22,7 @@ def chances(State state not None, Model model not None):
     cdef FeatureBatch batch
     cdef Evaluation evaluation
     require_game(state, model.features.state_type, model.features)
-    model.evaluate(state.standing, &batch, &evaluation, NULL)
+    model.evaluate(state.standing, &batch, &evaluation)
     return [evaluation.wins[side] for side in range(state.standing.sides)]
 
 

@@ -1,11 +1,16 @@
-# How the guided search, the solver and self-play step through one game.
+# How the guided search, the solver and self-play step through one game. The base class plays any game that has a
+# description, and a game extends it to search with less noise or fewer moves.
 #
 # A `Standing*` here is the head of that game's whole deal, which is `deal_size` bytes of plain data.
 
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
 
+from cardtable.ai.description cimport Description
 from cardtable.ai.nn.features cimport History
-from cardtable.engine.core cimport MOST_MOVES_IN_A_DEAL, Move, Moves, Standing, State
+from cardtable.engine.bits cimport lowest
+from cardtable.engine.core cimport MOST_MOVES_IN_A_DEAL, Belief, Move, Moves, Standing, State, Unseen, shuffle_unseen
+from cardtable.engine.rng cimport Rng
 
 cdef struct Pile:
     uint8_t* cards
@@ -13,6 +18,7 @@ cdef struct Pile:
 
 
 cdef class Simulator:
+    cdef readonly Description description
     cdef object state_type
     cdef size_t deal_size
 
@@ -23,8 +29,10 @@ cdef class Simulator:
     cdef void advance(self, State state, Move move) noexcept nogil
     # The part of the stock that lies face down, where any order is as likely as any other.
     cdef Pile face_down(self, Standing* deal) noexcept nogil
+    # Deals again the cards that the seat to move cannot see, or leaves them, for training's search.
+    cdef void redeal(self, Standing* deal, const Belief* belief, Rng* rng) noexcept nogil
     # The legal moves, less any that do the same as another. With `thorough` false, unlikely ones may be left out.
-    cdef void list_distinct_moves(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil
+    cdef void list_distinct_moves(self, State state, bint thorough, Moves* moves) noexcept nogil
     # Whether a playout that has made this many moves should stop and be evaluated.
     cdef bint reached_horizon(self, const Standing* deal, int moves_made, int horizon) noexcept nogil
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil
@@ -52,3 +60,18 @@ cdef inline void add_legal_move(State state, Move move, Moves* moves) except *:
         raise ValueError("the move is not legal")
     moves.items[moves.count] = move
     moves.count += 1
+
+
+cdef inline void add_holding(Unseen* unseen, int seat, uint64_t cards) noexcept nogil:
+    """A set of hidden cards in a seat's hand."""
+    while cards:
+        unseen.cards[unseen.held], unseen.holders[unseen.held] = lowest(cards), seat
+        unseen.held += 1
+        cards &= cards - 1
+
+
+cdef inline void shuffle_with_stock(Rng* rng, const Belief* belief, Unseen* unseen, Pile stock) noexcept nogil:
+    memcpy(&unseen.cards[unseen.held], stock.cards, stock.count)
+    unseen.count = unseen.held + stock.count
+    shuffle_unseen(rng, belief, unseen)
+    memcpy(stock.cards, &unseen.cards[unseen.held], stock.count)

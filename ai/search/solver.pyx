@@ -153,7 +153,7 @@ cdef class Solver:
                 self.state.apply(move)
                 endgame.play_out(self.state, &rng)
             value, ended = self.final_value() + immediate_result(faults[i]), self.deal.ending != PLAYING
-            self.model.evaluate(self.deal, &self.batch, &evaluation, NULL)
+            self.model.evaluate(self.deal, &self.batch, &evaluation)
             memcpy(self.deal, &start, self.simulator.deal_size)
             rows.append((move, value, faults[i], self.result_of(move, &evaluation, ended)))
         # The value network may rank two scores the wrong way round, so nothing counts as better than the solver's move.
@@ -179,11 +179,11 @@ cdef class Solver:
     cdef void list_in_order(self, Moves* moves, bint by_policy) noexcept nogil:
         cdef float advantages[MAX_MOVES]
         cdef int i, j
-        self.simulator.list_distinct_moves(self.deal, True, moves)
+        self.simulator.list_distinct_moves(self.state, True, moves)
         self.failed |= moves.more
         if not by_policy or moves.count < 2:
             return
-        self.model.score_moves(self.deal, moves, &self.batch, advantages, NULL)
+        self.model.score_moves(self.deal, moves, &self.batch, advantages)
         for i in range(1, moves.count):
             for j in range(i, 0, -1):
                 if advantages[j] <= advantages[j - 1]:
@@ -198,7 +198,7 @@ cdef class Solver:
         cdef Leaf* leaf = &self.leaves[key % CACHED_LEAVES]
         cdef Evaluation evaluation
         if leaf.key != key:
-            self.model.evaluate(deal, &self.batch, &evaluation, NULL)
+            self.model.evaluate(deal, &self.batch, &evaluation)
             leaf.key, leaf.value = key, utility(deal, self.model.features.scale, &evaluation, self.side)
             leaf.value -= utility(deal, self.model.features.scale, &evaluation, 1 - self.side)
         return leaf.value
@@ -271,7 +271,7 @@ cdef class Solver:
                 if self.holds(move, value):
                     break
             self.state.apply(move)
-        self.model.evaluate(self.deal, &self.batch, evaluation, NULL)
+        self.model.evaluate(self.deal, &self.batch, evaluation)
         cdef bint ended = self.deal.ending != PLAYING
         memcpy(self.deal, &start, self.simulator.deal_size)
         return ended

@@ -23,22 +23,27 @@ from cardtable.ai.tabinet.summaries cimport (
     seat_before,
     still_out,
 )
-from cardtable.ai.tabinet.sums cimport played_for, sums_of
+from cardtable.ai.tabinet.sums cimport Sums, played_for, sums_of, takers_of, with_card
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport Move, side_of
 from cardtable.engine.tabinet.captures cimport sweep
-from cardtable.engine.tabinet.cards cimport Cards, played_value
+from cardtable.engine.tabinet.cards cimport Cards, played_value, scoring_cards
 from cardtable.engine.tabinet.deal cimport HAND_SIZE, Deal, capture_of, card_of, points, refusal
 
 cdef enum:
     GAINS = 6  # see `gain_class`
+    RISKS = 6  # see `risk_class`
 
 cdef struct CardRows:
     Row kind[HAND_SIZE][KINDS]  # cards that the seat has played in this round
     Row rank_unseen[HAND_SIZE][4]  # cards played, others of its rank
-    # These two are written for each of those plays.
+    # The rest are written for each of those plays.
     Row comparison[2][2][GAINS][GAINS]  # near the target, the same rank was played, this card's gain, that one's
     Row discard[KINDS][KINDS]  # that card, this one
+    # The play was a capture; it is the latest; this card's gain before it, and after; that gain takes the card laid.
+    Row set_up[2][2][GAINS][GAINS][2]
+    Row risk[RISKS][RISKS][2][2]  # of laying that card, and this one; that one scores, this one does
+    Row unseen_gain[GAINS][4]  # this card's after the play, others of its rank
 
 cdef struct BeliefRows:
     Row held[ROUNDS][HAND_SIZE + 1]
@@ -51,6 +56,7 @@ cdef struct SeatHistory:
     int count
     Move moves[HAND_SIZE]
     Cards tables[HAND_SIZE]
+    Sums sums[HAND_SIZE]
 
 
 cdef inline void read_history(
@@ -68,6 +74,7 @@ cdef inline void read_history(
         table ^= capture_of(move) or bit(card_of(move))
         if mover == seat:
             found.tables[found.count], found.moves[found.count] = table, move
+            found.sums[found.count] = sums_of(deal, table)
             found.count += 1
 
 
@@ -76,16 +83,32 @@ cdef inline int gain_class(const Deal* deal, Cards table, int card, Cards captur
     return 1 + clamp(points(deal, capture | bit(card)) + (capture == table), GAINS - 2) if capture else 0
 
 
+cdef inline int risk_class(const Deal* deal, Sums table, Cards unseen, int card) noexcept nogil:
+    """By how many of the cards that the seat may have feared could score, once it had laid this one."""
+    cdef Cards feared = takers_of(with_card(deal, table, card)).one & (unseen | deal.hands[deal.standing.to_move])
+    return clamp((size(feared & ~bit(card)) + 1) >> 1, RISKS - 1)
+
+
 cdef inline void put_plays(
-    FeatureWriter* out, const CardRows* rows, const Deal* deal, const SeatHistory* past, bint near, int card
+    FeatureWriter* out, const CardRows* rows, const Deal* deal, const SeatHistory* past, Cards unseen, bint near,
+    int card,
 ) noexcept nogil:
-    cdef int i, played, could, did
+    cdef int i, played, could, did, later, run, other
+    cdef Cards left, capture
     for i in range(past.count):
         played = card_of(past.moves[i])
+        left = past.tables[i] ^ (capture_of(past.moves[i]) or bit(played))
+        capture = sweep(left, played_value(card))
         could = gain_class(deal, past.tables[i], card, sweep(past.tables[i], played_value(card)))
         did = gain_class(deal, past.tables[i], played, capture_of(past.moves[i]))
+        later = gain_class(deal, left, card, capture)
         one_hot(out, &rows.comparison[near][same_rank(card) == same_rank(played)][could][did])
-        put(out, &rows.discard[kind_of(deal, played)][kind_of(deal, card)], not did)
+        one_hot(out, &rows.set_up[did > 0][i == 0][could][later][(capture >> played) & 1])
+        if not did:
+            one_hot(out, &rows.discard[kind_of(deal, played)][kind_of(deal, card)])
+            one_hot(out, &rows.unseen_gain[later][size(unseen & same_rank(card)) - 1])
+            run, other = risk_class(deal, past.sums[i], unseen, played), risk_class(deal, past.sums[i], unseen, card)
+            one_hot(out, &rows.risk[run][other][(scoring_cards() >> played) & 1][(scoring_cards() >> card) & 1])
 
 
 cdef inline void write_belief_inputs(
@@ -104,7 +127,7 @@ cdef inline void write_belief_inputs(
     one_hot(&out, &rows.need[clamp(need, 12)])
     for i in range(past.count):
         if not capture_of(past.moves[i]):
-            takers = unseen & played_for(sums_of(deal, past.tables[i]).plain)
+            takers = unseen & played_for(past.sums[i].plain)
             put(&out, &rows.takers_when_it_discarded, size(takers) / <float>max(1, size(unseen)))
     end_shared(batch, &out)
     while rest:
@@ -113,5 +136,5 @@ cdef inline void write_belief_inputs(
         hidden.card[option], hidden.copies[option], hidden.held[option] = card, 1, (deal.hands[seat] >> card) & 1
         one_hot(&out, &rows.card.kind[played][kind_of(deal, card)])
         one_hot(&out, &rows.card.rank_unseen[played][size(unseen & same_rank(card)) - 1])
-        put_plays(&out, &rows.card, deal, &past, need <= 6, card)
+        put_plays(&out, &rows.card, deal, &past, unseen, need <= 6, card)
         end_option(batch, &out)

@@ -154,3 +154,13 @@ cdef class TabinetDescription(Description):
         cdef Ways ways = ways_to_go_on((<const Deal*>deal).table, picks.move)
         picks.move |= ways.addable if ways.just_one else 0
         return ways.just_one
+
+    cdef int spell(self, Move move, int* actions) noexcept nogil:
+        cdef Cards capture = capture_of(move)
+        cdef int count = 1
+        actions[0] = REFUSE if move == refusal() else card_of(move) + (CAPTURE_WITH if capture else LAY)
+        while capture:
+            actions[count] = TAKE + lowest(capture)
+            capture &= capture - 1
+            count += 1
+        return count

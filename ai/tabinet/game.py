@@ -17,7 +17,8 @@ from cardtable.ai.tabinet.simulator import TabinetSimulator
 from cardtable.engine import PRESETS, Rules, TabinetRules
 
 _TABLIC = PRESETS["tablic"]
-_BUDGETS = (Budget(90, 0.25), Budget(1_000, 2.0))
+_DESCRIPTION = TabinetDescription()
+_BUDGETS = (Budget(100, 0.25), Budget(1_170, 2.0))
 _FLAGS = ("tablas_cancel", "last_card_tabla", "most_cards", "leftovers_to_dealer", "forced_leftovers")
 
 
@@ -39,7 +40,7 @@ def _larger_table(rng: random.Random) -> tuple[Rules, int]:
     return replace(rules, partnerships=players == 4 and rng.random() < 0.55), players
 
 
-def _model_name(rules: TabinetRules, players: int) -> str:
+def _ladder_name(rules: TabinetRules, players: int) -> str:
     if players > 2:
         return "tabinet-3-4"
     return "tabinet" if rules.exact_target else "tablic"
@@ -49,9 +50,9 @@ TABINET = GameAI(
     lead_scale=8,
     plain=Plain(),
     greedy=Greedy(),
-    description=TabinetDescription(),
+    description=_DESCRIPTION,
     learned=LearnedAI(
-        simulator=TabinetSimulator(),
+        simulator=TabinetSimulator(_DESCRIPTION),
         sense=TabinetSense(),
         contrasts=contrasts,
         noticeable_points=0.2,
@@ -59,29 +60,32 @@ TABINET = GameAI(
         features=TabinetFeatures(),
         weights_folder=Path(__file__).parent,
         ladders={
-            "tabinet": Ladder((0.3, 0.48, 0.645, 0.82, 0.925), _BUDGETS),
-            "tablic": Ladder((0.44, 0.56, 0.68, 0.79, 0.875, 0.935, 0.975), _BUDGETS),
-            "tabinet-3-4": Ladder((0.3, 0.45, 0.6, 0.74, 0.87), _BUDGETS),
+            "tabinet": Ladder("tabinet", (0.3, 0.48, 0.645, 0.82, 0.925), _BUDGETS),
+            "tablic": Ladder("tablic", (0.44, 0.56, 0.68, 0.79, 0.875, 0.922, 0.975), _BUDGETS),
+            "tabinet-3-4": Ladder("tabinet-3-4", (0.3, 0.45, 0.6, 0.74, 0.87), (Budget(88, 0.25), Budget(1_000, 2.0))),
         },
         horizons={0: 4, 600: 8, 4_000: 16, 20_000: 48},
-        shapes=((128, 16), (128, 32), (128, 16)),
         courses={
             "tablic": Course(
-                usual_table=(_TABLIC, 2), draw_table=lambda rng: (_varied(_TABLIC, rng), 2), deals=1_000_000
+                usual_table=(_TABLIC, 2),
+                draw_table=lambda rng: (_varied(_TABLIC, rng), 2),
+                deals=3_000_000,
+                widths=(256, 512, 256),
             ),
             "tabinet": Course(
                 usual_table=(TabinetRules(), 2),
                 draw_table=lambda rng: (_exact_rules(rng), 2),
-                deals=700_000,
+                deals=2_300_000,
                 starts_from="tablic",
             ),
             "tabinet-3-4": Course(
                 usual_table=(TabinetRules(partnerships=True), 4),
                 draw_table=_larger_table,
-                deals=350_000,
+                deals=560_000,
+                searched_share=0.4,
                 starts_from="tabinet",
             ),
         },
-        model_name=_model_name,
+        choose_ladder=_ladder_name,
     ),
 )

@@ -94,7 +94,7 @@ cdef struct PlayRows:
 # A play takes away the rows of the cards that it removes, so the network sees the hand and the table as they would be.
 cdef struct CardRows:
     Row held[KINDS][4][2]  # unseen cards of its rank, the next seat may well hold one
-    Row on_table[KINDS][4][2]  # the same
+    Row on_table[KINDS][4][2][2]  # the same, and the next seat has laid it in this round
 
 cdef struct PolicyRows:
     ProgressRows progress
@@ -110,6 +110,7 @@ cdef struct Turn:
     # Those of them that the next seat has not passed up the use of.
     Cards likely
     Cards possible  # as far as points go
+    Cards laid  # by the next seat, in this round
     Sums sums
     float likely_share
     bint rival_has_cards
@@ -143,6 +144,7 @@ cdef inline void read_turn(const Deal* deal, Turn* turn) noexcept nogil:
     turn.share = (size(deal.hands[later]) or HAND_SIZE) / <float>max(1, size(turn.unseen))
     turn.rival_has_cards = deal.hands[later] != 0
     turn.likely = turn.possible = turn.unseen
+    turn.laid = deal.clues[later].laid if turn.rival_has_cards else 0
     if turn.rival_has_cards and deal.top < deal.end:
         turn.possible &= ~deal.clues[later].passed_up_points
         turn.likely = turn.possible & ~deal.clues[later].passed_up
@@ -199,7 +201,7 @@ cdef inline void put_cards(
         if held:
             put(out, &rows.held[kind][unseen][likely], sign)
         else:
-            put(out, &rows.on_table[kind][unseen][likely], sign)
+            put(out, &rows.on_table[kind][unseen][likely][(turn.laid >> card) & 1], sign)
 
 
 cdef inline void put_table_left(

@@ -4,13 +4,13 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from cardtable.ai.nn.features cimport History
-from cardtable.ai.search.simulator cimport Pile, Simulator
+from cardtable.ai.search.simulator cimport Pile, Simulator, add_holding, shuffle_with_stock
 from cardtable.ai.tabinet.distinct_moves cimport list_distinct
 from cardtable.ai.tabinet.summaries cimport hand_size_dealt, seat_before
 from cardtable.ai.tabinet.sums cimport Takers, sums_of, takers_of
 from cardtable.engine.bits cimport bit, size
-from cardtable.engine.core cimport Move, Moves, Standing, State
-from cardtable.engine.rng cimport scramble
+from cardtable.engine.core cimport Belief, Move, Moves, Standing, State, Unseen
+from cardtable.engine.rng cimport Rng, scramble
 from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards
 from cardtable.engine.tabinet.deal cimport HAND_SIZE, Clues, Deal, apply, capture_of, card_of, points, refusal
 from cardtable.engine.tabinet.state cimport TabinetState
@@ -22,13 +22,15 @@ cdef inline void note_play(const Deal* deal, Clues* clues, Cards table, Move mov
     cdef Cards capture = capture_of(move)
     cdef int gained = points(deal, capture | bit(card_of(move))) if capture else 0
     clues.passed_up |= 0 if capture else takers.any
+    clues.laid |= 0 if capture else bit(card_of(move))
     if gained < 3 and capture != table:
         clues.passed_up_points |= takers.three if gained == 2 else takers.two if gained else takers.one
 
 
 cdef class TabinetSimulator(Simulator):
-    def __cinit__(self):
-        self.state_type, self.deal_size = TabinetState, sizeof(Deal)
+    def __cinit__(self, description):
+        if self.state_type is not TabinetState:
+            raise TypeError("the description is not of Tabinet")
 
     cdef void read_clues(self, Standing* head, const History* history) noexcept nogil:
         cdef Deal* deal = <Deal*>head
@@ -51,10 +53,23 @@ cdef class TabinetSimulator(Simulator):
 
     cdef Pile face_down(self, Standing* head) noexcept nogil:
         cdef Deal* deal = <Deal*>head
-        return Pile(&deal.stock[deal.top], min(deal.end, <int>PACK_SIZE) - deal.top)
+        return Pile(&deal.stock[deal.top], max(0, min(deal.end, <int>PACK_SIZE) - deal.top))
 
-    cdef void list_distinct_moves(self, const Standing* deal, bint thorough, Moves* moves) noexcept nogil:
-        list_distinct(<const Deal*>deal, thorough, moves)
+    cdef void redeal(self, Standing* head, const Belief* belief, Rng* rng) noexcept nogil:
+        cdef Deal* deal = <Deal*>head
+        cdef Unseen unseen
+        cdef int i
+        unseen.held = 0
+        for i in range(head.players):
+            if i != head.to_move:
+                add_holding(&unseen, i, deal.hands[i] & ~deal.refused)
+                deal.hands[i] &= deal.refused
+        shuffle_with_stock(rng, belief, &unseen, self.face_down(head))
+        for i in range(unseen.held):
+            deal.hands[unseen.holders[i]] |= bit(unseen.cards[i])
+
+    cdef void list_distinct_moves(self, State state, bint thorough, Moves* moves) noexcept nogil:
+        list_distinct(<const Deal*>state.standing, thorough, moves)
 
     cdef bint reached_horizon(self, const Standing* head, int moves_made, int horizon) noexcept nogil:
         cdef const Deal* deal = <const Deal*>head

@@ -22,6 +22,8 @@ cdef struct Clues:
     Cards known  # in the concealed hand
     int void_suits  # as bits
     Faces ruled_out  # by failing to beat a trick
+    # The tricks that were left when it last could have declared and did not, or 0. Only the learned bots keep this.
+    int passed_at
 
 cdef struct Deal:
     Standing standing

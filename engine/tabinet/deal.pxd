@@ -49,11 +49,12 @@ cdef struct Options:
     uint8_t forced_leftovers
     uint8_t refusals
 
-# What a seat's play has given away since it was last dealt cards: those that would have done better than a card that
-# it played. The rules never read this. The learned bots keep it up as they search.
+# What a seat's play has given away since it was last dealt cards, such as those that would have done better than a
+# card that it played. The rules never read this. The learned bots keep it up as they search.
 cdef struct Clues:
     Cards passed_up  # they could have captured
     Cards passed_up_points  # they could have taken more points
+    Cards laid  # those that it has itself laid on the table
 
 cdef struct Deal:
     Standing standing

@@ -1,17 +1,13 @@
 """Pools: each is a preset and a table shape, with a queue, ratings and a leaderboard of its own."""
 
-import contextlib
-from dataclasses import replace
 from typing import NamedTuple
 
 from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.ratings import bot_ratings
-from cardtable.engine import Rules, RulesError
+from cardtable.engine import Rules
 from cardtable.engine.errors import quote
-from cardtable.engine.games import NAMED_RULES, plain_name
+from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, plain_name
 from cardtable.wire.errors import ServiceError
-
-_SHAPES = {"2": (2, False), "3": (3, False), "4": (4, False), "2x2": (4, True)}
 
 
 class Pool(NamedTuple):
@@ -22,22 +18,11 @@ class Pool(NamedTuple):
 
     def level_near(self, rating: float) -> tuple[str, int]:
         """A bot, and its fixed rating."""
-        levels = [(bot, fixed) for preset, bot, fixed in bot_ratings() if preset == self.preset and bot in LEVEL_NAMES]
-        return min(levels, key=lambda level: abs(level[1] - rating))
+        ratings = bot_ratings(self.name)
+        return min(((bot, ratings[bot]) for bot in LEVEL_NAMES), key=lambda level: abs(level[1] - rating))
 
 
-def _all_pools() -> dict[str, Pool]:
-    pools = {}
-    for preset, named_rules in NAMED_RULES.items():
-        for shape, (players, partnerships) in _SHAPES.items():
-            with contextlib.suppress(RulesError):
-                rules = replace(named_rules, partnerships=partnerships)
-                rules.sides(players)
-                pools[f"{preset}/{shape}"] = Pool(f"{preset}/{shape}", preset, rules, players)
-    return pools
-
-
-POOLS = _all_pools()
+POOLS = {name: Pool(name, name.partition("/")[0], *table) for name, table in NAMED_TABLES.items()}
 
 
 def pool_named(name: str) -> Pool:

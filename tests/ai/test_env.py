@@ -163,7 +163,7 @@ def test_a_seed_gives_the_same_matches_in_any_thread_and_a_step_is_the_callers_t
 
 
 def test_bad_actions_are_named_and_none_of_the_batch_is_taken():
-    env, twin = (Env("binoklis", 3, seed=1) for _ in range(2))
+    env, twin = (Env("binoklis", whole(3), seed=whole(1)) for whole in (int, np.int64))
     with pytest.raises(RuntimeError, match="reset"):
         env.step([0, 0, 0])
     legal = env.reset().masks.argmax(axis=1)
@@ -185,6 +185,7 @@ def test_bad_actions_are_named_and_none_of_the_batch_is_taken():
         (BinoklisRules(), {"players": 5}, "players"),
         ("tablic", {"tables": 0}, "tables must be"),
         ("tablic", {"opponent": "hard"}, "opponent must be"),
+        (None, {}, "there is no preset"),
         ("tablic", {"seed": -1}, "a seed is"),
     ],
 )

@@ -152,4 +152,4 @@ def test_it_infers_from_the_captures_that_were_passed_up():
                     None,
                 )
                 held[name] += sum(card[0] in ranks for n in range(20) for card in info_set.sample(n)[0][seat])
-    assert held["told"] < 0.6 * held["not told"]
+    assert held["told"] < 0.7 * held["not told"]

@@ -7,9 +7,9 @@ from cardtable.tools.bench.signatures import SIGNED, signature
 
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587"},
-    "medium": {"binoklis": "d2fffb95", "tabinet": "09e28cd6"},
-    "hard": {"binoklis": "e2be445a", "tabinet": "1fbbcb0f"},
-    "a review": {"binoklis": "463a8cdd", "tabinet": "b6d25a20"},
+    "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63"},
+    "hard": {"binoklis": "554d6e76", "tabinet": "5c362316"},
+    "a review": {"binoklis": "a60a4502", "tabinet": "9fb3a26c"},
 }
 
 

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
-from cardtable.ai.game import GameAI
+from cardtable.ai.game import Course, GameAI, LearnedAI
 from cardtable.ai.games import GAME_AIS
+from cardtable.ai.levels import Ladder
+from cardtable.ai.nn.planes import Planes
+from cardtable.ai.search.simulator import Simulator
 from cardtable.engine import NotationError, Play
 from cardtable.engine.cards import listed
 from cardtable.engine.effects import Effect, Objection
@@ -22,7 +25,8 @@ def pack_move(move):
     return MOVES.index(move)
 
 
-def register(monkeypatch):
+def register(monkeypatch, weights_folder=None):
+    """With a folder for its weights, it has a model too."""
     module = compiled(Path(__file__).with_name("state.pyx"))
     game = Game(
         rules=HighCardRules,
@@ -38,4 +42,12 @@ def register(monkeypatch):
         could_start=lambda rules, start: max(start.scores) < rules.target,
     )
     monkeypatch.setitem(GAMES, HighCardRules.game, game)
-    monkeypatch.setitem(GAME_AIS, HighCardRules.game, GameAI(lead_scale=1, description=module.HighCardDescription()))
+    description = module.HighCardDescription()
+    learned = weights_folder and LearnedAI(
+        simulator=Simulator(description),
+        features=Planes(description, unit=1, points_a_deal=1),
+        courses={"high_card": Course(usual_table=(HighCardRules(), 2), deals=100_000)},
+        weights_folder=weights_folder,
+        ladders={"high_card": Ladder("high_card")},
+    )
+    monkeypatch.setitem(GAME_AIS, HighCardRules.game, GameAI(lead_scale=1, description=description, learned=learned))

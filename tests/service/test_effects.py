@@ -102,3 +102,6 @@ def test_every_level_has_a_rating_under_every_preset(local_server):
     presets = {game.name for game in games.games} | {preset.name for game in games.games for preset in game.presets}
     rated = {(rating.preset, rating.bot) for rating in games.bot_ratings}
     assert rated == {(preset, name) for preset in presets for name in games.bots if name not in ("random", "plain")}
+    for rating in games.bot_ratings:
+        assert set(rating.by_pool) == {pool for pool in games.pools if pool.startswith(f"{rating.preset}/")}
+        assert rating.by_pool[f"{rating.preset}/2"] == rating.rating

@@ -1,5 +1,6 @@
 import json
 import random
+import sys
 
 import pytest
 
@@ -47,6 +48,23 @@ def test_workers_do_not_change_the_result(capsys):
     arguments = ["tabinet", "easy", "greedy", "--matches", 12, "--target", 21, "--players", 3, "--workers"]
     one, two = figures(capsys, *arguments, 1), figures(capsys, *arguments, 2)
     assert one["win_rate_interval"] == two["win_rate_interval"] and min(two["cpu_ms_a_move"]) > 0
+
+
+def test_another_installs_bot_plays_as_it_does_there(capsys, monkeypatch):
+    other, rest = "cardtable.ai.arena.other_install:easy", ["greedy", "--matches", "20", "--workers", "2"]
+    monkeypatch.delenv("CARDTABLE_OTHER_PYTHON", raising=False)
+    assert main(["arena", "binoklis", other, *rest]) == 1
+    assert "set CARDTABLE_OTHER_PYTHON" in capsys.readouterr().err
+    monkeypatch.setenv("CARDTABLE_OTHER_PYTHON", sys.executable)
+    there, here = (figures(capsys, "binoklis", bot, *rest) for bot in (other, "easy"))
+    assert there["win_rate_interval"] == here["win_rate_interval"] and there["cpu_ms_a_move"][0] > 0
+
+
+def test_taking_out_the_luck_keeps_the_win_rate_and_narrows_its_interval(capsys):
+    contest = ["binoklis", "level7", "level6", "--matches", 160, "--workers", 1]
+    raw, judged = figures(capsys, *contest), figures(capsys, *contest, "--no-luck")
+    (low, high), (judged_low, judged_high) = raw["win_rate_interval"], judged["win_rate_interval"]
+    assert low < judged["win_rate"] < high and judged_high - judged_low < 0.75 * (high - low)
 
 
 def test_it_stops_early_once_the_answer_is_clear(capsys):

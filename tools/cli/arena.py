@@ -10,6 +10,7 @@ from cardtable.ai import BotError
 from cardtable.ai.arena.entrants import NAMES
 from cardtable.ai.arena.pairs import Contest, play_pairs
 from cardtable.ai.arena.tally import Tally, elo
+from cardtable.ai.games import learned_ai
 from cardtable.engine import RulesError
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.server.flags import cores, whole
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--matches", type=whole(2, 10_000_000), default=200, metavar="N", help="played in pairs (default: 200)")
     add("--until", type=_percent, metavar="PERCENT", help="stop once A's win rate is shown to be above or below this")
+    add("--no-luck", action="store_true", help="take the luck of the cards out of the scores, for a close contest")
     add("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
     add("--seed", type=whole(0, 2**32 - 1), default=0, metavar="N", help="chooses the decks (default: 0)")
     add("--workers", type=whole(1, 1024), metavar="N", help="processes (default: one for each core)")
@@ -42,7 +44,8 @@ def _percent(text: str) -> float:
 def run(arguments: argparse.Namespace) -> None:
     rules = read_rules(arguments)
     players = arguments.players or (4 if rules.partnerships else 2)
-    contest = Contest(rules, players, (arguments.a, arguments.b), arguments.seed)
+    judge = learned_ai(rules.game).weights_for(rules, players) if arguments.no_luck else None
+    contest = Contest(rules, players, (arguments.a, arguments.b), arguments.seed, judge)
     count, tally = (arguments.matches + 1) // 2, Tally(arguments.until)
     try:
         with (
@@ -89,6 +92,8 @@ def _report(contest: Contest, tally: Tally, mark: float | None) -> str:
         f"Elo         {elo(tally.rate):+.0f} ({elo(low):+.0f} to {elo(high):+.0f})",
         f"CPU a move  {tally.ms_a_move(0):.2f} ms against {tally.ms_a_move(1):.2f} ms",
     ]
+    if contest.judge:
+        lines.append("Luck        taken out")
     if mark is not None:
         lines.append(f"Test        {tally.verdict or 'not shown to be above or below'} {100 * mark:g}%")
     return "\n".join(lines)

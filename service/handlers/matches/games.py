@@ -1,6 +1,7 @@
 """ListGames: what this server offers, and its limits."""
 
 import contextlib
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -8,7 +9,7 @@ from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
 from cardtable.ai.ratings import bot_ratings
 from cardtable.engine import RulesError
 from cardtable.engine.game import Game
-from cardtable.engine.games import GAMES
+from cardtable.engine.games import GAMES, NAMED_RULES
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers.parts import Parts
@@ -31,7 +32,7 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
         games=[_describe(game) for game in GAMES.values()],
         bots=BOTS,
         default_bot=DEFAULT_BOT,
-        bot_ratings=[api.BotRating(preset=preset, bot=bot, rating=rating) for preset, bot, rating in bot_ratings()],
+        bot_ratings=[rating for preset in NAMED_RULES for rating in _bot_ratings(preset)],
         pools=POOLS,
         version=_VERSION,
         limits=api.Limits(
@@ -53,6 +54,17 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
             **durations,
         ),
     )
+
+
+@cache
+def _bot_ratings(preset: str) -> list[api.BotRating]:
+    by_pool = {pool.name: bot_ratings(pool.name) for pool in POOLS.values() if pool.preset == preset}
+    return [
+        api.BotRating(
+            preset=preset, bot=bot, rating=rating, by_pool={pool: each[bot] for pool, each in by_pool.items() if each}
+        )
+        for bot, rating in bot_ratings(f"{preset}/2").items()
+    ]
 
 
 def _describe(game: Game) -> api.Game:
