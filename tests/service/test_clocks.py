@@ -102,7 +102,7 @@ def test_autopilot_and_rematches_can_be_disabled(api):
 
 
 def test_a_summary_counts_every_move_that_a_bot_made_for_a_person(clocked, clock):
-    table = clocked.create(seats=[{}, {}], options={"target": 5}, bot_delay={}, disable_rematch=True)
+    table = clocked.create(seats=[{}, {}], options={"target": 11}, bot_delay={}, disable_rematch=True)
     table.SetSeat("owner", seat=0, occupant=bot())
     table.state(1, wait_for_turn=True)
     table.tokens[0] = table.SetSeat("owner", seat=0).seat_token
