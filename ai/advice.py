@@ -26,6 +26,7 @@ class Reason:
     amount: float = 0
     cards: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()
+    chance: float = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import math
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
@@ -83,7 +83,7 @@ class MoveChooser:
 
         When every move wins in the end, the visits cannot tell apart the one that wins now. `wins_first` does.
         """
-        search = Ismcts(self._info_set, rollouts, GAME_AIS[self._name].lead_scale, self._seed)
+        search = Ismcts(self._info_set, rollouts, GAME_AIS[self._name].lead_for(self._position.rules), self._seed)
         if stop_early and search.move_count == 1:
             budget = replace(budget, iterations=1)
         stopped = search.run(budget.iterations, budget.seconds, budget.cpu_time, self._stop)
@@ -100,7 +100,7 @@ class MoveChooser:
         packed = None if also is None else self._game.pack_move(also)
         clock = time.thread_time if budget.cpu_time else time.monotonic
         began, solver_timed_out = clock(), False
-        if not self._worlds and not self._position.stock_size:
+        if not self._worlds and not self._position.stock_size and self._position.players == 2:
             if solved := self._solve(model, budget, packed, stop_early):
                 return Advice(tuple(self._suggestion(result, 0.0) for result in _with_ties(solved)), exact=True)
             solver_timed_out = budget.iterations > 0 and clock() - began >= _solver_seconds(budget)
@@ -108,9 +108,9 @@ class MoveChooser:
         worlds = [self._info_set, *map(self._game.info_set, self._worlds)]
         search = GuidedSearch(worlds, learned.simulator, learned.sense, model, self._history(), self._seed, packed)
         size = budget.iterations or budget.seconds * Allowance.ITERATIONS_IN_A_SECOND
-        horizon = max(moves for least, moves in learned.horizons.items() if size >= least)
+        horizon, tricks = (_for_size(steps, size) for steps in (learned.horizons, learned.solved_tricks))
         seconds = budget.seconds - (clock() - began)
-        cut_short = search.run(horizon, stop_early, budget.iterations, seconds, budget.cpu_time, self._stop)
+        cut_short = search.run(horizon, tricks, stop_early, budget.iterations, seconds, budget.cpu_time, self._stop)
         suggestions = tuple(
             self._suggestion(result, min(0.5, math.hypot(search.error, result.gap_error)))
             for result in search.results(stop_early)
@@ -175,6 +175,10 @@ def _with_ties(solved: list[MoveResult]) -> list[MoveResult]:
         return result.win_probability if sure else (result.expected_points, result.rival_points)
 
     return [best, *(result._replace(tied_with_best=outcome(result) == outcome(best)) for result in others)]
+
+
+def _for_size(steps: Mapping[int, int], size: float) -> int:
+    return max(value for least, value in steps.items() if size >= least)
 
 
 def _solver_seconds(budget: Budget) -> float:

@@ -49,6 +49,7 @@ cdef class Description:
     cdef uint8_t pack[LARGEST_PACK]
     cdef Slots place_slots, number_slots
     cdef Sight sights[MOST_PLACES]
+    cdef bint are_memories[MOST_PLACES]  # of cards that lie in some other place
 
     # For the game to write.
     # Begins a deal from its standing and rules, with the pack in this order.

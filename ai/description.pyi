@@ -7,6 +7,7 @@ class Place(NamedTuple):
     name: str
     for_each_seat: bool = False
     seen_by: Literal["everyone", "owner", "no one"] = "everyone"
+    is_memory: bool = False
 
 class Number(NamedTuple):
     name: str

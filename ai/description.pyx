@@ -7,7 +7,7 @@ from cardtable.engine.rng cimport shuffle
 
 from collections import namedtuple
 
-Place = namedtuple("Place", "name for_each_seat seen_by", defaults=(False, "everyone"))
+Place = namedtuple("Place", "name for_each_seat seen_by is_memory", defaults=(False, "everyone", False))
 Number = namedtuple("Number", "name for_each_seat", defaults=(False,))
 
 cdef tuple SIGHTS = ("everyone", "owner", "no one")
@@ -36,6 +36,7 @@ cdef class Description:
         self.codes_count_up = [*codes.values()] == [*range(len(codes))]
         for i, each in enumerate(self.places):
             self.place_slots.for_each_seat[i] = each.for_each_seat
+            self.are_memories[i] = each.is_memory
             self.sights[i] = <Sight><int>SIGHTS.index(each.seen_by)
         for i, each in enumerate(self.numbers):
             self.number_slots.for_each_seat[i] = each.for_each_seat
@@ -49,6 +50,7 @@ cdef class Description:
     cdef void carry_over(self, Standing* deal) noexcept nogil:
         memcpy(deal.scores, deal.totals, sizeof(deal.scores))
         deal.dealer = seat_after(deal, deal.dealer)
+        deal.deals_left -= deal.deals_left > 0
 
     cdef void mark_actions(self, State state, Picks picks, uint8_t* mask) noexcept nogil:
         cdef Moves moves
@@ -74,8 +76,8 @@ cdef class Description:
             side, held = side_of(deal, seat), 0
             for code in range(CARD_CODES):
                 held += layout.places[0][seat][code]
-            layout.numbers[first][seat] = deal.totals[side] / <float>deal.target
-            layout.numbers[first + 1][seat] = deal.scores[side] / <float>deal.target
+            layout.numbers[first][seat] = deal.totals[side] / <float>deal.par
+            layout.numbers[first + 1][seat] = deal.scores[side] / <float>deal.par
             layout.numbers[first + 2][seat] = is_out(deal, side)
             layout.numbers[first + 3][seat] = seat == deal.to_move
             layout.numbers[first + 4][seat] = seat == deal.dealer
@@ -86,6 +88,8 @@ cdef class Description:
         cdef int i, owner, code
         memset(found, 0, CARD_CODES)
         for i in range(self.place_slots.count):
+            if self.are_memories[i]:
+                continue
             for owner in range(players if self.place_slots.for_each_seat[i] else 1):
                 if self.sights[i] == NO_ONE or (self.sights[i] == OWNER and owner != seat):
                     for code in range(CARD_CODES):

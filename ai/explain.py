@@ -6,7 +6,7 @@ from itertools import chain
 
 from cardtable.ai.advice import Advice, Reason, Suggestion
 from cardtable.ai.games import GAME_AIS
-from cardtable.ai.reasons import NO_LOSS_FOUND, ONLY_MOVE, WINS_MATCH, Comparer, tie
+from cardtable.ai.reasons import FIGURES_ONLY, NO_LOSS_FOUND, ONLY_MOVE, WINS_MATCH, Comparer, tie
 from cardtable.engine import Effect, Position, effects_of
 from cardtable.engine.cards import Cards
 from cardtable.engine.games import game_of
@@ -20,7 +20,8 @@ def explained(position: Position, advice: Advice, guessed: Cards = ()) -> Advice
     if not learned or best.rival_points is None:  # only the guided search finds enough to go on
         return replace(advice, suggestions=(best, *others))
 
-    comparer = Comparer(position, _unseen(position) + guessed, learned.contrasts, learned.noticeable_points)
+    noticeable = learned.noticeable_points * GAME_AIS[position.rules.game].point_size(position.rules)
+    comparer = Comparer(position, _unseen(position) + guessed, learned.contrasts, noticeable)
     merits: list[Reason] = []
     most_points = effects[0].points  # a move that scores more is the one that a player will ask about
     for place, found in enumerate(others):
@@ -35,6 +36,8 @@ def explained(position: Position, advice: Advice, guessed: Cards = ()) -> Advice
         if contrasts and (not merits or effects[place + 1].points > most_points):
             merits = [contrast.of_better for contrast in contrasts]
             most_points = max(most_points, effects[place + 1].points)
+    if others and (first := learned.appraisal(position, best.move, learned.model(position.rules, position.players))):
+        merits = [first, *(merit for merit in merits[:1] if merit.code not in FIGURES_ONLY)]
     if best.effect and best.effect.wins_match:
         merits = [WINS_MATCH]
     elif tied := [found.move for found in others if found.tied_with_best]:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cardtable.ai.advice import Reason
 from cardtable.ai.description import Description
 from cardtable.ai.levels import Ladder
 from cardtable.ai.nn.features import Features
@@ -32,6 +33,8 @@ class Course:
     """Of the deals, the last ones, in which a search teaches the policy. Each takes about four times as long."""
     widths: tuple[int, int, int] = (256, 256, 256)
     """Of the policy, the value and the belief, if it starts from nothing."""
+    stranger_share: float = 0
+    """Of the matches, those in which `greedy` has a seat, so that the policy learns to suit any partner."""
     starts_from: str | None = None
     """An earlier course, whose weights it begins with."""
 
@@ -46,17 +49,21 @@ class LearnedAI:
     """By the name of the model."""
     weights_folder: Path
     ladders: Mapping[str, Ladder]
-    """Those for two players are named for their presets."""
+    """Those for a preset's usual table are named for the preset."""
     choose_ladder: Callable[[Any, int], str] | None = None
     """The one for these rules and this number of players, if there are several."""
     horizons: Mapping[int, int] = field(default_factory=lambda: {0: 4, 600: 8, 4_000: 16})
     """From each number of iterations, the moves in a playout. A longer one is less biased, but noisier and dearer."""
+    solved_tricks: Mapping[int, int] = field(default_factory=lambda: {0: 0})
+    """From each number of iterations, the last tricks of a playout that the simulator's `finish` solves."""
     endgame: Callable[[int], Policy] | None = None
     """A solver of the game's own, for up to so many open cards. Without one, endings go to the general solver."""
     sense: CardSense = field(default_factory=CardSense)
     blunders: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]] = lambda *_: {}
     """For `arena.blunders`: given a position and its moves' effects, the moves of each kind of blunder."""
     contrasts: Contrasts = lambda *_: ()
+    appraisal: Callable[[Any, Move, Model], Reason | None] = lambda *_: None
+    """Given a position, the best move and the model: a first reason that needs no other move to compare it with."""
     noticeable_points: float = 1
     """The smallest difference in a deal's points that is worth giving as a reason."""
 
@@ -85,9 +92,14 @@ def read_model(features: Features, path: Path) -> Model:
 class GameAI:
     lead_scale: float
     """For `plain`: the lead, in points, that multiplies the odds of winning by e."""
+    point_size: Callable[[Any], float] = lambda _: 1
+    """How many points, under these rules, count as one of those."""
     plain: Policy = field(default_factory=Policy)
     """How `plain` plays a deal out. The default picks moves at random."""
     greedy: Policy = field(default_factory=Policy)
     description: Description | None = None
     """What the environment and OpenSpiel need."""
     learned: LearnedAI | None = None
+
+    def lead_for(self, rules: Rules) -> float:
+        return self.lead_scale * self.point_size(rules)

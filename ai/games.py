@@ -1,11 +1,12 @@
 """The registry of what the bots know about each game."""
 
 from cardtable.ai.advice import BotError
+from cardtable.ai.auction.game import AUCTION
 from cardtable.ai.binoklis.game import BINOKLIS
 from cardtable.ai.game import LearnedAI, read_model
 from cardtable.ai.tabinet.game import TABINET
 
-GAME_AIS = {"binoklis": BINOKLIS, "tabinet": TABINET}
+GAME_AIS = {"binoklis": BINOKLIS, "tabinet": TABINET, "auction": AUCTION}
 
 
 def learned_ai(game: str) -> LearnedAI:

@@ -1,4 +1,4 @@
-"""Importing this registers `cardtable_binoklis` and `cardtable_tabinet` with OpenSpiel.
+"""Importing this registers `cardtable_binoklis`, `cardtable_tabinet` and `cardtable_auction` with OpenSpiel.
 
 An episode is one deal, as in OpenSpiel's own card games. docs/environment.md describes the actions and the returns.
 """
@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, fields
+from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ import pyspiel
 from cardtable.ai.env.spaces import description_of, spaces_of
 from cardtable.ai.env.turn import Turn
 from cardtable.ai.games import GAME_AIS
-from cardtable.engine import IllegalMoveError, Position, Rules
+from cardtable.engine import IllegalMoveError, Move, NotationError, Position, Rules, parse_move
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
@@ -25,8 +26,18 @@ from cardtable.engine.games import GAMES, game_of
 
 __all__: list[str] = []
 
-_LONGEST_DEAL = 160  # in actions
+_LONGEST_DEAL = 256  # in actions
+_USUAL_DEAL = 160
 _UNSAID = {"rules", "players", "deal_number"}
+
+
+@cache
+def _move_named(action: str) -> Move:
+    """An action that is only part of a move hides nothing."""
+    try:
+        return parse_move(action)
+    except NotationError:
+        return Move()
 
 
 class _Guess(NamedTuple):
@@ -47,11 +58,12 @@ class _Deal:
         """Each with its seat."""
         self.picked: tuple[int, ...] = ()
         """The actions of a move that is not yet whole."""
-        self.history: tuple[str, ...] = ()
+        self.moves: tuple[tuple[int, Move], ...] = ()
+        """Each with its seat. A guess has those that its position does not."""
         self.state: State
         if isinstance(origin, _Guess):
             position, seed, self.actions = origin
-            self.state, self.history = self.game.info_set(position).resume(position, seed), position.history
+            self.state = self.game.info_set(position).resume(position, seed)
         else:
             start = DealStart(1, players - 1, (0,) * rules.sides(players), (), 0, origin)
             self.state = self.game.state(rules, players, start)
@@ -78,8 +90,20 @@ class _Deal:
         self.actions += ((self.state.to_move or 0, action),)
         self.picked = (*self.picked, action) if packed is None else ()
         if packed is not None:
+            self.moves += ((self.state.to_move or 0, self.game.unpack_move(packed)),)
             self.state.play(packed)
-            self.history += (str(self.game.unpack_move(packed)),)
+
+    def position(self, seat: int | None) -> Position:
+        before: tuple[str, ...] = ()
+        if isinstance(self.origin, _Guess):  # another seat gets those moves as a spectator saw them
+            before = self.origin.position.history
+            if seat != self.origin.position.seat:
+                before = tuple(str(parse_move(move).seen_by(0, None)) for move in before)
+        return self.state.position(seat, (*before, *(str(move.seen_by(mover, seat)) for mover, move in self.moves)))
+
+    def is_seen(self, action: int, mover: int, seat: int | None) -> bool:
+        move = _move_named(description_of(self.rules.game).actions[action])
+        return move.seen_by(mover, seat) is move
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
@@ -98,7 +122,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.deal is not None and self.deal.state.to_move is None
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        left = Counter(GAMES[self.get_game().name].pack) - Counter(self.deck)
+        left = Counter(self.get_game().pack) - Counter(self.deck)
         return sorted((CARD_ORDER[card], copies / left.total()) for card, copies in left.items())
 
     def _legal_actions(self, _: int) -> list[int]:
@@ -110,7 +134,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
             return
         game = self.get_game()
         self.deck += (ALL_CARDS[action],)
-        if len(self.deck) == len(GAMES[game.name].pack):
+        if len(self.deck) == len(game.pack):
             self.deal = _Deal(game.rules, game.num_players(), self.deck)
 
     def _action_to_string(self, player: int, action: int) -> str:
@@ -123,7 +147,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         players = self.get_game().num_players()
         if not self.deal or not self.is_terminal():
             return [0.0] * players
-        state, scale = self.deal.state, 2 * GAME_AIS[self.deal.rules.game].lead_scale
+        state, scale = self.deal.state, 2 * GAME_AIS[self.deal.rules.game].lead_for(self.deal.rules)
         if state.result:
             return [1.0 if seat in state.result.winners else -1.0 for seat in range(players)]
         totals = {side: total for side, total in enumerate(state.totals) if side not in state.out}
@@ -132,7 +156,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def position(self, seat: int) -> Position | None:
         """What a cardtable bot would be given. None until the cards are dealt."""
-        return self.deal.state.position(seat, self.deal.history) if self.deal else None
+        return self.deal.position(seat) if self.deal else None
 
     def resample_from_infostate(self, seat: int, fraction: Callable[[], float]) -> "_State":
         deal, position = self.deal, self.position(seat)
@@ -146,7 +170,9 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return _State(self.get_game(), twin)
 
     def __str__(self) -> str:
-        return f"{self.deal.state.hidden_cards()} {' '.join(self.deal.history)}" if self.deal else " ".join(self.deck)
+        if not self.deal:
+            return " ".join(self.deck)
+        return f"{self.deal.state.hidden_cards()} {' '.join(str(move) for _, move in self.deal.moves)}"
 
 
 class _Observer:
@@ -155,7 +181,7 @@ class _Observer:
         self._public = kind is None or kind.public_info
         self._private = pyspiel.PrivateInfoType.SINGLE_PLAYER if kind is None else kind.private_info
         description, players = description_of(game.name), game.num_players()
-        self._spaces = spaces_of(description, players)
+        self._spaces = spaces_of(description, players, bool(game.rules.deals))
         own = {"unseen", *(place.name for place in description.places if place.seen_by == "owner")}
         sees_own = self._private != pyspiel.PrivateInfoType.NONE
         blocks = self._spaces.blocks
@@ -181,13 +207,14 @@ class _Observer:
             hand[:] = turn.observation((player + steps) % deal.players)[blocks["hand"].where]
         if "actions" in self.dict:
             for number, (seat, action) in enumerate(deal.actions, 1):
-                self.dict["actions"][(seat - player) % deal.players, action] = number / _LONGEST_DEAL
+                if deal.is_seen(action, seat, None if self._private == pyspiel.PrivateInfoType.NONE else player):
+                    self.dict["actions"][(seat - player) % deal.players, action] = number / _USUAL_DEAL
 
     def string_from(self, state: _State, player: int) -> str:
         seat = player if self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER else None
         if state.deal is None:
             return f"seat={seat}"
-        position = state.deal.state.position(seat, state.deal.history)
+        position = state.deal.position(seat)
         names = [f.name for f in fields(position) if f.name not in _UNSAID] if self._public else ["seat", "hand"]
         said = {name: getattr(position, name) for name in names}
         if self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
@@ -202,8 +229,14 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         options = dict(params or {})
-        players = options.pop("players", 2)
-        self.rules = GAMES[self.name].rules(**options)
+        usual = GAMES[self.name].rules()
+        players = options.pop("players", usual.usual_players)
+        # OpenSpiel fills in every parameter, so one that is at its default is taken to have been left out.
+        self.rules = usual.with_options(
+            **{key: value for key, value in options.items() if value != getattr(usual, key)}
+        )
+        self.pack = GAMES[self.name].pack(self.rules)
+        players = self.rules.usual_players if players == usual.usual_players else players
         self.rules.sides(players)
         info = pyspiel.GameInfo(
             num_distinct_actions=len(description_of(self.name).actions),
@@ -219,7 +252,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return _State(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return len(GAMES[self.name].pack)
+        return len(self.pack)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
         return _Observer(self, iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None)
@@ -245,7 +278,7 @@ def _game_type(name: str) -> Any:
         provides_information_state_tensor=True,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification={"players": 2, **asdict(GAMES[name].rules())},
+        parameter_specification={"players": GAMES[name].rules().usual_players, **asdict(GAMES[name].rules())},
     )
 
 

@@ -32,7 +32,7 @@ class MatchEnv(AECEnv):  # type: ignore[misc]
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode must be None or 'ansi', not {quote(render_mode)}")
         self._rules, self._description, self._seeds = rules, description_of(rules.game), random.Random()
-        self.spaces, self.render_mode = spaces_of(self._description, players), render_mode
+        self.spaces, self.render_mode = spaces_of(self._description, players, bool(rules.deals)), render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(players)]
         actions = len(self.spaces.actions)
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}

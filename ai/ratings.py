@@ -7,8 +7,10 @@ from pathlib import Path
 from cardtable.ai.games import learned_ai
 from cardtable.ai.levels import NICKNAMES
 from cardtable.engine import Rules
+from cardtable.engine.games import NAMED_RULES, table_name
 
 RATINGS_FILE = Path(__file__).with_name("ratings.json")
+GREEDYS_RATING = 1000
 
 
 @cache
@@ -19,7 +21,7 @@ def _measured() -> dict[str, dict[str, dict[str, float]]]:
 
 
 def bot_ratings(table: str) -> dict[str, int]:
-    """On Elo's scale, at one of NAMED_TABLES. `greedy` has 1,000. There are none until it has been measured."""
+    """On Elo's scale, at one of NAMED_TABLES. There are none until it has been measured."""
     if table not in _measured():
         return {}
     ratings = {bot: round(rating) for bot, rating in _measured()[table]["rating"].items()}
@@ -27,9 +29,11 @@ def bot_ratings(table: str) -> dict[str, int]:
 
 
 def error_rates(rules: Rules) -> dict[str, float]:
-    """By level: what a review finds it to lose at a decision, with two players, under the nearest preset.
+    """By level: what a review finds it to lose at a decision, at the usual table of the nearest preset.
 
     Two neighbours may be measured in the wrong order by chance, so the rates are sorted.
+    There are none until they have been measured.
     """
-    measured = _measured()[f"{learned_ai(rules.game).ladder_name(rules, 2)}/2"]["error_rate"]
+    nearest = NAMED_RULES[learned_ai(rules.game).ladder_name(rules, 2)]
+    measured = _measured().get(table_name(nearest), {}).get("error_rate", {})
     return dict(zip(measured, sorted(measured.values(), reverse=True), strict=True))

@@ -102,6 +102,7 @@ def _outcomes(better: Option, worse: Option) -> Iterator[Contrast]:
         yield Contrast(Bearing.WE_GAIN, more, Reason("scores_more", scores, more), Reason("scores_less", less, more))
 
 
+FIGURES_ONLY = ("gains_later", "wins_more_often")
 WINS_MATCH = Reason("wins_match", "wins the match")
 NO_LOSS_FOUND = Reason("no_loss_found", "but the search finds it about as good")
 ONLY_MOVE = Reason("only_move", "there is no real choice")

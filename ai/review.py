@@ -37,7 +37,7 @@ def review_move(position: Position, move: Move, budget: Budget | None, seed: int
     """`move` must be legal. With no `budget` it gets that of a hint, unless a quick look finds it sound."""
     if budget is None:
         budget = advice_budget("hard", position)
-        if position.stock_size:  # with no stock, the whole budget may give an exact answer
+        if position.stock_size or position.players > 2:  # otherwise the whole budget may give an exact answer
             quick = replace(budget, iterations=budget.iterations // _QUICK_LOOK_DIVISOR)
             verdict = _compare(position, move, quick, seed, stop)
             if verdict.loss < _SMALLEST_MISTAKE / 2:

@@ -45,9 +45,9 @@ class Skill:
 
     def level(self, rules: Rules) -> str:
         """The one whose error rate is nearest, or "" if there is too little to go on."""
-        if self.at_stake < _FEWEST_DECISIONS_FOR_A_LEVEL:
-            return ""
         rates, own = error_rates(rules), max(self.error_rate, _SMALLEST_RATE)
+        if self.at_stake < _FEWEST_DECISIONS_FOR_A_LEVEL or not rates:
+            return ""
         return min(LEVEL_NAMES, key=lambda level: abs(math.log(max(rates[level], _SMALLEST_RATE) / own)))
 
 
@@ -62,7 +62,10 @@ def luck_of_match(moves: Iterable[tuple[Match, Move]], seed: int, judge: Model |
         model = judge or learned.model(match.rules, match.players)
         if match.deal_number != deal_number:
             deal_number, start = match.deal_number, state.start
-            decks = [start.deck, *(shuffled(game.pack, rng.getrandbits(64), 1) for _ in range(_OTHER_DECKS))]
+            decks = [
+                start.deck,
+                *(shuffled(game.pack(match.rules), rng.getrandbits(64), 1) for _ in range(_OTHER_DECKS)),
+            ]
             dealt = [
                 chances(game.state(match.rules, match.players, replace(start, deck=deck)), model) for deck in decks
             ]

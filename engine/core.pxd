@@ -1,6 +1,7 @@
 # The contract between a game and the code that plays it. Nothing declared here
 # allocates or needs the GIL, and nothing checks its arguments: see core.pyx for the checked face.
 
+from libc.limits cimport INT_MIN
 from libc.stdint cimport uint8_t, uint64_t
 
 from cardtable.engine.rng cimport Rng, random_bits, shuffle
@@ -11,8 +12,10 @@ ctypedef uint64_t Move
 cdef enum:
     MAX_SEATS = 4
     MAX_MOVES = 256
-    MOST_MOVES_IN_A_DEAL = 160
+    MOST_MOVES_IN_A_DEAL = 256
     NOBODY = -1
+    KITTY = MAX_SEATS  # holds the cards that lie face down and will not be drawn
+    HOLDERS = KITTY + 1
     CARD_CODES = 64  # each game numbers its cards below this
     LARGEST_PACK = 128
 
@@ -24,6 +27,7 @@ cdef enum Ending:
     EXACT_TARGET
     LAST_SIDE_LEFT
     DRAWN
+    BID_OUT
 
 cdef struct Moves:
     int count
@@ -35,7 +39,9 @@ cdef struct Standing:
     int players
     int sides
     int side_mask  # a seat's side is seat & side_mask
-    int target
+    int target  # out of reach in a match of so many deals
+    int par  # the target that the rules name, as a measure of scores
+    int deals_left  # with this one, or 0 if there is no limit
     int dealer
     int to_move  # NOBODY once the deal or the match is over
     int out  # the sides that cannot win, as bits
@@ -44,12 +50,12 @@ cdef struct Standing:
     int scores[MAX_SEATS]
     int totals[MAX_SEATS]
 
-# How much likelier each seat is to hold each card than a fair shuffle would make it.
+# How much likelier each seat, and the kitty, is to hold each card than a fair shuffle would make it.
 cdef struct Belief:
     bint in_use
-    float odds[MAX_SEATS][CARD_CODES]
+    float odds[HOLDERS][CARD_CODES]
 
-# The cards that a position has not seen. The first `held` go to the seats in `holders`, and the rest to the stock.
+# The cards that a position has not seen. The first `held` go to the `holders`, and the rest to the stock.
 cdef struct Unseen:
     int count
     int held
@@ -69,6 +75,10 @@ cdef class State:
     cdef bint allows(self, Move move) noexcept nogil
     # The move must be legal.
     cdef void apply(self, Move move) noexcept nogil
+    # A legal move as a seat sees it: without its card, if that is hidden from the seat.
+    cdef Move as_seen(self, Move move, int seat) noexcept nogil
+    # Whether the scores straight after a legal move depend on cards that the seat to move cannot see.
+    cdef bint is_gamble(self, Move move) noexcept nogil
     # Applies a legal move, notes what the seats learn from it, and returns the game's own events.
     cdef list perform(self, Move move)
     # Gives a new state of the same type all that the game itself keeps.
@@ -93,7 +103,7 @@ cdef class InfoSet:
 cdef object assemble(kind, dict common, dict own)
 # Raises TypeError unless `state` is of the game that `user` was written for.
 cdef void require_game(State state, state_type, user) except *
-cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *
+cdef void seat_players(Standing* standing, rules, int players, start) except *
 
 
 cdef inline void shuffle_unseen(Rng* rng, const Belief* belief, Unseen* unseen) noexcept nogil:
@@ -134,17 +144,40 @@ cdef inline bint is_out(const Standing* standing, int side) noexcept nogil:
 
 cdef inline int behind_by(const Standing* standing, int side) noexcept nogil:
     """How far a side's total is below that of the best other side still in."""
-    cdef int other, best = 0
+    cdef int other, best = INT_MIN
     for other in range(standing.sides):
         if other != side and not is_out(standing, other):
             best = max(best, standing.totals[other])
-    return best - standing.totals[side]
+    return (0 if best == INT_MIN else best) - standing.totals[side]
 
 
 cdef inline void finish(Standing* standing, int winners, Ending ending) noexcept nogil:
     standing.winners = winners
     standing.ending = ending
     standing.to_move = NOBODY
+
+
+cdef inline int leaders(const Standing* standing) noexcept nogil:
+    """The sides still in that have the highest total, as bits."""
+    cdef int side, found = 0
+    for side in range(standing.sides):
+        found |= (not is_out(standing, side) and behind_by(standing, side) <= 0) << side
+    return found
+
+
+cdef inline void finish_if_last_deal(Standing* standing) noexcept nogil:
+    """For a deal that has been scored. Sides that tie for the best score all win, unless no other is left."""
+    if standing.deals_left != 1 or standing.ending != PLAYING:
+        return
+    if leaders(standing) | standing.out == (1 << standing.sides) - 1:
+        finish(standing, 0, DRAWN)
+    else:
+        finish(standing, leaders(standing), HIGHEST_SCORE)
+
+
+cdef inline float share_of_win(const Standing* standing, int side) noexcept nogil:
+    """For a match that is over."""
+    return 0.5 if standing.ending == DRAWN and not is_out(standing, side) else (standing.winners >> side) & 1
 
 
 cdef inline void put_out(Standing* standing, int side) noexcept nogil:

@@ -2,7 +2,6 @@
 
 from cpython.object cimport PyObject_GenericSetAttr
 
-from cardtable.engine.deals import DealStart
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.events import Ending as EndingName, Exit, Result
 
@@ -23,17 +22,18 @@ cdef void require_game(State state, state_type, user) except *:
         raise TypeError(f"{type(user).__name__} is not for a {type(state).__name__}")
 
 
-cdef void seat_players(Standing* standing, rules, int players, int dealer, scores, out) except *:
-    """Fill in a standing from values that have been checked."""
+cdef void seat_players(Standing* standing, rules, int players, start) except *:
+    """Fill in a standing from a `DealStart` that has been checked."""
     standing.players = players
     standing.sides = rules.sides(players)
     standing.side_mask = 1 if standing.sides < players else 3
-    standing.target = rules.target
-    standing.dealer = dealer
-    standing.out = sum([1 << side for side in out])
+    standing.target, standing.par = rules.goal, rules.target
+    standing.deals_left = rules.last_deal and rules.last_deal - start.number + 1
+    standing.dealer = start.dealer
+    standing.out = sum([1 << side for side in start.out])
     standing.winners = 0
     standing.ending = PLAYING
-    for side, score in enumerate(scores):
+    for side, score in enumerate(start.scores):
         standing.scores[side] = standing.totals[side] = score
 
 
@@ -52,6 +52,12 @@ cdef class State:
 
     cdef void apply(self, Move move) noexcept nogil:
         pass
+
+    cdef Move as_seen(self, Move move, int seat) noexcept nogil:
+        return move
+
+    cdef bint is_gamble(self, Move move) noexcept nogil:
+        return False
 
     cdef list perform(self, Move move):
         raise NotImplementedError
@@ -118,6 +124,10 @@ cdef class State:
             return None
         return self.perform(move)
 
+    def gambles(self, Move move):
+        """Whether a packed move is legal, and its scores depend on cards that the seat to move cannot see."""
+        return self.standing.to_move != NOBODY and self.allows(move) and self.is_gamble(move)
+
     def concede(self, int side, cause):
         if self.standing.to_move == NOBODY or not 0 <= side < self.standing.sides:
             raise ValueError(f"side {side} cannot concede")
@@ -143,7 +153,7 @@ cdef class State:
         raise NotImplementedError
 
     def hidden_cards(self):
-        """Every hand, and the stock from the top."""
+        """Every hand, and the stock from the top, or the kitty."""
         raise NotImplementedError
 
 
@@ -164,7 +174,7 @@ cdef class InfoSet:
         self.determinize(&rng)
         cdef State state = self.state.copy()
         state.rules = position.rules
-        state.start = DealStart(position.deal_number, position.dealer, position.scores, position.out, 0, ())
+        state.start = position.deal_start
         self.remember(state, position)
         return state
 

@@ -16,6 +16,7 @@ class Ending(StrEnum):
     EXACT_TARGET = "exact_target"
     LAST_SIDE_LEFT = "last_side_left"
     DRAWN = "drawn"
+    BID_OUT = "bid_out"
 
 
 class ExitCause(StrEnum):
@@ -60,6 +61,10 @@ class Event:
 class Moved(Event):
     seat: int
     move: Move
+
+    def seen_by(self, seat: int | None) -> Self:
+        seen = self.move.seen_by(self.seat, seat)
+        return self if seen is self.move else type(self)(self.seat, seen)
 
 
 @dataclass(frozen=True, slots=True)

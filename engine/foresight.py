@@ -7,7 +7,7 @@ from cardtable.engine.core import InfoSet
 from cardtable.engine.effects import Blocked, Effect
 from cardtable.engine.errors import IllegalMoveError, PositionError
 from cardtable.engine.games import game_in, game_of, legal_moves
-from cardtable.engine.moves import Move, Play, parse_move
+from cardtable.engine.moves import Move, parse_move
 from cardtable.engine.position import Position
 
 
@@ -30,11 +30,13 @@ def _effects(position: Position, info_set: InfoSet, moves: Iterable[Move | str])
     effects = []
     for given in moves:
         move, after = given if isinstance(given, Move) else parse_move(given), before.copy()
-        if (events := after.play(game.pack_move(move))) is None:
+        packed = game.pack_move(move)
+        if (events := after.play(packed)) is None:
             objection = game.why_illegal(position, move)
             raise IllegalMoveError(objection.text, objection.rule)
         effect = game.effect(position, move, before, after, events)
-        if (result := after.result) and position.seat in result.winners:
+        result = None if before.gambles(packed) else after.result
+        if result and position.seat in result.winners:
             effect = replace(effect, wins_match=True, text=f"{effect.text}, and wins the match")
         elif result and result.winners:
             effect = replace(effect, loses_match=True, text=f"{effect.text}, and loses the match")
@@ -50,9 +52,9 @@ def blocked_cards(position: Position) -> list[Blocked]:
 
 
 def _blocked(position: Position, legal: Iterable[Move]) -> list[Blocked]:
-    playable, why_illegal = {move.card for move in legal if isinstance(move, Play)}, game_of(position.rules).why_illegal
-    barred = (card for card in dict.fromkeys(position.hand) if card not in playable)
-    return [Blocked(card, *why_illegal(position, Play(card))) for card in barred]
+    game, usable = game_of(position.rules), {getattr(move, "card", None) for move in legal}
+    barred = ((card, game.move_of_card(position, card)) for card in dict.fromkeys(position.hand) if card not in usable)
+    return [Blocked(card, *game.why_illegal(position, move)) for card, move in barred if move]
 
 
 def points_due(position: Position) -> tuple[int, ...]:

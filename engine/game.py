@@ -9,7 +9,7 @@ from cardtable.engine.core import InfoSet, State
 from cardtable.engine.deals import DealStart
 from cardtable.engine.effects import Effect, Objection
 from cardtable.engine.events import Event
-from cardtable.engine.moves import Move
+from cardtable.engine.moves import Move, Play
 from cardtable.engine.partial import PartialPosition
 from cardtable.engine.rules import Rules
 
@@ -18,7 +18,8 @@ from cardtable.engine.rules import Rules
 class Game:
     rules: Callable[..., Rules]
     presets: Mapping[str, Rules]
-    pack: Cards
+    pack: Callable[[Any], Cards]
+    """Under these rules. Its order may never change, since a seed must always deal the same cards."""
     state: Callable[[Any, int, DealStart], State]
     """Deals the cards, given the rules and the number of players."""
     info_set: Callable[..., InfoSet]
@@ -33,4 +34,6 @@ class Game:
     """Takes that position, a legal move, a sampled state before it and after it, and its events."""
     could_start: Callable[[Any, DealStart], bool]
     """Whether a match under these rules could have come to this deal, which a save must show."""
+    move_of_card: Callable[[Any, str], Move | None] = lambda _, card: Play(card)
+    """What the seat to move would do with a card of its hand, or None if it is no time to part with one."""
     points_due: Callable[[Any], tuple[int, ...]] | None = None

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from types import MappingProxyType
 
+from cardtable.engine.auction.game import AUCTION
 from cardtable.engine.binoklis.game import BINOKLIS
 from cardtable.engine.errors import PositionError, RulesError, quote, type_name
 from cardtable.engine.game import Game
@@ -14,7 +15,7 @@ from cardtable.engine.position import Position
 from cardtable.engine.rules import Rules
 from cardtable.engine.tabinet.game import TABINET
 
-GAMES = {"binoklis": BINOKLIS, "tabinet": TABINET}
+GAMES = {"binoklis": BINOKLIS, "tabinet": TABINET, "auction": AUCTION}
 
 PRESETS: Mapping[str, Rules] = MappingProxyType(
     {name: rules for game in GAMES.values() for name, rules in game.presets.items()}
@@ -26,6 +27,8 @@ NAMED_RULES = {**{name: game.rules() for name, game in GAMES.items()}, **PRESETS
 def _named_tables() -> dict[str, tuple[Rules, int]]:
     tables = {}
     for preset, named_rules in NAMED_RULES.items():
+        if preset not in PRESETS and named_rules in PRESETS.values():
+            continue
         for shape, players in {"2": 2, "3": 3, "4": 4, "2x2": 4}.items():
             with suppress(RulesError):
                 rules = replace(named_rules, partnerships=shape == "2x2")
@@ -36,6 +39,25 @@ def _named_tables() -> dict[str, tuple[Rules, int]]:
 
 NAMED_TABLES = _named_tables()
 """Rules and a number of players, by names such as `tablic/3` and, for partnerships, `tablic/2x2`."""
+
+
+_PRESET_OF = {rules: name.partition("/")[0] for name, (rules, _) in NAMED_TABLES.items()}
+
+
+def preset_of(rules: Rules) -> str:
+    """The name in NAMED_RULES of these rules, with or without partnerships, or "" if they have none."""
+    return _PRESET_OF.get(rules, "")
+
+
+def table_name(rules: Rules, players: int = 0) -> str:
+    """For rules that have a name. It is one of NAMED_TABLES if so many can play, and 0 is the usual number."""
+    return f"{preset_of(rules)}/{'2x2' if rules.partnerships else players or rules.usual_players}"
+
+
+def rules_named(name: str) -> Rules:
+    if not isinstance(name, str) or (rules := NAMED_RULES.get(plain_name(name[:100]))) is None:
+        raise RulesError(f"there is no preset {quote(name)}: choose from {', '.join(NAMED_RULES)}")
+    return rules
 
 
 def plain_name(typed: str) -> str:

@@ -33,24 +33,24 @@ _parse_move = lru_cache(maxsize=4096)(parse_move)
 class Match:
     """The referee: it knows every card. Give a player `position(seat)` and nothing else.
 
-    Deal *n* uses the *n*th of `decks`, written top first. Other deals are shuffled from `seed`
-    or, without one, by the operating system's random source.
+    `players` is the usual number unless it is given. Deal *n* uses the *n*th of `decks`, written top first.
+    Other deals are shuffled from `seed` or, without one, by the operating system's random source.
     """
 
-    __slots__ = ("_concessions", "_decks", "_game", "_head", "_history", "_players", "_seed", "_state")
+    __slots__ = ("_concessions", "_decks", "_game", "_head", "_hidden", "_history", "_players", "_seed", "_state")
     _head: bytes  # of this deal's saves, once there has been one
 
     def __init__(
         self,
         rules: Rules,
-        players: int = 2,
+        players: int | None = None,
         *,
         seed: int | None = None,
         decks: Iterable[Iterable[str]] = (),
     ) -> None:
         self._prepare(rules, players, seed, decks)
-        scores = (0,) * rules.sides(players)
-        self._deal(rules, DealStart(1, players - 1, scores, (), 0, self._next_deck(1)))
+        scores = (0,) * rules.sides(self._players)
+        self._deal(rules, DealStart(1, self._players - 1, scores, (), 0, self._next_deck(rules, 1)))
 
     def __repr__(self) -> str:
         turn = f"seat {self.to_move} to move" if self.result is None else f"won by {self.result.winners}"
@@ -101,15 +101,21 @@ class Match:
         return self._state.moves()[1]
 
     def legal_moves(self) -> list[Move]:
-        """Every legal move, up to 256.
+        """Every legal move, up to 256, but of the bids only the lowest 16.
 
-        Past that, the list has every plain play and a capture for each card that can capture.
+        Past 256, the list has every plain play and a capture for each card that can capture.
         """
         return list(map(self._game.unpack_move, self._state.moves()[0]))
 
     def position(self, seat: int | None) -> Position:
         """All that `seat` knows, or a spectator if `seat` is None."""
-        return self._state.position(seat, self._history)
+        history = self._history
+        if self._hidden:
+            seen = list(history)
+            for index, mover, move in self._hidden:
+                seen[index] = str(move.seen_by(mover, seat))
+            history = tuple(seen)
+        return self._state.position(seat, history)
 
     def play(self, move: Move | str) -> list[Event]:
         """Make any legal move, listed or not, for the seat to move, and say what happened."""
@@ -139,7 +145,7 @@ class Match:
         twin = object.__new__(type(self))
         twin._game, twin._players, twin._seed, twin._decks = self._game, self._players, self._seed, self._decks
         twin._state, twin._history, twin._concessions = self._state.copy(), self._history, self._concessions
-        twin._head = self._head
+        twin._head, twin._hidden = self._head, self._hidden
         return twin
 
     def save(self, *, later_deals: bool = True) -> bytes:
@@ -174,22 +180,23 @@ class Match:
             raise LoadError("the saved match is damaged: its deal is over but no other has begun")
         return match
 
-    def _prepare(self, rules: Rules, players: int, seed: int | None, decks: Iterable[Iterable[str]]) -> None:
+    def _prepare(self, rules: Rules, players: int | None, seed: int | None, decks: Iterable[Iterable[str]]) -> None:
         self._game = game_of(rules)
         check_seed(seed)
-        self._players = players
+        self._players = rules.usual_players if players is None else players
         self._seed = seed
-        self._decks = tuple(read_deck(self._game.pack, deck, n) for n, deck in enumerate(decks, 1))
+        self._decks = tuple(read_deck(self._game.pack(rules), deck, n) for n, deck in enumerate(decks, 1))
 
-    def _next_deck(self, number: int) -> Cards:
+    def _next_deck(self, rules: Rules, number: int) -> Cards:
         if not self._decks:
-            return shuffled(self._game.pack, self._seed, number)
+            return shuffled(self._game.pack(rules), self._seed, number)
         deck, self._decks = self._decks[0], self._decks[1:]
         return deck
 
     def _deal(self, rules: Rules, start: DealStart) -> None:
         self._state = self._game.state(rules, self._players, start)
         self._history: tuple[str, ...] = ()
+        self._hidden: tuple[tuple[int, int, Move], ...] = ()  # moves that not everyone saw, by place and mover
         self._concessions: saved.Concessions = ()
         self._head = b""
 
@@ -206,6 +213,8 @@ class Match:
         if events is None:
             objection = self._game.why_illegal(self.position(seat), move)
             raise IllegalMoveError(objection.text, objection.rule)
+        if move.seen_by(seat, None) is not move:
+            self._hidden += ((len(self._history), seat, move),)
         self._history += (str(move),)
         return [Moved(seat, move), *events]
 
@@ -224,7 +233,7 @@ class Match:
             return [*events, MatchEnded(result)]
         number = start.number + 1
         scoreless = start.scoreless_deals + 1 if totals == start.scores else 0
-        deck = self._next_deck(number)
+        deck = self._next_deck(state.rules, number)
         self._deal(state.rules, DealStart(number, state.next_dealer(), totals, state.out, scoreless, deck, self.exits))
         return events + self.opening_events()
 

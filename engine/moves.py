@@ -1,16 +1,43 @@
-"""The kinds of move. `str(move)` is its notation."""
+"""What the moves of every game have in common. `str(move)` is a move's notation."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards, parse_card, tidy
 from cardtable.engine.errors import NotationError
 
+_KINDS: dict[str, type["Move"]] = {}
+_WORD = re.compile("[A-Z]{3}")
+
+
+class Move:
+    """The base of the kinds of move. A game's own kind is a frozen dataclass that names its `words`."""
+
+    __slots__ = ()
+    words: ClassVar[tuple[str, ...]] = ()
+    """Its notation is one of these, and may go on after a colon."""
+
+    def __init_subclass__(cls) -> None:
+        _KINDS.update(dict.fromkeys(cls.words, cls))
+
+    def __str__(self) -> str:
+        return self.words[0]
+
+    @classmethod
+    def read(cls, word: str, rest: str) -> "Move":
+        """From its notation. `rest` is what follows the colon, as it was typed."""
+        return UnknownMove(f"{word}:{tidy(rest)}") if rest else cls()
+
+    def seen_by(self, mover: int, seat: int | None) -> Self:
+        """As `seat` sees `mover` make it, or as a spectator does if `seat` is None."""
+        return self
+
 
 @dataclass(frozen=True, slots=True, init=False)
-class Play:
-    """Play a card. In Tabinet it takes the table cards in `capture`, given in any order."""
+class Play(Move):
+    """Play a card. In a fishing game it takes the table cards in `capture`, given in any order."""
 
     card: str
     capture: Cards
@@ -33,54 +60,23 @@ class Play:
         return f"Play({self.card!r}, {self.capture!r})" if self.capture else f"Play({self.card!r})"
 
 
-@dataclass(frozen=True, slots=True, init=False)
-class Declare:
-    """Declare a meld, named as in the rule book: `marriage:H`, `run`."""
-
-    meld: str
-
-    def __init__(self, meld: str) -> None:
-        name, colon, which = tidy(meld).partition(":")
-        object.__setattr__(self, "meld", name.lower() + colon + which)
-
-    def __str__(self) -> str:
-        return self.meld
-
-
 @dataclass(frozen=True, slots=True)
-class Refuse:
-    """Send back the four cards dealt to the table."""
+class UnknownMove(Move):
+    """A word that is no game's. The game that is asked to play it refuses it, and says which moves it has."""
+
+    text: str
 
     def __str__(self) -> str:
-        return "refuse"
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """Announce that the side has reached the target."""
-
-    def __str__(self) -> str:
-        return "claim"
-
-
-@dataclass(frozen=True, slots=True)
-class Draw:
-    """Declare nothing more, and start the draw, where declaring comes first."""
-
-    def __str__(self) -> str:
-        return "draw"
-
-
-Move = Play | Declare | Refuse | Claim | Draw
-
-_WORDS: dict[str, Move] = {"REFUSE": Refuse(), "CLAIM": Claim(), "DRAW": Draw()}
-_WORD = re.compile("[A-Z]{3}")
+        return self.text
 
 
 def parse_move(text: str) -> Move:
-    """Read notation. Any other word is taken for a meld: whether it is one is the game's to say."""
-    tidied = tidy(text)
-    if _WORD.match(tidied):
-        return _WORDS.get(tidied) or Declare(tidied)
-    card, colon, capture = text.partition(":")
-    return Play(card, capture.split("+") if colon else ())
+    """Read the notation of any game."""
+    is_word = _WORD.match(tidy(text))
+    head, colon, rest = text.partition(":")
+    if not is_word:
+        return Play(head, rest.split("+") if colon else ())
+    word = tidy(head).lower()
+    if word not in _KINDS or (colon and not tidy(rest)):
+        return UnknownMove(word + colon + tidy(rest))
+    return _KINDS[word].read(word, rest)

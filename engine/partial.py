@@ -47,7 +47,7 @@ class PartialPosition:
     """`given` has the fields of a position that are known, and may have `seen`: cards that some side has taken."""
 
     position_type: ClassVar[Callable[..., Position]]
-    pack: ClassVar[Cards]
+    pack: Cards
     fields_by_seat: ClassVar[tuple[str, ...]] = ("hand_sizes", "known_cards")
     """Those whose length tells the number of players."""
 
@@ -116,6 +116,10 @@ class PartialPosition:
 
     def finish(self, fields: dict[str, Any], notes: list[str]) -> None:
         """Fill in the fields that depend on the piles."""
+
+    def redrawn(self, position: Any, piles: tuple[Cards, ...]) -> Position:
+        """The same position, with other cards in its piles."""
+        return replace(position, piles=piles)  # type: ignore[no-any-return]
 
     # What a game may use.
 
@@ -213,7 +217,7 @@ class PartialPosition:
         for _ in range(WORLDS - 1 if unnamed else 0):
             other = world(taken)
             with suppress(PositionError):
-                self._check(candidate := replace(position, piles=other["piles"]))
+                self._check(candidate := self.redrawn(position, other["piles"]))
                 worlds.append(candidate)
         if unnamed and not worlds:
             worlds.append(position)  # so that the cards are still not taken for known

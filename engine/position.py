@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cardtable.engine.cards import Cards, listed
+from cardtable.engine.deals import DealStart
 from cardtable.engine.errors import NotationError, PositionError, quote
 from cardtable.engine.field_types import check_field_types
 from cardtable.engine.moves import Play, parse_move
-from cardtable.engine.rules import Rules
-
-MAX_SCORE = 1_000_000
+from cardtable.engine.rules import MAX_SCORE, Rules
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,11 +35,16 @@ class Position:
     out: tuple[int, ...]
     """The sides that can no longer win."""
     history: tuple[str, ...]
-    """This deal's moves, in order, as notation."""
+    """This deal's moves, in order, as notation. A move lacks its card if the seat did not see it."""
     piles: tuple[Cards, ...]
     """By side: the cards taken in this deal."""
     known_cards: tuple[Cards, ...]
     """By seat: cards that everyone knows to be in its concealed hand."""
+
+    @property
+    def deal_start(self) -> DealStart:
+        """As much of it as a seat knows."""
+        return DealStart(self.deal_number, self.dealer, self.scores, self.out, 0, ())
 
     @property
     def side_to_move(self) -> int:
@@ -76,15 +80,16 @@ def check_common(position: Position, kind: type[Position]) -> tuple[int, int]:
         raise PositionError("the position has no seat: a spectator holds no cards")
     for name in ("seat", "to_move", "dealer"):
         require_number(name, getattr(position, name), 0, players - 1)
-    require_number("deal_number", position.deal_number, 1, MAX_SCORE)
+    require_number("deal_number", position.deal_number, 1, position.rules.last_deal or MAX_SCORE)
     require_number("stock_size", position.stock_size, 0, 52)
     for name in ("hand_sizes", "known_cards"):
         require_one_each(name, getattr(position, name), players, "seat")
     for name in ("scores", "totals", "piles"):
         require_one_each(name, getattr(position, name), sides, "side")
-    for name, high in (("hand_sizes", 52), ("scores", MAX_SCORE), ("totals", MAX_SCORE), ("out", sides - 1)):
+    scores = position.rules.lowest_score, MAX_SCORE
+    for name, limits in (("hand_sizes", (0, 52)), ("scores", scores), ("totals", scores), ("out", (0, sides - 1))):
         for value in getattr(position, name):
-            require_number(f"each of {name}", value, 0, high)
+            require_number(f"each of {name}", value, *limits)
     require(len(set(position.out)) == len(position.out), "out names a side twice")
     require(len(position.out) < sides - 1, "fewer than two sides are left: the match is over")
     held = position.hand_sizes[position.seat]

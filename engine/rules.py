@@ -1,12 +1,14 @@
 """What the options of every game have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 from cardtable.engine.errors import RulesError, quote
 
 PLAYER_COUNTS = (2, 3, 4)
+MOST_DEALS = 100
+MAX_SCORE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +19,34 @@ class Rules:
 
     target: int
     partnerships: bool = False
+    deals: int = 0
+    """If it is not 0, the match ends after so many deals, the best score wins, and the target plays no part."""
+
+    @property
+    def goal(self) -> int:
+        """The target, or in a match of so many deals a score that nobody can reach."""
+        return MAX_SCORE if self.deals else self.target
+
+    @property
+    def last_deal(self) -> int:
+        """The number of the deal after which the best score wins, or 0."""
+        return self.deals
+
+    @property
+    def lowest_score(self) -> int:
+        return 0
+
+    @property
+    def usual_target(self) -> int:
+        return type(self)().target  # type: ignore[call-arg]
+
+    @property
+    def usual_players(self) -> int:
+        return 4 if self.partnerships else 2
+
+    def with_options(self, **options: Any) -> Self:
+        """As `dataclasses.replace`, but an option whose default depends on another follows it."""
+        return replace(self, **options)
 
     def sides(self, players: int) -> int:
         """How many sides `players` make. Seat `s` plays for side `s % sides`."""

@@ -19,8 +19,7 @@ from cardtable.engine.deals import DealStart, check_seed, read_deck
 from cardtable.engine.errors import LoadError, NewerFormatError
 from cardtable.engine.events import Exit, ExitCause
 from cardtable.engine.games import GAMES
-from cardtable.engine.position import MAX_SCORE
-from cardtable.engine.rules import Rules
+from cardtable.engine.rules import MAX_SCORE, Rules
 
 FORMAT = 2
 
@@ -82,19 +81,19 @@ def _has_unknown_rules(name: Any, options: Any) -> bool:
 def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded: Any, seed: Any, decks: Any) -> Saved:
     game = GAMES[name]
     rules = game.rules(**formats.UNWRITTEN_OPTIONS.get(name, {}) | options)
-    sides = rules.sides(players)
+    sides, pack = rules.sides(players), game.pack(rules)
     number, dealer, scores, out, scoreless, deck, *exits = deal
     history = tuple(moves.split())
     check_seed(seed)
     start = DealStart(
-        _number(number, 1, MAX_SCORE),
+        _number(number, 1, rules.last_deal or MAX_SCORE),
         _number(dealer, 0, players - 1),
-        tuple(_number(score, 0, MAX_SCORE) for score in scores),
+        tuple(_number(score, rules.lowest_score, MAX_SCORE) for score in scores),
         tuple(sorted({_number(side, 0, sides - 1) for side in out})),
         _number(scoreless, 0, MAX_SCORE),
-        _deck(game.pack, deck),
+        _deck(pack, deck),
         tuple(
-            Exit(_number(side, 0, sides - 1), ExitCause(cause), _number(total, 0, MAX_SCORE))
+            Exit(_number(side, 0, sides - 1), ExitCause(cause), _number(total, rules.lowest_score, MAX_SCORE))
             for side, cause, total in exits
         ),
     )
@@ -105,7 +104,7 @@ def _read(name: Any, options: Any, players: Any, deal: Any, moves: Any, conceded
         raise ValueError
     if tuple(sorted(gone.side for gone in start.exits)) != start.out:
         raise ValueError
-    return Saved(rules, players, start, history, concessions, seed, tuple(_deck(game.pack, d) for d in decks))
+    return Saved(rules, players, start, history, concessions, seed, tuple(_deck(pack, d) for d in decks))
 
 
 def _number(value: Any, low: int, high: int) -> int:

@@ -17,12 +17,11 @@ from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match, Move, Position, Rules, effects_of, legal_moves, saved
 from cardtable.engine.deals import DealStart, shuffled
-from cardtable.engine.games import GAMES, NAMED_RULES, game_of
+from cardtable.engine.games import GAMES, NAMED_RULES, NAMED_TABLES, game_of, table_name
 
 _TABLES = [
-    *((rules, 2) for rules in NAMED_RULES.values()),
-    *((game.rules(), 3) for game in GAMES.values()),
-    *((game.rules(partnerships=True), 4) for game in GAMES.values()),
+    *(table for name, table in NAMED_TABLES.items() if name == table_name(NAMED_RULES[name.partition("/")[0]])),
+    *(NAMED_TABLES[name] for game in GAMES for name in (f"{game}/3", f"{game}/2x2") if name in NAMED_TABLES),
 ]
 _CHANCES, _BLUNDERS, _SOLVED = "chances", "blunders", "solved"
 
@@ -44,7 +43,7 @@ def match_at_any_score(rules: Rules, players: int, seed: int) -> Match:
     rng = random.Random(seed)
     step = 10 if rules.target % 10 == 0 else 1
     scores = tuple(rng.randrange(0, rules.target, step) for _ in range(rules.sides(players)))
-    start = DealStart(2, rng.randrange(players), scores, (), 0, shuffled(game_of(rules).pack, seed, 2))
+    start = DealStart(2, rng.randrange(players), scores, (), 0, shuffled(game_of(rules).pack(rules), seed, 2))
     return Match.load(saved.encode(saved.encode_head(rules, players, start), (), (), seed, ()))
 
 

@@ -19,7 +19,7 @@ from cardtable.ai.review import review_move
 from cardtable.ai.scorecard import Skill
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match
-from cardtable.engine.games import NAMED_RULES, NAMED_TABLES
+from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, table_name
 
 _ANCHOR, _ANCHOR_RATING = "greedy", 1000
 _SEED = 3
@@ -100,7 +100,7 @@ def main() -> None:
     with multiprocessing.get_context("spawn").Pool() as pool:
         for table in tables or NAMED_TABLES:
             played = pool.imap(_contest, [(table, bots, pairs) for bots in _CONTESTS[::-1]])
-            levels = LEVEL_NAMES if NAMED_TABLES[table][1] == 2 else ()
+            levels = LEVEL_NAMES if table == table_name(NAMED_RULES[table.partition("/")[0]]) else ()
             reviewed = pool.imap(_error_rate, [(table, level, _DECISIONS_FOR_A_PAIR * pairs) for level in levels])
             results = dict(zip(_CONTESTS[::-1], track(played, table, len(_CONTESTS), transient=True), strict=True))
             rates = {level: round(rate, 5) for level, rate in zip(levels, reviewed, strict=True)}

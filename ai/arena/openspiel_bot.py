@@ -14,7 +14,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 
 import cardtable.ai.openspiel  # noqa: F401
 from cardtable.ai.advice import Budget
-from cardtable.engine import Move, Position, Rules, parse_move
+from cardtable.engine import Move, Position, Rules
 
 _EXPLORATION = 0.8  # as `plain` has it, on returns that span 2
 _seconds_an_iteration: dict[Rules, float] = {}
@@ -40,9 +40,10 @@ def choose(position: Position, budget: Budget, seed: int) -> Move:
         child_selection_policy=ismcts.ChildSelectionPolicy.UCT,
     )
     bot.set_resampler(lambda known, seat: known.resample_from_infostate(seat, rng.uniform))
-    while state.deal.history == position.history:  # a move may take several actions, and each gets the whole budget
+    while not state.deal.moves:  # a move may take several actions, and each gets the whole budget
         began, has_a_choice = time.thread_time(), len(state.legal_actions()) > 1
         state.apply_action(bot.step(state))
         if has_a_choice:
             _seconds_an_iteration[rules] = (time.thread_time() - began) / iterations
-    return parse_move(state.deal.history[-1])
+    move: Move = state.deal.moves[0][1]
+    return move

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 
 from cardtable.engine import BinoklisPosition, Declare, Effect, Move, Play
-from cardtable.engine.binoklis.values import beats, points_of, points_of_meld
+from cardtable.engine.binoklis.values import points_of, points_of_meld
+from cardtable.engine.tricks.effects import winning_place
 
 _HIGH_CARD_POINTS = 10
 _BIG_MELD = 40
 
 
 def _winning_seat(position: BinoklisPosition) -> int:
-    trick, winning = position.trick, 0
-    for place, card in enumerate(trick):
-        winning = place if beats(card, trick[winning], position.trump_card[1]) else winning
-    return ((position.seat or 0) - len(trick) + winning) % position.players
+    winning = winning_place(position.trick, position.trump_card[1])
+    return ((position.seat or 0) - len(position.trick) + winning) % position.players
 
 
 def blunders(position: BinoklisPosition, effects: Mapping[Move, Effect]) -> dict[str, set[Move]]:
@@ -32,7 +31,7 @@ def blunders(position: BinoklisPosition, effects: Mapping[Move, Effect]) -> dict
     losing = {move for move, effect in plays.items() if effect.points_given}
     spare = {move for move in losing if not is_high(move) and move.card[1] != trump and not breaks_a_meld(move)}
     rival_total = position.totals[_winning_seat(position) % len(position.totals)]
-    fatal = {move for move in losing if rival_total < position.rules.target <= rival_total + plays[move].points_given}
+    fatal = {move for move in losing if rival_total < position.rules.goal <= rival_total + plays[move].points_given}
     wasted = losing - spare if spare else set()
     return {
         "gives a trick the points that lose the match": set[Move](fatal if losing - fatal else ()),

@@ -69,6 +69,7 @@ BINOKLIS = GameAI(
             "binoklis-3-4": Ladder("binoklis-3-4", (0.1, 0.3, 0.5, 0.65, 0.8, 0.9), _BUDGETS),
         },
         horizons={0: 4, 300: 8, 3_000: 16, 10_000: 32},
+        solved_tricks={0: 3, 1_000: 4},
         endgame=Endgame,
         courses={
             "binoklis": Course(

@@ -19,7 +19,7 @@ _HIGH_CARD_POINTS = 10
 
 
 def contrasts(position: BinoklisPosition, unseen: Cards, better: Option, worse: Option) -> Iterator[Contrast]:
-    if worse.effect.total < position.rules.target <= better.effect.total:
+    if worse.effect.total < position.rules.goal <= better.effect.total:
         total = better.effect.total
         yield Contrast(
             Bearing.WE_GAIN,

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint64_t
 
 from cardtable.ai.binoklis.history cimport SeatHistory, read_seat
+from cardtable.ai.binoklis.open_tricks cimport finish_openly, only_points_are_at_stake
 from cardtable.ai.nn.features cimport History
 from cardtable.ai.search.simulator cimport Pile, Simulator, add_holding, shuffle_with_stock
 from cardtable.engine.binoklis.cards cimport Cards, minus, once, plus, twice, without
@@ -77,6 +78,16 @@ cdef class BinoklisSimulator(Simulator):
         if head.players > 2 and not deal.stock_size:
             horizon = max(horizon, <int>HORIZON_WITHOUT_STOCK)
         return moves_made >= horizon and not deal.trick_size
+
+    cdef bint finish(self, State state, int most_tricks) noexcept nogil:
+        """Four sides leave the solver nothing to prune, so it takes a trick less."""
+        cdef Deal* deal = <Deal*>state.standing
+        if deal.standing.players == 2 or deal.tricks_left + (deal.standing.sides == 4) > most_tricks:
+            return False
+        if not only_points_are_at_stake(deal):
+            return False
+        finish_openly(deal)
+        return True
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         return (<const Deal*>deal).hands[deal.to_move]

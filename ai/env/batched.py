@@ -64,7 +64,7 @@ class Env:
         if opponent not in opponents:
             raise ValueError(f"opponent must be None, 'random' or 'greedy', not {quote(opponent)}")
         description, first = description_of(self.rules.game), state_of(Match(self.rules, self.players, seed=0))
-        self.tables, self.spaces = tables, spaces_of(description, self.players)
+        self.tables, self.spaces = tables, spaces_of(description, self.players, bool(self.rules.deals))
         seed = secrets.randbits(64) if seed is None else seed
         self._tables = Tables(description, first, opponents[opponent], tables, seed)
         self._lock, self._begun = threading.Lock(), False

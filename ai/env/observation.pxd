@@ -6,6 +6,10 @@ from cardtable.ai.description cimport EVERYONE, OWNER, Description, Layout, Pick
 from cardtable.engine.core cimport CARD_CODES, Standing, seat_after
 
 
+cdef inline bint counts_deals(const Standing* deal) noexcept nogil:
+    return deal.target != deal.par
+
+
 cdef inline float* write_cards(Description description, const uint8_t* copies, float* out) noexcept nogil:
     cdef const uint8_t* codes = description.codes
     cdef int count = description.card_count, i
@@ -44,3 +48,5 @@ cdef inline void observe(
         else:
             out[0] = layout.numbers[i][0]
             out += 1
+    if counts_deals(deal):
+        out[0] = <float>1 / deal.deals_left

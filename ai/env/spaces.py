@@ -7,8 +7,7 @@ from functools import cache
 from cardtable.ai.description import Description
 from cardtable.ai.games import GAME_AIS
 from cardtable.engine import Rules, RulesError
-from cardtable.engine.errors import quote
-from cardtable.engine.games import NAMED_RULES, plain_name
+from cardtable.engine.games import rules_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +30,11 @@ class Spaces:
 
 
 def read_table(rules: Rules | str, players: int | None) -> tuple[Rules, int]:
-    """`rules` may be a preset's name. The default is two players, or four in partnerships."""
+    """`rules` may be a preset's name. The default is their usual number of players."""
     if not isinstance(rules, Rules):
-        if not isinstance(rules, str) or plain_name(rules) not in NAMED_RULES:
-            raise RulesError(f"there is no preset {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
-        rules = NAMED_RULES[plain_name(rules)]
+        rules = rules_named(rules)
     if players is None:
-        players = 4 if rules.partnerships else 2
+        players = rules.usual_players
     rules.sides(players)
     return rules, players
 
@@ -49,13 +46,15 @@ def description_of(game: str) -> Description:
 
 
 @cache
-def spaces_of(description: Description, players: int) -> Spaces:
+def spaces_of(description: Description, players: int, counts_deals: bool = False) -> Spaces:
+    """A match of so many deals has one more number, at the end."""
     cards = len(description.cards)
     shapes: dict[str, tuple[int, ...]] = {"unseen": (cards,)}
     for place in description.places:
         if place.seen_by != "no one":
             shapes[place.name] = (players, cards) if place.for_each_seat and place.seen_by == "everyone" else (cards,)
     shapes |= {number.name: (players if number.for_each_seat else 1,) for number in description.numbers}
+    shapes |= {"deals_left": (1,)} if counts_deals else {}
     blocks, size = {}, 0
     for name, shape in shapes.items():
         blocks[name] = Block(name, shape, slice(size, size + math.prod(shape)))

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from cardtable.ai.description cimport Description, Picks
-from cardtable.ai.env.observation cimport observe
+from cardtable.ai.env.observation cimport counts_deals, observe
 from cardtable.engine.core cimport NOBODY, State, require_game
 
 from operator import index
@@ -29,7 +29,8 @@ cdef class Turn:
         cdef int players = self.state.standing.players
         if not 0 <= seat < players:
             raise ValueError(f"there is no seat {seat} among {players} players")
-        observation = np.empty(spaces_of(self.description, players).size, np.float32)
+        spaces = spaces_of(self.description, players, counts_deals(self.state.standing))
+        observation = np.empty(spaces.size, np.float32)
         cdef float[::1] out = observation
         observe(self.description, self.state.standing, self.picks, seat, &out[0])
         return observation

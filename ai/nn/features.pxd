@@ -37,12 +37,15 @@ cdef class Features:
     cdef readonly str game
     cdef object state_type
     cdef PointScale scale
+    cdef bint has_kitty
 
+    # `scale`, unless the size of a point depends on the rules.
+    cdef PointScale scale_for(self, const Standing* deal) noexcept nogil
     # From what the seat to move can see, and nothing else. There is an option for each move.
     cdef void for_policy(self, const Standing* deal, const Moves* moves, FeatureBatch* batch) noexcept nogil
     # From every hand, but not the order of the stock. Once the deal is over, from the scores alone.
     cdef void for_value(self, const Standing* deal, FeatureBatch* batch) noexcept nogil
-    # What the seat to move has seen that bears on each card's being in `seat`'s hand.
+    # What the seat to move has seen that bears on each card's being in `seat`'s hand. That may be the KITTY.
     cdef void for_belief(
         self, const Standing* deal, const History* history, int seat, FeatureBatch* batch, HiddenCards* hidden
     ) noexcept nogil
@@ -62,7 +65,10 @@ cdef inline int table_kind(const Standing* deal) noexcept nogil:
 
 cdef inline float lead_weight(const Standing* deal, PointScale scale) noexcept nogil:
     """A lead counts for less the more deals are to come, by the square root, as in any random walk."""
-    cdef int side, best = 0
+    cdef int side, best = 0  # scores below 0 make a match hardly longer
     for side in range(deal.sides):
         best = max(best, 0 if is_out(deal, side) else deal.totals[side])
-    return 1 / sqrtf(<float>0.5 + max(0, deal.target - best) / scale.points_a_deal)
+    cdef float deals = max(0, deal.target - best) / scale.points_a_deal
+    if deal.deals_left:
+        deals = min(deals, <float>deal.deals_left - 1)
+    return 1 / sqrtf(<float>0.5 + deals)

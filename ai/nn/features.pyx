@@ -10,6 +10,9 @@ cdef class Features:
         """The layouts of the policy, the value and the belief, as Cython turns structs into dicts and lists."""
         raise NotImplementedError
 
+    cdef PointScale scale_for(self, const Standing* deal) noexcept nogil:
+        return self.scale
+
     cdef void for_policy(self, const Standing* deal, const Moves* moves, FeatureBatch* batch) noexcept nogil:
         pass
 

@@ -6,6 +6,8 @@
 #
 #     one_hot(out, &rows.suit_length[is_trump][clamp(length, 7)])
 
+from libc.stdint cimport uint64_t
+
 from cardtable.engine.core cimport MAX_MOVES
 
 
@@ -37,6 +39,7 @@ cdef struct FeatureBatch:
     int options
     int ends[MAX_MOVES + 1]
     Input inputs[MOST_INPUTS]
+    uint64_t memo[16]  # for a game to keep what took long to work out for the last batch
 
 
 cdef inline FeatureWriter writer_for(FeatureBatch* batch, const void* layout) noexcept nogil:

@@ -2,8 +2,8 @@
 
 from libc.math cimport expf
 
-from cardtable.ai.nn.features cimport HiddenCards, lead_weight, side_after
-from cardtable.engine.core cimport CARD_CODES, NOBODY, PLAYING, is_out
+from cardtable.ai.nn.features cimport HiddenCards, PointScale, lead_weight, side_after
+from cardtable.engine.core cimport CARD_CODES, HOLDERS, KITTY, NOBODY, PLAYING, is_out, share_of_win
 
 from cardtable.ai.nn.layout import layout_of, rows_in
 
@@ -39,15 +39,16 @@ cdef class Model:
         """The outputs are by `side_after`: what to add to each side's total to make its logit, and then its gains."""
         cdef float outputs[VALUE_OUTPUTS]
         cdef float* wins = evaluation.wins
-        cdef float unit = self.features.scale.unit, best = -1e30, total = 0
+        cdef PointScale scale = self.features.scale_for(deal)
+        cdef float unit = scale.unit, best = -1e30, total = 0
         cdef int steps, side
         for side in range(MAX_SEATS):
-            wins[side], evaluation.totals[side] = (deal.winners >> side) & 1, deal.totals[side]
+            wins[side], evaluation.totals[side] = share_of_win(deal, side), deal.totals[side]
         if deal.ending != PLAYING:
             return
         self.features.for_value(deal, batch)
         self.value.forward(batch, outputs)
-        cdef float weight = lead_weight(deal, self.features.scale)
+        cdef float weight = lead_weight(deal, scale)
         for steps in range(deal.sides):
             side = side_after(deal, steps)
             wins[side] = -1e30 if is_out(deal, side) else weight * (outputs[steps] + deal.totals[side] / unit)
@@ -66,10 +67,10 @@ cdef class Model:
         cdef HiddenCards hidden
         cdef float scores[CARD_CODES]
         cdef int seat, i
-        for seat in range(deal.players):
+        for seat in range(HOLDERS):
             for i in range(CARD_CODES):
                 belief.odds[seat][i] = 1
-            if seat != deal.to_move:
+            if self.features.has_kitty if seat == KITTY else seat < deal.players and seat != deal.to_move:
                 self.features.for_belief(deal, history, seat, batch, &hidden)
                 self.belief.forward(batch, scores)
                 for i in range(batch.options):

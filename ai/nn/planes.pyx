@@ -123,7 +123,7 @@ cdef class Planes(Features):
             one_hot(&out, &rows.table_kind[table_kind(deal)])
             for steps in range(deal.sides):
                 side = side_after(deal, steps)
-                two_hot(&out, rows.total[steps], <float>(STEPS - 1) * deal.totals[side] / deal.target)
+                two_hot(&out, rows.total[steps], <float>(STEPS - 1) * deal.totals[side] / deal.par)
                 put(&out, &rows.is_out[steps], is_out(deal, side))
         else:
             self.description.lay_out(deal, Picks(False, 0), &layout)

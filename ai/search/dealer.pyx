@@ -18,7 +18,7 @@ cdef class Dealer:
 
     def __cinit__(self, InfoSet info_set not None):
         self.info_set = info_set
-        for seat in range(info_set.state.standing.players):
+        for seat in range(HOLDERS):
             self.set_recovery(seat)
 
     cdef void set_recovery(self, int seat) noexcept nogil:
@@ -33,6 +33,7 @@ cdef class Dealer:
             held += unseen.holders[i] == seat
         if not held:
             return
+        self.holders |= 1 << seat
         cdef float scale = held / <float>max(1, unseen.count - held)
         for _ in range(4):  # until the chances add up to about the size of the hand
             total = 0
@@ -51,7 +52,9 @@ cdef class Dealer:
         for i in range(unseen.held):
             odds = self.info_set.belief.odds[unseen.holders[i]]
             odds[unseen.cards[i]] *= FATIGUE
-        for seat in range(self.info_set.state.standing.players):
+        for seat in range(HOLDERS):
+            if not (self.holders >> seat) & 1:
+                continue
             odds = self.info_set.belief.odds[seat]
             for i in range(CARD_CODES):
                 odds[i] = max(1 / LONGEST_ODDS, min(odds[i] * self.recovery[seat][i], LONGEST_ODDS))

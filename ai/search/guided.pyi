@@ -29,6 +29,13 @@ class GuidedSearch:
     @property
     def error(self) -> float: ...
     def run(
-        self, horizon: int, stop_early: bool, iterations: int, seconds: float, cpu_time: bool, stop: Stop
+        self,
+        horizon: int,
+        solved_tricks: int,
+        stop_early: bool,
+        iterations: int,
+        seconds: float,
+        cpu_time: bool,
+        stop: Stop,
     ) -> bool: ...
     def results(self, best_only: bool) -> list[MoveResult]: ...

@@ -132,7 +132,9 @@ cdef class GuidedSearch:
     cdef readonly int move_count
     cdef readonly int iterations
     cdef int evaluations  # in a playout
+    cdef int solved_tricks
     cdef bint stops_at_endings  # they will be solved, and the value knows that better than the policy plays them
+    cdef float prior_rounds
     cdef float clear_gap
     cdef int fewest  # arms to be kept running
 
@@ -153,7 +155,7 @@ cdef class GuidedSearch:
         cdef History seen
         cdef InfoSet info_set
         self.dealers, self.rng = [], Rng(seed)
-        self.simulator, self.model, self.point_scale = simulator, model, model.features.scale
+        self.simulator, self.model = simulator, model
         resize(&self.tree, SMALLEST_TREE_BITS)
         if not self.tree.nodes:
             raise MemoryError
@@ -167,9 +169,13 @@ cdef class GuidedSearch:
             model.infer(info_set.state.standing, &seen, &self.batch, &info_set.belief)
             for _ in range(SETTLING_DEALS):
                 info_set.determinize(&self.rng)
+            for _ in range(SETTLING_DEALS):
+                simulator.stir(info_set.state.standing, &self.rng)
             self.dealers.append(Dealer(info_set))
         self.enter(self.dealers[0])
         self.seat, self.side = self.deal.to_move, side_of(self.deal, self.deal.to_move)
+        self.point_scale = model.features.scale_for(self.deal)
+        self.prior_rounds = PRIOR_ROUNDS * simulator.trust(self.deal)
         self.handicap = handicap(self.deal, self.point_scale, self.side)
         self.stops_at_endings = not simulator.open_cards(self.deal)
         self.choose_arms(sense, also)
@@ -200,17 +206,28 @@ cdef class GuidedSearch:
             self.kept = i if move == also else self.kept
         self.least_fault = self.arms[0].fault
 
-    def run(self, int horizon, bint stop_early, int iterations, double seconds, bint cpu_time, Stop stop not None):
+    def run(
+        self,
+        int horizon,
+        int solved_tricks,
+        bint stop_early,
+        int iterations,
+        double seconds,
+        bint cpu_time,
+        Stop stop not None,
+    ):
         """Search until `iterations` are done in all, or `seconds` have passed. Returns whether it was cut short.
 
         With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
-        A playout lasts about `horizon` moves. `stop_early` ends the search once one move is clearly the best.
+        A playout lasts about `horizon` moves, and if it comes to the last `solved_tricks`, they are solved.
+        `stop_early` ends the search once one move is clearly the best.
         """
         cdef double began = read_clock(cpu_time), spent = 0
         cdef int checked = 0, rounds = 0, worlds = len(self.dealers), room
         cdef float progress
         cdef bint cut = False, every_move_needs_a_figure
         self.evaluations = max(1, horizon // MOVES_BETWEEN_EVALUATIONS)
+        self.solved_tricks = solved_tricks
         self.fewest = 1 if stop_early else 2
         cdef float size = iterations or seconds * ITERATIONS_IN_A_SECOND
         self.clear_gap = CLEAR_GAP_IN_PLAY * logf(1 + size) if stop_early else CLEAR_GAP
@@ -264,7 +281,7 @@ cdef class GuidedSearch:
         cdef Arm* best = &self.arms[self.order[0]]
         cdef Gap* ahead = &arm.ahead_of[self.order[0]]
         cdef int shared = min(arm.visits, best.visits)
-        cdef double prior = PRIOR_SHARE * shared + PRIOR_ROUNDS, top = best.wins / best.visits
+        cdef double prior = PRIOR_SHARE * shared + self.prior_rounds, top = best.wins / best.visits
         cdef double gap = (ahead.wins + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
         cdef double error = 0 if arm == best else standard_error(ahead.wins, ahead.wins_squared, shared)
         cdef double noise = TIED_WITHIN * error * shared / (shared + prior) if shared > 1 else 0
@@ -292,7 +309,7 @@ cdef class GuidedSearch:
             for i in range(self.running):
                 arm = &self.arms[self.order[i]]
                 scores[i] = self.scale * (arm.utility / rounds - 0.5) - FAULT_WEIGHT * (arm.fault - self.least_fault)
-                scores[i] += (PRIOR_SHARE + PRIOR_ROUNDS / rounds) * arm.advantage
+                scores[i] += (PRIOR_SHARE + self.prior_rounds / rounds) * arm.advantage
                 for j in range(i, 0, -1):
                     if scores[j] <= scores[j - 1]:
                         break
@@ -324,7 +341,8 @@ cdef class GuidedSearch:
         cdef Arm* arm
         cdef int i, j
         cdef float gap
-        self.dealer.deal(&self.rng)
+        if not self.simulator.stir(self.deal, &self.rng):
+            self.dealer.deal(&self.rng)
         memcpy(&self.root, self.deal, self.simulator.deal_size)
         for i in range(self.running):
             if is_full(&self.tree) and self.tree.bits < LARGEST_TREE_BITS:
@@ -358,8 +376,10 @@ cdef class GuidedSearch:
         cdef Estimate sum = Estimate(0, 0, 0, 0)
         cdef float since
         while True:
+            key, made = child_key(key, self.state.as_seen(move, self.seat)), made + 1
             self.simulator.advance(self.state, move)
-            key, made = child_key(key, move), made + 1
+            if self.solved_tricks and deal.to_move != NOBODY:
+                self.simulator.finish(self.state, self.solved_tricks)
             if deal.to_move == NOBODY or (self.stops_at_endings and self.simulator.open_cards(deal)):
                 add(&sum, self.evaluate(), self.evaluations - evaluated)
                 break

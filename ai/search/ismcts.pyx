@@ -2,7 +2,8 @@
 
 This is the SO-ISMCTS of Cowling, Powley and Whitehouse (2012). Each iteration determinizes the unseen cards, walks
 the tree by UCB1 with availability counts, adds one node, plays the deal out by a rollout policy, and credits each move
-on the way to the side that made it.
+on the way to the side that made it. A move whose card the searching seat would not see is left to the rollout policy,
+so the tree never depends on it.
 """
 
 from libc.limits cimport INT_MAX
@@ -25,6 +26,7 @@ from cardtable.engine.core cimport (
     MOST_MOVES_IN_A_DEAL,
     NOBODY,
     PLAYING,
+    Move,
     Moves,
     Standing,
     State,
@@ -32,6 +34,7 @@ from cardtable.engine.core cimport (
     behind_by,
     is_out,
     require_game,
+    share_of_win,
     side_of,
 )
 from cardtable.engine.rng cimport Rng, below
@@ -64,7 +67,7 @@ cdef inline float upper_bound(const Node* node) noexcept nogil:
 cdef inline double reward_for(const Standing* standing, int side, double lead_scale, Logistic* known) noexcept nogil:
     """1 or 0 for a finished match, else the logistic of the lead over the best side still in."""
     if standing.ending != PLAYING or is_out(standing, side):
-        return (standing.winners >> side) & 1
+        return share_of_win(standing, side)
     cdef int behind = behind_by(standing, side)
     known += behind & (LOGISTICS - 1)
     if known.behind != behind or not known.reward:
@@ -83,7 +86,7 @@ cdef class Ismcts:
     cdef Rng rng
     cdef Tree tree
     cdef Moves root
-    cdef int side
+    cdef int seat, side
     cdef int total_at_root
     cdef double points[MAX_MOVES]  # the sum of what the side went on to gain, for each root move
     cdef readonly int iterations
@@ -96,8 +99,9 @@ cdef class Ismcts:
         if not self.tree.nodes:
             raise MemoryError
         info_set.determinize(&self.rng)
-        self.state.list_moves(&self.root)
-        self.side = side_of(self.state.standing, self.state.standing.to_move)
+        policy.list_moves(self.state, &self.root)
+        self.seat = self.state.standing.to_move
+        self.side = side_of(self.state.standing, self.seat)
         self.total_at_root = self.state.standing.totals[self.side]
 
     def __dealloc__(self):
@@ -142,8 +146,9 @@ cdef class Ismcts:
             node = slot_for(&self.tree, child_key(0, self.root.items[i]))
             if node.key:
                 self.info_set.determinize(&self.rng)
+                is_sure = not self.state.is_gamble(self.root.items[i])
                 self.state.apply(self.root.items[i])
-                wins = bool((self.state.standing.winners >> self.side) & 1)
+                wins = is_sure and bool((self.state.standing.winners >> self.side) & 1)
                 reward, points = node.reward / node.visits, self.points[i] / node.visits
                 rows.append(MoveResult(self.root.items[i], node.visits, reward, points, wins_now=wins))
         return rows
@@ -175,6 +180,18 @@ cdef class Ismcts:
         key[0], child[0] = keys[best], nodes[best]
         return best
 
+    cdef inline bint list_next_moves(self, Moves* moves, uint64_t* key) noexcept nogil:
+        """First makes any hidden moves that are due. Returns whether the deal goes on."""
+        cdef Move seen
+        while self.state.standing.to_move != NOBODY:
+            self.policy.list_moves(self.state, moves)
+            seen = self.state.as_seen(moves.items[0], self.seat)
+            if seen == moves.items[0]:
+                return True
+            key[0] = child_key(key[0], seen)
+            self.state.apply(self.policy.choose(self.state, &self.rng))
+        return False
+
     cdef void iterate(self) noexcept nogil:
         cdef Standing* standing = self.state.standing
         cdef Node* path[MOST_MOVES_IN_A_DEAL]
@@ -200,10 +217,9 @@ cdef class Ismcts:
             path[depth], movers[depth] = node, side_of(standing, standing.to_move)
             depth += 1
             self.state.apply(moves.items[chosen])
-            if new or standing.to_move == NOBODY:
-                break
             moves = &listed
-            self.state.list_moves(moves)
+            if new or not self.list_next_moves(moves, &key):
+                break
 
         self.policy.play_out(self.state, &self.rng)
         for i in range(standing.sides):

@@ -2,13 +2,16 @@
 
 from libc.stdint cimport uint64_t
 
-from cardtable.engine.core cimport NOBODY, InfoSet, Moves, require_game
+from cardtable.engine.core cimport NOBODY, InfoSet, require_game
 from cardtable.engine.rng cimport below
 
 
 cdef class Policy:
     def __cinit__(self):
         self.state_type = State
+
+    cdef void list_moves(self, State state, Moves* moves) noexcept nogil:
+        state.list_moves(moves)
 
     cdef Move choose(self, State state, Rng* rng) noexcept nogil:
         cdef Moves moves

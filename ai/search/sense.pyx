@@ -30,6 +30,8 @@ cdef class CardSense:
             return
         memcpy(&before, deal, simulator.deal_size)
         for i in range(moves.count):
+            if state.is_gamble(moves.items[i]):
+                continue
             state.apply(moves.items[i])
             if deal.winners == 1 << side:
                 faults[i] = WINS_NOW

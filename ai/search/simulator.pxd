@@ -31,10 +31,17 @@ cdef class Simulator:
     cdef Pile face_down(self, Standing* deal) noexcept nogil
     # Deals again the cards that the seat to move cannot see, or leaves them, for training's search.
     cdef void redeal(self, Standing* deal, const Belief* belief, Rng* rng) noexcept nogil
+    # Where the belief cannot say what the moves so far suggest, the game makes each deal of a search from the last.
+    # Returns whether it has.
+    cdef bint stir(self, Standing* deal, Rng* rng) noexcept nogil
+    # How much more than usual the policy counts against a search's deals: more where the deals differ widely.
+    cdef float trust(self, const Standing* deal) noexcept nogil
     # The legal moves, less any that do the same as another. With `thorough` false, unlikely ones may be left out.
     cdef void list_distinct_moves(self, State state, bint thorough, Moves* moves) noexcept nogil
     # Whether a playout that has made this many moves should stop and be evaluated.
     cdef bint reached_horizon(self, const Standing* deal, int moves_made, int horizon) noexcept nogil
+    # Plays the rest of the deal as if every hand were open, if it has at most so many tricks. Returns whether it did.
+    cdef bint finish(self, State state, int most_tricks) noexcept nogil
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil
     # How many cards are still to be played, if there are two players and no card is hidden. Otherwise 0.
     cdef int open_cards(self, const Standing* deal) noexcept nogil

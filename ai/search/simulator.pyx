@@ -21,11 +21,20 @@ cdef class Simulator:
     cdef void redeal(self, Standing* deal, const Belief* belief, Rng* rng) noexcept nogil:
         pass
 
+    cdef bint stir(self, Standing* deal, Rng* rng) noexcept nogil:
+        return False
+
+    cdef float trust(self, const Standing* deal) noexcept nogil:
+        return 1
+
     cdef void list_distinct_moves(self, State state, bint thorough, Moves* moves) noexcept nogil:
         state.list_moves(moves)
 
     cdef bint reached_horizon(self, const Standing* deal, int moves_made, int horizon) noexcept nogil:
         return moves_made >= horizon
+
+    cdef bint finish(self, State state, int most_tricks) noexcept nogil:
+        return False
 
     cdef uint64_t hand_to_move(self, const Standing* deal) noexcept nogil:
         cdef Layout layout

@@ -198,9 +198,10 @@ cdef class Solver:
         cdef Leaf* leaf = &self.leaves[key % CACHED_LEAVES]
         cdef Evaluation evaluation
         if leaf.key != key:
+            scale = self.model.features.scale_for(deal)
             self.model.evaluate(deal, &self.batch, &evaluation)
-            leaf.key, leaf.value = key, utility(deal, self.model.features.scale, &evaluation, self.side)
-            leaf.value -= utility(deal, self.model.features.scale, &evaluation, 1 - self.side)
+            leaf.key, leaf.value = key, utility(deal, scale, &evaluation, self.side)
+            leaf.value -= utility(deal, scale, &evaluation, 1 - self.side)
         return leaf.value
 
     cdef float value_after(self, Move move, float alpha, float beta) noexcept nogil:

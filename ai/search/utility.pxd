@@ -19,7 +19,7 @@ cdef inline float utility(
     const Standing* deal, PointScale scale, const Evaluation* evaluation, int side
 ) noexcept nogil:
     """A side's chance of winning, and a little of its lead, so that it never stops trying."""
-    cdef float rival = 0, lead
+    cdef float rival = -1e9, lead
     cdef int other
     if (deal.winners >> side) & 1:
         return 1 + LEAD_SHARE * LARGEST_LEAD

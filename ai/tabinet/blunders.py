@@ -13,7 +13,7 @@ def blunders(position: TabinetPosition, effects: Mapping[Move, Effect]) -> dict[
     """Near an exact target there is good reason to take less, so only a burn counts there."""
 
     def is_safe_and_plain(move: Move, effect: Effect) -> bool:
-        room = position.rules.target - effect.total - cards_bonus()[1]
+        room = position.rules.goal - effect.total - cards_bonus()[1]
         is_plain = isinstance(move, Play) and sum(card[0] != move.card[0] for card in move.capture) <= 2
         return is_plain and (room >= _FAR_FROM_THE_TARGET or not position.rules.exact_target)
 

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cardtable.ai import suggest
+from cardtable.ai.bots import DEFAULT_BOT, advise, budget_of
 from cardtable.ai.games import GAME_AIS
+from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match, Rules
-from cardtable.engine.games import NAMED_RULES
+from cardtable.engine.games import NAMED_RULES, preset_of
 
 _FIRST_SEED = 2**42  # decks that no tuning has used
 
@@ -34,7 +35,8 @@ def _claims(rules: Rules, iterations: int, number: int) -> list[Claim]:
     """Each chance that `hard` gave itself in one match, and whether it went on to win."""
     match, luck, said = Match(rules, seed=_FIRST_SEED + number), random.Random(number), []
     while (seat := match.to_move) is not None:
-        best = suggest(match.position(seat), iterations=iterations, seed=luck.getrandbits(64)).suggestions[0]
+        position, budget = match.position(seat), budget_of(iterations, None)
+        best = advise(position, DEFAULT_BOT, budget, luck.getrandbits(64), Stop(), trusted=True).suggestions[0]
         said.append((best.win_probability or 0, seat))
         match.play(best.move)
     return [Claim(chance, bool(match.result and seat in match.result.winners)) for chance, seat in said]
@@ -59,15 +61,19 @@ def main() -> None:
     parser.add_argument("plot", type=Path, help="the picture to write")
     parser.add_argument("--matches", type=int, default=2000, help="of each game and preset (default: %(default)s)")
     parser.add_argument("--iterations", type=int, default=100, help="for each move (default: %(default)s)")
+    parser.add_argument("--preset", choices=NAMED_RULES, action="append", help="only this one; it may be given again")
     arguments = parser.parse_args()
     try:
         from matplotlib.figure import Figure
     except ImportError:
         parser.error("this needs matplotlib, which is cardtable's `plot` extra")
 
-    presets = {name: rules for name, rules in NAMED_RULES.items() if GAME_AIS[rules.game].learned}
+    named = arguments.preset or dict.fromkeys(map(preset_of, NAMED_RULES.values()))
+    presets = {name: NAMED_RULES[name] for name in named if GAME_AIS[NAMED_RULES[name].game].learned}
     figure = Figure(figsize=(3 * len(presets), 3.4), layout="constrained")
-    for (name, rules), axes in zip(presets.items(), figure.subplots(1, len(presets), sharey=True), strict=True):
+    for (name, rules), axes in zip(
+        presets.items(), figure.subplots(1, len(presets), sharey=True, squeeze=False)[0], strict=True
+    ):
         rows = deciles(rules, arguments.matches, arguments.iterations)
         print(f"{name}: won less claimed, by decile:", *(f"{row.won - row.claimed:+.1f}" for row in rows), flush=True)
         claimed, won, errors = zip(*rows, strict=True)

@@ -9,7 +9,7 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from cardtable.ai.description cimport DealCopy, Description
-from cardtable.ai.nn.features cimport Features, HiddenCards, History, lead_weight, side_after
+from cardtable.ai.nn.features cimport Features, HiddenCards, History, PointScale, lead_weight, side_after
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport PLAYOUT_TEMPERATURE
@@ -20,6 +20,7 @@ from cardtable.ai.search.utility cimport advantage_per_utility, utility
 from cardtable.ai.training.samples cimport Samples
 from cardtable.engine.core cimport (
     CARD_CODES,
+    KITTY,
     MAX_MOVES,
     MAX_SEATS,
     MOST_MOVES_IN_A_DEAL,
@@ -105,7 +106,9 @@ cdef class SelfPlay:
     cdef Description description
     cdef Model model, rival
     cdef Features features
-    cdef Policy endgame
+    cdef Policy endgame, stranger
+    cdef int strangers_seat
+    cdef PointScale scale
     cdef Rng rng
     cdef Samples policy, value, belief, rival_value
     cdef int own_side
@@ -119,11 +122,12 @@ cdef class SelfPlay:
         self.model, self.rival, self.features = model, rival, model.features
         self.endgame = endgame and endgame(SOLVED_CARDS)
 
-    def play(self, State state not None, uint64_t seed, samples, bint searches):
+    def play(self, State state not None, uint64_t seed, samples, bint searches, Policy stranger=None):
         """Plays a match at the table of a first deal, and returns its number of deals.
 
         `samples` are those of the policy, the value, the belief and the rival's value, which it adds to. If it
         `searches`, a move is judged by playouts on several deals, and otherwise by the value straight after it.
+        A `stranger` plays one of the seats.
         """
         cdef Standing* deal = state.standing
         cdef DealCopy first, before
@@ -134,7 +138,11 @@ cdef class SelfPlay:
         if any([each is None for each in samples]):
             raise TypeError("expected four Samples")
         self.policy, self.value, self.belief, self.rival_value = samples
-        self.rng, self.searches = Rng(seed), searches
+        self.rng, self.searches, self.scale = Rng(seed), searches, self.features.scale_for(deal)
+        self.stranger, self.strangers_seat = stranger, NOBODY
+        if stranger is not None:
+            require_game(state, stranger.state_type, stranger)
+            self.strangers_seat = below(&self.rng, deal.players)
         with nogil:
             self.own_side = below(&self.rng, 2)
             memcpy(&first, deal, self.simulator.deal_size)
@@ -180,6 +188,8 @@ cdef class SelfPlay:
         while state.standing.to_move != NOBODY:
             if 0 < self.simulator.open_cards(state.standing) <= solved_from:
                 self.solve(state)
+            elif state.standing.to_move == self.strangers_seat:
+                self.let_stranger_move(state)
             else:
                 self.move(state)
         # Each state's target is the policy's expected next value, plus a share of the surprise that followed.
@@ -198,6 +208,15 @@ cdef class SelfPlay:
         self.endgame.play_out(state, &self.rng)
         self.evaluate(state.standing, &step.expected)
         step.trace = 0
+        self.history.count += 1
+
+    cdef void let_stranger_move(self, State state) noexcept nogil:
+        cdef Step* step = &self.steps[self.history.count]
+        memcpy(&step.deal, state.standing, self.simulator.deal_size)
+        self.history.moves[self.history.count] = self.stranger.choose(state, &self.rng)
+        self.simulator.advance(state, self.history.moves[self.history.count])
+        self.evaluate(state.standing, &step.expected)
+        step.reached, step.trace = step.expected, TRACE
         self.history.count += 1
 
     cdef void move(self, State state) noexcept nogil:
@@ -222,7 +241,7 @@ cdef class SelfPlay:
         for i in range(moves.count):
             self.simulator.advance(state, moves.items[i])
             self.evaluate(deal, &after[i])
-            utilities[i] = utility(deal, self.features.scale, &after[i], side)
+            utilities[i] = utility(deal, self.scale, &after[i], side)
             memcpy(deal, &step.deal, self.simulator.deal_size)
         cdef float* preferences = &utilities[0] if is_open else &advantages[0]
         cdef float temperature = OPEN_TEMPERATURE if is_open else TEMPERATURE
@@ -294,7 +313,7 @@ cdef class SelfPlay:
             self.simulator.advance(state, move)
             made += 1
         self.evaluate(deal, &evaluation)
-        return utility(deal, self.features.scale, &evaluation, side)
+        return utility(deal, self.scale, &evaluation, side)
 
     cdef void remove_luck(self, State state, Move move, const Evaluation* drawn, Step* step) noexcept nogil:
         """If `move` draws cards, expect the mean over several cuts of the stock instead of what was `drawn`."""
@@ -319,7 +338,7 @@ cdef class SelfPlay:
     cdef void write_policy(
         self, const Standing* deal, const Moves* moves, const float* utilities, float chance, MoveTarget* targets
     ) noexcept nogil:
-        cdef float scale = advantage_per_utility(deal, self.features.scale, chance)
+        cdef float scale = advantage_per_utility(deal, self.scale, chance)
         cdef int i
         for i in range(moves.count):
             targets[i].advantage = scale * (utilities[i] - utilities[0])
@@ -328,10 +347,10 @@ cdef class SelfPlay:
 
     cdef void write_value(self, const Standing* deal, const Evaluation* evaluation) noexcept nogil:
         cdef ValueTarget target
-        cdef float unit = self.features.scale.unit
+        cdef float unit = self.scale.unit
         cdef int steps, side
         memset(&target, 0, sizeof(target))
-        target.lead_weight = lead_weight(deal, self.features.scale)
+        target.lead_weight = lead_weight(deal, self.scale)
         for steps in range(deal.sides):
             side = side_after(deal, steps)
             target.wins[steps], target.totals[steps] = evaluation.wins[side], deal.totals[side] / unit
@@ -344,7 +363,8 @@ cdef class SelfPlay:
             self.value.add(&self.batch, &target, sizeof(target))
 
     cdef void write_belief(self, const Standing* deal) noexcept nogil:
-        cdef int seat = (deal.to_move + 1 + below(&self.rng, deal.players - 1)) % deal.players, i
+        cdef int steps = 1 + below(&self.rng, deal.players - 1 + self.features.has_kitty), i
+        cdef int seat = KITTY if steps == deal.players else (deal.to_move + steps) % deal.players
         cdef HiddenCards cards
         cdef CardTarget targets[CARD_CODES]
         self.features.for_belief(deal, &self.history, seat, &self.batch, &cards)

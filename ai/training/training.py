@@ -111,7 +111,9 @@ class Training:
         played, searches = 0, self.done >= (1 - self._course.searched_share) * self.deals
         while played < deals:
             table = self._course.draw_table(rng) if self._course.draw_table else self._course.usual_table
-            played += player.play(state_of(Match(*table, seed=0)), rng.getrandbits(64), samples, searches)
+            share = self._course.stranger_share
+            stranger = GAME_AIS[self._game].greedy if share and rng.random() < share else None
+            played += player.play(state_of(Match(*table, seed=0)), rng.getrandbits(64), samples, searches, stranger)
         return played
 
     def _publish(self) -> None:

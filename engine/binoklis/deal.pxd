@@ -35,6 +35,7 @@ from cardtable.engine.core cimport (
     Moves,
     Standing,
     finish,
+    finish_if_last_deal,
     is_out,
     seat_after,
     side_of,
@@ -148,6 +149,7 @@ cdef inline void end_deal(Deal* deal) noexcept nogil:
             best = standing.scores[side]
     if winners:
         finish(standing, winners, HIGHEST_SCORE)
+    finish_if_last_deal(standing)
 
 
 cdef inline void draw(Deal* deal, int seat) noexcept nogil:

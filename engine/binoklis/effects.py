@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from cardtable.engine.binoklis.events import Melded, TrickWon
-from cardtable.engine.binoklis.position import BinoklisPosition, is_opening_melds, would_win_trick
+from cardtable.engine.binoklis.events import Melded
+from cardtable.engine.binoklis.moves import Claim, Declare, Draw
+from cardtable.engine.binoklis.position import BinoklisPosition, is_opening_melds
 from cardtable.engine.binoklis.rules import PACK
 from cardtable.engine.binoklis.state import BinoklisState
 from cardtable.engine.binoklis.values import cards_of_meld
 from cardtable.engine.cards import RANK_NAMES, SUIT_NAMES, listed
-from cardtable.engine.effects import Effect, Objection, and_list, counted
+from cardtable.engine.effects import Effect, Objection, and_list
 from cardtable.engine.events import Event
-from cardtable.engine.moves import Claim, Declare, Draw, Move, Play
+from cardtable.engine.moves import Move, Play
+from cardtable.engine.tricks.effects import TrickEffect, duty_broken, effect_on_trick, not_held
 
 
 def meld_in_words(meld: str) -> str:
@@ -26,28 +29,28 @@ def may_declare_later(position: BinoklisPosition) -> bool:
     return position.stock_size > position.players * position.must_draw
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BinoklisEffect(TrickEffect):
+    melds_forgone: tuple[str, ...] = ()
+    """These could be declared now, and after this move they cannot be."""
+    melds_ready: tuple[str, ...] = ()
+    """The hand still has these afterwards, to be declared when the seat wins a trick."""
+
+
 def effect(
     position: BinoklisPosition, move: Move, before: BinoklisState, after: BinoklisState, events: Sequence[Event]
 ) -> Effect:
-    side, sides = position.side_to_move, len(position.totals)
+    total = after.totals[position.side_to_move]
     if isinstance(move, Claim):
-        return Effect(text="claims", total=after.totals[side])
-    broken, forgone, ready = _fate_of_melds(position, move, before, after)
-    points = sum(event.points for event in events if isinstance(event, Melded))
-    won = next((event for event in events if isinstance(event, TrickWon)), None)
-    won_by_us = won is not None and won.seat % sides == side
-    beats = isinstance(move, Play) and bool(position.trick) and would_win_trick(position, move.card)
-
-    if not isinstance(move, Play):
-        deed = "declares nothing more" if isinstance(move, Draw) else f"scores {points}"
-    elif won:
-        verb = "wins" if beats else "your partner wins" if won_by_us else "gives up"
-        deed = f"{verb} {counted(won.points, 'point')}"
-    elif position.trick:
-        deed = "takes the lead" if beats else "cannot win the trick"
+        return BinoklisEffect(text="claims", total=total)
+    if isinstance(move, Play):
+        deed = effect_on_trick(position, move.card, position.trick, position.trump_card[1], total, events)
     else:
-        deed = "leads a trump" if move.card[1] == position.trump_card[1] else "leads"
-    words = [deed]
+        points = sum(event.points for event in events if isinstance(event, Melded))
+        text = "declares nothing more" if isinstance(move, Draw) else f"scores {points}"
+        deed = TrickEffect(text=text, total=total, points=points)
+    broken, forgone, ready = _fate_of_melds(position, move, before, after)
+    words = [deed.text]
     for phrase, melds in (
         ("breaks up {}", broken),
         ("gives up {}", [meld for meld in forgone if meld not in broken]),
@@ -55,13 +58,13 @@ def effect(
     ):
         if melds:
             words.append(phrase.format(and_list(map(meld_in_words, melds))))
-    return Effect(
+    return BinoklisEffect(
         text=", ".join(words),
-        total=after.totals[side],
-        points=won.points if won and won_by_us else points,
-        points_given=won.points if won and not won_by_us else 0,
-        beats_trick=beats,
-        wins_trick=beats and won is not None,
+        total=total,
+        points=deed.points,
+        points_given=deed.points_given,
+        beats_trick=deed.beats_trick,
+        wins_trick=deed.wins_trick,
         melds_broken=broken,
         melds_forgone=forgone,
         melds_ready=ready,
@@ -99,25 +102,19 @@ def why_illegal(position: BinoklisPosition, move: Move) -> Objection:
         return Objection("nothing_to_draw", "there is nothing to draw now: play a card")
     if (side := position.side_to_move) in position.out:
         return Objection("side_is_out", "a side that has conceded cannot claim")
+    if position.rules.deals:
+        return Objection("not_in_rules", "a match of so many deals has no target to claim: play a card")
     text = f"a claim needs a total of {position.rules.target}: you have {position.totals[side]}"
     return Objection("below_target", text)
 
 
 def _why_not_play(position: BinoklisPosition, card: str) -> Objection:
     if card not in position.hand:
-        return Objection("not_held", f"you do not hold {card}: you hold {listed(position.hand)}")
+        return not_held(card, position.hand)
     if position.must_draw:
         text = f"declare if you wish, and then draw, before you lead: you hold {listed(position.hand)}"
         return Objection("must_draw", text)
-    led, trump = position.trick[0][1], position.trump_card[1]
-    following = [held for held in position.hand if held[1] == led]
-    allowed = following or [held for held in position.hand if held[1] == trump]
-    if card in allowed:
-        winning = (held for held in allowed if would_win_trick(position, held))
-        return Objection("must_beat", f"must beat the trick: you hold {listed(winning)}")
-    if following:
-        return Objection("must_follow_suit", f"must follow {SUIT_NAMES[led]}: you hold {listed(following)}")
-    return Objection("must_trump", f"with no {SUIT_NAMES[led]}, you must trump: you hold {listed(allowed)}")
+    return duty_broken(card, position.hand, position.trick, position.trump_card[1])
 
 
 def _why_not_declare(position: BinoklisPosition, meld: str) -> Objection:

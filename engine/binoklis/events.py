@@ -35,15 +35,6 @@ class NineExchanged(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class TrickWon(Event):
-    """`cards` are in the order played. `points` include the 10 for the last trick."""
-
-    seat: int
-    cards: Cards
-    points: int
-
-
-@dataclass(frozen=True, slots=True)
 class MeldsPickedUp(Event):
     """Melding is over, and a seat has taken its face-up cards back into its hand."""
 

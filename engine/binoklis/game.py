@@ -10,13 +10,13 @@ from cardtable.engine.game import Game
 
 
 def _could_start(rules: BinoklisRules, start: DealStart) -> bool:
-    return all(score < rules.target or side in start.out for side, score in enumerate(start.scores))
+    return all(score < rules.goal or side in start.out for side, score in enumerate(start.scores))
 
 
 BINOKLIS = Game(
     rules=BinoklisRules,
     presets=PRESETS,
-    pack=PACK,
+    pack=lambda _: PACK,
     state=BinoklisState,
     info_set=BinoklisInfoSet,
     partial_position=PartialBinoklisPosition,

@@ -30,7 +30,7 @@ cdef enum:
 cdef void load(Deal* deal, position) except *:
     """Fill in all that a checked position knows."""
     cdef int players = position.players, face, uses
-    seat_players(&deal.standing, position.rules, players, position.dealer, position.scores, position.out)
+    seat_players(&deal.standing, position.rules, players, position.deal_start)
     deal.standing.to_move = position.to_move
     deal.stock_size = position.stock_size
     deal.stock[0] = face_of(position.trump_card)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from cardtable.engine.binoklis.rules import MELDS, PACK, RANKS, BinoklisRules
-from cardtable.engine.binoklis.values import beats, cards_of_meld
+from cardtable.engine.binoklis.values import cards_of_meld
 from cardtable.engine.cards import SUIT_NAMES, Cards, listed
 from cardtable.engine.errors import PositionError, quote
 from cardtable.engine.position import (
@@ -51,14 +51,6 @@ def cards_not_held(position: BinoklisPosition, seat: int) -> set[str]:
     """All that a seat's play has shown it to be without."""
     voids = {rank + suit for suit in position.void_suits[seat] for rank in RANKS}
     return voids.union(*position.ruled_out[seat : seat + 1])
-
-
-def would_win_trick(position: BinoklisPosition, card: str) -> bool:
-    """Whether the card beats those played so far to a trick that has been led."""
-    trump, winning = position.trump_card[1], position.trick[0]
-    for played in position.trick[1:]:
-        winning = played if beats(played, winning, trump) else winning
-    return beats(card, winning, trump)
 
 
 def is_opening_melds(position: BinoklisPosition) -> bool:

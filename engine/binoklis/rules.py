@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from cardtable.engine.cards import SUITS, Cards
 from cardtable.engine.errors import RulesError
-from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
+from cardtable.engine.rules import MOST_DEALS, Rules, check_choice, check_flags, check_range
 
 RANKS = "9JQKTA"
 """Low to high."""
@@ -44,6 +44,7 @@ class BinoklisRules(Rules):
 
     def __post_init__(self) -> None:
         check_range(self, "target", 10, 10000)
+        check_range(self, "deals", 0, MOST_DEALS)
         check_range(self, "hand_size", 6, 12)
         check_range(self, "double_points", 10, 1000)
         check_range(self, "grand_points", 10, 1000)

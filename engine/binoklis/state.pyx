@@ -31,13 +31,15 @@ from cardtable.engine.core cimport NOBODY, Move, Moves, State, assemble, seat_af
 
 from functools import cache
 
-from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrickWon, TrumpTurned
+from cardtable.engine.binoklis.events import Melded, MeldsPickedUp, NineExchanged, TrumpTurned
+from cardtable.engine.binoklis.moves import Claim, Declare, Draw
 from cardtable.engine.binoklis.position import BinoklisPosition, FaceUpCard
 from cardtable.engine.binoklis.rules import MELDS
 from cardtable.engine.cards import SUITS
 from cardtable.engine.errors import NotationError, quote
 from cardtable.engine.events import CardsDealt
-from cardtable.engine.moves import Claim, Declare, Draw, Play
+from cardtable.engine.moves import Play
+from cardtable.engine.tricks.events import TrickWon
 
 cdef dict MOVES = {
     **{face: Play(card) for face, card in NAMES.items()},
@@ -74,7 +76,7 @@ cdef class BinoklisState(State):
     def __init__(self, rules, players, start):
         cdef uint8_t deck[PACK_SIZE]
         self.rules, self.start = rules, start
-        seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
+        seat_players(self.standing, rules, players, start)
         for i in range(PACK_SIZE):
             deck[i] = face_of(start.deck[i])
         set_rules(&self.deal, rules, deck[0])

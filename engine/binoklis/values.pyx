@@ -15,7 +15,6 @@ from cardtable.engine.binoklis.cards cimport (
     suit_of,
     whole_suit,
 )
-from cardtable.engine.binoklis.deal cimport beating
 from cardtable.engine.binoklis.melds cimport TRUE_MELDS, TRUMP_NINE, meld_cards, meld_points, set_barring
 from cardtable.engine.bits cimport bit, lowest
 
@@ -72,12 +71,6 @@ cdef Deal deal_under(rules, trump) except *:
 
 def points_of(card):
     return points(face_of(card))
-
-
-def beats(card, winning_card, trump):
-    cdef Deal deal
-    deal.trump = SUITS.index(trump)
-    return beating(&deal, face_of(winning_card)) & bit(face_of(card)) != 0
 
 
 def cards_of_meld(meld, trump, rules):

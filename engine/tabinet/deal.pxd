@@ -23,6 +23,7 @@ from cardtable.engine.core cimport (
     Moves,
     Standing,
     finish,
+    finish_if_last_deal,
     is_out,
     put_out,
     seat_after,
@@ -261,6 +262,9 @@ cdef inline void end_deal(Deal* deal) noexcept nogil:
     deal.most_cards_side = side_with_most_cards(deal, NOBODY, 0)
     if deal.most_cards_side != NOBODY:
         gain(deal, deal.most_cards_side, MOST_CARDS_POINTS)
+    if standing.deals_left:
+        finish_if_last_deal(standing)
+        return
     if deal.scoreless_deals + 1 >= SCORELESS_DEALS_TO_DRAW and no_score_changed(standing):
         finish(standing, 0, DRAWN)
     if deal.options.limit != standing.target:  # this comes before a draw

@@ -1,12 +1,13 @@
 """What a move does in Tabinet, and why one is turned down."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from cardtable.engine.cards import listed
-from cardtable.engine.effects import Burn, Effect, Objection, counted
+from cardtable.engine.effects import Effect, Objection, counted
 from cardtable.engine.events import Event, ExitCause
 from cardtable.engine.moves import Move, Play
-from cardtable.engine.tabinet.events import TablaCancelled, TablaMade
+from cardtable.engine.tabinet.events import Burn, TablaCancelled, TablaMade
 from cardtable.engine.tabinet.position import TabinetPosition
 from cardtable.engine.tabinet.state import TabinetState
 from cardtable.engine.tabinet.values import could_capture, points_of, value_on_table, value_played
@@ -18,12 +19,23 @@ _BURNT_BY = {
 }
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TabinetEffect(Effect):
+    cards_taken: int = 0
+    """By a capture, with the card played."""
+    tabla: bool = False
+    cancels_tabla: bool = False
+    """The tabla scores nothing, and takes one from a rival."""
+    declines_capture: bool = False
+    burn: Burn | None = None
+
+
 def effect(
     position: TabinetPosition, move: Move, before: TabinetState, after: TabinetState, events: Sequence[Event]
 ) -> Effect:
     side = position.side_to_move
     if not isinstance(move, Play):
-        return Effect(text="sends the table back", total=after.totals[side])
+        return TabinetEffect(text="sends the table back", total=after.totals[side])
     kinds = set(map(type, events))
     tabla, cancels = TablaMade in kinds, TablaCancelled in kinds
     taken = (move.card, *move.capture) if move.capture else ()
@@ -36,7 +48,7 @@ def effect(
     words += ["though it could"] * declines + ["cancels a tabla" if cancels else "tabla"] * tabla
     if burn:
         words.append(f"{'heads for a burn' if burn.later else 'burns'} at {burn.total}{_BURNT_BY[burn.cause]}")
-    return Effect(
+    return TabinetEffect(
         text=", ".join(words),
         total=after.totals[side],
         points=points,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cardtable.engine.cards import Cards
-from cardtable.engine.events import Event
+from cardtable.engine.events import Event, ExitCause
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +38,13 @@ class LeftoversTaken(Event):
 @dataclass(frozen=True, slots=True)
 class Burnt(Event):
     side: int
+
+
+@dataclass(frozen=True, slots=True)
+class Burn:
+    """What a move would lead to, where `Burnt` is what has happened."""
+
+    cause: ExitCause
+    total: int
+    later: bool = False
+    """It comes when the deal ends, unless something changes first."""

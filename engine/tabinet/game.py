@@ -16,13 +16,14 @@ def _could_start(rules: TabinetRules, start: DealStart) -> bool:
     still_in = sorted(score for side, score in enumerate(start.scores) if side not in start.out)
     tied = not rules.exact_target and still_in[-1] == still_in[-2]
     dealer_is_in = start.dealer % len(start.scores) not in start.out
-    return (still_in[-1] < rules.target or tied) and dealer_is_in and start.scoreless_deals <= MOST_SCORELESS_DEALS
+    drawn = start.scoreless_deals > MOST_SCORELESS_DEALS and not rules.deals
+    return (still_in[-1] < rules.goal or tied) and dealer_is_in and not drawn
 
 
 TABINET = Game(
     rules=TabinetRules,
     presets=PRESETS,
-    pack=PACK,
+    pack=lambda _: PACK,
     state=TabinetState,
     info_set=TabinetInfoSet,
     partial_position=PartialTabinetPosition,

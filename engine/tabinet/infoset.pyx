@@ -26,7 +26,7 @@ cdef class TabinetInfoSet(InfoSet):
         cdef TabinetState state = TabinetState.__new__(TabinetState)
         self.state, self.dealt, self.common = state, &state.deal, &self.known.standing
 
-        seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
+        seat_players(&known.standing, position.rules, position.players, position.deal_start)
         known.standing.to_move = position.to_move
         set_rules(known, position.rules)
         deal_in(known, sum([1 << side for side in position.dealt_out]))

@@ -65,7 +65,7 @@ class PartialTabinetPosition(PartialPosition):
         return [side for side in range(self.sides) if side not in self.given["dealt_out"]]
 
     def highest_total(self, side: int) -> int | None:
-        return self.rules.target - 1 if self.rules.exact_target and side not in self.given["out"] else None
+        return self.rules.target - 1 if self.rules.burns and side not in self.given["out"] else None
 
     def finish(self, fields: dict[str, Any], notes: list[str]) -> None:
         if "refusals_left" not in fields:

@@ -111,7 +111,7 @@ def _check_turn(position: TabinetPosition, to_move: int) -> None:
 
 
 def _check_standing(position: TabinetPosition) -> None:
-    sides, target = len(position.scores), position.rules.target
+    sides, target = len(position.scores), position.rules.goal
     require_number("scoreless_deals", position.scoreless_deals, 0, MOST_SCORELESS_DEALS)
     require_one_each("tablas", position.tablas, sides, "side")
     for side, pile in enumerate(position.piles):
@@ -119,7 +119,7 @@ def _check_standing(position: TabinetPosition) -> None:
         require(len(pile) != 1, f"side {side}'s pile has one card, but a capture takes at least two")
         require(not pile or side not in position.dealt_out, f"side {side} was dealt out, so it has no pile")
         require(
-            side in position.out or position.totals[side] < target or not position.rules.exact_target,
+            side in position.out or position.totals[side] < target or not position.rules.burns,
             f"side {side} has {position.totals[side]} with a target of {target}, so it has won or is out",
         )
     if position.rules.tablas_cancel:

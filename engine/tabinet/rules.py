@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from cardtable.engine.cards import ALL_CARDS, SUITS, tidy
-from cardtable.engine.rules import Rules, check_choice, check_flags, check_range
+from cardtable.engine.rules import MOST_DEALS, Rules, check_choice, check_flags, check_range
 
 PACK = ALL_CARDS
 HAND_SIZE = 6
@@ -31,8 +31,14 @@ class TabinetRules(Rules):
     forced_leftovers: bool = False
     """If true, a side takes the leftovers even when they burn it."""
 
+    @property
+    def burns(self) -> bool:
+        """Whether a side must hit the target exactly."""
+        return self.exact_target and not self.deals
+
     def __post_init__(self) -> None:
         check_range(self, "target", 1, 1000)
+        check_range(self, "deals", 0, MOST_DEALS)
         check_range(self, "refusals", 0, 2)
         if isinstance(self.double_ten, str):
             object.__setattr__(self, "double_ten", tidy(self.double_ten[:16]))

@@ -2,8 +2,8 @@ from typing_extensions import disjoint_base
 
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
-from cardtable.engine.effects import Burn
 from cardtable.engine.moves import Move
+from cardtable.engine.tabinet.events import Burn
 from cardtable.engine.tabinet.rules import TabinetRules
 
 def pack_move(move: Move) -> int: ...

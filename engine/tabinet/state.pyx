@@ -24,11 +24,11 @@ from cardtable.engine.tabinet.deal cimport (
 from functools import lru_cache
 
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER
-from cardtable.engine.effects import Burn
 from cardtable.engine.errors import NotationError, quote
 from cardtable.engine.events import CardsDealt, Exit, ExitCause
-from cardtable.engine.moves import Play, Refuse
-from cardtable.engine.tabinet.events import Burnt, LeftoversTaken, TablaCancelled, TablaMade, TableDealt
+from cardtable.engine.moves import Play
+from cardtable.engine.tabinet.events import Burn, Burnt, LeftoversTaken, TablaCancelled, TablaMade, TableDealt
+from cardtable.engine.tabinet.moves import Refuse
 from cardtable.engine.tabinet.position import TabinetPosition
 
 cdef tuple NAMES = ALL_CARDS
@@ -54,7 +54,7 @@ cdef tuple stock_cards(Deal* deal, int start, int stop):
 
 
 cdef void set_rules(Deal* deal, rules) except *:
-    deal.options.limit = rules.target if rules.exact_target else INT_MAX
+    deal.options.limit = rules.target if rules.burns else INT_MAX
     deal.options.double_ten = CARD_ORDER["T" + rules.double_ten]
     deal.options.tablas_cancel = rules.tablas_cancel
     deal.options.last_card_tabla = rules.last_card_tabla
@@ -101,7 +101,7 @@ cdef class TabinetState(State):
     def __init__(self, rules, players, start):
         cdef uint8_t deck[PACK_SIZE]
         self.rules, self.start = rules, start
-        seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
+        seat_players(self.standing, rules, players, start)
         for i in range(PACK_SIZE):
             deck[i] = CARD_ORDER[start.deck[i]]
         set_rules(&self.deal, rules)

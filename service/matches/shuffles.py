@@ -40,4 +40,4 @@ def _cuts(snapshot: Snapshot) -> list[bytes]:
 
 
 def _deck(snapshot: Snapshot, match: Match, number: int) -> Cards:
-    return fair_deck(game_of(match.rules).pack, snapshot.secret, _cuts(snapshot), number)
+    return fair_deck(game_of(match.rules).pack(match.rules), snapshot.secret, _cuts(snapshot), number)

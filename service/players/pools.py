@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from cardtable.ai.levels import LEVEL_NAMES
-from cardtable.ai.ratings import bot_ratings
-from cardtable.engine import Rules
+from cardtable.ai.ratings import GREEDYS_RATING, bot_ratings
+from cardtable.engine import Rules, RulesError
 from cardtable.engine.errors import quote
-from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, plain_name
+from cardtable.engine.games import NAMED_TABLES, plain_name, rules_named, table_name
 from cardtable.wire.errors import ServiceError
 
 
@@ -17,8 +17,9 @@ class Pool(NamedTuple):
     players: int
 
     def level_near(self, rating: float) -> tuple[str, int]:
-        """A bot, and its fixed rating."""
-        ratings = bot_ratings(self.name)
+        """A bot, and its fixed rating. Until the levels have been measured here, only `greedy` has one."""
+        if not (ratings := bot_ratings(self.name)):
+            return "greedy", GREEDYS_RATING
         return min(((bot, ratings[bot]) for bot in LEVEL_NAMES), key=lambda level: abs(level[1] - rating))
 
 
@@ -32,8 +33,11 @@ def pool_named(name: str) -> Pool:
 
 
 def pool_for(preset: str, players: int, *, partnerships: bool) -> Pool:
-    if plain_name(preset[:100]) not in NAMED_RULES:
-        raise ServiceError("BAD_RULES", f"there is no preset {quote(preset)}: choose from {', '.join(NAMED_RULES)}")
-    if partnerships and players not in (0, 4):
-        raise ServiceError("BAD_RULES", f"partnerships need 4 players, not {players}")
-    return pool_named(f"{plain_name(preset)}/{'2x2' if partnerships else players or 2}")
+    """With 0 `players`, it is the preset's usual table."""
+    try:
+        rules = rules_named(preset)
+        rules = rules.with_options(partnerships=True) if partnerships else rules
+        rules.sides(players or rules.usual_players)
+    except RulesError as error:
+        raise ServiceError("BAD_RULES", str(error)) from None
+    return POOLS[table_name(rules, players)]

@@ -10,6 +10,7 @@ from cardtable.ai.env import Env, move_by
 from cardtable.ai.env.spaces import description_of, spaces_of
 from cardtable.ai.env.turn import Turn
 from cardtable.engine import PRESETS, BinoklisRules, IllegalMoveError, Match, Play, RulesError, TabinetRules
+from cardtable.engine.cards import ALL_CARDS
 from cardtable.engine.games import NAMED_RULES, game_of
 from cardtable.engine.match import state_of
 from tests.support.matches import SETUPS, random_play
@@ -75,7 +76,7 @@ def test_any_order_of_picking_ends_in_a_legal_move_even_one_that_is_not_listed()
 def test_an_action_means_what_its_name_says():
     names = spaces_of(description_of("tabinet"), 2).actions
     top = ["7H", "KS", "QS", "JS", "KD", "QD", "2S", "9S", "9D", "9H", "8C", "8D", "3D", "4H", "7C", "5S"]
-    match = Match(TabinetRules(), decks=[top + [card for card in game_of(TabinetRules()).pack if card not in top]])
+    match = Match(TabinetRules(), decks=[top + [card for card in ALL_CARDS if card not in top]])
 
     def made(*said):
         actions = iter(said)

@@ -7,8 +7,9 @@ import pytest
 
 from cardtable.ai import choose_move, suggest
 from cardtable.engine import PRESETS, BinoklisRules, Claim, Match, TabinetRules, TrickWon
-from cardtable.engine.binoklis.values import beats, points_of
+from cardtable.engine.binoklis.values import points_of
 from cardtable.engine.games import GAMES
+from cardtable.engine.tricks.effects import beats
 from tests.support.matches import lively_move
 
 

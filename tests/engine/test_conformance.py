@@ -9,7 +9,10 @@ import pytest
 from cardtable.engine import (
     CardsDealt,
     DealScored,
+    DealStarted,
+    Give,
     IllegalMoveError,
+    KittyTaken,
     Match,
     MatchEnded,
     MatchOverError,
@@ -44,7 +47,7 @@ def test_cards_are_conserved(rules, players):
         public, *seats = positions(match)
         _, stock = match._state.hidden_cards()
         cards = chain(stock, cards_in_play(public), *public.piles, *(seat.hand for seat in seats))
-        assert Counter(cards) == Counter(game_of(rules).pack)
+        assert Counter(cards) == Counter(game_of(rules).pack(rules))
         assert (public.stock_size, public.hand_sizes) == (len(stock), tuple(len(seat.hand) for seat in seats))
 
 
@@ -77,10 +80,10 @@ def test_there_is_always_a_legal_move_and_its_notation_reads_back(rules, players
 def test_a_card_is_accepted_only_if_listed_and_a_refusal_changes_nothing(rules, players):
     rng = random.Random(4)
     for match in random_play(rules, players, seed=4):
-        card = rng.choice(game_of(rules).pack)
+        card = rng.choice(game_of(rules).pack(rules))
         if parse_move(card) not in match.legal_moves():
             before = match.save(), positions(match)
-            with pytest.raises(IllegalMoveError, match="you hold"):
+            with pytest.raises(IllegalMoveError, match="you hold|it is time to|throw in"):
                 match.play(card)
             assert (match.save(), positions(match)) == before
 
@@ -93,11 +96,17 @@ def test_events_are_enough_to_follow_hands_and_scores(rules, players):
     events = match.opening_events()
     while True:
         for event in events:
-            if isinstance(event, CardsDealt):
+            if isinstance(event, DealStarted):  # an auction game's hands may have been thrown in
+                hands = [Counter() for _ in range(players)]
+            elif isinstance(event, CardsDealt):
                 hands[event.seat].update(event.seen_by(event.seat).cards)
                 assert event.seen_by(None).cards == event.seen_by((event.seat + 1) % players).cards == ()
             elif isinstance(event, Moved) and hasattr(event.move, "card"):
                 hands[event.seat].subtract([event.move.card])
+                if isinstance(event.move, Give):
+                    hands[event.seat ^ 2].update([event.move.card])
+            elif isinstance(event, KittyTaken):
+                hands[event.seat].update(event.cards)
             elif isinstance(event, NineExchanged):
                 hands[event.seat].update({event.nine: -1, event.taken: 1})
             elif isinstance(event, DealScored):
@@ -117,7 +126,7 @@ def test_a_deal_sampled_from_any_position_is_one_the_seat_cannot_tell_from_the_r
         position = match.position(number % players)
         info_set = game.info_set(position)
         hands, stock = info_set.sample(number)
-        assert Counter(chain(stock, cards_in_play(position), *position.piles, *hands)) == Counter(game.pack)
+        assert Counter(chain(stock, cards_in_play(position), *position.piles, *hands)) == Counter(game.pack(rules))
         assert (hands[position.seat], tuple(map(len, hands))) == (position.hand, position.hand_sizes)
         assert all(Counter(known) <= Counter(hand) for known, hand in zip(position.known_cards, hands, strict=True))
         if position.seat == match.to_move:

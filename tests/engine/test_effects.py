@@ -15,6 +15,7 @@ from cardtable.engine import (
     IllegalMoveError,
     Match,
     Melded,
+    MeldsShown,
     Play,
     TabinetRules,
     TablaMade,
@@ -38,6 +39,9 @@ def test_an_effect_is_what_the_move_then_does(rules, players):
             after = match.copy()
             events = after.play(move)
             scored = [event.sides[side].total for event in events if isinstance(event, DealScored)]
+            if any(isinstance(event, MeldsShown) for event in events):  # which the seat could not foresee
+                assert effect.total == (scored or [match.totals[side]])[0] and not effect.wins_match
+                continue
             assert effect.total == (scored or [after.totals[side]])[0]
             assert scored or effect.points == effect.total - match.totals[side]
             assert effect.wins_match == bool(after.result and seat in after.result.winners)
@@ -52,9 +56,10 @@ def test_a_blocked_card_is_refused_by_the_same_rule_and_no_other_is(rules, playe
     for match in random_play(rules, players, seed=3):
         position = match.position(match.to_move)
         refused = {}
-        for card in position.hand:
+        verb = {"giving": "give:", "burying": "bury:"}.get(phase := getattr(position, "phase", None), "")
+        for card in () if phase in ("bidding", "naming") else position.hand:
             try:
-                match.copy().play(card)
+                match.copy().play(verb + card)
             except IllegalMoveError as error:
                 refused[card] = (error.rule, str(error))
         assert {each.card: (each.rule, each.text) for each in blocked_cards(position)} == refused

@@ -30,7 +30,7 @@ def test_deals_vary_and_each_unseen_card_is_as_likely_as_any_in_each_place(rules
     deals = samples(position, 4000)
     assert len(set(deals)) == len(deals)
     known = (*position.hand, *getattr(position, "table", ()), getattr(position, "trump_card", ""))
-    unseen = Counter(game_of(rules).pack) - Counter(known)
+    unseen = Counter(game_of(rules).pack(rules)) - Counter(known)
     assert_in_proportion(Counter(card for hands, _ in deals for card in hands[1]), unseen)
     for place in (0, 10, -2):
         assert_in_proportion(Counter(stock[place] for _, stock in deals), unseen)

@@ -46,7 +46,7 @@ def test_deals_after_the_given_decks_are_shuffled():
         (lambda: Match("tabinet"), RulesError),
         (lambda: Match(TabinetRules), RulesError),
         (lambda: Match(TabinetRules(), 2.0), RulesError),
-        (lambda: Match(TabinetRules(), None), RulesError),
+        (lambda: Match(TabinetRules(), 0), RulesError),
         (lambda: Match(TabinetRules(), seed=-1), DeckError),
         (lambda: Match(BinoklisRules(), decks=[deck("tabinet")[:48]]), DeckError),
         (lambda: Match(TabinetRules()).concede(2), IllegalMoveError),

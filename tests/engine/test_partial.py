@@ -25,9 +25,10 @@ def test_a_whole_position_is_left_alone_and_the_least_of_one_is_enough(rules, pl
         whole = completed(rules, **given)
         assert (whole.position, whole.worlds, whole.assumptions) == (position, (), ())
         if number % 9 == 0 and number < 100 and not position.out and rules.target > 20:
-            least = {
-                n: given[n] for n in ("players", "hand", "table", "trump_card", "trick", "must_draw") if n in given
-            }
+            named = ("players", "hand", "table", "trump_card", "trick", "must_draw", "trump", "contract")
+            least = {name: given[name] for name in named if name in given}
+            if given.get("phase") == "giving":  # the hand alone does not say who is giving
+                least |= {name: given[name] for name in ("seat", "bidder", "given")}
             found = completed(rules, **least)
             assert found.assumptions and found.position.hand == position.hand
             assert legal_moves(found.position)

@@ -9,7 +9,16 @@ from cardtable.engine.deals import shuffled
 from cardtable.engine.games import GAMES
 from tests.engine.twins import TWINS
 from tests.engine.twins.tabinet import can_take, captures
-from tests.support.matches import CHOICES, SETUPS, big_table, lively_move, notation, random_setup, setup_name
+from tests.support.matches import (
+    AUCTION_PRESETS,
+    CHOICES,
+    SETUPS,
+    big_table,
+    lively_move,
+    notation,
+    random_setup,
+    setup_name,
+)
 
 
 def play_side_by_side(rules, players, decks, rng, choose=lively_move):
@@ -30,12 +39,13 @@ def play_side_by_side(rules, players, decks, rng, choose=lively_move):
             twin.play(move)
         assert list(match.totals) == twin.totals()
     assert list(match.result.winners) == twin.winners
+    return match.deal_number
 
 
 @pytest.mark.parametrize(("rules", "players"), SETUPS, ids=setup_name)
 def test_the_engine_agrees_with_its_twin(rules, players):
     for seed in range(6):
-        decks = [shuffled(GAMES[rules.game].pack, seed, number) for number in range(40)]
+        decks = [shuffled(GAMES[rules.game].pack(rules), seed, n) for n in range(rules.last_deal or 40)]
         play_side_by_side(rules, players, decks, random.Random(seed))
 
 
@@ -43,7 +53,30 @@ def test_the_engine_agrees_with_its_twin(rules, players):
 def test_they_agree_over_many_more_combinations_of_options(kind):
     for seed in range(100, 250):
         rules, players = random_setup(kind, rng := random.Random(seed))
-        play_side_by_side(rules, players, [shuffled(GAMES[rules.game].pack, seed, n) for n in range(30)], rng)
+        decks = [shuffled(GAMES[rules.game].pack(rules), seed, n) for n in range(rules.last_deal or 30)]
+        play_side_by_side(rules, players, decks, rng)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("preset", AUCTION_PRESETS)
+def test_they_agree_over_100_000_deals_of_an_auction_game(preset):
+    rules, deals, seeds = AUCTION_PRESETS[preset], 0, count()
+    while deals < 100_000:
+        seed = next(seeds)
+        rules = rules.with_options(deals=seed % 2 * 10)
+        decks = [shuffled(rules.pack, seed, n) for n in range(rules.last_deal)]
+        deals += play_side_by_side(rules, rules.usual_players, decks, random.Random(seed))
+
+
+@pytest.mark.parametrize("preset", AUCTION_PRESETS)
+def test_they_agree_on_auction_hands_that_are_full_of_melds_or_poor(preset):
+    for seed in range(60):
+        rng, rules = random.Random(seed), AUCTION_PRESETS[preset].with_options(deals=3)
+        extras = {"bettel": True, "sevens": seed % 2 == 0} if rules.is_binokel else {"misdeal": "poor_hand"}
+        rules = rules.with_options(**extras, run_extras=len(rules.pack) == 48 and seed % 2 == 1)
+        liked = rng.choice(["KQ", "QJ", "KQS", "JQSD", "AKH", "T", "9", "H", "A"])
+        decks = [sorted(rules.pack, key=lambda c: rng.random() - 0.7 * len(set(c) & set(liked))) for _ in range(3)]
+        play_side_by_side(rules, rules.usual_players, decks, rng)
 
 
 def hoard(match, rng):
@@ -64,7 +97,7 @@ def test_they_agree_on_hands_full_of_overlapping_melds(players, options):
 
         def clumped(rng=rng):
             liked = rng.choice(["KQ", "QJ", "KQS", "JQSD", "AKH"])
-            return sorted(GAMES["binoklis"].pack, key=lambda c: rng.random() - 0.6 * len(set(c) & set(liked)))
+            return sorted(GAMES["binoklis"].pack(rules), key=lambda c: rng.random() - 0.6 * len(set(c) & set(liked)))
 
         play_side_by_side(rules, players, [clumped() for _ in range(40)], rng, hoard)
 

@@ -50,7 +50,7 @@ cdef class HighCardState(State):
 
     def __init__(self, rules, players, start):
         self.rules, self.start = rules, start
-        seat_players(self.standing, rules, players, start.dealer, start.scores, start.out)
+        seat_players(self.standing, rules, players, start)
         self.standing.to_move = seat_after(self.standing, start.dealer)
         for seat in range(players):
             self.deal.hands[seat] = set_of(start.deck[2 * seat:2 * seat + 2])
@@ -123,7 +123,7 @@ cdef class HighCardInfoSet(InfoSet):
             self.cards[self.count] = PACK.index(card)
             self.count += 1
         self.state, self.common = HighCardState.__new__(HighCardState), &known.standing
-        seat_players(&known.standing, position.rules, position.players, position.dealer, position.scores, position.out)
+        seat_players(&known.standing, position.rules, position.players, position.deal_start)
         known.standing.to_move, known.trick = position.to_move, set_of(position.trick)
         known.hands[position.seat] = set_of(position.hand)
         if position.trick:

@@ -1,6 +1,7 @@
 """Two matches that differ only in cards that seat 0 never sees must look the same to it, and to a spectator."""
 
 import random
+from dataclasses import asdict
 from functools import partial
 
 import grpc
@@ -10,7 +11,7 @@ from cardtable.engine import Match
 from cardtable.engine.deals import shuffled
 from cardtable.engine.games import GAMES
 from tests.engine.twins import TWINS
-from tests.support.matches import lively_move
+from tests.support.matches import AUCTION_PRESETS, deck, lively_move
 
 ONLOOKERS = (0, "spectator", "owner")
 
@@ -18,7 +19,7 @@ ONLOOKERS = (0, "spectator", "owner")
 def twin_deck(game, players, length, seed):
     """A twin of the seed's deck, with other cards in the other hands and the stock, and a script legal on both."""
     rng, rules = random.Random(seed), GAMES[game].rules()
-    first = shuffled(GAMES[game].pack, seed, 1)
+    first = shuffled(GAMES[game].pack(rules), seed, 1)
     match, script = Match(rules, players, decks=[first]), []
     for _ in range(length):
         script.append(str(lively_move(match, rng)))
@@ -84,6 +85,10 @@ def everything_seat_0_can_learn(table, pack):
         "four:A",
         "AS:AC",
         "KH:KS",
+        "bid:400",
+        "give:AS",
+        "bury:AS",
+        "throw-in",
     ]
     return [
         record,
@@ -117,9 +122,83 @@ def test_unseen_cards_change_nothing_that_a_seat_is_told(local_server, game, pla
     create = partial(local_server.api.create, game, [{}] * players)
     tables = [create(seed=players), create(decks=[{"cards": twin}])]
     for move in script:
-        one, other = (everything_seat_0_can_learn(table, GAMES[game].pack) for table in tables)
+        one, other = (everything_seat_0_can_learn(table, deck(game)) for table in tables)
         assert one == other
         mover = tables[0].state().position.to_move
         one, other = (scrubbed(table.move(move)) for table in tables)
         assert one == other or mover != 0
     assert tables[0].state(1).position.hand != tables[1].state(1).position.hand
+
+
+def options(rules):
+    return {"variant": f"VARIANT_{rules.variant.upper()}"}
+
+
+def auction_pair(rules, seed):
+    """Two decks and scripts in which seat 1 wins the bid, and which differ in all that seat 0 may not see of it.
+
+    The naive twin, and not the code under test, says what seat 0 sees.
+    """
+    rng, players = random.Random(seed), rules.usual_players
+
+    def run(cards, choose):
+        twin, script, seen = TWINS["auction"](players, [cards], **asdict(rules)), [], []
+        while sum(map(len, twin.won)) < players:
+            legal = sorted(twin.legal_moves())
+            if (move := choose(twin, legal, len(script))) not in legal or move == "throw-in":
+                return None
+            script.append(move)
+            twin.play(move)
+            kitty = [] if twin.phase == "bid" else sorted(twin.dabb)
+            seen.append((sorted(twin.hands[0]), twin.to_move, [+shown for shown in twin.shown], kitty))
+        return script, seen, twin
+
+    def freely(twin, legal, _):
+        if twin.phase == "bid":
+            return f"bid:{rules.least_bid}" if twin.to_move == 1 else "pass"
+        return rng.choice([move for move in legal if move[:5] not in ("durch", "throw")] or legal)
+
+    def alike(twin, legal, made):
+        return freely(twin, legal, made) if twin.phase in ("give", "bury") else script[made]
+
+    while not (found := run(first := rng.sample(rules.pack, len(rules.pack)), freely)):
+        pass
+    (script, expected, before), second, best = found, first, None
+    for _ in range(20_000):
+        trial, (i, j) = list(second), rng.sample(range(rules.hand_size, len(first)), 2)
+        trial[i], trial[j] = trial[j], trial[i]
+        if (found := run(trial, alike)) and found[1] == expected:
+            second, best = trial, found
+            hands_differ = all(sorted(found[2].hands[s]) != sorted(before.hands[s]) for s in range(1, players))
+            if hands_differ and (sorted(found[0]) != sorted(script) or rules.variant == "double_deck"):
+                return (first, script), (second, best[0])
+    return auction_pair(rules, seed + 1000)
+
+
+@pytest.mark.parametrize("preset", AUCTION_PRESETS)
+def test_cards_passed_or_buried_change_nothing_that_another_seat_is_told(local_server, preset):
+    rules = AUCTION_PRESETS[preset]
+    pair = auction_pair(rules, 1)
+    seats = [{}] * rules.usual_players
+    tables = [local_server.api.create("auction", seats, options(rules), decks=[{"cards": cards}]) for cards, _ in pair]
+    for moves in zip(*(script for _, script in pair), strict=True):
+        one, other = (everything_seat_0_can_learn(table, rules.pack) for table in tables)
+        assert one == other
+        mover = tables[0].state().position.to_move
+        one, other = (scrubbed(table.move(move)) for table, move in zip(tables, moves, strict=True))
+        assert one == other or mover != 0
+    histories = [table.state(1).position.history for table in tables]
+    assert histories[0] != histories[1] or preset == "double-deck-pinochle"
+
+
+@pytest.mark.parametrize("preset", ["binokel", "kreuzbinokel", "cutthroat-pinochle"])
+def test_the_kitty_changes_nothing_until_it_is_shown(local_server, preset):
+    rules = AUCTION_PRESETS[preset]
+    first, own = shuffled(rules.pack, 1, 1), rules.hand_size
+    decks, seats = (first, first[:own] + first[own:][::-1]), [{}] * rules.usual_players
+    tables = [local_server.api.create("auction", seats, options(rules), decks=[{"cards": cards}]) for cards in decks]
+    for move in ("bid:250", "bid:260", "bid:270" if rules.is_binokel else "pass"):
+        one, other = (everything_seat_0_can_learn(table, rules.pack) for table in tables)
+        assert one == other
+        for table in tables:
+            table.move(move)

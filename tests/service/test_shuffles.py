@@ -52,7 +52,7 @@ def test_a_match_waits_for_its_cuts_and_shows_its_secret_only_at_the_end(api):
     assert (len(secret), hashlib.sha256(secret).digest(), list(record.shuffle.cuts)) == (32, commitment, cuts)
     assert not any(secret in message.SerializeToString() for message in told)
     for number, deck in enumerate(record.decks, 1):
-        assert tuple(deck.cards) == fair_deck(GAMES["tabinet"].pack, secret, cuts, number)
+        assert tuple(deck.cards) == fair_deck(GAMES["tabinet"].pack(None), secret, cuts, number)
     assert replay(record).result and table.Rematch(0).state.shuffle_commitment not in (commitment, b"")
 
 
@@ -84,7 +84,7 @@ def test_a_fair_shuffle_goes_with_no_chosen_cards(local_server):
 @pytest.mark.parametrize("game", GAMES)
 def test_every_card_is_as_likely_in_every_place_whatever_the_secret(game):
     """Only the cut varies. Chi-squared, within four standard deviations of its mean."""
-    pack, rng, decks = GAMES[game].pack, random.Random(1), 3000
+    pack, rng, decks = GAMES[game].pack(GAMES[game].rules()), random.Random(1), 3000
     counts = Counter(
         pair for _ in range(decks) for pair in enumerate(fair_deck(pack, bytes(32), [rng.randbytes(4), b""], 1))
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import astuple, fields
 
-from cardtable.engine import PRESETS, BinoklisRules, Match, RulesError, TabinetRules
+from cardtable.engine import PRESETS, AuctionRules, Bid, BinoklisRules, Match, RulesError, TabinetRules
 from cardtable.engine.games import GAMES
 
 TABINET_SETUPS = [
@@ -28,7 +28,7 @@ BINOKLIS_SETUPS = [
     ]
 ]
 CHOICES = {
-    TabinetRules: {"target": (5, 21, 51), "double_ten": "CDHS", "refusals": (0, 1, 2)},
+    TabinetRules: {"target": (5, 21, 51), "double_ten": "CDHS", "refusals": (0, 1, 2), "deals": (0, 0, 0, 2)},
     BinoklisRules: {
         "target": (100, 300, 600),
         "hand_size": range(6, 13),
@@ -36,12 +36,29 @@ CHOICES = {
         "grand_points": (40, 80, 180, 300),
         "must_beat": ("never", "trump_leads", "always"),
         "round_up_from": range(1, 10),
+        "deals": (0, 0, 0, 2),
+    },
+    AuctionRules: {
+        "variant": ("single_deck", "double_deck", "cutthroat", "binokel", "kreuzbinokel"),
+        "target": (50, 300, 600),
+        "deals": (1, 2, 3),
+        "counting": ("graded", "fives", "tens", "ones"),
+        "least_bid": (10, 20, 150, 200),
+        "stuck_bid": (10, 100, 140),
+        "cards_passed": range(5),
+        "must_beat": ("never", "trump_leads", "always"),
+        "least_meld": (6, 20, 60),
+        "least_trick_points": (6, 20, 60),
+        "misdeal": ("never", "poor_hand", "poor_and_aceless"),
+        "throw_in_bonus": (0, 10, 50),
     },
 }
 
 
 def random_setup(kind, rng):
     """Any combination of all the options that can go together. One with no listed choices is true or false."""
+    if kind is AuctionRules:
+        return _random_auction(rng)
     while True:
         rules = kind(**{field.name: rng.choice(CHOICES[kind].get(field.name, (False, True))) for field in fields(kind)})
         with suppress(RulesError):
@@ -49,7 +66,20 @@ def random_setup(kind, rng):
             return rules, players
 
 
-HOUSE_SETUPS = [(rules, players) for rules in PRESETS.values() for players in (2, 3)]
+def _random_auction(rng):
+    """Few of its options suit every variant, so they are added one at a time."""
+    choices = CHOICES[AuctionRules]
+    rules = AuctionRules(variant=rng.choice(choices["variant"]))
+    for name in ("counting", *(field.name for field in fields(rules) if field.name not in ("variant", "counting"))):
+        if rng.random() < 0.5:
+            with suppress(RulesError):
+                rules = rules.with_options(**{name: rng.choice(choices.get(name, (False, True)))})
+    return rules if rules.deals else rules.with_options(target=min(rules.target, 30 * rules.ten)), rules.usual_players
+
+
+AUCTION_PRESETS = {name: rules for name, rules in PRESETS.items() if rules.game == "auction"}
+HOUSE_SETUPS = [(rules, players) for rules in PRESETS.values() if rules.game != "auction" for players in (2, 3)]
+HOUSE_SETUPS += [(rules.with_options(deals=3), rules.usual_players) for rules in AUCTION_PRESETS.values()]
 HOUSE_SETUPS += [random_setup(kind, random.Random(seed)) for kind in CHOICES for seed in range(16)]
 SETUPS = TABINET_SETUPS + BINOKLIS_SETUPS + HOUSE_SETUPS
 
@@ -66,7 +96,7 @@ def setup_name(value):
 def deck(game, top="", bottom=""):
     """A deck that starts and ends with these cards, with the rest of the pack in order between."""
     top, bottom = top.split(), bottom.split()
-    rest = Counter(GAMES[game].pack) - Counter(top + bottom)
+    rest = Counter(GAMES[game].pack(GAMES[game].rules())) - Counter(top + bottom)
     return [*top, *rest.elements(), *bottom]
 
 
@@ -83,8 +113,19 @@ def notation(match):
 def lively_move(match, rng):
     """A random move, leaning to melds and captures so that they are well covered and tables stay small."""
     moves = match.legal_moves()
+    if match.rules.game == "auction":
+        return _modest_move(moves, rng)
     lively = [move for move in moves if getattr(move, "capture", str(move) != "draw")]
     return rng.choice(lively if lively and rng.random() < 0.8 else moves)
+
+
+def _modest_move(moves, rng):
+    """Mostly a pass or the least bid, and seldom giving up, so that bids are often made and matches end."""
+    if rng.random() < 0.04:
+        return rng.choice(moves)
+    if bids := [move for move in moves if isinstance(move, Bid)]:
+        return bids[0] if rng.random() < 0.25 else moves[0]
+    return rng.choice([move for move in moves if hasattr(move, "card") or hasattr(move, "suit")] or moves)
 
 
 def random_play(rules, players, seed):
@@ -104,8 +145,11 @@ def big_table(cards, seed=0, rules=None):
     return match
 
 
+_WORDS = ("trump_card", "trump", "phase", "contract")
+
+
 def completed(rules, **given):
-    """A position written by hand. A string is a list of cards, unless it is the one `trump_card`."""
+    """A position written by hand. A string is a list of cards, unless the field is one word."""
     game = GAMES[rules.game]
-    lists = {name: tuple(v.split()) for name, v in given.items() if isinstance(v, str) and name != "trump_card"}
+    lists = {name: tuple(v.split()) for name, v in given.items() if isinstance(v, str) and name not in _WORDS}
     return game.partial_position(rules, given | lists, game.info_set).complete()

@@ -66,7 +66,7 @@ def test_every_kind_of_event_is_encoded_as_the_library_does():
         events = match.opening_events() + (match.concede(1) if len(match.totals) > 2 and seed % 2 else [])
         while not match.result:
             events += match.play(lively_move(match, rng))
-        for version, event in enumerate([*events, engine.LeftoversTaken(None, ())]):
+        for version, event in enumerate([*events, engine.LeftoversTaken(None, ()), engine.HandShown(0, ("9C",))]):
             field = event_pb2.Event.DESCRIPTOR.fields_by_name[field_name(type(event).__name__)]
             expected = event_pb2.Event(version=version, **{field.name: by_library(field.message_type, event)})
             if isinstance(event, engine.Moved):

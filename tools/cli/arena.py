@@ -12,6 +12,7 @@ from cardtable.ai.arena.pairs import Contest, play_pairs
 from cardtable.ai.arena.tally import Tally, elo
 from cardtable.ai.games import learned_ai
 from cardtable.engine import RulesError
+from cardtable.engine.games import preset_of
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.server.flags import cores, whole
 from cardtable.tools.cli.errors import CommandError
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--matches", type=whole(2, 10_000_000), default=200, metavar="N", help="played in pairs (default: 200)")
     add("--until", type=_percent, metavar="PERCENT", help="stop once A's win rate is shown to be above or below this")
     add("--no-luck", action="store_true", help="take the luck of the cards out of the scores, for a close contest")
-    add("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
+    add("--players", type=int, choices=PLAYER_COUNTS, help="default: the usual number")
     add("--seed", type=whole(0, 2**32 - 1), default=0, metavar="N", help="chooses the decks (default: 0)")
     add("--workers", type=whole(1, 1024), metavar="N", help="processes (default: one for each core)")
     add("--json", action="store_true", help="print the result as JSON")
@@ -43,7 +44,7 @@ def _percent(text: str) -> float:
 
 def run(arguments: argparse.Namespace) -> None:
     rules = read_rules(arguments)
-    players = arguments.players or (4 if rules.partnerships else 2)
+    players = arguments.players or rules.usual_players
     judge = learned_ai(rules.game).weights_for(rules, players) if arguments.no_luck else None
     contest = Contest(rules, players, (arguments.a, arguments.b), arguments.seed, judge)
     count, tally = (arguments.matches + 1) // 2, Tally(arguments.until)
@@ -86,8 +87,9 @@ def _figures(contest: Contest, tally: Tally) -> dict[str, Any]:
 
 def _report(contest: Contest, tally: Tally, mark: float | None) -> str:
     (a, b), (low, high) = contest.entrants, tally.interval
+    game = preset_of(contest.rules) or contest.rules.game
     lines = [
-        f"{a} against {b}: {2 * len(tally.pairs)} matches of {contest.rules.game}, with 95% intervals",
+        f"{a} against {b}: {2 * len(tally.pairs)} matches of {game}, with 95% intervals",
         f"Win rate    {_rate(tally)}",
         f"Elo         {elo(tally.rate):+.0f} ({elo(low):+.0f} to {elo(high):+.0f})",
         f"CPU a move  {tally.ms_a_move(0):.2f} ms against {tally.ms_a_move(1):.2f} ms",

@@ -41,7 +41,7 @@ _CARDS = re.compile(r"(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠]\ufe0f?")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bot", type=str.lower, choices=BOTS, default=DEFAULT_BOT, metavar="BOT", help=BOT_HELP)
-    parser.add_argument("--players", type=int, choices=PLAYER_COUNTS, help="default: 2, or 4 with --partnerships")
+    parser.add_argument("--players", type=int, choices=PLAYER_COUNTS, help="default: the usual number")
     parser.add_argument("--seed", type=whole(0, 2**64 - 1), metavar="N", help="the same cards and replies every time")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the record here at the end, for review")
     parser.add_argument(
@@ -80,7 +80,7 @@ def _new_match(arguments: argparse.Namespace) -> Callable[[Client], NewMatch[Mat
     if arguments.fair_shuffle and arguments.seed is not None:
         raise CommandError("--fair-shuffle cannot go with --seed")
     rules = read_rules(arguments)
-    seats = _seats(arguments.bot, arguments.players or (4 if rules.partnerships else 2), rules, 0)
+    seats = _seats(arguments.bot, arguments.players or rules.usual_players, rules, 0)
     options = {"seed": arguments.seed, "bot_seed": arguments.seed, "fair_shuffle": arguments.fair_shuffle}
     return lambda client: client.create_match(rules, seats, **options)
 
@@ -243,7 +243,8 @@ def _typed(prompt: str) -> str:
 def _notation(typed: str, state: State, game: GameCli) -> str:
     """Besides notation, this takes a move's number, cards with spaces or commas between, and the game's own words."""
     moves = offered(state)
-    if re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= len(moves):
+    is_a_bid = any(move.notation == f"bid:{typed}" for move in moves)
+    if re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= len(moves) and not is_a_bid:
         return moves[int(typed) - 1].notation
     if re.fullmatch(r"(?:[\s,:+]|takes?)*", _CARDS.sub("", typed)) and len(cards := _CARDS.findall(typed)) > 1:
         return f"{cards[0]}:{'+'.join(cards[1:])}"

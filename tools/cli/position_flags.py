@@ -42,8 +42,8 @@ def add_position_arguments(parser: argparse.ArgumentParser) -> None:
 def read_position(arguments: argparse.Namespace, rules: Rules) -> tuple[Position, list[str]]:
     """Also returns what had to be assumed."""
     for game, cli in GAME_CLIS.items():
-        given = [flag for flag in cli.POSITION_FLAGS if getattr(arguments, flag) is not None]
-        if given and game != rules.game:
+        foreign = [flag for flag in cli.POSITION_FLAGS if flag not in GAME_CLIS[rules.game].POSITION_FLAGS]
+        if given := [flag for flag in foreign if getattr(arguments, flag) is not None]:
             raise CommandError(f"--{given[0].replace('_', '-')} is for {game}, not {rules.game}")
     for flag in ("scores", "totals"):
         if len(getattr(arguments, flag) or ()) == 1:
@@ -62,11 +62,9 @@ def read_position(arguments: argparse.Namespace, rules: Rules) -> tuple[Position
     return position, assumptions
 
 
-def in_terms_of_flags(message: str) -> str:
+def in_terms_of_flags(message: str, game: str) -> str:
     """A refusal of the server's, which speaks of a position's fields and of numbered sides."""
-    flags = _SHARED_FIELDS | {
-        field: flag for game in GAME_CLIS.values() for field, flag in game.FLAGS_OF_FIELDS.items()
-    }
+    flags = {**_SHARED_FIELDS, **GAME_CLIS[game].FLAGS_OF_FIELDS}
 
     def flag(field: re.Match[str]) -> str:
         return flags.get(field[0], field[0])

@@ -16,7 +16,7 @@ from cardtable.tools.cli.files import read_record
 from cardtable.tools.cli.games import GAME_CLIS
 from cardtable.tools.cli.terminal.chart import chart
 from cardtable.tools.cli.terminal.progress import progress_bar
-from cardtable.tools.cli.terminal.text import because, cards, plain_console, printable, row, with_cards
+from cardtable.tools.cli.terminal.text import because, cards, match_length, plain_console, printable, row, with_cards
 from cardtable.v1.analysis_service_pb2 import ReviewMatchResponse, ReviewSummary
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.positions import read_position
@@ -88,7 +88,9 @@ def _print_mistake(console: Console, record: Record, rank: int, found: ReviewMat
     console.print(Text(f"{rank}. {where}: lost {found.loss:.1%}{doubt} of the chance of winning", "bold"))
     totals, known = list(position.totals), read_position(position)
     own = totals.pop(position.seat % len(totals))
-    console.print(row("  Totals", f"{own} against {' and '.join(map(str, totals))}, playing to {known.rules.target}"))
+    console.print(
+        row("  Totals", f"{own} against {' and '.join(map(str, totals))}, playing {match_length(known.rules)}")
+    )
     console.print(row("  Hand", cards(position.hand)))
     console.print(GAME_CLIS[known.rules.game].scene(position))
     chance = found.win_probability

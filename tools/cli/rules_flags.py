@@ -1,14 +1,14 @@
 """The arguments that choose a game, a preset and its options."""
 
 import argparse
-from dataclasses import fields, replace
+from dataclasses import asdict
 from typing import Any
 
 from cardtable.engine import Rules, RulesError
 from cardtable.engine.games import GAMES, NAMED_RULES, plain_name
 from cardtable.tools.cli.errors import CommandError
 
-_DEFAULTS = {field.name: field.default for game in GAMES.values() for field in fields(game.rules())}
+_DEFAULTS = {name: value for game in GAMES.values() for name, value in asdict(game.rules()).items()}
 
 
 def _flag(option: str) -> str:
@@ -42,6 +42,6 @@ def read_rules(arguments: argparse.Namespace) -> Rules:
         if not hasattr(rules, option):
             raise CommandError(f"{arguments.game} has no option {_flag(option)}")
     try:
-        return replace(rules, **given)
+        return rules.with_options(**given)
     except RulesError as error:
         raise CommandError(str(error)) from None

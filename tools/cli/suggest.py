@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     with connect(arguments) as client:
         reply = _ask(client, position, arguments)
     if isinstance(reply, BadMessage):
-        raise CommandError(printable(in_terms_of_flags(reply.message)))
+        raise CommandError(printable(in_terms_of_flags(reply.message, rules.game)))
     reply.assumptions[:0] = assumptions
     _print(plain_console(), reply, arguments)
 

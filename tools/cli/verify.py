@@ -81,7 +81,8 @@ def _check_cuts(record: Record, known: list[tuple[int, bytes]]) -> None:
 
 
 def _check_decks(record: Record) -> None:
-    pack, shuffle = game_of(rules_of_record(record)).pack, record.shuffle
+    rules, shuffle = rules_of_record(record), record.shuffle
+    pack = game_of(rules).pack(rules)
     if not record.decks:
         raise CommandError("the record has no decks")
     for number, deck in enumerate(record.decks, 1):

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from cardtable.engine.games import NAMED_RULES
+from cardtable.engine.games import preset_of
 from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.plan import Plan
-from cardtable.tools.load.tables import SCRIPTS, script
+from cardtable.tools.load.tables import LUCK, SCRIPTS, any_move, script
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1 import player_service_pb2 as players
 from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
@@ -113,14 +113,14 @@ class Person:
         return contextlib.aclosing(self._meter.stream(connection, rpc, request, self._token, is_retried=True))
 
     async def _sit_with_a_bot(self) -> None:
-        seats = [Seat(), Seat(bot=Bot(name=self._plan.bot))]
+        seats = [Seat(), *[Seat(bot=Bot(name=self._plan.bot))] * (self._plan.rules.usual_players - 1)]
         request = api.CreateMatchRequest(rules=write_rules(self._plan.rules), seats=seats, request_id=self._request_id)
         request.ttl.seconds, request.labels["cardtable"] = _KEPT_SECONDS, "load"
         made = await self._call("CreateMatch", request)
         self._match_id, self._owner_token = made.match_id, made.owner_token
 
     async def _queue(self) -> None:
-        preset = next(name for name, rules in NAMED_RULES.items() if rules == self._plan.rules)
+        preset = preset_of(self._plan.rules)
         request, began = players.FindMatchRequest(preset=preset, request_id=self._request_id), time.monotonic()
         request.bot_after.seconds = _BOT_AFTER_SECONDS
         async with self._stream("FindMatch", request) as replies:
@@ -203,10 +203,10 @@ class Person:
             self._meter.results.lateness.record(time.monotonic() - due)
 
     async def _move(self, state: State) -> None:
-        """It is timed until the opponent sees it. If they are not in this process, the mover's own watch stands in."""
+        """It is timed until the next seat sees it. If they are not in this process, the mover's own watch stands in."""
         room, key, sent_at = self._room, (self._match_id, state.version + 1), time.monotonic()
-        move = random.choice(state.legal_moves[len(state.legal_moves) // 2 :]).notation
-        watcher = room.seated.get((self._match_id, 1 - state.position.seat), self)
+        move = any_move([each.notation for each in state.legal_moves], LUCK)
+        watcher = room.seated.get((self._match_id, (state.position.seat + 1) % len(state.seats)), self)
         is_timed = self._meter.running and sent_at < self._meter.end
         if is_timed and not watcher._is_away:
             room.unseen[key] = Unseen(sent_at, watcher)

@@ -29,6 +29,17 @@ _MAY_HAVE_HAPPENED = ("DEADLINE_EXCEEDED", "TIMED_OUT", "STORE_UNAVAILABLE", "CA
 _TRIES = 6
 _WITH_PLAYERS = ("players", "signed-in")
 _SEATS_WATCH = ("attended", "signed-in")
+LUCK = random.Random()
+_SHARE_OF_BIDS = 0.2
+_RASH = ("throw-in", "durch", "durch:open", "bettel")
+
+
+def any_move(legal: Sequence[str], rng: random.Random) -> str:
+    """It captures and melds when it can, and bids modestly and plays on, so that a match is of a usual length."""
+    if bids := [move for move in legal if move.startswith("bid:")]:
+        return bids[0] if rng.random() < _SHARE_OF_BIDS else "pass"
+    legal = [move for move in legal if move not in _RASH] or legal
+    return rng.choice([move for move in legal if len(move) > 2 and move not in ("refuse", "draw")] or legal)
 
 
 @cache
@@ -36,9 +47,7 @@ def script(rules: Rules, seed: int) -> tuple[tuple[int, str], ...]:
     """The seats and moves of a whole match. Knowing them ahead leaves the generator nothing to work out."""
     match, rng, moves = Match(rules, seed=seed), random.Random(seed), []
     while (seat := match.to_move) is not None:
-        legal = [str(move) for move in match.legal_moves()]
-        lively = [move for move in legal if len(move) > 2 and move not in ("refuse", "draw")]
-        moves.append((seat, rng.choice(lively or legal)))
+        moves.append((seat, any_move([str(move) for move in match.legal_moves()], rng)))
         match.play(moves[-1][1])
     return tuple(moves)
 
@@ -126,12 +135,13 @@ class Table:
 
     async def _create(self) -> None:
         plan, scripted = self._plan, self._kind != "bots"
-        while self._kind in _WITH_PLAYERS and len(self._guests) < 2:
+        while self._kind in _WITH_PLAYERS and len(self._guests) < plan.rules.usual_players:
             self._guests.append((await self._call("CreatePlayer", CreatePlayerRequest(), "")).player_token)
-        host, guest = self._guests or ("", "")
+        host, *guests = self._guests or [""]
+        other = (Seat(open=True) if guests else Seat()) if scripted else Seat(bot=Bot(name=plan.bot))
         request = api.CreateMatchRequest(
             rules=RulesMessage.FromString(encode_rules(plan.rules)),
-            seats=[Seat(), (Seat(open=True) if guest else Seat()) if scripted else Seat(bot=Bot(name=plan.bot))],
+            seats=[Seat(), *[other] * (plan.rules.usual_players - 1)],
             request_id=self._request_id,
             seed=self._seed if scripted else None,
             labels={"cardtable": "load"},
@@ -140,7 +150,7 @@ class Table:
         doubted, self._in_doubt = self._in_doubt, True
         try:
             made = await self._call("CreateMatch", request, host)
-            if guest:
+            for guest in guests:
                 joined = await self._call("JoinMatch", api.JoinMatchRequest(invite_code=made.invite_code), guest)
                 self._first_version = joined.state.version
         except Failure as failure:
@@ -167,7 +177,7 @@ class Table:
     async def _move_against_bot(self, due: float | None) -> None:
         assert self._state
         version, legal = self._state.version, self._state.legal_moves
-        self._chosen = move = self._chosen or random.choice(legal[len(legal) // 2 :]).notation
+        self._chosen = move = self._chosen or any_move([each.notation for each in legal], LUCK)
         request = api.MakeMoveRequest(match_id=self._id, expected_version=version, notation=move, wait_for_turn=True)
         self._note((await self._call("MakeMove", request, self._tokens[0], due)).state)
         self._acknowledged.append((version + 1, move))

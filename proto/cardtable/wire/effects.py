@@ -1,5 +1,8 @@
 """What moves do, and which cards are barred."""
 
+from dataclasses import fields
+from functools import cache
+
 from cardtable.engine import Blocked, Burn, Effect
 from cardtable.v1 import effect_pb2
 from cardtable.wire.encoder import Encoder
@@ -10,11 +13,16 @@ def _encode_burn(burn: Burn) -> bytes:
     return effect_pb2.Burn(cause=write_cause(burn.cause), total=burn.total, later=burn.later).SerializeToString()
 
 
-_EFFECTS = Encoder(effect_pb2.Effect.DESCRIPTOR, {"Burn": _encode_burn})
+@cache
+def _encoder_for(kind: type) -> Encoder:
+    message = effect_pb2.Effect.DESCRIPTOR
+    of_other_games = set(message.fields_by_name) - {field.name for field in fields(kind)}
+    return Encoder(message, {"Burn": _encode_burn}, skipped=of_other_games)
 
 
 def encode_effect(effect: Effect) -> bytes:
-    return _EFFECTS.encode(effect)
+    kind: type = type(effect)
+    return _encoder_for(kind).encode(effect)
 
 
 def write_effect(effect: Effect) -> effect_pb2.Effect:

@@ -1,11 +1,11 @@
 """Events. `TrickWon` in the engine is the field `trick_won` in the contract, with fields of the same names."""
 
-import re
 from functools import cache
 
 from cardtable.engine import Event, Exit, ExitCause, Moved, Result
 from cardtable.v1 import event_pb2
 from cardtable.wire.encoder import Encoder, message_field, number_field
+from cardtable.wire.fields import field_name
 from cardtable.wire.moves import encode_move
 
 
@@ -35,11 +35,6 @@ def encode_event(event: Event, version: int, by: event_pb2.MovedBy.ValueType) ->
     if type(event) is Moved:
         body += number_field(event_pb2.Moved.BY_FIELD_NUMBER, by)
     return number_field(event_pb2.Event.VERSION_FIELD_NUMBER, version) + message_field(number, body)
-
-
-@cache
-def field_name(class_name: str) -> str:
-    return re.sub("(?<!^)(?=[A-Z])", "_", class_name).lower()
 
 
 @cache

@@ -1,6 +1,8 @@
 """Reading and writing the kinds of field that many messages share."""
 
+import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
@@ -10,6 +12,11 @@ from cardtable.engine import NotationError, PositionError, parse_card
 from cardtable.engine.cards import Cards
 from cardtable.v1.move_pb2 import CardList
 from cardtable.wire.errors import ServiceError
+
+
+@cache
+def field_name(class_name: str) -> str:
+    return re.sub("(?<!^)(?=[A-Z])", "_", class_name).lower()
 
 
 def seconds_and_nanos(ms: int) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from cardtable.wire import binoklis, tabinet
+from cardtable.wire import auction, binoklis, tabinet
 
 
 class GameWire(Protocol):
@@ -15,4 +15,4 @@ class GameWire(Protocol):
         """The fields that the game's part of a position sets, as the engine holds them."""
 
 
-GAME_WIRES: dict[str, GameWire] = {"binoklis": binoklis, "tabinet": tabinet}
+GAME_WIRES: dict[str, GameWire] = {"binoklis": binoklis, "tabinet": tabinet, "auction": auction}

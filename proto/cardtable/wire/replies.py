@@ -1,9 +1,11 @@
 """The replies that are sent most often. Encoded messages merge when they are joined, so these are made of pieces."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from cardtable.engine import Effect, Event, Match, Position, points_due
+from cardtable.engine import Effect, Event, Match, Position, Rules, points_due
 from cardtable.engine.foresight import choices_in
+from cardtable.engine.games import preset_of
 from cardtable.v1 import event_pb2, position_pb2
 from cardtable.v1.match_pb2 import STATUS_WAITING, State, Status
 from cardtable.v1.match_service_pb2 import GetStateResponse as Update
@@ -36,6 +38,7 @@ def encode_state(
     """A State as `seat` may see it. `table` is an encoded one, with the fields that no move changes."""
     pieces = [
         table,
+        _encode_preset(match.rules),
         number_field(State.VERSION_FIELD_NUMBER, version),
         number_field(State.STATUS_FIELD_NUMBER, status),
         time_field(State.SERVER_TIME_FIELD_NUMBER, now),
@@ -55,6 +58,11 @@ def encode_state(
     else:
         pieces += _cards_and_choices(match, seat, with_effects)
     return b"".join(pieces)
+
+
+@lru_cache(maxsize=256)
+def _encode_preset(rules: Rules) -> bytes:
+    return State(preset=preset_of(rules)).SerializeToString()
 
 
 def _cards_and_choices(match: Match, seat: int | None, with_effects: bool) -> list[bytes]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
 from cardtable.ai.ratings import bot_ratings
-from cardtable.engine import RulesError
+from cardtable.engine import Rules, RulesError
 from cardtable.engine.game import Game
-from cardtable.engine.games import GAMES, NAMED_RULES
+from cardtable.engine.games import GAMES, NAMED_RULES, table_name
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers.parts import Parts
@@ -20,6 +20,7 @@ from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
 _VERSION = version("cardtable")
+_PRESETS = tuple(dict.fromkeys(pool.preset for pool in POOLS.values()))
 
 
 async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
@@ -32,7 +33,7 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
         games=[_describe(game) for game in GAMES.values()],
         bots=BOTS,
         default_bot=DEFAULT_BOT,
-        bot_ratings=[rating for preset in NAMED_RULES for rating in _bot_ratings(preset)],
+        bot_ratings=[rating for preset in _PRESETS for rating in _bot_ratings(preset)],
         pools=POOLS,
         version=_VERSION,
         limits=api.Limits(
@@ -63,17 +64,24 @@ def _bot_ratings(preset: str) -> list[api.BotRating]:
         api.BotRating(
             preset=preset, bot=bot, rating=rating, by_pool={pool: each[bot] for pool, each in by_pool.items() if each}
         )
-        for bot, rating in bot_ratings(f"{preset}/2").items()
+        for bot, rating in bot_ratings(table_name(NAMED_RULES[preset])).items()
     ]
 
 
 def _describe(game: Game) -> api.Game:
     rules = game.rules()
-    described = api.Game(name=rules.game, player_counts=PLAYER_COUNTS, default_rules=write_rules(rules))
-    for name, rules in game.presets.items():
-        preset = described.presets.add(name=name, rules=write_rules(rules))
-        for players in PLAYER_COUNTS:
-            with contextlib.suppress(RulesError):
-                rules.sides(players)
-                preset.player_counts.append(players)
-    return described
+    presets = [
+        api.Preset(name=name, rules=write_rules(each), player_counts=_player_counts(each))
+        for name, each in game.presets.items()
+    ]
+    counts = sorted({*_player_counts(rules), *(count for preset in presets for count in preset.player_counts)})
+    return api.Game(name=rules.game, player_counts=counts, default_rules=write_rules(rules), presets=presets)
+
+
+def _player_counts(rules: Rules) -> list[int]:
+    counts = []
+    for players in PLAYER_COUNTS:
+        with contextlib.suppress(RulesError):
+            rules.sides(players)
+            counts.append(players)
+    return counts

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from cardtable.engine.games import game_of
 from cardtable.service.callers import tokens
 from cardtable.service.callers.access import Caller
 from cardtable.service.callers.resends import Request
@@ -18,6 +17,8 @@ from cardtable.service.stores.base import weight_of
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, Seat
 from cardtable.wire.errors import ServiceError
+
+_DEALS_IN_A_USUAL_MATCH = 10
 
 
 async def fill_seats(
@@ -103,8 +104,10 @@ def _require_bots(searches: Searches, live: LiveMatch) -> None:
 
 
 def _charge(parts: Parts, live: LiveMatch, caller: Caller) -> None:
-    """A high target is paid for now, since the moves that it will take are not."""
+    """A long match is paid for now, since the moves that it will take are not."""
     rules, settings = live.match.rules, live.snapshot.settings
-    extra_length = max(rules.target // game_of(rules).rules().target - 1, 0)
+    extra_length = (
+        rules.deals // _DEALS_IN_A_USUAL_MATCH if rules.deals else max(rules.target // rules.usual_target - 1, 0)
+    )
     weight = weight_of(live.snapshot.SerializeToString(), live.version) + extra_length
     parts.allowance.charge(caller, weight, settings.ttl + settings.clock_initial * live.match.players)

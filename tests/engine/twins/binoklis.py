@@ -15,6 +15,7 @@ class FaceUp:
 class Binoklis:
     target, hand_size, partnerships, spade_double, double_points, grand_points = 1000, 12, False, False, 120, 180
     nine_exchange, declare_before_draw, must_beat, round_up_from = False, False, "never", 5
+    deals = number = 0
 
     def __init__(self, players, decks, **options):
         vars(self).update(options)
@@ -29,7 +30,7 @@ class Binoklis:
         return [(first + step) % self.players for step in range(self.players)]
 
     def deal(self, dealer):
-        self.dealer = dealer
+        self.dealer, self.number = dealer, self.number + 1
         deck = list(next(self.decks))
         turned = deck[-1]
         self.concealed = [[] for _ in range(self.players)]
@@ -106,7 +107,7 @@ class Binoklis:
         if self.may_declare:
             moves |= {name for name, meld in self.melds().items() if self.copies_for(meld)}
         side = self.to_move % self.sides
-        if self.totals()[side] >= self.target and side not in self.conceded:
+        if self.totals()[side] >= self.target and side not in self.conceded and not self.deals:
             moves.add("claim")
         return list(moves)
 
@@ -201,7 +202,10 @@ class Binoklis:
         self.taken = [0] * self.sides
         contenders = set(range(self.sides)) - self.conceded
         best = max(self.scores[side] for side in contenders)
-        if best >= self.target:
-            self.win({side for side in contenders if self.scores[side] == best})
+        leaders = {side for side in contenders if self.scores[side] == best}
+        if self.number == self.deals:
+            self.win(set() if leaders == contenders else leaders)
+        elif best >= self.target and not self.deals:
+            self.win(leaders)
         else:
             self.deal((self.dealer + 1) % self.players)

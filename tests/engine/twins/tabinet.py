@@ -47,12 +47,14 @@ def captures(card, table):
 
 class Tabinet:
     target, partnerships, exact_target, double_ten, refusals = 51, False, True, "H", 2
+    deals = finished = 0
     tablas_cancel, last_card_tabla, most_cards, leftovers_to_dealer = True, True, False, False
 
     forced_leftovers = False
 
     def __init__(self, players, decks, **options):
         vars(self).update(options)
+        self.exact_target &= not self.deals
         self.players, self.decks = players, iter(decks)
         self.sides = 2 if self.partnerships else players
         self.scores = [0] * self.sides
@@ -165,11 +167,16 @@ class Tabinet:
         if self.judge():
             return
         ranked = sorted((total, side) for side, total in enumerate(self.totals()) if side not in self.burnt)
-        if not self.exact_target and ranked[-1][0] >= self.target and ranked[-1][0] > ranked[-2][0]:
+        self.finished += 1
+        if self.finished == self.deals:
+            leaders = {side for total, side in ranked if total == ranked[-1][0]}
+            self.win(set() if len(leaders) == len(ranked) else leaders)
+            return
+        if not self.deals and not self.exact_target and ranked[-1][0] >= self.target and ranked[-1][0] > ranked[-2][0]:
             self.win({ranked[-1][1]})
             return
         self.scoreless = self.scoreless + 1 if self.totals() == self.scores else 0
-        if self.scoreless == 3:
+        if self.scoreless == 3 and not self.deals:
             self.win(set())
             return
         self.scores = self.totals()

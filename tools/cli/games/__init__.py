@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from rich.text import Text
 
-from cardtable.tools.cli.games import binoklis, tabinet
+from cardtable.tools.cli.games import auction, binoklis, tabinet
 from cardtable.v1.event_pb2 import Event
 from cardtable.v1.match_pb2 import State
 from cardtable.v1.position_pb2 import Position
@@ -21,6 +21,11 @@ class GameCli(Protocol):
     FLAGS_OF_FIELDS: Mapping[str, str]
     """What to call the fields of its position, in a message to someone who gave flags."""
 
+    HAS_STOCK: bool
+
+    def title(self, rules: Any) -> str:
+        """What to call the game."""
+
     def summary(self, rules: Any) -> Iterator[str]:
         """The rules in a few lines, for `help`."""
 
@@ -28,7 +33,7 @@ class GameCli(Protocol):
         """What a player sees besides the totals and their hand."""
 
     def tell(self, state: State, event: Event) -> Text | None:
-        """One of the game's own events, in words."""
+        """One of the game's own events or moves, in words."""
 
     def notation(self, typed: str, position: Position) -> str:
         """Turns the game's own ways of saying a move into notation, and leaves any other text as it is."""
@@ -37,7 +42,7 @@ class GameCli(Protocol):
         """The cards in play, in one row, for a review."""
 
     def add_position_arguments(self, add: Callable[..., object]) -> None:
-        """The flags of `suggest` that only this game has."""
+        """The flags of `suggest` that no game before it has added."""
 
     def complete_cards(self, arguments: argparse.Namespace, rules: Any) -> list[str]:
         """Makes whole cards of any that the flags give only in part, and says what it assumed."""
@@ -46,4 +51,4 @@ class GameCli(Protocol):
         """Adds what those flags say to `position`."""
 
 
-GAME_CLIS: dict[str, GameCli] = {"binoklis": binoklis, "tabinet": tabinet}
+GAME_CLIS: dict[str, GameCli] = {"binoklis": binoklis, "tabinet": tabinet, "auction": auction}

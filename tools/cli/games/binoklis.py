@@ -27,6 +27,11 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
     "known_cards": "--their-melds",
     "must_draw": "--must-draw",
 }
+HAS_STOCK = True
+
+
+def title(rules: BinoklisRules) -> str:
+    return "Binoklis"
 
 
 def summary(rules: BinoklisRules) -> Iterator[str]:
@@ -53,7 +58,8 @@ def summary(rules: BinoklisRules) -> Iterator[str]:
     yield "Once the stock is gone, you must follow suit, or else trump."
     if rules.must_beat != "never":
         yield f"Then you must also beat {'the trick' if rules.must_beat == 'always' else 'a trump lead'} if you can."
-    yield f"Claim the match on your turn once your total reaches {rules.target}."
+    if not rules.deals:
+        yield f"Claim the match on your turn once your total reaches {rules.target}."
     yield "Type a card (qs), a meld (marriage hearts, four aces) or claim."
 
 
@@ -104,8 +110,8 @@ def scene(position: Position) -> Text:
 
 
 def add_position_arguments(add: Callable[..., object]) -> None:
-    add("--trump", type=_trump, metavar="CARD", help="Binoklis: the turned card, or its suit")
-    add("--trick", type=card_list, metavar="CARDS", help="Binoklis: the cards played to this trick, from the lead on")
+    add("--trump", type=_trump, metavar="CARD", help="the suit, or in Binoklis the turned card")
+    add("--trick", type=card_list, metavar="CARDS", help="the cards played to this trick, from the lead on")
     add("--melds", metavar="MELDS", help='Binoklis: those you have declared, as in "marriage hearts, four aces"')
     add("--their-melds", action="append", metavar="MELDS", help="once for each other player, in turn")
     add("--declared", action="store_true", default=None, help="Binoklis: you have declared since your last trick")

@@ -26,6 +26,11 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
 }
 _SIDES = {"me": 0, "us": 0, "them": 1, **{str(number): number for number in range(4)}}
 _BURNT_BY = {EXIT_CAUSE_LEFTOVERS: " with the leftovers", EXIT_CAUSE_MOST_CARDS: " with the points for cards"}
+HAS_STOCK = True
+
+
+def title(rules: TabinetRules) -> str:
+    return "Tabinet"
 
 
 def summary(rules: TabinetRules) -> Iterator[str]:
@@ -39,9 +44,9 @@ def summary(rules: TabinetRules) -> Iterator[str]:
     taker = "the dealer" if rules.leftovers_to_dealer else "whoever took last"
     unless = ", unless it would burn them" * (rules.exact_target and not rules.forced_leftovers)
     yield f"What is left at the end of a deal goes to {taker}{unless}."
-    if rules.exact_target:
+    if rules.burns:
         yield f"Exactly {rules.target} wins. Going over it burns you."
-    else:
+    elif not rules.deals:
         yield f"Once a deal ends with a score of {rules.target} or more, the highest wins."
     yield "Type a card (7h), or a card and what it takes (7h 3d 4h)."
 

@@ -12,7 +12,17 @@ from rich.text import Text
 
 from cardtable.engine import Rules
 from cardtable.tools.cli.games import GAME_CLIS
-from cardtable.tools.cli.terminal.text import because, cards, plain_console, player, printable, row, side, with_cards
+from cardtable.tools.cli.terminal.text import (
+    because,
+    cards,
+    match_length,
+    plain_console,
+    player,
+    printable,
+    row,
+    side,
+    with_cards,
+)
 from cardtable.v1 import event_pb2
 from cardtable.v1.analysis_service_pb2 import Suggestion
 from cardtable.v1.effect_pb2 import Effect
@@ -25,6 +35,7 @@ _ENDINGS = {
     event_pb2.ENDING_HIGHEST_SCORE: "with the highest score",
     event_pb2.ENDING_EXACT_TARGET: "with exactly the target",
     event_pb2.ENDING_LAST_SIDE_LEFT: "as the last side left",
+    event_pb2.ENDING_BID_OUT: "by making the bid that reached the target",
 }
 _MOVES_SHOWN = 24
 _PATIENCE_SECONDS = 2
@@ -46,6 +57,8 @@ class Screen:
     def help(self) -> None:
         for line in self.game.summary(self._rules):
             self.console.print(with_cards(line))
+        if self._rules.deals:
+            self.console.print(f"The match is {match_length(self._rules)}, and the best score wins.")
         self.console.print("Or type a move's number, hint, auto (the hinted move), undo, help, resign or quit.")
 
     def table(self, state: State) -> None:
@@ -55,8 +68,8 @@ class Screen:
             for number, (total, due) in enumerate(zip(position.totals, state.points_due, strict=True))
         )
         lines = [row("Totals", " · ".join(totals)), *self.game.table(state), row("Hand", cards(position.hand))]
-        game = f"{self._rules.game.capitalize()} to {self._rules.target}"
-        title = f"{game} · deal {position.deal_number} · stock {position.stock_size}"
+        game = f"{self.game.title(self._rules)} {match_length(self._rules)}"
+        title = f"{game} · deal {position.deal_number}" + f" · stock {position.stock_size}" * self.game.HAS_STOCK
         self.console.print(Panel(Group(*lines), title=Text(title), title_align="left", border_style="green"))
         moves = offered(state)
         effects = {move.notation: effect for move, effect in zip(state.legal_moves, state.effects, strict=True)}
@@ -100,13 +113,15 @@ class Screen:
             if event.HasField("deal_started"):
                 started = event.deal_started
                 self.console.rule(Text(f"Deal {started.deal_number}: {player(state, started.dealer)} dealt"))
-            elif told := _tell(state, event) or self.game.tell(state, event):
+            elif told := self.game.tell(state, event) or _tell(state, event):
                 self.console.print(told)
 
 
 def _label(move: Move, effect: Effect) -> Text:
     if effect.HasField("burn"):
         return Text(" (burns later)" if effect.burn.later else " (burns)", "red")
+    if move.HasField("name_trump"):
+        return Text(f" (meld {effect.meld})", "yellow")
     return Text(f" ({effect.points})" * move.HasField("declare"), "yellow")
 
 

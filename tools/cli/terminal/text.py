@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
+from cardtable.engine import Rules
+from cardtable.engine.effects import counted
 from cardtable.v1.analysis_service_pb2 import Reason
 from cardtable.v1.match_pb2 import State
 
@@ -58,3 +60,7 @@ def side(state: State, number: int) -> str:
 
 def because(reasons: Iterable[Reason]) -> Text:
     return with_cards("; ".join(reason.text for reason in reasons))
+
+
+def match_length(rules: Rules) -> str:
+    return f"for {counted(rules.deals, 'deal')}" if rules.deals else f"to {rules.target}"

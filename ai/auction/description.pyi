@@ -1,0 +1,3 @@
+from cardtable.ai.description import Description
+
+class AuctionDescription(Description): ...

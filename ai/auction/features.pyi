@@ -1,0 +1,3 @@
+from cardtable.ai.nn.features import Features
+
+class AuctionFeatures(Features): ...

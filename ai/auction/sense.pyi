@@ -1,0 +1,3 @@
+from cardtable.ai.search.sense import CardSense
+
+class AuctionSense(CardSense): ...

@@ -1,0 +1,3 @@
+from cardtable.ai.search.simulator import Simulator
+
+class AuctionSimulator(Simulator): ...

@@ -1,0 +1,1 @@
+"""The auction games: partnership pinochle and its kin, and Württemberg Binokel."""
