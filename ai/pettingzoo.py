@@ -34,11 +34,11 @@ class MatchEnv(AECEnv):  # type: ignore[misc]
         self._rules, self._description, self._seeds = rules, description_of(rules.game), random.Random()
         self.spaces, self.render_mode = spaces_of(self._description, players, bool(rules.deals)), render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(players)]
-        actions = len(self.spaces.actions)
+        actions, largest = len(self.spaces.actions), np.finfo(np.float32).max
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, np.finfo(np.float32).max, (self.spaces.size,), np.float32),
+                observation=spaces.Box(-largest if rules.lowest_score else 0, largest, (self.spaces.size,), np.float32),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents

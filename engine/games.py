@@ -56,7 +56,7 @@ def table_name(rules: Rules, players: int = 0) -> str:
 
 def rules_named(name: str) -> Rules:
     if not isinstance(name, str) or (rules := NAMED_RULES.get(plain_name(name[:100]))) is None:
-        raise RulesError(f"there is no preset {quote(name)}: choose from {', '.join(NAMED_RULES)}")
+        raise RulesError(f"there is no game or preset called {quote(name)}: choose from {', '.join(NAMED_RULES)}")
     return rules
 
 

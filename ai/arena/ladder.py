@@ -34,7 +34,6 @@ Results = dict[tuple[str, str], tuple[float, int]]
 
 def _contest(job: tuple[str, tuple[str, str], int]) -> tuple[float, int]:
     table, bots, pairs = job
-    pairs = math.ceil(pairs * _SHARE_IF_DEAR.get(bots[1], 1))
     contest = Contest(*NAMED_TABLES[table], bots, _SEED)
     share = fmean(play_pair(contest, number).score for number in range(pairs))
     return head_to_head(share) if contest.players == 3 else share, pairs
@@ -91,15 +90,18 @@ def main() -> None:
         "--table", choices=NAMED_TABLES, action="append", metavar="NAME", help="the same, as tablic/2x2"
     )
     parser.add_argument("--matches", type=int, default=1000, help="for each contest, but the dearest (default: 1000)")
+    parser.add_argument("--dear-matches", type=int, metavar="N", help="in its place, for the levels that search")
     parser.add_argument("--replace-shipped", action="store_true", help="make these the ratings that the server uses")
     arguments = parser.parse_args()
     if (pairs := arguments.matches // 2) < 1:
         parser.error("--matches must be at least 2")
+    dear = pairs if arguments.dear_matches is None else max(1, arguments.dear_matches // 2)
+    sizes = {level: math.ceil(dear * share) for level, share in _SHARE_IF_DEAR.items()}
     tables = [name for name in NAMED_TABLES if name.partition("/")[0] in (arguments.preset or ())]
     tables += arguments.table or ()
     with multiprocessing.get_context("spawn").Pool() as pool:
         for table in tables or NAMED_TABLES:
-            played = pool.imap(_contest, [(table, bots, pairs) for bots in _CONTESTS[::-1]])
+            played = pool.imap(_contest, [(table, bots, sizes.get(bots[1], pairs)) for bots in _CONTESTS[::-1]])
             levels = LEVEL_NAMES if table == table_name(NAMED_RULES[table.partition("/")[0]]) else ()
             reviewed = pool.imap(_error_rate, [(table, level, _DECISIONS_FOR_A_PAIR * pairs) for level in levels])
             results = dict(zip(_CONTESTS[::-1], track(played, table, len(_CONTESTS), transient=True), strict=True))

@@ -61,13 +61,13 @@ def _table(rules: AuctionRules, rng: random.Random) -> tuple[Rules, int]:
     return rules.with_options(**options), rules.usual_players
 
 
-def _course(preset: str, deals: int, starts_from: str | None) -> Course:
+def _course(preset: str, deals: int, searched_share: float, starts_from: str | None) -> Course:
     rules = PRESETS[preset]
     return Course(
         usual_table=(rules, rules.usual_players),
         draw_table=partial(_table, rules),
         deals=deals,
-        searched_share=0.3,
+        searched_share=searched_share,
         stranger_share=0.2,
         starts_from=starts_from,
     )
@@ -91,11 +91,11 @@ AUCTION = GameAI(
         appraisal=appraisal,
         blunders=blunders,
         courses={
-            "partnership-pinochle": _course("partnership-pinochle", 1_000_000, None),
-            "double-deck-pinochle": _course("double-deck-pinochle", 400_000, "partnership-pinochle"),
-            "kreuzbinokel": _course("kreuzbinokel", 600_000, "partnership-pinochle"),
-            "binokel": _course("binokel", 600_000, "kreuzbinokel"),
-            "cutthroat-pinochle": _course("cutthroat-pinochle", 500_000, "binokel"),
+            "partnership-pinochle": _course("partnership-pinochle", 560_000, 0.15, None),
+            "double-deck-pinochle": _course("double-deck-pinochle", 170_000, 0.15, "partnership-pinochle"),
+            "kreuzbinokel": _course("kreuzbinokel", 850_000, 0.3, "partnership-pinochle"),
+            "binokel": _course("binokel", 750_000, 0.3, "kreuzbinokel"),
+            "cutthroat-pinochle": _course("cutthroat-pinochle", 300_000, 0.15, "binokel"),
         },
         choose_ladder=lambda rules, _: _PRESET_OF[rules.variant],
     ),

@@ -114,7 +114,9 @@ def _shedding(position: AuctionPosition, better: Option, worse: Option, shed: st
     yield from _keeps(position, shed, kept)
     suit = tuple(card for card in position.hand if card[1] == shed[1])
     spare = len(position.hand) - position.rules.hand_size
-    if position.trump not in ("", shed[1]) and shed[1] != kept[1] and len(suit) <= spare:
+    melded = {card for meld in melds_of(position, position.hand, position.trump) for card in meld.cards}
+    can_go = len(suit) <= spare and not any(card in melded or card[0] == "A" for card in suit)
+    if position.trump not in ("", shed[1]) and shed[1] != kept[1] and can_go:
         name = SUIT_NAMES[shed[1]]
         yield Contrast(
             Bearing.WE_GAIN,

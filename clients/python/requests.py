@@ -6,8 +6,8 @@ from typing import Any
 from google.protobuf.duration_pb2 import Duration
 
 from cardtable import engine
-from cardtable.engine.errors import quote, type_name
-from cardtable.engine.games import NAMED_RULES, plain_name
+from cardtable.engine.errors import type_name
+from cardtable.engine.games import rules_named
 from cardtable.v1 import position_pb2
 from cardtable.v1.analysis_service_pb2 import Budget, SuggestMoveRequest
 from cardtable.v1.move_pb2 import Move
@@ -25,9 +25,7 @@ AnyTime = float | timedelta
 
 def rules_message(rules: AnyRules) -> position_pb2.Rules:
     if isinstance(rules, str):
-        if plain_name(rules) not in NAMED_RULES:
-            raise engine.RulesError(f"there is no game called {quote(rules)}: choose from {', '.join(NAMED_RULES)}")
-        rules = NAMED_RULES[plain_name(rules)]
+        rules = rules_named(rules)
     return position_pb2.Rules.FromString(encode_rules(rules)) if isinstance(rules, engine.Rules) else rules
 
 

@@ -6,7 +6,7 @@ from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.ratings import GREEDYS_RATING, bot_ratings
 from cardtable.engine import Rules, RulesError
 from cardtable.engine.errors import quote
-from cardtable.engine.games import NAMED_TABLES, plain_name, rules_named, table_name
+from cardtable.engine.games import NAMED_TABLES, plain_name, preset_of, rules_named
 from cardtable.wire.errors import ServiceError
 
 
@@ -36,8 +36,9 @@ def pool_for(preset: str, players: int, *, partnerships: bool) -> Pool:
     """With 0 `players`, it is the preset's usual table."""
     try:
         rules = rules_named(preset)
-        rules = rules.with_options(partnerships=True) if partnerships else rules
-        rules.sides(players or rules.usual_players)
     except RulesError as error:
         raise ServiceError("BAD_RULES", str(error)) from None
-    return POOLS[table_name(rules, players)]
+    if partnerships and players not in (0, 4):
+        raise ServiceError("BAD_RULES", f"partnerships need 4 players, not {players}")
+    in_pairs = partnerships or (rules.partnerships and players in (0, 4))
+    return pool_named(f"{preset_of(rules)}/{'2x2' if in_pairs else players or rules.usual_players}")

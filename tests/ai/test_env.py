@@ -11,11 +11,11 @@ from cardtable.ai.env.spaces import description_of, spaces_of
 from cardtable.ai.env.turn import Turn
 from cardtable.engine import PRESETS, BinoklisRules, IllegalMoveError, Match, Play, RulesError, TabinetRules
 from cardtable.engine.cards import ALL_CARDS
-from cardtable.engine.games import NAMED_RULES, game_of
+from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, game_of
 from cardtable.engine.match import state_of
 from tests.support.matches import SETUPS, random_play
 
-TABLES = [*((rules, 2) for rules in NAMED_RULES.values()), *SETUPS]
+TABLES = [*((rules, rules.usual_players) for rules in NAMED_RULES.values()), *SETUPS]
 
 
 def random_actions(masks, rng):
@@ -99,7 +99,7 @@ def test_an_observation_comes_from_the_seats_position_and_nothing_else(rules, pl
         assert (turn_in(guess).observation(position.seat) == turn_in(state_of(match)).observation(position.seat)).all()
 
 
-@pytest.mark.parametrize("preset", NAMED_RULES)
+@pytest.mark.parametrize("preset", [name for name in NAMED_RULES if f"{name}/3" in NAMED_TABLES])
 def test_an_observations_blocks_hold_what_they_are_named_for(preset):
     *_, match = islice(random_play(NAMED_RULES[preset], 3, 1), 20)
     position, spaces = match.position(1), Env(preset, 1, players=3).spaces
@@ -115,6 +115,8 @@ def test_an_observations_blocks_hold_what_they_are_named_for(preset):
 @pytest.mark.parametrize(("rules", "players"), TABLES)
 def test_whole_matches_are_played_and_their_points_add_up_to_their_results(rules, players):
     rules = replace(rules, target=min(rules.target, 400 if rules.game == "binoklis" else 31))
+    if rules.game == "auction":  # random bids are never made, so nobody would reach a target
+        rules = replace(rules, deals=2)
     env, rng = Env(rules, 16, players=players, seed=1), np.random.default_rng(1)
     step, finished = env.reset(), 0
 
@@ -129,7 +131,9 @@ def test_whole_matches_are_played_and_their_points_add_up_to_their_results(rules
         assert (totals_in(step)[step.dones] <= 10).all()  # a turned nine
         for final, rewards in zip(totals[step.dones], step.rewards[step.dones], strict=True):
             finished += 1
-            if rewards.any():
+            if rules.deals:
+                assert not rewards.any() or final[rewards > 0].min() > final[rewards < 0].max()
+            elif rewards.any():
                 assert set(rewards) == {-1, 1}
                 assert final[rewards > 0].min() >= rules.target or final[rewards < 0].min() > rules.target
 
@@ -139,7 +143,7 @@ def test_against_an_opponent_the_agent_keeps_one_side_and_random_play_loses_to_g
     env, rng, rewards = Env(preset, 32, opponent="greedy", seed=1), np.random.default_rng(1), []
     step = env.reset()
     while len(rewards) < 100:
-        assert step.seats.tolist() == [0, 1] * 16
+        assert (step.seats % env.rules.sides(env.players) == np.arange(32) % env.rules.sides(env.players)).all()
         step = env.step(random_actions(step.masks, rng))
         rewards += step.rewards[np.arange(32), step.seats][step.dones].tolist()
     assert np.mean(rewards) < -0.5
@@ -181,12 +185,12 @@ def test_bad_actions_are_named_and_none_of_the_batch_is_taken():
 @pytest.mark.parametrize(
     ("rules", "options", "words"),
     [
-        ("poker", {}, "no preset 'poker'"),
+        ("poker", {}, "no game or preset called 'poker'"),
         ("pinochle", {"players": 4}, "needs a stock"),
         (BinoklisRules(), {"players": 5}, "players"),
         ("tablic", {"tables": 0}, "tables must be"),
         ("tablic", {"opponent": "hard"}, "opponent must be"),
-        (None, {}, "there is no preset"),
+        (None, {}, "there is no game or preset"),
         ("tablic", {"seed": -1}, "a seed is"),
     ],
 )
@@ -195,7 +199,14 @@ def test_a_bad_table_is_refused(rules, options, words):
         Env(rules, **options)
 
 
-@pytest.mark.parametrize(("preset", "players"), [*((name, 2) for name in NAMED_RULES), ("tabinet", 3), ("binoklis", 4)])
+@pytest.mark.parametrize(
+    ("preset", "players"),
+    [
+        *((name, None) for name in ("binoklis", "tabinet", "pinochle", "tablic", "auction", "binokel")),
+        ("tabinet", 3),
+        ("binoklis", 4),
+    ],
+)
 def test_it_passes_pettingzoos_own_tests(preset, players, capsys):
     from pettingzoo.test import api_test, seed_test
 

@@ -54,8 +54,7 @@ def test_a_search_that_starts_from_any_position_neither_makes_nor_loses_a_card()
     assert draws > 10
 
 
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize(("game", "players"), [*((game, 4) for game in GAMES), ("binoklis", 2), ("tabinet", 2)])
 def test_all_sets_of_instructions_give_the_same_advice(game, players):
     position = Match(GAMES[game].rules(), players, seed=1).position(0)
     budget = Budget(100, math.inf)

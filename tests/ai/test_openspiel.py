@@ -23,6 +23,8 @@ def pyspiel():
         "cardtable_binoklis(players=3,nine_exchange=True,must_beat=always)",
         "cardtable_tabinet",
         "cardtable_tabinet(players=4,partnerships=True,target=9)",
+        "cardtable_auction",
+        "cardtable_auction(variant=binokel,bettel=True)",
     ],
 )
 def test_the_games_pass_random_sim_test(pyspiel, name):
@@ -39,12 +41,25 @@ def test_a_resampled_state_looks_the_same_to_its_seat_and_hides_other_cards(pysp
             other = state.resample_from_infostate(seat, rng.random)
             assert other.information_state_string(seat) == state.information_state_string(seat)
             assert other.information_state_tensor(seat) == state.information_state_tensor(seat)
-            watching = state.resample_from_infostate(1 - seat, rng.random)
-            assert watching.information_state_tensor(1 - seat) == state.information_state_tensor(1 - seat)
+            watching = state.resample_from_infostate(seat ^ 1, rng.random)
+            assert watching.information_state_tensor(seat ^ 1) == state.information_state_tensor(seat ^ 1)
             assert other.legal_actions() == state.legal_actions()
             varied += str(other) != str(state)
         state.apply_action(rng.choice(state.legal_actions()))
     assert varied > 10 and sum(state.returns()) == 0
+
+
+def test_a_card_given_to_a_partner_shows_in_no_rivals_information_state(pyspiel):
+    state = pyspiel.load_game("cardtable_auction").new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+    while not state.action_to_string(state.legal_actions()[0]).startswith("give"):
+        state.apply_action(state.legal_actions()[0])
+    one, other = (state.child(action) for action in state.legal_actions()[:2])
+    for seat in range(4):
+        is_a_rival = seat % 2 != state.current_player() % 2
+        assert (one.information_state_string(seat) == other.information_state_string(seat)) == is_a_rival
+        assert (one.information_state_tensor(seat) == other.information_state_tensor(seat)) == is_a_rival
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -89,4 +104,4 @@ def test_its_rl_environment_plays_whole_episodes(pyspiel, game, kind):
         seen.add(tuple(tensor := step.observations["info_state"][seat]))
         assert (len(tensor),) == env.observation_spec()["info_state"]
         step = env.step([rng.choice(step.observations["legal_actions"][seat])])
-    assert len(seen) >= 48 and sum(step.rewards) == 0
+    assert len(seen) >= (12 if game == "auction" else 48) and sum(step.rewards) == 0

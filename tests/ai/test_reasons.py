@@ -19,6 +19,8 @@ from tests.engine.twins.tabinet import can_take
 from tests.support.matches import completed
 from tests.support.tools import ROOT
 
+STOCK_GAMES = [name for name, rules in NAMED_RULES.items() if rules.game != "auction"]
+
 
 @cache
 def advised(preset):
@@ -95,7 +97,7 @@ def check(match, better, worse, reason):
         assert code in ("wins_more_often", "wins_less_often") and better.win_probability > worse.win_probability
 
 
-@pytest.mark.parametrize("preset", NAMED_RULES)
+@pytest.mark.parametrize("preset", STOCK_GAMES)
 def test_every_reason_is_true_and_documented(preset):
     codes = Counter()
     for match, advice in advised(preset):
@@ -116,7 +118,7 @@ def test_every_reason_is_true_and_documented(preset):
     assert len(codes) >= 12 and [code for code in codes if f"`{code}`" not in manual] == []
 
 
-@pytest.mark.parametrize("preset", NAMED_RULES)
+@pytest.mark.parametrize("preset", STOCK_GAMES)
 def test_the_best_move_nearly_always_has_a_reason_and_a_fact_needs_the_search_behind_it(preset):
     assert sum(not advice.suggestions[0].reasons for _, advice in advised(preset)) < len(advised(preset)) / 30
     for _, advice in advised(preset):

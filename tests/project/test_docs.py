@@ -8,7 +8,8 @@ from dataclasses import fields
 import pytest
 
 from cardtable.ai import bots
-from cardtable.engine import BinoklisRules, Match, TabinetRules
+from cardtable.engine import Match
+from cardtable.engine.games import GAMES
 from cardtable.service.server.settings import Settings
 from cardtable.wire import limits
 from cardtable.wire.errors import STATUS_OF
@@ -111,7 +112,5 @@ def figures(text):
 def test_the_levels_have_the_budgets_that_the_manual_gives():
     rows = cells("bots.md", "The ten levels")
     for row, level in (("9, `hard`", "level9"), ("10, `expert`", "level10")):
-        budgets = [
-            bots.own_budget(level, Match(rules()).position(0)).iterations for rules in (BinoklisRules, TabinetRules)
-        ]
+        budgets = [bots.own_budget(level, Match(game.rules()).position(0)).iterations for game in GAMES.values()]
         assert figures(rows[row][-1]) == budgets

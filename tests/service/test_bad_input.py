@@ -26,7 +26,7 @@ TABINET, BINOKLIS = deck("tabinet"), deck("binoklis")
             "BAD_DECK",
             "too many of AS and lacks 9C",
         ),
-        ({"decks": [{"cards": ["AS"] * 5000}]}, "OVER_LIMIT", "limit is 128"),
+        ({"decks": [{"cards": ["AS"] * 5000}]}, "OVER_LIMIT", "limit is 256"),
         ({"decks": [{"cards": TABINET}] * 201}, "OVER_LIMIT", "limit is 200"),
         ({"decks": [{"cards": TABINET}], "seed": 1}, "BAD_REQUEST", "not both"),
         ({"seats": [{}, {"name": "x" * 101}]}, "OVER_LIMIT", "name has 101 characters"),

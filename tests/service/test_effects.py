@@ -103,5 +103,6 @@ def test_every_level_has_a_rating_under_every_preset(local_server):
     rated = {(rating.preset, rating.bot) for rating in games.bot_ratings}
     assert rated == {(preset, name) for preset in presets for name in games.bots if name not in ("random", "plain")}
     for rating in games.bot_ratings:
-        assert set(rating.by_pool) == {pool for pool in games.pools if pool.startswith(f"{rating.preset}/")}
-        assert rating.by_pool[f"{rating.preset}/2"] == rating.rating
+        preset = "partnership-pinochle" if rating.preset == "auction" else rating.preset
+        pools = [pool for pool in games.pools if pool.startswith(f"{preset}/")]
+        assert set(rating.by_pool) == set(pools) and rating.by_pool[pools[0]] == rating.rating

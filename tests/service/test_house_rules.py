@@ -32,14 +32,15 @@ def test_every_event_of_the_engine_is_in_the_contract():
 def test_list_games_offers_the_presets(local_server):
     presets = [preset for game in local_server.api.ListGames().games for preset in game.presets]
     assert {preset.name: read_rules(preset.rules) for preset in presets} == PRESETS
-    assert [list(preset.player_counts) for preset in presets] == [[2, 3], [2, 3, 4]]
+    assert [list(preset.player_counts) for preset in presets] == [[2, 3], [2, 3, 4], [4], [4], [3], [3], [4]]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_is_played_by_name(server, preset):
     with Client(server.address) as client:
-        me = client.create_match(preset, ["A", Bot(name="easy")]).seats[0]
+        me = client.create_match(preset, ["A", *[Bot(name="easy")] * (PRESETS[preset].usual_players - 1)]).seats[0]
         for state in me.turns():
+            assert state.preset == preset
             me.play(client.suggest(state.position, "greedy").suggestions[0].move)
         assert replay(me.record()).rules == PRESETS[preset]
 
@@ -61,3 +62,18 @@ def test_options_that_cannot_go_together_are_refused(local_server):
         local_server.api.create("binoklis", [{}] * 4, {"nine_exchange": True})
     with refused("BAD_RULES", "must_beat must be one of"):
         local_server.api.create("binoklis", options={"must_beat": 9})
+
+
+def test_rules_that_are_no_presets_have_no_name(local_server):
+    assert local_server.api.create("tabinet").state().preset == "tabinet"
+    assert local_server.api.create("tabinet", options={"deals": 2}).state().preset == ""
+
+
+def test_every_move_of_an_auction_can_be_sent_as_a_message(server):
+    with Client(server.address) as client:
+        match = client.create_match(PRESETS["binokel"].with_options(deals=2), ["A", "B", "C"], seed=1)
+        while not (state := match.spectator.refresh().state).HasField("result"):
+            mover = match.seats[state.position.to_move]
+            (move := mover.refresh().state.legal_moves[0]).ClearField("notation")
+            mover.play(move)
+        assert replay(match.owner.record()).totals == tuple(state.position.totals)

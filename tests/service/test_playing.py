@@ -14,7 +14,8 @@ EXAMPLE = [{"cards": deck("tabinet", "QS TD AH 2C 4S 7H  KC KD KH KS 9C 9D  TC A
 
 def test_list_games_gives_rules_bots_and_limits(api):
     reply = api.ListGames()
-    binoklis, tabinet = reply.games
+    binoklis, tabinet, auction = reply.games
+    assert (list(auction.player_counts), auction.default_rules.auction.least_bid) == ([3, 4], 250)
     assert (binoklis.name, binoklis.default_rules.binoklis.hand_size) == ("binoklis", 12)
     assert (list(tabinet.player_counts), tabinet.default_rules.tabinet.target) == ([2, 3, 4], 51)
     assert (tuple(reply.bots), reply.default_bot, reply.limits.max_wait.seconds) == (BOTS, "hard", 30)

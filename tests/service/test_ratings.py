@@ -7,7 +7,7 @@ from statistics import correlation, fmean, pstdev
 import pytest
 
 from cardtable.service.players import ratings
-from cardtable.service.players.pools import POOLS
+from cardtable.service.players.pools import POOLS, pool_for
 from cardtable.service.players.stored_pb2 import Skill
 
 SHAPES = sorted({(pool.players, pool.rules.sides(pool.players)) for pool in POOLS.values()})
@@ -66,3 +66,22 @@ def test_changes_from_matches_played_at_once_add_up_in_any_order():
             skill = ratings.apply_change(skill, NEW, after, won=True)
         ends.add((round(skill.rating, 6), round(skill.deviation, 6)))
     assert len(ends) == 1
+
+
+def test_a_pool_whose_levels_are_not_measured_seats_greedy():
+    unmeasured = POOLS["binokel/3"]._replace(name="unmeasured/3")
+    assert unmeasured.level_near(1500) == ("greedy", 1000)
+
+
+@pytest.mark.parametrize(
+    ("preset", "players", "partnerships", "pool"),
+    [
+        ("binokel", 0, False, "binokel/3"),
+        ("auction", 4, False, "partnership-pinochle/2x2"),
+        ("Kreuzbinokel", 0, True, "kreuzbinokel/2x2"),
+        ("tablic", 0, True, "tablic/2x2"),
+        ("tablic", 0, False, "tablic/2"),
+    ],
+)
+def test_a_preset_knows_its_usual_pool(preset, players, partnerships, pool):
+    assert pool_for(preset, players, partnerships=partnerships).name == pool

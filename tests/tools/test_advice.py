@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -141,3 +142,11 @@ def test_a_name_in_a_code_page_is_not_guessed_at_and_its_file_still_opens(tmp_pa
 def test_a_card_that_cannot_be_read_is_refused_and_not_dropped(command, tmp_path):
     (tmp_path / "cyrillic.json").write_text('{"rules": "tabinet", "hand": "QS TD КС"}', encoding="cp1251")
     assert "is not a card" in command("suggest", "--file", tmp_path / "cyrillic.json", status=1)
+
+
+def test_suggest_advises_on_a_bid_and_on_a_card_of_an_auction_game(command):
+    hand = "AH TH KH QH JH AS QS 9S JD KC 9C AD"
+    bid = command("suggest", "partnership-pinochle", "--hand", hand, "--bids", "250 pass 260", "--seed", "1")
+    assert re.search(r"Why bid:270: about \d+ with hearts, and it makes", bid)
+    flags = ("--trump", "H", "--bid", "240", "--bidder", "1", "--trick", "AS", "--shown", "", "--shown", "KD QD")
+    assert "cannot win the trick" in command("suggest", "kreuzbinokel", "--hand", "AH TH KS JS QD", *flags)

@@ -28,6 +28,8 @@ def play(*arguments, typed=(), **env):
         ["binoklis", "--target", "400", "--partnerships"],
         ["tablic", "--target", "21", "--double-ten", "s"],
         ["pinochle", "--target", "300", "--no-nine-exchange", "--must-beat", "always"],
+        ["binokel", "--deals", "1"],
+        ["partnership-pinochle", "--deals", "1", "--counting", "graded"],
     ],
 )
 def test_a_whole_match_with_nothing_else_running(arguments):

@@ -7,9 +7,9 @@ from itertools import cycle, islice
 
 import uvloop
 
-from cardtable.engine.games import GAMES
 from cardtable.tools.bench import empty, harness
 from cardtable.tools.bench.harness import Run, row, server_on
+from cardtable.tools.bench.timing import TWO_HANDED_GAMES
 from cardtable.tools.load.local import Local, local_server
 
 _WAYS = {
@@ -40,7 +40,7 @@ def moves(rounds: int, redis_url: str | None) -> None:
         stores = {"no Redis": None, **({"Redis": redis_url} if redis_url else {})}
         servers = {store: stack.enter_context(server_on(url))[0] for store, url in stores.items()}
         empties = [_empty_call(yardstick)]
-        for game in islice(cycle(GAMES), rounds):
+        for game in islice(cycle(TWO_HANDED_GAMES), rounds):
             for store, server in servers.items():
                 found = {f"{way}, {store}": _move(server, game, protocol) for protocol, way in _WAYS.items()}
                 empties.append(_empty_call(yardstick))

@@ -13,10 +13,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle, islice
 from pathlib import Path
 
-from cardtable.engine.games import GAMES
 from cardtable.service.server.settings import WEBHOOK_SECRET
 from cardtable.tools.bench import harness
 from cardtable.tools.bench.harness import Run, row, server_on
+from cardtable.tools.bench.timing import TWO_HANDED_GAMES
 from cardtable.tools.load.local import Local
 
 _MATCHES = 16
@@ -80,5 +80,5 @@ def measure(rounds: int, redis_url: str | None, against: Path | None = None) -> 
         os.sched_setaffinity(0, cores[1:] or cores)
         row("The server's CPU for a move", "times", "least", "most")
         for label, pair in pairs.items():
-            ratios = [_ratio(game, *pair) for game in islice(cycle(GAMES), rounds)]
+            ratios = [_ratio(game, *pair) for game in islice(cycle(TWO_HANDED_GAMES), rounds)]
             row(label, *(f"{pick(ratios):.2f}" for pick in (statistics.median, min, max)))

@@ -22,9 +22,9 @@ from cardtable.engine import Declare, Match, Move, Position
 from cardtable.engine.games import GAMES
 from cardtable.tools.bench import crowded_table, opponents
 from cardtable.tools.bench.signatures import SIGNED, openings, signature
-from cardtable.tools.bench.timing import seconds_for
+from cardtable.tools.bench.timing import TWO_HANDED_GAMES, seconds_for
 
-GAME_NAMES = [game for game, ai in GAME_AIS.items() if ai.learned]
+GAME_NAMES = [game for game in TWO_HANDED_GAMES if GAME_AIS[game].learned]
 ITERATIONS = 10_000
 MEMORY_ITERATIONS = 100_000
 ENVIRONMENT_STEPS = 200

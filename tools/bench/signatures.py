@@ -9,7 +9,7 @@ from cardtable.ai.bots import budget_of
 from cardtable.ai.review import review_move
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match, Move, Position
-from cardtable.engine.games import GAMES
+from cardtable.engine.games import GAMES, NAMED_TABLES
 from cardtable.engine.rules import PLAYER_COUNTS
 
 _OPENINGS = 8
@@ -23,8 +23,8 @@ def openings(game: str) -> list[Position]:
 
 def _decisions(game: str) -> Iterator[tuple[Position, Move]]:
     """Those of `medium` in every seat: at each size of table, and under each preset."""
-    tables = [(GAMES[game].rules(), players) for players in PLAYER_COUNTS]
-    tables += [(rules, 2) for rules in GAMES[game].presets.values()]
+    tables = [(GAMES[game].rules(), players) for players in PLAYER_COUNTS if f"{game}/{players}" in NAMED_TABLES]
+    tables += [(rules, rules.usual_players) for rules in GAMES[game].presets.values()]
     for rules, players in tables:
         match = Match(rules, players, seed=1)
         for seed in range(_DECISIONS):

@@ -6,9 +6,10 @@ from typing import Any
 import redis
 
 from cardtable.client import Client
-from cardtable.engine.games import GAMES, NAMED_RULES
+from cardtable.engine.games import NAMED_RULES
 from cardtable.tools.bench import harness
 from cardtable.tools.bench.harness import Gauge, Run, row, server_on, two_instances
+from cardtable.tools.bench.timing import TWO_HANDED_GAMES
 from cardtable.tools.load.local import Local
 from cardtable.tools.load.plan import THINK_SECONDS
 from cardtable.tools.load.tables import script
@@ -20,12 +21,12 @@ MATCHES_WEIGHED = 128
 
 def measure(rounds: int, redis_url: str) -> None:
     with redis.Redis.from_url(redis_url) as store:
-        samples = [[_evening(redis_url, store, game) for _ in range(rounds)] for game in GAMES]
-        row(f"An evening of {PEOPLE:,} people, on two instances", *GAMES)
+        samples = [[_evening(redis_url, store, game) for _ in range(rounds)] for game in TWO_HANDED_GAMES]
+        row(f"An evening of {PEOPLE:,} people, on two instances", *TWO_HANDED_GAMES)
         for name in samples[0][0]:
             row(name, *(f"{statistics.median(each[name] for each in runs):,.2f}" for runs in samples))
         with server_on(redis_url) as (server, prefix):
-            sizes = (f"{_redis_bytes(server, store, prefix, game):,.0f}" for game in GAMES)
+            sizes = (f"{_redis_bytes(server, store, prefix, game):,.0f}" for game in TWO_HANDED_GAMES)
             row("Redis bytes for a match half played", *sizes)
 
 

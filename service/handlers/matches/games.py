@@ -9,7 +9,7 @@ from cardtable.ai.bots import BOTS, DEFAULT_BOT, MAX_ITERATIONS, MAX_TIME_MS
 from cardtable.ai.ratings import bot_ratings
 from cardtable.engine import Rules, RulesError
 from cardtable.engine.game import Game
-from cardtable.engine.games import GAMES, NAMED_RULES, table_name
+from cardtable.engine.games import GAMES, NAMED_RULES, preset_of, table_name
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers.parts import Parts
@@ -20,7 +20,6 @@ from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
 _VERSION = version("cardtable")
-_PRESETS = tuple(dict.fromkeys(pool.preset for pool in POOLS.values()))
 
 
 async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
@@ -33,7 +32,7 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
         games=[_describe(game) for game in GAMES.values()],
         bots=BOTS,
         default_bot=DEFAULT_BOT,
-        bot_ratings=[rating for preset in _PRESETS for rating in _bot_ratings(preset)],
+        bot_ratings=[rating for preset in NAMED_RULES for rating in _bot_ratings(preset)],
         pools=POOLS,
         version=_VERSION,
         limits=api.Limits(
@@ -59,7 +58,8 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
 
 @cache
 def _bot_ratings(preset: str) -> list[api.BotRating]:
-    by_pool = {pool.name: bot_ratings(pool.name) for pool in POOLS.values() if pool.preset == preset}
+    same = preset_of(NAMED_RULES[preset])
+    by_pool = {pool.name: bot_ratings(pool.name) for pool in POOLS.values() if pool.preset == same}
     return [
         api.BotRating(
             preset=preset, bot=bot, rating=rating, by_pool={pool: each[bot] for pool, each in by_pool.items() if each}

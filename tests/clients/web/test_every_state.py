@@ -16,7 +16,8 @@ from tests.support.servers import Table
 
 LOCALES = ["en", "lt", "ro", "sr"]
 NAMES = ["Aleksandravičienė", "Bo", "Constantinescu-Țăranu", "Đorđe"]
-VARIANTS = {"tabinet": TabinetRules(), "binoklis": BinoklisRules(), **PRESETS}
+VARIANTS = {"tabinet": TabinetRules(), "binoklis": BinoklisRules()}
+VARIANTS |= {name: rules for name, rules in PRESETS.items() if rules.game in VARIANTS}
 SHAPES = [(2, False), (3, False), (4, False), (4, True)]
 POOLS = [(name, *shape) for name in VARIANTS for shape in SHAPES if name != "pinochle" or shape[0] < 4]
 

@@ -21,10 +21,11 @@ from cardtable.v1.match_pb2 import State
 from cardtable.v1.move_pb2 import Move
 from cardtable.v1.position_pb2 import Position
 
-_OWN_FLAGS = ("bids", "bid", "bidder", "contract", "kitty", "buried", "given", "shown")
+_OWN_FLAGS = ("bids", "bid", "bidder", "contract", "kitty_cards", "buried", "given", "shown")
 POSITION_FLAGS: tuple[str, ...] = ("trump", "trick", *_OWN_FLAGS)
 FLAGS_OF_FIELDS: Mapping[str, str] = {
     **{flag: f"--{flag}" for flag in POSITION_FLAGS},
+    "kitty": "--kitty-cards",
     "history": "--bids",
     "meld_cards": "--shown",
     "known_cards": "--shown",
@@ -49,7 +50,7 @@ def title(rules: AuctionRules) -> str:
 
 def summary(rules: AuctionRules) -> Iterator[str]:
     worth = (f"{name} {sum(m.points for m in melds_in(held.split(), 'H', rules)[0])}" for name, held in _MELDS.items())
-    counts = and_list(f"{rank.replace('T', '10')} {points}" for rank, points in CARD_POINTS[rules.counting].items())
+    counts = and_list(str(CARD_POINTS[rules.counting].get(rank, 0)) for rank in "ATKQJ")
     yield f"Bid what {'your side' if rules.partnerships else 'you'} will score in melds and tricks, or pass for good."
     yield f"{rules.bids_in_words.capitalize()}. The highest bidder names trump."
     if rules.kitty:
@@ -57,7 +58,7 @@ def summary(rules: AuctionRules) -> Iterator[str]:
     if rules.cards_passed:
         yield f"The bidder's partner gives it {rules.cards_passed} cards, and gets as many back."
     yield f"Melds are shown for you: {', '.join(worth)}."
-    yield f"Cards rank A 10 K Q J. They count {counts}, and the last trick {rules.last_trick_points}."
+    yield f"Cards rank A 10 K Q J, and count {counts}. The last trick counts {rules.last_trick_points}."
     yield f"Follow suit, or else trump{', and beat the trick if you can' * (rules.must_beat == 'always')}."
     yield f"A bid that is not made costs {'twice ' * rules.is_binokel}its size."
     yield "Type a bid (250), pass, a suit (hearts), a card (qs) or throw-in."
@@ -167,7 +168,7 @@ def add_position_arguments(add: Callable[..., object]) -> None:
     add("--bid", type=int, metavar="N", help="auction games: or just the highest")
     add("--bidder", type=int, metavar="SEAT", help="auction games: who has it; you are 0, and 1 plays after you")
     add("--contract", choices=_CONTRACTS, help="Binokel: in place of --trump")
-    add("--kitty", type=card_list, metavar="CARDS", help="auction games: as it was shown")
+    add("--kitty-cards", type=card_list, metavar="CARDS", help="auction games: the kitty, as it was shown")
     add("--buried", type=card_list, metavar="CARDS", help="auction games: by you")
     add("--given", type=card_list, metavar="CARDS", help="auction games: by you to your partner")
     add(
@@ -180,7 +181,7 @@ def add_position_arguments(add: Callable[..., object]) -> None:
 
 
 def complete_cards(arguments: argparse.Namespace, rules: AuctionRules) -> list[str]:
-    lists = (arguments.hand, arguments.seen, arguments.trick, arguments.kitty, arguments.buried, arguments.given)
+    lists = (arguments.hand, arguments.seen, arguments.trick, arguments.kitty_cards, arguments.buried, arguments.given)
     if bare := [card for held in (*lists, *(arguments.shown or ())) for card in held or () if len(card) == 1]:
         raise CommandError(f"{bare[0]} needs a suit, as in {bare[0]}H: in this game every suit matters")
     return []
@@ -202,7 +203,8 @@ def read_position(arguments: argparse.Namespace, rules: AuctionRules, position: 
         auction.trump = arguments.trump[-1]
     if arguments.contract:
         auction.contract = arguments.contract
-    for name in ("trick", "kitty", "buried", "given"):
+    auction.kitty.extend(arguments.kitty_cards or ())
+    for name in ("trick", "buried", "given"):
         getattr(auction, name).extend(getattr(arguments, name) or ())
     if shown := arguments.shown:
         for held in [(), *shown, *[()] * (rules.usual_players - 1 - len(shown))]:

@@ -26,12 +26,13 @@ export const gameAndOptions = (rules) => Object.entries(rules)[0];
 export async function loadCatalogue(signal) {
   if (catalogue.variants.length) return;
   const { games = [], pools = [], limits } = await call("ListGames", {}, { signal });
-  const offered = games.flatMap((game) => [{ ...game, rules: game.defaultRules }, ...(game.presets ?? [])]);
+  const drawable = games.filter(({ name = "" }) => name in TITLES);
+  const offered = drawable.flatMap((game) => [{ ...game, rules: game.defaultRules }, ...(game.presets ?? [])]);
   catalogue.variants = offered.map(({ name = "", rules = {}, playerCounts = [] }) => {
     const [game, options] = gameAndOptions(rules);
     return { name, game, options, playerCounts };
   });
-  catalogue.pools = pools;
+  catalogue.pools = pools.filter((pool) => pool.split("/")[0] in TITLES);
   catalogue.longestName = limits?.maxNameLength ?? 0;
 }
 
@@ -41,7 +42,7 @@ export function variantOf(rules) {
   const given = new Map(Object.entries(options));
   const agrees = (/** @type {Variant} */ variant) =>
     Object.entries(variant.options).every(
-      ([name, value]) => CHOSEN_APART.includes(name) || (given.get(name) ?? false) === value,
+      ([name, value]) => CHOSEN_APART.includes(name) || (given.get(name) || false) === (value || false),
     );
   return catalogue.variants.find((variant) => variant.game === game && agrees(variant))?.name ?? game;
 }

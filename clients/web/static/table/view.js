@@ -1,6 +1,7 @@
 // What lies on the table. It follows the events one by one, and is made afresh from the state that they lead to.
 
 import { gameAndOptions, variantOf } from "../base/catalogue.js";
+import { Mishap } from "../base/mishap.js";
 import { GAMES } from "../games/index.js";
 
 /** @import { Journal } from "./journal.js" */
@@ -16,6 +17,7 @@ export class View {
     const { position = {}, seats = [], effects = [], result } = state;
     const { rules = {}, binoklis = {}, tabinet = {} } = position;
     const [game, options] = gameAndOptions(rules);
+    if (!(game in GAMES)) throw new Mishap("other game");
     const noneBySide = () => Array(options.partnerships ? 2 : seats.length).fill(0);
     this.journal = journal;
     this.game = GAMES[game];

@@ -454,6 +454,7 @@ export default {
   "error AUTOPILOT_DISABLED": "No bot may play for you in this match.",
   "error REMATCH_DISABLED": "This match cannot be played again.",
   "error CHAT_DISABLED": "This match has no chat.",
+  "other game": "This table cannot show that game.",
   "error MATCH_NOT_FOUND": "This match has expired, or was deleted.",
   "error INVITE_NOT_FOUND": "No match is waiting under this code.",
   "error PLAYER_NOT_FOUND": "There is no such player.",

@@ -454,6 +454,7 @@ export default {
   "error AUTOPILOT_DISABLED": "Šioje partijoje botas už jus žaisti negali.",
   "error REMATCH_DISABLED": "Šios partijos pakartoti negalima.",
   "error CHAT_DISABLED": "Šioje partijoje pokalbių nėra.",
+  "other game": "Šis stalas negali parodyti to žaidimo.",
   "error MATCH_NOT_FOUND": "Šios partijos nebėra.",
   "error INVITE_NOT_FOUND": "Su šiuo kodu laukiančios partijos nėra.",
   "error PLAYER_NOT_FOUND": "Tokio žaidėjo nėra.",

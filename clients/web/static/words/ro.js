@@ -459,6 +459,7 @@ export default {
   "error AUTOPILOT_DISABLED": "În această partidă un bot nu poate juca în locul tău.",
   "error REMATCH_DISABLED": "Această partidă nu poate fi rejucată.",
   "error CHAT_DISABLED": "Această partidă nu are chat.",
+  "other game": "Această masă nu poate afișa acel joc.",
   "error MATCH_NOT_FOUND": "Această partidă a expirat sau a fost ștearsă.",
   "error INVITE_NOT_FOUND": "Nicio partidă nu așteaptă cu acest cod.",
   "error PLAYER_NOT_FOUND": "Nu există acest jucător.",

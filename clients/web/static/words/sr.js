@@ -455,6 +455,7 @@ export default {
   "error AUTOPILOT_DISABLED": "U ovoj partiji bot ne sme da igra umesto vas.",
   "error REMATCH_DISABLED": "Ova partija ne može da se ponovi.",
   "error CHAT_DISABLED": "U ovoj partiji nema ćaskanja.",
+  "other game": "Ovaj sto ne može da prikaže tu igru.",
   "error MATCH_NOT_FOUND": "Ova partija je istekla ili je obrisana.",
   "error INVITE_NOT_FOUND": "Nijedna partija ne čeka pod ovim kodom.",
   "error PLAYER_NOT_FOUND": "Takav igrač ne postoji.",

@@ -1,0 +1,114 @@
+"""The bots of the auction games as partners, their reasons, and the solver that finishes their playouts."""
+
+import random
+from collections import Counter
+from itertools import chain
+
+import pytest
+
+from cardtable.ai import choose_move, suggest
+from cardtable.ai.games import learned_ai
+from cardtable.ai.levels import LEVEL_NAMES
+from cardtable.engine import BinoklisRules, Match, effects_of
+from cardtable.engine.auction.rules import CARD_POINTS
+from cardtable.engine.match import state_of
+from cardtable.engine.tricks.effects import beats
+from tests.support.cython import compiled
+from tests.support.matches import AUCTION_PRESETS, completed, lively_move
+from tests.support.tools import ROOT
+
+SINGLE = AUCTION_PRESETS["partnership-pinochle"]
+STRONG = "AH TH KH QH JH 9H AH AS QS JD AC 9C"
+
+
+def choices(bot, **given):
+    position = completed(SINGLE, **given).position
+    return {str(choose_move(position, bot, seed=seed)) for seed in range(5)}
+
+
+@pytest.mark.parametrize("bot", ["greedy", *LEVEL_NAMES])
+def test_every_level_is_a_decent_partner(bot):
+    fair = "AH AS AD AC TH TS KH 9H JS 9S 9D JC"
+    assert choices(bot, hand=fair, history=("bid:250", "pass", "bid:260", "pass")) == {"pass"}
+    assert choices(bot, hand=STRONG, history=("bid:250",)) == {"bid:260"}
+    assert choices(bot, hand="9H 9S 9D 9C JH JS JC QH QC KS TD TC", bid=350) == {"pass"}
+    assert choices(bot, hand="TH JH AS 9S 9S JS 9C JC TC KD 9D TD", trump="H", bidder=2) <= {
+        "give:TH",
+        "give:JH",
+        "give:AS",
+    }
+    assert choices(bot, hand="KS 9S 9D JD QD TD 9C JC QC TC 9H JH", trump="H", bidder=1, trick="JS AS QS") == {"KS"}
+
+
+def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():
+    best = suggest(completed(SINGLE, hand=STRONG).position, seed=1).suggestions[0]
+    [reason, *_] = best.reasons
+    assert (str(best.move), reason.code, reason.chance) == ("bid:250", "hand_is_worth", 1)
+    assert reason.text == f"about {reason.amount} with hearts, and it makes almost always" and 400 < reason.amount < 600
+
+
+def check(position, better, worse, reason):
+    code, points = reason.code, CARD_POINTS[position.rules.counting]
+    card, other = (getattr(each.move, "card", "") for each in (better, worse))
+    unseen = Counter(position.rules.pack) - Counter(chain(position.hand, *position.played))
+    if code in ("melds_more", "melds_less"):
+        assert better.effect.meld - worse.effect.meld == reason.amount > 0
+    elif code in ("keeps_meld", "loses_meld"):
+        assert other in reason.cards and Counter(reason.cards) <= Counter(position.hand) and worse.effect.melds_broken
+    elif code in ("helps_bidder", "holds_back"):
+        assert reason.cards == (card,) and (card[0] == "A" or card[1] == position.trump)
+    elif code in ("makes_void", "misses_void"):
+        assert (
+            len([held for held in position.hand if held[1] == card[1]]) <= len(position.hand) - position.rules.hand_size
+        )
+    elif code in ("leads_master", "can_be_beaten"):
+        assert position.kitty or not any(beats(each, card, "") for each in unseen)
+        assert all(beats(each, other, "") and unseen[each] for each in reason.unseen)
+    elif code in ("draws_trump", "leaves_trump_out"):
+        assert card[1] == position.trump and Counter(reason.unseen) <= unseen
+    elif code in ("smears", "misses_smear", "gives_less", "gives_more"):
+        assert abs(points.get(card[0], 0) - points.get(other[0], 0)) == reason.amount > 0
+    elif code in ("keeps_trump", "spends_trump", "keeps_high_card", "spends_high_card"):
+        assert reason.cards == (other,) and (other[1] == position.trump if "trump" in code else other[0] == "A")
+
+
+@pytest.mark.parametrize("preset", AUCTION_PRESETS)
+def test_reasons_are_true_and_documented(preset):
+    match, codes = Match(AUCTION_PRESETS[preset].with_options(deals=3), seed=4), Counter()
+    while match.to_move is not None:
+        position = match.position(match.to_move)
+        best, *others = suggest(position, iterations=200, seed=1).suggestions
+        assert [best.effect] == effects_of(position, [best.move])
+        codes.update(reason.code for found in (best, *others) for reason in found.reasons)
+        for found in others:
+            for reason in found.reasons:
+                check(position, best, found, reason)
+        match.play(best.move)
+    manual = (ROOT / "docs/advice.md").read_text()
+    assert "hand_is_worth" in codes and len(codes) >= 10 and [code for code in codes if f"`{code}`" not in manual] == []
+
+
+def minimax(match, side):
+    """The side's lead when the deal ends, by trying everything."""
+    if match.result:
+        return match.totals[side] - match.totals[1 - side]
+    leads = []
+    for move in match.legal_moves():
+        (after := match.copy()).play(move)
+        leads.append(minimax(after, side))
+    return max(leads) if match.to_move % 2 == side else min(leads)
+
+
+@pytest.mark.parametrize("preset", ["double-deck-pinochle", "binoklis"])
+def test_the_double_dummy_solver_agrees_with_trying_everything(preset):
+    rules = AUCTION_PRESETS.get(preset, BinoklisRules(partnerships=True)).with_options(deals=1)
+    finish, solved = compiled(ROOT / "tests/ai/finish_probe.pyx").finish, 0
+    for seed in range(25):
+        match, rng = Match(rules, seed=seed), random.Random(seed)
+        while match.to_move is not None and sum(match.position(None).hand_sizes) > 12 - seed % 3:
+            match.play(lively_move(match, rng))
+        if match.to_move is not None:
+            assert finish(state := state_of(match), learned_ai(rules.game).simulator, 3)
+            assert state.totals[0] - state.totals[1] == minimax(match, 0)
+            solved += 1
+    assert solved > 12
