@@ -6,10 +6,10 @@ from cardtable.engine.games import GAMES
 from cardtable.tools.bench.signatures import SIGNED, signature
 
 EXPECTED = {
-    "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587"},
-    "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63"},
-    "hard": {"binoklis": "554d6e76", "tabinet": "5c362316"},
-    "a review": {"binoklis": "a60a4502", "tabinet": "9fb3a26c"},
+    "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587", "auction": "4088476b"},
+    "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63", "auction": "d9ffc850"},
+    "hard": {"binoklis": "49efe04f", "tabinet": "85f7c7a4", "auction": "5dd3f44e"},
+    "a review": {"binoklis": "49a690b8", "tabinet": "ef00ee28", "auction": "88e955eb"},
 }
 
 
