@@ -142,7 +142,8 @@ class PartialAuctionPosition(PartialPosition):
         given, size = self.given, self.rules.kitty_size * (self.given["phase"] != "bidding")
         is_bidder = given["bidder"] == self.seat
         known = chain(self.hand, self.in_play(), self.others_cards(given["known_cards"]), given.get("buried", ()))
-        free = Counter(self.pack) - Counter(known) - (self._gone() | Counter(self.played()) - Counter(self.in_play()))
+        gone: Counter[str] = self._gone() | (Counter(self.played()) - Counter(self.in_play()))
+        free = Counter(self.pack) - Counter(known) - gone
         lowest = sorted(free.elements(), key=lambda card: (card[1] == given["trump"], RANKS.index(card[0])))
         if "buried" not in given:
             from_kitty = Counter(given.get("kitty", ())) - Counter(self.hand) & free
@@ -161,7 +162,8 @@ class PartialAuctionPosition(PartialPosition):
     def _named_as_gone(self) -> list[str]:
         """Those in finished tricks, by the history or by `played`."""
         in_history = Counter(move.card for move in map(parse_move, self.given["history"]) if isinstance(move, Play))
-        return list(((in_history | Counter(chain(*self.given.get("played", ())))) - Counter(self.in_play())).elements())
+        in_played = Counter[str](chain(*self.given.get("played", ())))
+        return list(((in_history | in_played) - Counter(self.in_play())).elements())
 
     def _melded_and_gone(self, seat: int) -> Counter[str]:
         held = self.hand if seat == self.seat else self.given["known_cards"][seat]
