@@ -23,6 +23,7 @@ _TABLES = [
     *(table for name, table in NAMED_TABLES.items() if name == table_name(NAMED_RULES[name.partition("/")[0]])),
     *(NAMED_TABLES[name] for game in GAMES for name in (f"{game}/3", f"{game}/2x2") if name in NAMED_TABLES),
 ]
+_LAST_DEAL = 16  # poor bidders can go on losing points for a hundred
 _CHANCES, _BLUNDERS, _SOLVED = "chances", "blunders", "solved"
 
 
@@ -53,7 +54,7 @@ def count_match(job: tuple[tuple[str, ...], int]) -> Counter[tuple[str, str, str
     rng, counts = random.Random(seed), Counter[tuple[str, str, str]]()
     match = match_at_any_score(*_TABLES[seed % len(_TABLES)], seed)
     seated = rng.choices(bots, k=match.players)
-    while (seat := match.to_move) is not None:
+    while (seat := match.to_move) is not None and match.deal_number <= _LAST_DEAL:
         position = match.position(seat)
         advice = advise(position, seated[seat], None, rng.getrandbits(64), Stop(), stop_early=True)
         match.play(move := advice.suggestions[0].move)

@@ -93,5 +93,5 @@ def blunders(bots, matches):
 
 
 def test_the_counter_finds_every_kind_in_random_play_and_none_in_the_levels():
-    assert len(blunders(("random",), 48)) == 12
+    assert len(blunders(("random",), 104)) == 12
     assert blunders(LEVEL_NAMES[:9], 64) == {}

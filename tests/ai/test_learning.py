@@ -115,7 +115,7 @@ def test_the_server_and_the_bots_need_no_numpy_or_pytorch_and_the_trainer_says_t
 
 def test_in_training_a_fresh_policy_starts_far_behind_the_frozen_one_that_it_is_to_exploit_and_gains_on_it():
     at_first, weights = exploit("tabinet", "tablic", 64, 100, fresh=True)
-    later, _ = exploit("tabinet", "tablic", 4800, 100, fresh=True)
+    later, _ = exploit("tabinet", "tablic", 8000, 100, fresh=True)
     assert at_first < 0.05 and later > 0.15
     assert weights != learned_ai("tabinet").weights_path("tablic").read_bytes()
 

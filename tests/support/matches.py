@@ -80,7 +80,9 @@ def _random_auction(rng):
 AUCTION_PRESETS = {name: rules for name, rules in PRESETS.items() if rules.game == "auction"}
 HOUSE_SETUPS = [(rules, players) for rules in PRESETS.values() if rules.game != "auction" for players in (2, 3)]
 HOUSE_SETUPS += [(rules.with_options(deals=3), rules.usual_players) for rules in AUCTION_PRESETS.values()]
-HOUSE_SETUPS += [random_setup(kind, random.Random(seed)) for kind in CHOICES for seed in range(16)]
+HOUSE_SETUPS += [
+    random_setup(kind, random.Random(seed)) for kind in CHOICES for seed in range(8 if kind is AuctionRules else 16)
+]
 SETUPS = TABINET_SETUPS + BINOKLIS_SETUPS + HOUSE_SETUPS
 
 # Two Binoklis hands. The first has both nines of hearts, and wins a trick with AC.

@@ -92,7 +92,9 @@ class Process:
         return self.popen.wait(30)
 
     def freeze(self):
+        """The signal takes a moment on a busy machine, in which one more call could be answered."""
         self.popen.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.popen.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def thaw(self):
         self.popen.send_signal(signal.SIGCONT)

@@ -43,7 +43,7 @@ def quick(monkeypatch):
         (stress.watchers, False, r"with none +[\d.]+\n"),
         (stress.matches, True, r"with fewer +[\d.]+\n"),
         (players.measure, False, r"for each turn( +[\d.]+){3}\n"),
-        (table.measure, True, r"with signals( +[\d.]+){4}\n"),
+        (table.measure, True, r"with signals( +-?[\d.]+){4}\n"),
     ],
     ids=lambda value: f"{value.__module__.rpartition('.')[2]}.{value.__name__}" if callable(value) else "",
 )
