@@ -66,6 +66,12 @@ def test_with_no_target_it_gives_a_figure_and_a_report(load, tmp_path):
     assert (tmp_path / "r.html").read_text().count("<svg") == 3
 
 
+@pytest.mark.parametrize("how", [("--concurrency", 2), ("--scenario", "evening", "--people", 6, "--think", "20ms")])
+def test_buried_cards_and_a_match_that_goes_on_after_a_resignation_are_not_taken_for_lost_moves(load, how):
+    _, found = load("--game", "binokel", *how)()
+    assert found["moves_checked"] > 0 and (found["moves_lost"], found["errors"]) == (0, {})
+
+
 @pytest.mark.parametrize("protocol", ["grpc", "connect"])
 def test_a_mix_over_tls_with_a_key_from_two_processes_leaves_nothing_behind(
     load, serve, redis, prefix, certificate, tmp_path, protocol

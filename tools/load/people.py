@@ -16,7 +16,7 @@ from cardtable.engine.games import preset_of
 from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.plan import Plan
-from cardtable.tools.load.tables import LUCK, SCRIPTS, any_move, script
+from cardtable.tools.load.tables import LUCK, SCRIPTS, any_move, count_lost, moves_kept, script
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1 import player_service_pb2 as players
 from cardtable.v1.analysis_service_pb2 import SuggestMoveRequest
@@ -234,11 +234,11 @@ class Person:
                 raise
 
     async def _get_up(self) -> None:
-        record = (await self._call("GetRecord", api.GetRecordRequest(match_id=self._match_id))).record
+        kept = await moves_kept(self._call, self._match_id)
         match_id, owner_token = self._match_id, self._owner_token
         is_first_person = all(seat.HasField("bot") for seat in self._state.seats[: self._state.position.seat])
         self._meter.results.counts["matches"] += self._meter.running and is_first_person
-        self._note_check({(move.version, move.notation) for move in record.moves})
+        self._note_check(kept)
         if owner_token:
             await self._call("DeleteMatch", api.DeleteMatchRequest(match_id=match_id), owner_token)
 
@@ -246,7 +246,7 @@ class Person:
         """It ends their part in the match."""
         counts = self._meter.results.counts
         counts["checked"] += len(self._acknowledged)
-        counts["lost"] += sum(move not in kept for move in self._acknowledged)
+        counts["lost"] += count_lost(self._acknowledged, kept)
         self._room.seated.pop((self._match_id, self._state.position.seat), None)
         self._match_id, self._owner_token, self._request_id = "", "", str(uuid.uuid4())
         self._state, self._acknowledged, self._moves_until_leaving, self._bot_asked_at = State(), [], None, None

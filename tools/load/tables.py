@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 import random
 import uuid
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from google.protobuf.message import Message
 
-from cardtable.engine import Match, Rules
+from cardtable.engine import Match, Rules, parse_move
 from cardtable.tools.load.connections import Connection, Failure
 from cardtable.tools.load.meter import Meter
 from cardtable.tools.load.plan import Plan
@@ -50,6 +50,22 @@ def script(rules: Rules, seed: int) -> tuple[tuple[int, str], ...]:
         moves.append((seat, any_move([str(move) for move in match.legal_moves()], rng)))
         match.play(moves[-1][1])
     return tuple(moves)
+
+
+async def moves_kept(call: Callable[[str, Message], Awaitable[Any]], match_id: str) -> set[tuple[int, str]]:
+    """By version. The record has the finished deals, and the events since have the rest."""
+    record = (await call("GetRecord", api.GetRecordRequest(match_id=match_id))).record
+    kept = {(move.version, move.notation) for move in record.moves}
+    if not record.HasField("result"):
+        request = api.GetStateRequest(match_id=match_id, after_version=max(kept, default=(1,))[0])
+        kept |= {(event.version, event.moved.move.notation) for event in (await call("GetState", request)).events}
+    return kept
+
+
+def count_lost(acknowledged: Iterable[tuple[int, str]], kept: set[tuple[int, str]]) -> int:
+    """In the deal in play, a card that was given or buried is not shown, so only the move itself can be checked."""
+    missing = ((version, parse_move(move)) for version, move in acknowledged if (version, move) not in kept)
+    return sum((version, str(move.seen_by(0, None))) not in kept for version, move in missing)
 
 
 class Table:
@@ -192,7 +208,7 @@ class Table:
         if self._acknowledged:
             kept, counts = await self._moves_kept(), self._meter.results.counts
             counts["checked"] += len(self._acknowledged)
-            counts["lost"] += sum(move not in kept for move in self._acknowledged)
+            counts["lost"] += count_lost(self._acknowledged, kept)
             self._acknowledged = []
         if self._id:
             try:
@@ -204,16 +220,9 @@ class Table:
         self._request_id, self._seed = str(uuid.uuid4()), (self._seed + 1) % SCRIPTS
 
     async def _moves_kept(self) -> set[tuple[int, str]]:
-        """The record has the finished deals, and the events since have the rest."""
         try:
-            record = (await self._call("GetRecord", api.GetRecordRequest(match_id=self._id), self._owner)).record
-            kept = {(move.version, move.notation) for move in record.moves}
-            if not record.HasField("result"):
-                request = api.GetStateRequest(match_id=self._id, after_version=max(kept, default=(1,))[0])
-                events = (await self._call("GetState", request, self._owner)).events
-                kept |= {(event.version, event.moved.move.notation) for event in events}
+            return await moves_kept(lambda rpc, request: self._call(rpc, request, self._owner), self._id)
         except Failure as failure:
             if failure.reason not in ("MATCH_NOT_FOUND", "MATCH_CORRUPT"):
                 raise
             return set()
-        return kept
