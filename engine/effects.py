@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from cardtable.engine.cards import Cards, listed
+
 _DEFAULTS: dict[str, object] = {}
 
 
@@ -44,6 +46,10 @@ class Blocked:
     card: str
     rule: str
     text: str
+
+
+def not_held(card: str, hand: Cards) -> Objection:
+    return Objection("not_held", f"you do not hold {card}: you hold {listed(hand)}")
 
 
 def and_list(names: Iterable[str]) -> str:

@@ -54,6 +54,10 @@ def table_name(rules: Rules, players: int = 0) -> str:
     return f"{preset_of(rules)}/{'2x2' if rules.partnerships else players or rules.usual_players}"
 
 
+USUAL_TABLES = {table_name(rules) for rules in NAMED_RULES.values()}
+"""The name of each preset's, among NAMED_TABLES."""
+
+
 def rules_named(name: str) -> Rules:
     if not isinstance(name, str) or (rules := NAMED_RULES.get(plain_name(name[:100]))) is None:
         raise RulesError(f"there is no game or preset called {quote(name)}: choose from {', '.join(NAMED_RULES)}")

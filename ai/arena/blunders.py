@@ -17,10 +17,10 @@ from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match, Move, Position, Rules, effects_of, legal_moves, saved
 from cardtable.engine.deals import DealStart, shuffled
-from cardtable.engine.games import GAMES, NAMED_RULES, NAMED_TABLES, game_of, table_name
+from cardtable.engine.games import GAMES, NAMED_TABLES, USUAL_TABLES, game_of
 
 _TABLES = [
-    *(table for name, table in NAMED_TABLES.items() if name == table_name(NAMED_RULES[name.partition("/")[0]])),
+    *(table for name, table in NAMED_TABLES.items() if name in USUAL_TABLES),
     *(NAMED_TABLES[name] for game in GAMES for name in (f"{game}/3", f"{game}/2x2") if name in NAMED_TABLES),
 ]
 _LAST_DEAL = 16  # poor bidders can go on losing points for a hundred

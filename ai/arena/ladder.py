@@ -14,14 +14,14 @@ from cardtable.ai.arena.pairs import Contest, play_pair
 from cardtable.ai.arena.tally import elo
 from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.nn.weights import write_whole
-from cardtable.ai.ratings import RATINGS_FILE
+from cardtable.ai.ratings import GREEDYS_RATING, RATINGS_FILE
 from cardtable.ai.review import review_move
 from cardtable.ai.scorecard import Skill
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Match
-from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, table_name
+from cardtable.engine.games import NAMED_RULES, NAMED_TABLES, USUAL_TABLES
 
-_ANCHOR, _ANCHOR_RATING = "greedy", 1000
+_ANCHOR = "greedy"
 _SEED = 3
 _CONTESTS = [*pairwise(LEVEL_NAMES), *((level, _ANCHOR) for level in LEVEL_NAMES[:7])]
 _SHARE_IF_DEAR = {"level8": 0.6, "level9": 0.4, "level10": 0.4}
@@ -71,7 +71,7 @@ def fit_ratings(results: Results) -> dict[str, float]:
                     wins += pairs * (share if bot == first else 1 - share) + 0.5
                     odds += (pairs + 1) / (strength[first] + strength[second])
             strength[bot] = wins / odds
-    return {bot: round(_ANCHOR_RATING + elo(own / (own + strength[_ANCHOR]))) for bot, own in strength.items()}
+    return {bot: round(GREEDYS_RATING + elo(own / (own + strength[_ANCHOR]))) for bot, own in strength.items()}
 
 
 def _print(table: str, results: Results, ratings: dict[str, float], rates: dict[str, float]) -> None:
@@ -102,13 +102,13 @@ def main() -> None:
     with multiprocessing.get_context("spawn").Pool() as pool:
         for table in tables or NAMED_TABLES:
             played = pool.imap(_contest, [(table, bots, sizes.get(bots[1], pairs)) for bots in _CONTESTS[::-1]])
-            levels = LEVEL_NAMES if table == table_name(NAMED_RULES[table.partition("/")[0]]) else ()
+            levels = LEVEL_NAMES if table in USUAL_TABLES else ()
             reviewed = pool.imap(_error_rate, [(table, level, _DECISIONS_FOR_A_PAIR * pairs) for level in levels])
             results = dict(zip(_CONTESTS[::-1], track(played, table, len(_CONTESTS), transient=True), strict=True))
             rates = {level: round(rate, 5) for level, rate in zip(levels, reviewed, strict=True)}
             fitted = fit_ratings(results)
             rising = sorted(map(fitted.__getitem__, LEVEL_NAMES))  # chance can put close neighbours out of order
-            ratings = {_ANCHOR: _ANCHOR_RATING, **dict(zip(LEVEL_NAMES, rising, strict=True))}
+            ratings = {_ANCHOR: GREEDYS_RATING, **dict(zip(LEVEL_NAMES, rising, strict=True))}
             _print(table, results, ratings, rates)
             if arguments.replace_shipped:
                 measured = json.loads(RATINGS_FILE.read_bytes())

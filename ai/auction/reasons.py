@@ -102,7 +102,8 @@ def _giving(position: AuctionPosition, given: str, other: str) -> Iterator[Contr
 
 def _shedding(position: AuctionPosition, better: Option, worse: Option, shed: str, kept: str) -> Iterator[Contrast]:
     broken = set(worse.effect.melds_broken) - set(better.effect.melds_broken)
-    if melds := [meld for meld in melds_of(position, position.hand, position.trump) if meld.name in broken]:
+    held = melds_of(position, position.hand, position.trump)
+    if melds := [meld for meld in held if meld.name in broken]:
         meld = max(melds, key=lambda each: each.points)
         words = f"{meld_in_words(meld)}, worth {meld.points}"
         yield Contrast(
@@ -114,7 +115,7 @@ def _shedding(position: AuctionPosition, better: Option, worse: Option, shed: st
     yield from _keeps(position, shed, kept)
     suit = tuple(card for card in position.hand if card[1] == shed[1])
     spare = len(position.hand) - position.rules.hand_size
-    melded = {card for meld in melds_of(position, position.hand, position.trump) for card in meld.cards}
+    melded = {card for meld in held for card in meld.cards}
     can_go = len(suit) <= spare and not any(card in melded or card[0] == "A" for card in suit)
     if position.trump not in ("", shed[1]) and shed[1] != kept[1] and can_go:
         name = SUIT_NAMES[shed[1]]

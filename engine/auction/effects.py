@@ -10,10 +10,10 @@ from cardtable.engine.auction.position import AuctionPosition, Meld
 from cardtable.engine.auction.state import AuctionState
 from cardtable.engine.auction.values import melds_in
 from cardtable.engine.cards import RANK_NAMES, SUIT_NAMES, listed
-from cardtable.engine.effects import Effect, Objection, and_list
+from cardtable.engine.effects import Effect, Objection, and_list, not_held
 from cardtable.engine.events import Event
 from cardtable.engine.moves import Move, Play
-from cardtable.engine.tricks.effects import TrickEffect, duty_broken, effect_on_trick, not_held
+from cardtable.engine.tricks.effects import TrickEffect, duty_broken, effect_on_trick
 
 _DUE = {
     "bidding": "bid or pass",

@@ -210,7 +210,8 @@ class PartialAuctionPosition(PartialPosition):
         ]
 
     def finish(self, fields: dict[str, Any], notes: list[str]) -> None:
-        fields.setdefault("played", self._shared_out(fields["piles"]))
+        if "played" not in fields:
+            fields["played"] = self._shared_out(fields["piles"])
 
     def redrawn(self, position: AuctionPosition, piles: tuple[Cards, ...]) -> Position:
         return replace(position, piles=piles, played=self.given.get("played") or self._shared_out(piles))

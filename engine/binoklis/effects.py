@@ -11,10 +11,10 @@ from cardtable.engine.binoklis.rules import PACK
 from cardtable.engine.binoklis.state import BinoklisState
 from cardtable.engine.binoklis.values import cards_of_meld
 from cardtable.engine.cards import RANK_NAMES, SUIT_NAMES, listed
-from cardtable.engine.effects import Effect, Objection, and_list
+from cardtable.engine.effects import Effect, Objection, and_list, not_held
 from cardtable.engine.events import Event
 from cardtable.engine.moves import Move, Play
-from cardtable.engine.tricks.effects import TrickEffect, duty_broken, effect_on_trick, not_held
+from cardtable.engine.tricks.effects import TrickEffect, duty_broken, effect_on_trick
 
 
 def meld_in_words(meld: str) -> str:

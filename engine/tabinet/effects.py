@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardtable.engine.cards import listed
-from cardtable.engine.effects import Effect, Objection, counted
+from cardtable.engine.effects import Effect, Objection, counted, not_held
 from cardtable.engine.events import Event, ExitCause
 from cardtable.engine.moves import Move, Play
 from cardtable.engine.tabinet.events import Burn, TablaCancelled, TablaMade
@@ -68,7 +68,7 @@ def why_illegal(position: TabinetPosition, move: Move) -> Objection:
         text = f"only the first player may refuse the table, before playing, and at most {times}: play a card"
         return Objection("cannot_refuse_now", text)
     if move.card not in position.hand:
-        return Objection("not_held", f"you do not hold {move.card}: you hold {listed(position.hand)}")
+        return not_held(move.card, position.hand)
     if absent := [card for card in move.capture if card not in position.table]:
         text = f"the table does not have {listed(absent)}: it has {listed(position.table) or 'no cards'}"
         return Objection("not_on_table", text)

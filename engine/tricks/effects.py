@@ -64,10 +64,6 @@ def effect_on_trick(
     )
 
 
-def not_held(card: str, hand: Cards) -> Objection:
-    return Objection("not_held", f"you do not hold {card}: you hold {listed(hand)}")
-
-
 def duty_broken(card: str, hand: Cards, trick: Cards, trump: str) -> Objection:
     """For a card of the hand that may not be played to a trick that has been led."""
     led = trick[0][1]
