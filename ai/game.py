@@ -31,6 +31,8 @@ class Course:
     deals: int
     searched_share: float = 0.2
     """Of the deals, the last ones, in which a search teaches the policy. Each takes about four times as long."""
+    horizon: int = 8
+    """The moves in a playout of that search."""
     widths: tuple[int, int, int] = (256, 256, 256)
     """Of the policy, the value and the belief, if it starts from nothing."""
     stranger_share: float = 0

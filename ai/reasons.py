@@ -102,6 +102,11 @@ def _outcomes(better: Option, worse: Option) -> Iterator[Contrast]:
         yield Contrast(Bearing.WE_GAIN, more, Reason("scores_more", scores, more), Reason("scores_less", less, more))
 
 
+def keeps_trump(trump: str, worth: float) -> Contrast:
+    keeps = Reason("keeps_trump", f"keeps the trump {trump}", cards=(trump,))
+    return Contrast(Bearing.WE_GAIN, worth, keeps, Reason("spends_trump", f"spends the trump {trump}", cards=(trump,)))
+
+
 FIGURES_ONLY = ("gains_later", "wins_more_often")
 WINS_MATCH = Reason("wins_match", "wins the match")
 NO_LOSS_FOUND = Reason("no_loss_found", "but the search finds it about as good")

@@ -19,7 +19,7 @@ from cardtable.engine import AuctionRules, Rules
 from cardtable.engine.auction.rules import PRESETS
 
 _DESCRIPTION = AuctionDescription()
-_BUDGETS = (Budget(200, 0.25), Budget(3_000, 2.0))
+_HARDS_ITERATIONS = {"single_deck": 200, "double_deck": 250, "cutthroat": 380, "binokel": 800, "kreuzbinokel": 200}
 _PRESET_OF = {rules.variant: name for name, rules in PRESETS.items()}
 
 _FOR_ALL: list[dict[str, Any]] = [{"must_bid_out": True}, {"must_beat": "trump_leads"}, {"redeal_if_all_pass": True}]
@@ -73,6 +73,11 @@ def _course(preset: str, deals: int, searched_share: float, starts_from: str | N
     )
 
 
+def _ladder(preset: str) -> Ladder:
+    iterations = _HARDS_ITERATIONS[PRESETS[preset].variant]
+    return Ladder(preset, (0, 0.25, 0.45, 0.65, 0.8, 0.9), (Budget(iterations, 0.25), Budget(max(2_500, 6 * iterations), 2.0)))
+
+
 AUCTION = GameAI(
     lead_scale=300,
     point_size=lambda rules: rules.trick_points / 250,
@@ -84,9 +89,9 @@ AUCTION = GameAI(
         sense=AuctionSense(),
         features=AuctionFeatures(),
         weights_folder=Path(__file__).parent,
-        ladders={name: Ladder(name, (0.1, 0.3, 0.5, 0.65, 0.8, 0.9), _BUDGETS) for name in PRESETS},
-        horizons={0: 4, 150: 8, 10_000: 16},
-        solved_tricks={0: 3, 1_000: 4, 50_000: 5},
+        ladders={name: _ladder(name) for name in PRESETS},
+        horizons={0: 20, 300: 40, 2_000: 80},
+        solved_tricks={0: 3, 2_000: 4, 50_000: 5},
         contrasts=contrasts,
         appraisal=appraisal,
         blunders=blunders,

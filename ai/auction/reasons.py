@@ -6,7 +6,7 @@ from fractions import Fraction
 from cardtable.ai.advice import Reason
 from cardtable.ai.auction.prospects import prospects
 from cardtable.ai.nn.model import Model
-from cardtable.ai.reasons import Bearing, Contrast, Option
+from cardtable.ai.reasons import Bearing, Contrast, Option, keeps_trump
 from cardtable.engine import AuctionPosition, Bid, Bury, Give, Move, NameTrump, Pass, Play, ThrowIn, legal_moves
 from cardtable.engine.auction.effects import meld_in_words, melds_of
 from cardtable.engine.auction.infoset import AuctionInfoSet
@@ -72,12 +72,7 @@ def _points(position: AuctionPosition, card: str) -> int:
 
 def _keeps(position: AuctionPosition, spent: str, kept: str) -> Iterator[Contrast]:
     if kept[1] == position.trump != spent[1]:
-        yield Contrast(
-            Bearing.WE_GAIN,
-            position.rules.ten,
-            Reason("keeps_trump", f"keeps the trump {kept}", cards=(kept,)),
-            Reason("spends_trump", f"spends the trump {kept}", cards=(kept,)),
-        )
+        yield keeps_trump(kept, position.rules.ten)
     elif kept[0] == "A" != spent[0]:
         points = _points(position, kept)
         yield Contrast(

@@ -8,7 +8,7 @@ from cardtable.ai.search.sense cimport SOUND, CardSense
 from cardtable.engine.auction.bidding cimport least_raise
 from cardtable.engine.auction.clues cimport live_cards
 from cardtable.engine.auction.deal cimport partner_of
-from cardtable.engine.auction.layout cimport BID, BURY, GIVE, GIVING, POINTS, TRICKS, TRUMP, Deal
+from cardtable.engine.auction.layout cimport BETTEL, BID, BURY, GIVE, GIVING, POINTS, TRICKS, TRUMP, Deal
 from cardtable.engine.auction.melds cimport DIX, PINOCHLE, gain_as_trump, meld_points, tally_of
 from cardtable.engine.auction.scoring cimport bidding_side
 from cardtable.engine.auction.state cimport AuctionState
@@ -46,8 +46,9 @@ cdef enum:
     TRUMP_WORTH_NAMING = 100  # what naming its own suit must add to a meld, to take the bid from a partner
     CLEAR_MARGIN = 20  # of its count over the price, to do so while a rival is still bidding
     MELD_WORTH_KEEPING = 60  # rather than pass the bidder one of its cards
-    WILDEST_OVERBID = 40  # of the price over its count. More can pay, but a partner who is a person could not bear it.
-    WORST_MISCOUNT = 45
+    WILDEST_OVERBID = 80  # of the price over its count
+    BEARABLE_OVERBID = 30  # with a partner. More can pay, but a person could not bear it.
+    WORST_MISCOUNT = 90
 
 
 cdef bint has_an_excuse(const Deal* deal) noexcept nogil:
@@ -65,9 +66,10 @@ cdef int fault_of_bid(const Deal* deal) noexcept nogil:
     cdef Cards hand = deal.tricks.hands[seat]
     cdef Count count = count_hand(deal, hand)
     cdef float scale = per_point(&deal.options)
+    cdef int overbid = BEARABLE_OVERBID if deal.standing.side_mask == 1 else WILDEST_OVERBID
     if count.trump == NOBODY:
         return BLUNDER
-    if scale * (least_raise(deal) - bidding_limit(deal, count)) > WILDEST_OVERBID and not has_an_excuse(deal):
+    if scale * (least_raise(deal) - bidding_limit(deal, count)) > overbid and not has_an_excuse(deal):
         return SLIP
     if deal.standing.side_mask != 1 or deal.bidder != partner_of(seat):
         return SOUND
@@ -105,6 +107,11 @@ cdef int fault_of_shedding(const Deal* deal, int face) noexcept nogil:
         rank_of(face) == ACE and deal.phase != GIVING and not deal.options.is_binokel
     )
     return SLIP * (lost > 0) + BLUNDER * (lost >= MELD_WORTH_KEEPING) + SLIP * is_a_trick
+
+
+cdef int fault_of_shedding_for_durch(const Deal* deal, int face) noexcept nogil:
+    cdef Cards hand = deal.tricks.hands[deal.bidder], live = live_cards(deal, deal.bidder)
+    return BLUNDER * (losers(without(hand, face), live, True) >= losers(hand, live, True) > 0)
 
 
 cdef bint is_settled(const Deal* deal, Cards live) noexcept nogil:
@@ -163,6 +170,8 @@ cdef class AuctionSense(CardSense):
             move = min(moves.items[i], <Move>BID)
             if move == BID:
                 faults[i] = fault_of_bid(deal)
+            elif BURY <= move < TRUMP and deal.contract not in (POINTS, BETTEL):
+                faults[i] = fault_of_shedding_for_durch(deal, move - BURY)
             elif move >= TRUMP or deal.contract != POINTS:
                 faults[i] = SOUND
             elif move < GIVE:
@@ -173,7 +182,7 @@ cdef class AuctionSense(CardSense):
                 faults[i] = fault_of_shedding(deal, move % FACES)
 
     cdef int appeal(self, const Standing* head, Move move) noexcept nogil:
-        """It miscounts its hand, leads its aces and then court cards, and follows as cheaply as it can."""
+        """It miscounts its hand, hoards its aces and trumps, leads court cards, and follows as cheaply as it can."""
         cdef const Deal* deal = <const Deal*>head
         cdef Cards hand = deal.tricks.hands[head.to_move]
         cdef int miscount = scramble(<uint64_t>hand.layers[1] << FACES | hand.layers[0]) % (2 * WORST_MISCOUNT)
@@ -181,7 +190,7 @@ cdef class AuctionSense(CardSense):
         if deal.phase != TRICKS or deal.contract != POINTS or move >= GIVE or usual >= GIVE:
             return 100 * (move == usual) - 100
         if not deal.tricks.size:
-            return (0 if rank_of(move) == TEN else rank_of(move)) - 7 * (suit_of(move) == deal.trump)
+            return (0 if rank_of(move) >= TEN else rank_of(move)) - 7 * (suit_of(move) == deal.trump)
         return -rank_of(move)
 
     cdef void forget(self, Standing* head, float share, Rng* rng) noexcept nogil:

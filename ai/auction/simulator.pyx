@@ -23,6 +23,7 @@ cdef class AuctionSimulator(Simulator):
     def __cinit__(self, description):
         if self.state_type is not AuctionState:
             raise TypeError("the description is not of the auction games")
+        self.stride, self.negligible_gap = 20, 20
 
     cdef bint stir(self, Standing* head, Rng* rng) noexcept nogil:
         if (<Deal*>head).phase != BIDDING:

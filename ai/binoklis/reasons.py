@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from cardtable.ai.advice import Reason
-from cardtable.ai.reasons import Bearing, Contrast, Option
+from cardtable.ai.reasons import Bearing, Contrast, Option, keeps_trump
 from cardtable.engine import BinoklisPosition, Play
 from cardtable.engine.binoklis.effects import may_declare_later, meld_in_words
 from cardtable.engine.binoklis.rules import MELDS
@@ -116,12 +116,7 @@ def _cards_spent(
             Reason("spends_high_card", f"spends {kept} {fate}", points_of(kept), (kept,)),
         )
     if kept[1] == trump and (played[1] != trump or saved > 0):
-        yield Contrast(
-            Bearing.WE_GAIN,
-            _WORTH_OF_A_TRUMP,
-            Reason("keeps_trump", f"keeps the trump {kept}", cards=(kept,)),
-            Reason("spends_trump", f"spends the trump {kept}", cards=(kept,)),
-        )
+        yield keeps_trump(kept, _WORTH_OF_A_TRUMP)
     if better.effect.wins_trick and not worse.effect.wins_trick and better.effect.melds_ready:
         points, cards, words = max(_meld(position, meld) for meld in better.effect.melds_ready)
         yield Contrast(

@@ -47,13 +47,15 @@ cdef enum:
     SETTLING_DEALS = 2  # each deal is made from the last by swaps, so the first few do not yet follow the belief
     TREE_DEPTH = 4  # in the seat's own decisions
     VISITS_BEFORE_CHOOSING = 24  # until then, the policy plays at a node
-    MOVES_BETWEEN_EVALUATIONS = 4
     ROUNDS_FOR_ALL = 8  # in advice, before any move is dropped
     ROUNDS_IN_A_WORLD = 4  # before the next guess at a partial position has its turn
     GUIDED_ITERATIONS_BETWEEN_CHECKS = 6
 
     # luck.pyx
     SHUFFLES_FOR_LUCK = 32
+
+    # ai/training
+    LONGEST_MATCH = 30  # in deals
 
     # tree.pxd
     SMALLEST_TREE_BITS = 8

@@ -28,7 +28,6 @@ from cardtable.ai.search.constants cimport (
     ITERATIONS_IN_A_SECOND,
     LARGEST_TREE_BITS,
     MOST_ARMS,
-    MOVES_BETWEEN_EVALUATIONS,
     NARROWED_BY,
     PLAYOUT_TEMPERATURE,
     PRIOR_ROUNDS,
@@ -136,6 +135,7 @@ cdef class GuidedSearch:
     cdef bint stops_at_endings  # they will be solved, and the value knows that better than the policy plays them
     cdef float prior_rounds
     cdef float clear_gap
+    cdef float slack  # a move is dropped if it is clearly no more than this ahead
     cdef int fewest  # arms to be kept running
 
     def __cinit__(
@@ -226,11 +226,12 @@ cdef class GuidedSearch:
         cdef int checked = 0, rounds = 0, worlds = len(self.dealers), room
         cdef float progress
         cdef bint cut = False, every_move_needs_a_figure
-        self.evaluations = max(1, horizon // MOVES_BETWEEN_EVALUATIONS)
+        self.evaluations = max(1, horizon // self.simulator.stride)
         self.solved_tricks = solved_tricks
         self.fewest = 1 if stop_early else 2
         cdef float size = iterations or seconds * ITERATIONS_IN_A_SECOND
         self.clear_gap = CLEAR_GAP_IN_PLAY * logf(1 + size) if stop_early else CLEAR_GAP
+        self.slack = self.simulator.negligible_gap / sqrtf(size) if stop_early and iterations else 0
         while stop_early and self.arms[self.running - 1].fault > self.least_fault:
             self.running -= 1
         while stop_early and self.arms[self.running - 1].advantage < self.arms[0].advantage - HOPELESS:
@@ -331,7 +332,7 @@ cdef class GuidedSearch:
         cdef Arm* arm = &self.arms[self.order[place]]
         cdef Gap* ahead = &arm.ahead_of[self.order[0]]
         cdef float error = self.scale * standard_error(ahead.wins, ahead.wins_squared, arm.visits)
-        return gap > self.clear_gap * (error + UNSEEN_SWING / arm.visits)
+        return gap + self.slack > self.clear_gap * (error + UNSEEN_SWING / arm.visits)
 
     cdef void play_round(self) noexcept nogil:
         """One iteration for each running arm, with the same cards and the same luck."""
@@ -383,7 +384,7 @@ cdef class GuidedSearch:
             if deal.to_move == NOBODY or (self.stops_at_endings and self.simulator.open_cards(deal)):
                 add(&sum, self.evaluate(), self.evaluations - evaluated)
                 break
-            if self.simulator.reached_horizon(deal, made, (evaluated + 1) * MOVES_BETWEEN_EVALUATIONS):
+            if self.simulator.reached_horizon(deal, made, (evaluated + 1) * self.simulator.stride):
                 add(&sum, self.evaluate(), 1)
                 evaluated += 1
                 if evaluated == self.evaluations:

@@ -21,6 +21,11 @@ cdef class Simulator:
     cdef readonly Description description
     cdef object state_type
     cdef size_t deal_size
+    # The moves of a playout between two questions to the value: more where it judges a deal in play poorly.
+    cdef int stride
+    # Where a few moves decide a deal, a bot saves its time for them: it stops when no move can gain this advantage,
+    # over the root of its budget.
+    cdef float negligible_gap
 
     # Works out the clues that the position does not hold, from the moves that led to it.
     cdef void read_clues(self, Standing* deal, const History* history) noexcept nogil

@@ -8,6 +8,7 @@ from cardtable.engine.rng cimport scramble
 cdef class Simulator:
     def __cinit__(self, Description description not None):
         self.description, self.state_type, self.deal_size = description, description.state_type, description.deal_size
+        self.stride = 4
 
     cdef void read_clues(self, Standing* deal, const History* history) noexcept nogil:
         pass

@@ -15,5 +15,5 @@ class SelfPlay:
         cls, simulator: Simulator, model: Model, rival: Model | None, endgame: Callable[[int], Policy] | None
     ) -> Self: ...
     def play(
-        self, state: State, seed: int, samples: Sequence[Samples], searches: bool, stranger: Policy | None = None
+        self, state: State, seed: int, samples: Sequence[Samples], horizon: int, stranger: Policy | None = None
     ) -> int: ...

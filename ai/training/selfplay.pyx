@@ -12,7 +12,7 @@ from cardtable.ai.description cimport DealCopy, Description
 from cardtable.ai.nn.features cimport Features, HiddenCards, History, PointScale, lead_weight, side_after
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
-from cardtable.ai.search.constants cimport PLAYOUT_TEMPERATURE
+from cardtable.ai.search.constants cimport LONGEST_MATCH, PLAYOUT_TEMPERATURE
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.simulator cimport Pile, Simulator
@@ -46,10 +46,8 @@ cdef float LIGHTEST_ALWAYS_TRIED = 0.1  # of the weight of all the moves
 cdef float SOLVED_SHARE = 0.75  # in this share of deals, the game's own solver plays the last SOLVED_CARDS
 cdef int SOLVED_CARDS = 18
 cdef int SEARCHED_DEALS = 2  # while there is a stock
-cdef int SEARCH_HORIZON = 8
 cdef int MOST_CUTS = 8
 cdef int MOVES_FOR_EACH_BELIEF = 12
-cdef int LONGEST_MATCH = 30  # in deals
 
 cdef struct Step:
     DealCopy deal
@@ -115,18 +113,18 @@ cdef class SelfPlay:
     cdef FeatureBatch batch
     cdef History history
     cdef Step steps[MOST_MOVES_IN_A_DEAL]
-    cdef bint searches
+    cdef int horizon
 
     def __cinit__(self, Simulator simulator not None, Model model not None, Model rival, endgame):
         self.simulator, self.description = simulator, simulator.description
         self.model, self.rival, self.features = model, rival, model.features
         self.endgame = endgame and endgame(SOLVED_CARDS)
 
-    def play(self, State state not None, uint64_t seed, samples, bint searches, Policy stranger=None):
+    def play(self, State state not None, uint64_t seed, samples, int horizon, Policy stranger=None):
         """Plays a match at the table of a first deal, and returns its number of deals.
 
-        `samples` are those of the policy, the value, the belief and the rival's value, which it adds to. If it
-        `searches`, a move is judged by playouts on several deals, and otherwise by the value straight after it.
+        `samples` are those of the policy, the value, the belief and the rival's value, which it adds to. A move
+        is judged by playouts of `horizon` moves, or at 0 by the value straight after it.
         A `stranger` plays one of the seats.
         """
         cdef Standing* deal = state.standing
@@ -138,7 +136,7 @@ cdef class SelfPlay:
         if any([each is None for each in samples]):
             raise TypeError("expected four Samples")
         self.policy, self.value, self.belief, self.rival_value = samples
-        self.rng, self.searches, self.scale = Rng(seed), searches, self.features.scale_for(deal)
+        self.rng, self.horizon, self.scale = Rng(seed), horizon, self.features.scale_for(deal)
         self.stranger, self.strangers_seat = stranger, NOBODY
         if stranger is not None:
             require_game(state, stranger.state_type, stranger)
@@ -252,7 +250,7 @@ cdef class SelfPlay:
             best = i if preferences[i] > preferences[best] else best
         chosen = sample_softmax(preferences, moves.count, temperature, &self.rng)
         if moves.count > 1 and not is_out(deal, side) and not self.is_rivals(deal):
-            if self.searches and not is_open:
+            if self.horizon and not is_open:
                 self.search(state, &moves, utilities)
             self.write_policy(deal, &moves, utilities, step.expected.wins[side], targets)
         self.remove_luck(state, moves.items[best], &after[best], step)
@@ -306,7 +304,7 @@ cdef class SelfPlay:
         cdef int side = side_of(deal, deal.to_move), made = 1
         self.simulator.advance(state, move)
         while deal.to_move != NOBODY and not self.simulator.open_cards(deal):
-            if self.simulator.reached_horizon(deal, made, SEARCH_HORIZON):
+            if self.simulator.reached_horizon(deal, made, self.horizon):
                 break
             self.score_moves(state, &moves, advantages)
             move = moves.items[sample_softmax(advantages, moves.count, PLAYOUT_TEMPERATURE, &luck)]

@@ -108,12 +108,13 @@ class Training:
             self._publish()
 
     def _play_matches(self, deals: float, player: SelfPlay, samples: list[Samples], rng: random.Random) -> int:
-        played, searches = 0, self.done >= (1 - self._course.searched_share) * self.deals
+        searches = self.done >= (1 - self._course.searched_share) * self.deals
+        played, horizon = 0, self._course.horizon if searches else 0
         while played < deals:
             table = self._course.draw_table(rng) if self._course.draw_table else self._course.usual_table
             share = self._course.stranger_share
             stranger = GAME_AIS[self._game].greedy if share and rng.random() < share else None
-            played += player.play(state_of(Match(*table, seed=0)), rng.getrandbits(64), samples, searches, stranger)
+            played += player.play(state_of(Match(*table, seed=0)), rng.getrandbits(64), samples, horizon, stranger)
         return played
 
     def _publish(self) -> None:

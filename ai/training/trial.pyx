@@ -6,13 +6,12 @@ from libc.string cimport memcpy
 from cardtable.ai.description cimport DealCopy
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Model
+from cardtable.ai.search.constants cimport LONGEST_MATCH
 from cardtable.ai.search.policy cimport Policy
 from cardtable.ai.search.sampling cimport sample_softmax
 from cardtable.ai.search.simulator cimport Simulator
 from cardtable.engine.core cimport MAX_MOVES, NOBODY, PLAYING, Move, Moves, Standing, State, require_game, side_of
 from cardtable.engine.rng cimport Rng, scramble
-
-cdef int LONGEST_MATCH = 30  # in deals
 
 
 cdef class LearnedPolicy(Policy):

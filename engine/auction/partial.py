@@ -8,7 +8,7 @@ from typing import Any
 
 from cardtable.engine.auction.bids import auction_of
 from cardtable.engine.auction.position import AuctionPosition
-from cardtable.engine.auction.recall import recalled
+from cardtable.engine.auction.recall import named_in, recalled
 from cardtable.engine.auction.rules import CARD_POINTS, AuctionRules
 from cardtable.engine.auction.values import melds_in
 from cardtable.engine.cards import SUIT_NAMES, Cards, listed
@@ -28,7 +28,8 @@ class PartialAuctionPosition(PartialPosition):
         super().__init__(rules, {"players": rules.usual_players, **given}, check)
         nothing = ((),) * self.players
         unsaid = {"contract": "points", "trump": "", "given": (), "received": (), "trick": (), "ruled_out": nothing}
-        self.given = unsaid | self.given
+        named = named_in(self.given["history"])
+        self.given = unsaid | named | self.given
         self.check_lengths("seat", "bids", "passed_at", "meld_cards", "played", "ruled_out")
         for name in ("kitty", "buried", "seen"):
             unseen_cards(self.pack, {name: given.get(name, ())})
@@ -36,6 +37,7 @@ class PartialAuctionPosition(PartialPosition):
         unseen_cards(self.pack, {"meld_cards": list(chain(*given.get("meld_cards", ())))})
         trump, played = self.given["trump"], len(self.in_play())
         require(trump in ("", *SUIT_NAMES), f"trump is {quote(trump)}: a suit is C, D, H or S")
+        require(named.items() <= self.given.items(), "the history names another trump or contract")
         require(played < self.players, f"trick has {played} cards, so with {self.players} players it is over")
         self._assume_auction(given.keys())
         self._assume_sizes()

@@ -1,13 +1,23 @@
 """What a deal's history says of a position that was written by hand."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cardtable.engine.auction.moves import Bury, Give
+from cardtable.engine.auction.moves import Bettel, Bury, Durch, Give, NameTrump
 from cardtable.engine.auction.rules import AuctionRules
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.position import unseen_cards
 from cardtable.engine.tricks.effects import winning_place, would_win
+
+
+def named_in(history: Iterable[str]) -> dict[str, str]:
+    """The trump or the contract, if the bidder names one in it."""
+    for move in map(parse_move, history):
+        if isinstance(move, NameTrump):
+            return {"trump": move.suit, "contract": "points"}
+        if isinstance(move, Durch | Bettel):
+            return {"trump": "", "contract": str(move).replace("durch:open", "open_durch")}
+    return {}
 
 
 def recalled(rules: AuctionRules, given: Mapping[str, Any], leader: int) -> dict[str, Any]:

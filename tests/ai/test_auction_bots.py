@@ -40,6 +40,17 @@ def test_every_level_is_a_decent_partner(bot):
     assert choices(bot, hand="KS 9S 9D JD QD TD 9C JC QC TC 9H JH", trump="H", bidder=1, trick="JS AS QS") == {"KS"}
 
 
+@pytest.mark.parametrize("bot", LEVEL_NAMES)
+def test_every_level_buries_a_durchs_losers(bot):
+    hand, buried = ["AC", "AC", "KC", "KC", "JD", "AH", "AH", "TH", "KH", "AS", "AS", "TS", "KS"], ()
+    for seed in range(4):
+        given = {"hand": " ".join(hand), "buried": buried, "contract": "durch"}
+        card = choose_move(completed(AUCTION_PRESETS["kreuzbinokel"], **given).position, bot, seed=seed).card
+        hand.remove(card)
+        buried += (card,)
+    assert sorted(buried)[:3] == ["JD", "KC", "KC"]
+
+
 def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():
     best = suggest(completed(SINGLE, hand=STRONG).position, seed=1).suggestions[0]
     [reason, *_] = best.reasons

@@ -21,10 +21,10 @@ def shipped(name):
     return load_model(learned.features, learned.weights_path(name).read_bytes())
 
 
-def play(name, searches=False):
+def play(name, horizon=0):
     learned, samples = learned_ai(courses()[name]), [Samples() for _ in range(4)]
     player = SelfPlay(learned.simulator, shipped(name), None, learned.endgame)
-    player.play(state_of(Match(*learned.courses[name].usual_table)), 1, samples, searches)
+    player.play(state_of(Match(*learned.courses[name].usual_table)), 1, samples, horizon)
     return samples[:3]
 
 
@@ -44,7 +44,7 @@ def test_self_play_is_seeded_and_every_size_of_vector_gives_the_same_bits(name):
     try:
         for bits in (128, 256, 512):
             limit_vectors(bits)
-            samples = play(name, searches=True)
+            samples = play(name, horizon=8)
             found.append(np.concatenate(list(map(compiled_outputs, shipped(name).networks, samples))).tolist())
     finally:
         limit_vectors(512)

@@ -208,6 +208,8 @@ def test_what_a_person_would_type_of_any_position_is_completed_with_the_same_mov
         found = completed(rules, **given).position
         assert legal_moves(found) == match.legal_moves()
         assert list(map(set, found.ruled_out)) == list(map(set, position.ruled_out))
+        told = {name: value for name, value in given.items() if name not in ("trump", "contract")}
+        assert completed(rules, **told).position == found
         del given["history"], given["kitty"]
         given |= {"bid": position.bid, "seen": tuple(chain(*position.piles))}
         if position.phase == "tricks":
@@ -222,6 +224,15 @@ def test_a_hand_alone_is_taken_for_the_first_to_bid_and_what_is_assumed_is_said(
     assert "seat 3 has the bid, at 300" in raised.assumptions
     with pytest.raises(PositionError, match="history has bid:255"):
         completed(SINGLE, hand=hand, history=("bid:255",))
+    with pytest.raises(PositionError, match="names another trump"):
+        completed(SINGLE, hand=hand, trump="S", history=("bid:250", "pass", "pass", "pass", "trump:H"))
+
+
+@pytest.mark.parametrize(("move", "contract"), [("durch",) * 2, ("durch:open", "open_durch"), ("bettel",) * 2])
+def test_a_contract_is_read_from_the_history(move, contract):
+    rules, hand = PRESETS["kreuzbinokel"].with_options(bettel=True), " ".join(cards("C:AATK D:J H:AATT S:AATK"))
+    position = completed(rules, hand=hand, history=("bid:150", "pass", "pass", "pass", move)).position
+    assert (position.contract, position.phase) == (contract, "burying")
 
 
 @pytest.mark.parametrize(
