@@ -75,7 +75,9 @@ def _course(preset: str, deals: int, searched_share: float, starts_from: str | N
 
 def _ladder(preset: str) -> Ladder:
     iterations = _HARDS_ITERATIONS[PRESETS[preset].variant]
-    return Ladder(preset, (0, 0.25, 0.45, 0.65, 0.8, 0.9), (Budget(iterations, 0.25), Budget(max(2_500, 6 * iterations), 2.0)))
+    return Ladder(
+        preset, (0, 0.25, 0.45, 0.65, 0.8, 0.9), (Budget(iterations, 0.25), Budget(max(2_500, 6 * iterations), 2.0))
+    )
 
 
 AUCTION = GameAI(

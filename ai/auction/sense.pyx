@@ -110,8 +110,11 @@ cdef int fault_of_shedding(const Deal* deal, int face) noexcept nogil:
 
 
 cdef int fault_of_shedding_for_durch(const Deal* deal, int face) noexcept nogil:
+    """The losers go first, and of those the ones that no master protects."""
     cdef Cards hand = deal.tricks.hands[deal.bidder], live = live_cards(deal, deal.bidder)
-    return BLUNDER * (losers(without(hand, face), live, True) >= losers(hand, live, True) > 0)
+    if losers(without(hand, face), live, True) >= losers(hand, live, True):
+        return BLUNDER
+    return SLIP * (faces_of(hand) & masters(live) & whole_suit(suit_of(face)) != 0)
 
 
 cdef bint is_settled(const Deal* deal, Cards live) noexcept nogil:

@@ -48,7 +48,7 @@ def test_every_level_buries_a_durchs_losers(bot):
         card = choose_move(completed(AUCTION_PRESETS["kreuzbinokel"], **given).position, bot, seed=seed).card
         hand.remove(card)
         buried += (card,)
-    assert sorted(buried)[:3] == ["JD", "KC", "KC"]
+    assert buried[0] == "JD" and {card[0] for card in buried[1:]} == {"K"}
 
 
 def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():
