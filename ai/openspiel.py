@@ -22,7 +22,7 @@ from cardtable.engine import IllegalMoveError, Move, NotationError, Position, Ru
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
-from cardtable.engine.games import GAMES, game_of
+from cardtable.engine.games import GAMES, NAMED_RULES, game_of
 
 __all__: list[str] = []
 
@@ -226,10 +226,11 @@ class _Observer:
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
     name: ClassVar[str]
+    preset: ClassVar[str]
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         options = dict(params or {})
-        usual = GAMES[self.name].rules()
+        usual = NAMED_RULES[self.preset]
         players = options.pop("players", usual.usual_players)
         # OpenSpiel fills in every parameter, so one that is at its default is taken to have been left out.
         self.rules = usual.with_options(
@@ -246,7 +247,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             max_utility=1.0,
             max_game_length=_LONGEST_DEAL,
         )
-        super().__init__(_game_type(self.name), info, dict(params or {}))
+        super().__init__(_game_type(self.preset), info, dict(params or {}))
 
     def new_initial_state(self) -> _State:
         return _State(self)
@@ -263,9 +264,11 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 
 
 def _game_type(name: str) -> Any:
-    kind = pyspiel.GameType
+    """`variant` is no parameter, since the others' defaults follow it. Each preset is a game of its own."""
+    kind, rules = pyspiel.GameType, NAMED_RULES[name]
+    options = {key: value for key, value in asdict(rules).items() if key != "variant"}
     return kind(
-        short_name=f"cardtable_{name}",
+        short_name=f"cardtable_{name}".replace("-", "_"),
         long_name=f"{name.capitalize()} (cardtable)",
         dynamics=kind.Dynamics.SEQUENTIAL,
         chance_mode=kind.ChanceMode.EXPLICIT_STOCHASTIC,
@@ -278,11 +281,12 @@ def _game_type(name: str) -> Any:
         provides_information_state_tensor=True,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification={"players": GAMES[name].rules().usual_players, **asdict(GAMES[name].rules())},
+        parameter_specification={"players": rules.usual_players, **options},
     )
 
 
-for _name in (name for name in GAMES if GAME_AIS[name].description):
-    _class = type(f"_{_name.capitalize()}", (_Game,), {"name": _name, "__module__": __name__})
+for _name in (name for name, rules in NAMED_RULES.items() if GAME_AIS[rules.game].description):
+    _members = {"name": NAMED_RULES[_name].game, "preset": _name, "__module__": __name__}
+    _class = type(f"_{_name.capitalize()}", (_Game,), _members)
     globals()[_class.__name__] = _class  # where pickle looks for it
     pyspiel.register_game(_game_type(_name), _class)

@@ -15,6 +15,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 import cardtable.ai.openspiel  # noqa: F401
 from cardtable.ai.advice import Budget
 from cardtable.engine import Move, Position, Rules
+from cardtable.engine.games import NAMED_RULES
 
 _EXPLORATION = 0.8  # as `plain` has it, on returns that span 2
 _seconds_an_iteration: dict[Rules, float] = {}
@@ -22,7 +23,14 @@ _seconds_an_iteration: dict[Rules, float] = {}
 
 @cache
 def _game(rules: Rules, players: int) -> Any:
-    return pyspiel.load_game(f"cardtable_{rules.game}", {"players": players, **asdict(rules)})
+    options = asdict(rules)
+    variant = options.pop("variant", None)
+    name = next(
+        name
+        for name, each in NAMED_RULES.items()
+        if (each.game, getattr(each, "variant", None)) == (rules.game, variant)
+    )
+    return pyspiel.load_game(f"cardtable_{name}".replace("-", "_"), {"players": players, **options})
 
 
 def choose(position: Position, budget: Budget, seed: int) -> Move:

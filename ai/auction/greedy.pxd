@@ -15,7 +15,7 @@ from cardtable.ai.auction.counting cimport (
 )
 from cardtable.engine.auction.bidding cimport least_raise, may_bid, may_claim_misdeal
 from cardtable.engine.auction.clues cimport live_cards
-from cardtable.engine.auction.deal cimport buriable, may_throw_in, must_throw_in, partner_of
+from cardtable.engine.auction.deal cimport allows, buriable, may_throw_in, must_throw_in, partner_of
 from cardtable.engine.auction.layout cimport (
     BETTEL,
     BID,
@@ -215,7 +215,7 @@ cdef inline Move greedy_move(const Deal* deal, int daring) noexcept nogil:
     if deal.phase == BIDDING:
         return bid_or_pass(deal, daring)
     if gives_up(deal):
-        return THROW_IN
+        return MISDEAL if allows(deal, MISDEAL) else THROW_IN
     if deal.phase in (NAMING, GIVING, BURYING):
         return prepare(deal)
     return card_to_play(&deal.tricks, deal.contract, deal.bidder)

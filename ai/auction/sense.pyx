@@ -5,7 +5,6 @@ from libc.stdint cimport uint64_t
 from cardtable.ai.auction.counting cimport Count, bidding_limit, count_hand, losers, masters, per_point
 from cardtable.ai.auction.greedy cimport greedy_move
 from cardtable.ai.search.sense cimport SOUND, CardSense
-from cardtable.engine.auction.bidding cimport least_raise
 from cardtable.engine.auction.clues cimport live_cards
 from cardtable.engine.auction.deal cimport partner_of
 from cardtable.engine.auction.layout cimport BETTEL, BID, BURY, GIVE, GIVING, POINTS, TRICKS, TRUMP, Deal
@@ -61,7 +60,7 @@ cdef bint has_an_excuse(const Deal* deal) noexcept nogil:
     return deal.standing.deals_left == 1 or deal.standing.scores[bidding_side(deal)] + deal.bid >= deal.standing.target
 
 
-cdef int fault_of_bid(const Deal* deal) noexcept nogil:
+cdef int fault_of_bid(const Deal* deal, int price) noexcept nogil:
     cdef int seat = deal.standing.to_move
     cdef Cards hand = deal.tricks.hands[seat]
     cdef Count count = count_hand(deal, hand)
@@ -69,7 +68,7 @@ cdef int fault_of_bid(const Deal* deal) noexcept nogil:
     cdef int overbid = BEARABLE_OVERBID if deal.standing.side_mask == 1 else WILDEST_OVERBID
     if count.trump == NOBODY:
         return BLUNDER
-    if scale * (least_raise(deal) - bidding_limit(deal, count)) > overbid and not has_an_excuse(deal):
+    if scale * (price - bidding_limit(deal, count)) > overbid and not has_an_excuse(deal):
         return SLIP
     if deal.standing.side_mask != 1 or deal.bidder != partner_of(seat):
         return SOUND
@@ -77,7 +76,7 @@ cdef int fault_of_bid(const Deal* deal) noexcept nogil:
         return SOUND
     if deal.seats[seat ^ 1].passed_at and deal.seats[seat ^ 3].passed_at:
         return BLUNDER
-    return SOUND if scale * (bidding_limit(deal, count) - least_raise(deal)) >= CLEAR_MARGIN else BLUNDER
+    return SOUND if scale * (bidding_limit(deal, count) - price) >= CLEAR_MARGIN else BLUNDER
 
 
 cdef inline float meld_lost(const Deal* deal, int face) noexcept nogil:
@@ -172,7 +171,7 @@ cdef class AuctionSense(CardSense):
         for i in range(moves.count):
             move = min(moves.items[i], <Move>BID)
             if move == BID:
-                faults[i] = fault_of_bid(deal)
+                faults[i] = fault_of_bid(deal, moves.items[i] - BID)
             elif BURY <= move < TRUMP and deal.contract not in (POINTS, BETTEL):
                 faults[i] = fault_of_shedding_for_durch(deal, move - BURY)
             elif move >= TRUMP or deal.contract != POINTS:

@@ -5,12 +5,14 @@ from cardtable.ai.auction.greedy cimport shortfall
 from cardtable.engine.auction.clues cimport live_cards
 from cardtable.engine.auction.deal cimport list_moves
 from cardtable.engine.auction.layout cimport BETTEL, DECLARE, DURCH, MISDEAL, THROW_IN, Deal
-from cardtable.engine.core cimport Move, Moves
+from cardtable.engine.core cimport NOBODY, Move, Moves
 from cardtable.engine.tricks.cards cimport ACE, KING, TEN, Cards, count_in, whole_rank
 
 
 cdef inline bint is_out_of_the_question(const Deal* deal, Move move) noexcept nogil:
     cdef Cards hand = deal.tricks.hands[deal.bidder]
+    if move == THROW_IN and deal.trump == NOBODY:  # the other choice is to claim a misdeal
+        return True
     if move == THROW_IN:
         return 250 * shortfall(deal) < deal.options.trick_points * (-30 if deal.options.is_binokel else 30)
     if move == DECLARE + BETTEL:

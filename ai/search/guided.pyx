@@ -192,8 +192,11 @@ cdef class GuidedSearch:
         cdef int faults[MAX_MOVES]
         cdef int i
         self.simulator.list_distinct_moves(self.state, True, &moves)
+        cdef int listed = moves.count
         if also is not None:
             add_legal_move(self.state, also, &moves)
+        if moves.count > listed:  # the policy has never seen such a move, so it earns no extra trust
+            self.prior_rounds = min(self.prior_rounds, PRIOR_ROUNDS)
         self.model.score_moves(self.deal, &moves, &self.batch, advantages)
         sense.judge(self.simulator, self.state, &moves, False, faults)
         ranked = sorted([(faults[i], -advantages[i], moves.items[i]) for i in range(moves.count)])

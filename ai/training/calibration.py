@@ -15,6 +15,7 @@ from cardtable.engine import Match, Rules
 from cardtable.engine.games import NAMED_RULES, preset_of
 
 _FIRST_SEED = 2**42  # decks that no tuning has used
+_STAND_IN = "level7"
 
 
 class Claim(NamedTuple):
@@ -31,20 +32,22 @@ class Decile(NamedTuple):
     """The standard error of `won`, over matches."""
 
 
-def _claims(rules: Rules, iterations: int, number: int) -> list[Claim]:
+def _claims(rules: Rules, iterations: int, one_in: int, number: int) -> list[Claim]:
     """Each chance that `hard` gave itself in one match, and whether it went on to win."""
     match, luck, said = Match(rules, seed=_FIRST_SEED + number), random.Random(number), []
     while (seat := match.to_move) is not None:
-        position, budget = match.position(seat), budget_of(iterations, None)
-        best = advise(position, DEFAULT_BOT, budget, luck.getrandbits(64), Stop(), trusted=True).suggestions[0]
-        said.append((best.win_probability or 0, seat))
+        position, budget, seed = match.position(seat), budget_of(iterations, None), luck.getrandbits(64)
+        bot = _STAND_IN if seed % one_in else DEFAULT_BOT
+        best = advise(position, bot, budget, seed, Stop(), trusted=True).suggestions[0]
+        if bot == DEFAULT_BOT:
+            said.append((best.win_probability or 0, seat))
         match.play(best.move)
     return [Claim(chance, bool(match.result and seat in match.result.winners)) for chance, seat in said]
 
 
-def deciles(rules: Rules, matches: int, iterations: int) -> list[Decile]:
+def deciles(rules: Rules, matches: int, iterations: int, one_in: int) -> list[Decile]:
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
-        played = list(pool.map(partial(_claims, rules, iterations), range(matches), chunksize=10))
+        played = list(pool.map(partial(_claims, rules, iterations, one_in), range(matches), chunksize=10))
     rows = []
     for tenth in range(10):
         by_match = [[claim for claim in claims if min(int(10 * claim.chance), 9) == tenth] for claims in played]
@@ -61,8 +64,11 @@ def main() -> None:
     parser.add_argument("plot", type=Path, help="the picture to write")
     parser.add_argument("--matches", type=int, default=2000, help="of each game and preset (default: %(default)s)")
     parser.add_argument("--iterations", type=int, default=100, help="for each move (default: %(default)s)")
+    parser.add_argument("--one-in", type=int, default=1, metavar="N", help=f"moves, with the rest left to {_STAND_IN}")
     parser.add_argument("--preset", choices=NAMED_RULES, action="append", help="only this one; it may be given again")
     arguments = parser.parse_args()
+    if min(arguments.matches, arguments.iterations, arguments.one_in) < 1:
+        parser.error("--matches, --iterations and --one-in must be at least 1")
     try:
         from matplotlib.figure import Figure
     except ImportError:
@@ -74,7 +80,7 @@ def main() -> None:
     for (name, rules), axes in zip(
         presets.items(), figure.subplots(1, len(presets), sharey=True, squeeze=False)[0], strict=True
     ):
-        rows = deciles(rules, arguments.matches, arguments.iterations)
+        rows = deciles(rules, arguments.matches, arguments.iterations, arguments.one_in)
         print(f"{name}: won less claimed, by decile:", *(f"{row.won - row.claimed:+.1f}" for row in rows), flush=True)
         claimed, won, errors = zip(*rows, strict=True)
         axes.fill_between((0, 100), (-3, 97), (3, 103), color="0.9", label="within 3 points")

@@ -52,7 +52,8 @@ def _replayed(rules: AuctionRules, given: Mapping[str, Any], seat: int, calls: l
     for dealer in [given["dealer"]] if "dealer" in given else range(players):
         state = AuctionState(rules, players, DealStart(1, dealer, (0,) * rules.sides(players), (), 0, rules.pack))
         for call in calls:
-            require(state.play(pack_move(call)) is not None, f"history has {call} where it is not legal")
+            is_legal = state.play(pack_move(call)) is not None
+            require(is_legal, f"history has {call} where it is not legal: {rules.bids_in_words}, each above the last")
         after = state.position(None, ())
         assert isinstance(after, AuctionPosition)
         bidder = given.get("bidder", after.bidder if "dealer" in given else seat)

@@ -77,6 +77,10 @@ def _check_contract(position: AuctionPosition) -> None:
         require(contract == "points" and not position.trump, f"while {position.phase}, there is no trump or contract")
     elif contract == "points":
         require(position.trump in SUIT_NAMES, f"trump is {quote(position.trump)}: a suit is C, D, H or S")
+        is_as_named = position.seat == position.bidder and len(position.hand) == rules.hand_size + rules.kitty_size
+        if rules.marriage_needed and not rules.cards_passed and is_as_named:
+            has_marriage = {f"K{position.trump}", f"Q{position.trump}"} <= set(position.hand)
+            require(has_marriage, f"trump needs a marriage, and the hand has none in {SUIT_NAMES[position.trump]}")
     else:
         require(not position.trump, f"a {contract} has no trump")
 
@@ -84,6 +88,7 @@ def _check_contract(position: AuctionPosition) -> None:
 def _check_exchange(position: AuctionPosition, seat: int, to_move: int) -> None:
     rules, phase, bidder = position.rules, position.phase, position.bidder or 0
     spare, shown = position.hand_sizes[bidder] - rules.hand_size, 0 if phase == "bidding" else rules.kitty_size
+    require(phase != "bidding" or not position.kitty, "the kitty is shown only once the auction has been won")
     require(len(position.kitty) == shown, f"kitty must have {shown} cards now, not {len(position.kitty)}")
     buried = position.stock_size if seat == position.bidder and phase != "bidding" else 0
     require(len(position.buried) == buried, f"buried must have {buried} cards for this seat")

@@ -71,9 +71,9 @@ class PartialAuctionPosition(PartialPosition):
         if phase == "tricks" and "played" not in given:  # so it is not known whether the partner still has them
             given["given"] = given["received"] = ()
         wanted = rules.hand_size + rules.kitty_size * (phase == "naming")
-        require(
-            phase not in ("bidding", "naming") or held == wanted, f"while {phase}, hand has {wanted} cards, not {held}"
-        )
+        if phase in ("bidding", "naming"):
+            kitty = ", with the kitty" * (wanted > rules.hand_size)
+            require(held == wanted, f"hand must have {wanted} cards while {phase}{kitty}, not {held}")
 
     def _assume_sizes(self) -> None:
         given, rules, held = self.given, self.rules, len(self.hand)

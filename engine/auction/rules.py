@@ -26,7 +26,7 @@ _PINOCHLES = ("single_deck", "double_deck", "cutthroat")
 _ONLY_FOR = {
     "cards_passed": ("single_deck",),
     "run_extras": ("single_deck", "cutthroat"),
-    **dict.fromkeys(("marriage_needed", "least_meld", "least_trick_points"), _PINOCHLES),
+    **dict.fromkeys(("misdeal", "marriage_needed", "least_meld", "least_trick_points"), _PINOCHLES),
     **dict.fromkeys(("sevens", "throw_in_bonus", "half_bid_bonus", "bonus_after_set", "durch", "bettel"), _BINOKELS),
 }
 
@@ -94,12 +94,12 @@ class AuctionRules(Rules):
         if 0 < self.stuck_bid < 10 * ten:
             raise RulesError(f"stuck_bid must be 0 or at least {10 * ten}, not {self.stuck_bid}")
         check_choice(self, "must_beat", get_args(MustBeat))
-        check_choice(self, "misdeal", ("never",) if self.is_binokel else get_args(Misdeal))
+        check_choice(self, "misdeal", get_args(Misdeal))
         check_flags(self, *(field.name for field in fields(self) if field.type is bool))
 
     def _check_variant(self, usual: dict[str, Any]) -> None:
         for option, variants in _ONLY_FOR.items():
-            if getattr(self, option) and self.variant not in variants:
+            if getattr(self, option) not in (0, "never") and self.variant not in variants:
                 raise RulesError(f"{option} is for {' and '.join(variants)}, not for {self.variant}")
         for option in ("partnerships", "kitty"):
             if getattr(self, option) != usual[option]:

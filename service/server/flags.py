@@ -11,7 +11,7 @@ _UNITS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}
 
 def whole(low: int, high: int) -> Callable[[str], int]:
     def read(text: str) -> int:
-        if not re.fullmatch("[0-9]{1,20}", text.strip()) or not low <= int(text) <= high:
+        if not re.fullmatch("-?[0-9]{1,20}", text.strip()) or not low <= int(text) <= high:
             raise argparse.ArgumentTypeError(f"expected a whole number from {low} to {high}, not {text!r}")
         return int(text)
 

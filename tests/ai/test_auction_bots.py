@@ -7,9 +7,12 @@ from itertools import chain
 import pytest
 
 from cardtable.ai import choose_move, suggest
+from cardtable.ai.advice import Budget
 from cardtable.ai.games import learned_ai
 from cardtable.ai.levels import LEVEL_NAMES
-from cardtable.engine import BinoklisRules, Match, effects_of
+from cardtable.ai.review import review_move
+from cardtable.ai.search.stop import Stop
+from cardtable.engine import Bid, BinoklisRules, Match, effects_of
 from cardtable.engine.auction.rules import CARD_POINTS
 from cardtable.engine.match import state_of
 from cardtable.engine.tricks.effects import beats
@@ -49,6 +52,21 @@ def test_every_level_buries_a_durchs_losers(bot):
         hand.remove(card)
         buried += (card,)
     assert buried[0] == "JD" and {card[0] for card in buried[1:]} == {"K"}
+
+
+@pytest.mark.parametrize("bot", ["greedy", "plain", "level1", "hard"])
+def test_a_stuck_dealer_with_no_trump_to_name_claims_a_misdeal(bot):
+    rules = AUCTION_PRESETS["double-deck-pinochle"].with_options(misdeal="poor_hand")
+    hand = " ".join(["JC JD JH JS"] * 4 + ["QC QD QH QS"])
+    position = completed(rules, hand=hand, history=("pass",) * 3).position
+    assert (position.phase, str(choose_move(position, bot, seed=1))) == ("naming", "misdeal")
+
+
+def test_a_review_charges_a_wild_jump_what_it_costs():
+    position = completed(SINGLE, hand="AH TH KH 9H AS JS 9S QD JD 9D TC JC").position
+    least, jump = (review_move(position, Bid(bid), None, 1, Stop()) for bid in (250, 600))
+    deep = review_move(position, Bid(600), Budget(6000, 60), 2, Stop())
+    assert not least.mistake and jump.mistake and jump.loss == pytest.approx(deep.loss, abs=4 * jump.uncertainty)
 
 
 def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():

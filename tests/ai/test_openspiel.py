@@ -24,7 +24,7 @@ def pyspiel():
         "cardtable_tabinet",
         "cardtable_tabinet(players=4,partnerships=True,target=9)",
         "cardtable_auction",
-        "cardtable_auction(variant=binokel,bettel=True)",
+        "cardtable_binokel(bettel=True)",
     ],
 )
 def test_the_games_pass_random_sim_test(pyspiel, name):
@@ -105,3 +105,8 @@ def test_its_rl_environment_plays_whole_episodes(pyspiel, game, kind):
         assert (len(tensor),) == env.observation_spec()["info_state"]
         step = env.step([rng.choice(step.observations["legal_actions"][seat])])
     assert len(seen) >= (12 if game == "auction" else 48) and sum(step.rewards) == 0
+
+
+def test_a_preset_takes_an_option_that_is_the_default_of_another(pyspiel):
+    rules = pyspiel.load_game("cardtable_binokel(durch=False,target=1500)").rules
+    assert (rules.variant, rules.durch, rules.target) == ("binokel", False, 1500)

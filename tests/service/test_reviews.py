@@ -101,7 +101,7 @@ def test_the_client_reads_a_review_through_a_restart(serve):
         (lambda record: record.moves.add(notation="2C"), "BAD_RECORD", "the match is over"),
         (lambda record: record.decks[0].cards.pop(), "BAD_DECK", "51 cards"),
         (lambda record: record.ClearField("seats"), "BAD_RULES", "players"),
-        (lambda record: record.moves.extend([record.moves[0]] * 12_000), "OVER_LIMIT", "moves"),
+        (lambda record: record.moves.extend([record.moves[0]] * 24_000), "OVER_LIMIT", "moves"),
         (lambda record: record.CopyFrom(Record()), "BAD_RULES", "must name a game"),
     ],
 )

@@ -150,3 +150,24 @@ def test_suggest_advises_on_a_bid_and_on_a_card_of_an_auction_game(command):
     assert re.search(r"Why bid:270: about \d+ with hearts, and it makes", bid)
     flags = ("--trump", "H", "--bid", "240", "--bidder", "1", "--trick", "AS", "--shown", "", "--shown", "KD QD")
     assert "cannot win the trick" in command("suggest", "kreuzbinokel", "--hand", "AH TH KS JS QD", *flags)
+
+
+@pytest.mark.parametrize("scores", ["200,-300", "200 -300", "200--300", "200 to -300"])
+def test_suggest_takes_a_negative_score_and_binokels_names_for_the_suits(command, scores):
+    flags = ("--hand", "AH TH KS JS QD", "--trump", "leaves", "--seed", "1")
+    out = command("suggest", "kreuzbinokel", *flags, "--scores", scores)
+    assert out == command("suggest", "kreuzbinokel", *flags[:3], "S", *flags[4:], "--scores", "200,-300")
+    assert out != command("suggest", "kreuzbinokel", *flags, "--scores", "200 - 300")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("binokel", "--hand", "AH", "--hand-size", "10"), "binokel has no option --hand-size"),
+        (("binokel", "--hand", "AH", "--misdeal", "poor_hand"), "misdeal is for"),
+        (("kreuzbinokel", "--hand", "AH TH KH QH JH AS QS JD KC", "--bidder", "0"), "13 cards while naming, with the"),
+        (("double-deck-pinochle", "--hand", "AH TH KH QH JD " * 4, "--trump", "D"), "trump needs a marriage"),
+    ],
+)
+def test_suggest_says_what_is_wrong_with_an_auction_position(command, arguments, words):
+    assert words in command("suggest", *arguments, status=1)

@@ -69,7 +69,7 @@ def test_with_no_target_it_gives_a_figure_and_a_report(load, tmp_path):
 @pytest.mark.parametrize("how", [("--concurrency", 2), ("--scenario", "evening", "--people", 6, "--think", "20ms")])
 def test_buried_cards_and_a_match_that_goes_on_after_a_resignation_are_not_taken_for_lost_moves(load, how):
     _, found = load("--game", "binokel", *how)()
-    assert found["moves_checked"] > 0 and (found["moves_lost"], found["errors"]) == (0, {})
+    assert found["moves_checked"] > 0 and (found["moves_lost"], found["errors"], found["game"]) == (0, {}, "binokel")
 
 
 @pytest.mark.parametrize("protocol", ["grpc", "connect"])

@@ -1,10 +1,10 @@
-"""A number for each side, as people write a score: `47,44`, `47-44`, `47:44` or `47 to 44`."""
+"""A number for each side, as people write it: `47,44`, `47-44`, `47:44` or `47 to 44`. But `47 -44` has a sign."""
 
 import re
 
 from cardtable.service.server.flags import whole
 
-_BETWEEN = re.compile(r"(?<=[0-9])\s*(?:[-–—/]|to\b)\s*(?=[0-9])|[\s,;:]+")
+_BETWEEN = re.compile(r"(?<=[0-9])(?:-|\s+-\s|\s*(?:[–—/]|to\b))\s*(?=-?[0-9])|[\s,;:]+")
 
 
 def split_numbers(text: str) -> list[str]:
@@ -12,4 +12,4 @@ def split_numbers(text: str) -> list[str]:
 
 
 def number_list(text: str) -> list[int]:
-    return list(map(whole(0, 1_000_000), split_numbers(text)))
+    return list(map(whole(-1_000_000, 1_000_000), split_numbers(text)))

@@ -33,7 +33,7 @@ def add_position_arguments(parser: argparse.ArgumentParser) -> None:
     for game in GAME_CLIS.values():
         game.add_position_arguments(add)
     add("--seen", type=card_list, metavar="CARDS", help="cards that have been taken in this deal, by anyone")
-    add("--scores", type=number_list, metavar="N,N", help="yours first: from earlier deals, and from melds")
+    add("--scores", type=number_list, metavar="N,N", help="yours first: from earlier deals and melds; or --scores=-9,5")
     add("--totals", type=number_list, metavar="N,N", help="yours first: with what has been taken in this deal")
     add("--stock", type=whole(0, 52), metavar="N", help="how many cards are left to deal or draw")
     add("--players", type=int, choices=PLAYER_COUNTS)

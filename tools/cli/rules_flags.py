@@ -20,7 +20,7 @@ def add_rules_arguments(parser: argparse.ArgumentParser, *, required: bool = Tru
     parser.add_argument("game", type=plain_name, choices=NAMED_RULES, nargs=None if required else "?", help=about)
     groups: dict[str, argparse._ArgumentGroup] = {}
     for option, default in _DEFAULTS.items():
-        title = " and ".join(name for name, game in GAMES.items() if hasattr(game.rules(), option))
+        title = " and ".join(name for name, game in GAMES.items() if option in asdict(game.rules()))
         if title not in groups:
             groups[title] = parser.add_argument_group(f"options of {title}, as in the rule book")
         if isinstance(default, bool):
@@ -39,7 +39,7 @@ def read_rules(arguments: argparse.Namespace) -> Rules:
     rules = NAMED_RULES[arguments.game]
     given = options_given(arguments)
     for option in given:
-        if not hasattr(rules, option):
+        if option not in asdict(rules):
             raise CommandError(f"{arguments.game} has no option {_flag(option)}")
     try:
         return rules.with_options(**given)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from cardtable.engine.games import preset_of
 from cardtable.tools.load.plan import Plan
 from cardtable.tools.load.results import PERCENTILES, Latencies, Results, RoughLatencies, interval_for
 
@@ -28,7 +29,7 @@ def checks(counts: Counter[str]) -> dict[str, int]:
 def settings(plan: Plan) -> dict[str, Any]:
     return {
         "scenario": plan.scenario,
-        "game": plan.rules.game,
+        "game": preset_of(plan.rules) or plan.rules.game,
         "protocol": plan.protocol,
         "targets": plan.targets,
         "rate": plan.rate,

@@ -29,7 +29,8 @@ MAX_LIST_LENGTH = 256
 MAX_MOVES_IN_A_MESSAGE = 256
 MAX_STREAMS_WITH_NO_KEY = 256
 """For an address, since each can hold a message that never finishes arriving."""
-MAX_RECORD_MOVES = 12_000
+MAX_RECORD_MOVES = 24_000
+"""More than a hundred of the longest deals have."""
 MAX_POSITION_BYTES = 16_384
 MAX_WAIT_SECONDS = 30
 MAX_RESEND_MS = 300_000

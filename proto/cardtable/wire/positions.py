@@ -24,8 +24,8 @@ _ALWAYS_SENT = {"players", "seat", "dealer", "deal_number", "hand_sizes", "stock
 
 @lru_cache(maxsize=256)
 def write_rules(rules: Rules) -> position_pb2.Rules:
-    """The result is shared: copy it, do not change it."""
-    options = asdict(rules)
+    """The result is shared: copy it, do not change it. `deals` is unset in a match that is played to its target."""
+    options = asdict(rules) | {"deals": rules.deals or None}
     for field in getattr(position_pb2.Rules(), rules.game).DESCRIPTOR.fields:
         if field.enum_type:
             options[field.name] = f"{field.name}_{options[field.name]}".upper()

@@ -12,7 +12,7 @@ from cardtable.engine.auction.values import melds_in
 from cardtable.engine.cards import SUIT_NAMES, tidy
 from cardtable.engine.effects import and_list
 from cardtable.engine.errors import quote
-from cardtable.tools.cli.card_lists import card_list
+from cardtable.tools.cli.card_lists import card_list, suit_named
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.terminal.text import cards, player, printable, row, with_cards
 from cardtable.v1.auction_pb2 import BidSettled
@@ -32,7 +32,6 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
 }
 HAS_STOCK = False
 
-_SUITS = {word: suit for suit, name in SUIT_NAMES.items() for word in (suit, name.upper(), name[:-1].upper())}
 _CONTRACTS = {"durch": "Durch", "open_durch": "open Durch", "bettel": "Bettel"}
 _MELDS = {
     "run": "AH TH KH QH JH",
@@ -57,10 +56,15 @@ def summary(rules: AuctionRules) -> Iterator[str]:
         yield f"The bidder takes the kitty, and buries {rules.kitty_size} cards, whose points it keeps."
     if rules.cards_passed:
         yield f"The bidder's partner gives it {rules.cards_passed} cards, and gets as many back."
-    yield f"Melds are shown for you: {', '.join(worth)}."
+    yield f"Melds are shown for you: {', '.join(worth)}.{' A run outside trump is 100.' * rules.is_binokel}"
     yield f"Cards rank A 10 K Q J, and count {counts}. The last trick counts {rules.last_trick_points}."
     yield f"Follow suit, or else trump{', and beat the trick if you can' * (rules.must_beat == 'always')}."
     yield f"A bid that is not made costs {'twice ' * rules.is_binokel}its size."
+    yield f"The bidder may throw in before {'burying, for its size alone' if rules.is_binokel else 'leading'}."
+    if rules.durch:
+        yield "In place of trump, durch stakes 1000 on winning every trick, and open durch 1500 with the hand face up."
+    if rules.bettel:
+        yield "A bettel stakes 1000 on winning no trick."
     yield "Type a bid (250), pass, a suit (hearts), a card (qs) or throw-in."
 
 
@@ -147,12 +151,12 @@ def notation(typed: str, position: Position) -> str:
     said = re.sub(r"^(?:bid|trump|name|give|bury)\b[\s:]*", "", typed)
     if said.isascii() and said.isdigit():
         return f"bid:{said}" if position.auction.phase == "bidding" else typed
-    if suit := _SUITS.get(tidy(said[:20])):
+    if suit := suit_named(said):
         return f"trump:{suit}"
     verb = {"giving": "give", "burying": "bury"}.get(position.auction.phase)
     if verb and len(tidy(said[:20])) == 2:
         return f"{verb}:{said}"
-    return {"p": "pass", "throw in": "throw-in", "open durch": "durch:open"}.get(said, typed)
+    return {"p": "pass", "throw in": "throw-in", "abgehen": "throw-in", "open durch": "durch:open"}.get(said, typed)
 
 
 def scene(position: Position) -> Text:
@@ -168,7 +172,12 @@ def add_position_arguments(add: Callable[..., object]) -> None:
     add("--bid", type=int, metavar="N", help="auction games: or just the highest")
     add("--bidder", type=int, metavar="SEAT", help="auction games: who has it; you are 0, and 1 plays after you")
     add("--contract", choices=_CONTRACTS, help="Binokel: in place of --trump")
-    add("--kitty-cards", type=card_list, metavar="CARDS", help="auction games: the kitty, as it was shown")
+    add(
+        "--kitty-cards",
+        type=card_list,
+        metavar="CARDS",
+        help="auction games: the kitty; if you took it, --hand has it too",
+    )
     add("--buried", type=card_list, metavar="CARDS", help="auction games: by you")
     add("--given", type=card_list, metavar="CARDS", help="auction games: by you to your partner")
     add(
@@ -176,7 +185,7 @@ def add_position_arguments(add: Callable[..., object]) -> None:
         type=card_list,
         action="append",
         metavar="CARDS",
-        help="the melded cards of each other player, in turn",
+        help="the melded cards of each other player in turn, or '' for none",
     )
 
 

@@ -10,8 +10,7 @@ from rich.text import Text
 from cardtable.engine import BinoklisRules
 from cardtable.engine.binoklis.rules import PACK, RANKS, SET_RANKS
 from cardtable.engine.binoklis.values import cards_of_meld, points_of, points_of_meld
-from cardtable.engine.cards import SUIT_NAMES, tidy
-from cardtable.tools.cli.card_lists import card_list
+from cardtable.tools.cli.card_lists import card_list, suit_named
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.games.melds import read_melds
 from cardtable.tools.cli.terminal.text import cards, player, printable, row
@@ -120,8 +119,7 @@ def add_position_arguments(add: Callable[..., object]) -> None:
 
 def _trump(text: str) -> str:
     """A card, or a suit alone."""
-    suits = {word: suit for suit, name in SUIT_NAMES.items() for word in (suit, name.upper(), name[:-1].upper())}
-    if suit := suits.get(tidy(text[:20])):
+    if suit := suit_named(text):
         return suit
     if len(given := card_list(text)) != 1 or given[0] not in PACK:
         raise argparse.ArgumentTypeError("give the card that was turned, as in 9H, or its suit, as in hearts")
