@@ -7,9 +7,9 @@ from cardtable.tools.bench.signatures import SIGNED, signature
 
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587", "auction": "4088476b"},
-    "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63", "auction": "dd15afef"},
-    "hard": {"binoklis": "49efe04f", "tabinet": "85f7c7a4", "auction": "43c912b8"},
-    "a review": {"binoklis": "49a690b8", "tabinet": "ef00ee28", "auction": "c5e840bd"},
+    "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63", "auction": "805668a2"},
+    "hard": {"binoklis": "49efe04f", "tabinet": "85f7c7a4", "auction": "cae9823e"},
+    "a review": {"binoklis": "49a690b8", "tabinet": "ef00ee28", "auction": "e5bcadcf"},
 }
 
 
