@@ -18,7 +18,7 @@ def test_only_a_sound_move_is_let_off_with_a_quick_look(game, monkeypatch):
     let_off = mistakes = 0
     for seed in range(30):
         position = match.position(match.to_move)
-        move = choose_move(position, "easy", seed=seed)
+        move = choose_move(position, "easy" if seed % 2 else "random", seed=seed)
         verdict = review_move(position, move, None, seed, Stop())
         if verdict != review_move(position, move, full, seed, Stop()):
             assert verdict.loss < 0.01

@@ -8,6 +8,7 @@ from dataclasses import fields
 import pytest
 
 from cardtable.ai import bots
+from cardtable.ai.games import learned_ai
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
 from cardtable.service.server.settings import Settings
@@ -113,4 +114,5 @@ def test_the_levels_have_the_budgets_that_the_manual_gives():
     rows = cells("bots.md", "The ten levels")
     for row, level in (("9, `hard`", "level9"), ("10, `expert`", "level10")):
         budgets = [bots.own_budget(level, Match(game.rules()).position(0)).iterations for game in GAMES.values()]
-        assert figures(rows[row][-1]) == budgets
+        most = max(ladder.budget(level).iterations for ladder in learned_ai("auction").ladders.values())
+        assert figures(rows[row][-1]) == [*budgets, most]
