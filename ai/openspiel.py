@@ -22,7 +22,7 @@ from cardtable.engine import IllegalMoveError, Move, NotationError, Position, Ru
 from cardtable.engine.cards import ALL_CARDS, CARD_ORDER, Cards
 from cardtable.engine.core import State
 from cardtable.engine.deals import DealStart
-from cardtable.engine.games import GAMES, NAMED_RULES, game_of
+from cardtable.engine.games import NAMED_RULES, game_of
 
 __all__: list[str] = []
 
@@ -140,7 +140,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
             return ALL_CARDS[action]
-        return description_of(self.get_game().name).actions[action] or str(action)
+        return description_of(self.get_game().rules.game).actions[action] or str(action)
 
     def returns(self) -> list[float]:
         """From -1 to 1: the result if the match is over, and otherwise the reward of `plain`."""
@@ -180,7 +180,7 @@ class _Observer:
         """`kind` is an IIGObservationType, or None for all that the seat sees."""
         self._public = kind is None or kind.public_info
         self._private = pyspiel.PrivateInfoType.SINGLE_PLAYER if kind is None else kind.private_info
-        description, players = description_of(game.name), game.num_players()
+        description, players = description_of(game.rules.game), game.num_players()
         self._spaces = spaces_of(description, players, bool(game.rules.deals))
         own = {"unseen", *(place.name for place in description.places if place.seen_by == "owner")}
         sees_own = self._private != pyspiel.PrivateInfoType.NONE
@@ -225,7 +225,6 @@ class _Observer:
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
-    name: ClassVar[str]
     preset: ClassVar[str]
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
@@ -236,11 +235,11 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         self.rules = usual.with_options(
             **{key: value for key, value in options.items() if value != getattr(usual, key)}
         )
-        self.pack = GAMES[self.name].pack(self.rules)
+        self.pack = game_of(self.rules).pack(self.rules)
         players = self.rules.usual_players if players == usual.usual_players else players
         self.rules.sides(players)
         info = pyspiel.GameInfo(
-            num_distinct_actions=len(description_of(self.name).actions),
+            num_distinct_actions=len(description_of(self.rules.game).actions),
             max_chance_outcomes=len(ALL_CARDS),
             num_players=players,
             min_utility=-1.0,
@@ -286,7 +285,6 @@ def _game_type(name: str) -> Any:
 
 
 for _name in (name for name, rules in NAMED_RULES.items() if GAME_AIS[rules.game].description):
-    _members = {"name": NAMED_RULES[_name].game, "preset": _name, "__module__": __name__}
-    _class = type(f"_{_name.capitalize()}", (_Game,), _members)
+    _class = type(f"_{_name.capitalize()}", (_Game,), {"preset": _name, "__module__": __name__})
     globals()[_class.__name__] = _class  # where pickle looks for it
     pyspiel.register_game(_game_type(_name), _class)

@@ -64,7 +64,7 @@ def test_a_stuck_dealer_with_no_trump_to_name_claims_a_misdeal(bot):
 
 def test_a_review_charges_a_wild_jump_what_it_costs():
     position = completed(SINGLE, hand="AH TH KH 9H AS JS 9S QD JD 9D TC JC").position
-    least, jump = (review_move(position, Bid(bid), None, 1, Stop()) for bid in (250, 600))
+    least, jump = (review_move(position, Bid(bid), Budget(1000, 60), 1, Stop()) for bid in (250, 600))
     deep = review_move(position, Bid(600), Budget(6000, 60), 2, Stop())
     assert not least.mistake and jump.mistake and jump.loss == pytest.approx(deep.loss, abs=4 * jump.uncertainty)
 
