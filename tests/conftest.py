@@ -7,6 +7,8 @@ pytest_plugins = ["tests.support.fixtures"]
 
 ROOT = Path(__file__).parents[1]
 SLOW = (
+    "tests/ai/test_learning.py",
+    "tests/ai/test_levels.py::test_the_ratings_rise_with_the_level_and_play_bears_them_out",
     "tests/clients/test_examples.py",
     "tests/clients/web/",
     "tests/faults/",
@@ -19,7 +21,7 @@ SLOW = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the browser, fault, load and install suites")
+    parser.addoption("--slow", action="store_true", help="also run the browser, fault, load, training and install suites")
     parser.addoption("--long", action="store_true", help="also run the long forms of the tests that have one")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
