@@ -1,5 +1,7 @@
 import json
+import os
 import random
+import subprocess
 import sys
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from cardtable.ai.arena.pairs import Pair
 from cardtable.ai.arena.tally import Tally, elo
 from cardtable.tools.cli.main import main
+from tests.support.servers import CARDTABLE
 
 BOT = """
 from cardtable.engine import Position, legal_moves
@@ -104,3 +107,14 @@ def test_the_interval_and_the_sequential_test_keep_their_error_rates():
         verdicts += stopped
     assert covered >= 184 and verdicts <= 10
     assert round(elo(0.76)) == 200
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_has_gone_ends_a_command_quietly(unbuffered):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [CARDTABLE, "arena", "tablic", "greedy", "greedy", "--matches", "2"]
+    with os.fdopen(writing) as pipe:
+        env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True, timeout=60, env=env)
+    assert (done.returncode, done.stderr) == (141, "")
