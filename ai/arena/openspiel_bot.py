@@ -14,8 +14,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 
 import cardtable.ai.openspiel  # noqa: F401
 from cardtable.ai.advice import Budget
-from cardtable.engine import Move, Position, Rules
-from cardtable.engine.games import NAMED_RULES
+from cardtable.engine import AuctionRules, Move, Position, Rules
 
 _EXPLORATION = 0.8  # as `plain` has it, on returns that span 2
 _seconds_an_iteration: dict[Rules, float] = {}
@@ -24,12 +23,8 @@ _seconds_an_iteration: dict[Rules, float] = {}
 @cache
 def _game(rules: Rules, players: int) -> Any:
     options = asdict(rules)
-    variant = options.pop("variant", None)
-    name = next(
-        name
-        for name, each in NAMED_RULES.items()
-        if (each.game, getattr(each, "variant", None)) == (rules.game, variant)
-    )
+    options.pop("variant", None)
+    name = rules.variants_preset if isinstance(rules, AuctionRules) else rules.game
     return pyspiel.load_game(f"cardtable_{name}".replace("-", "_"), {"players": players, **options})
 
 

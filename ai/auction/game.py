@@ -20,7 +20,6 @@ from cardtable.engine.auction.rules import PRESETS
 
 _DESCRIPTION = AuctionDescription()
 _HARDS_ITERATIONS = {"single_deck": 200, "double_deck": 250, "cutthroat": 380, "binokel": 800, "kreuzbinokel": 200}
-_PRESET_OF = {rules.variant: name for name, rules in PRESETS.items()}
 
 _FOR_ALL: list[dict[str, Any]] = [{"must_bid_out": True}, {"must_beat": "trump_leads"}, {"redeal_if_all_pass": True}]
 _SINGLE_DECK: list[dict[str, Any]] = [
@@ -105,6 +104,6 @@ AUCTION = GameAI(
             "binokel": _course("binokel", 1_070_000, 0.5, "kreuzbinokel"),
             "cutthroat-pinochle": _course("cutthroat-pinochle", 800_000, 0.7, "binokel"),
         },
-        choose_ladder=lambda rules, _: _PRESET_OF[rules.variant],
+        choose_ladder=lambda rules, _: rules.variants_preset,
     ),
 )

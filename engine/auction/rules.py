@@ -119,6 +119,11 @@ class AuctionRules(Rules):
         return 2 if self.partnerships else players
 
     @property
+    def variants_preset(self) -> str:
+        """The preset that these rules are, but for their house rules."""
+        return next(name for name, rules in PRESETS.items() if rules.variant == self.variant)
+
+    @property
     def usual_target(self) -> int:
         return int(_usual_options(self.variant, self.counting, self.kitty)["target"])
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from rich.text import Text
 
 from cardtable.engine import AuctionRules
-from cardtable.engine.auction.rules import CARD_POINTS, PRESETS
+from cardtable.engine.auction.rules import CARD_POINTS
 from cardtable.engine.auction.values import melds_in
 from cardtable.engine.cards import SUIT_NAMES, tidy
 from cardtable.engine.effects import and_list
@@ -44,7 +44,7 @@ _MELDS = {
 
 
 def title(rules: AuctionRules) -> str:
-    return next(name for name, each in PRESETS.items() if each.variant == rules.variant).replace("-", " ").capitalize()
+    return rules.variants_preset.replace("-", " ").capitalize()
 
 
 def summary(rules: AuctionRules) -> Iterator[str]:
