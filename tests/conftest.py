@@ -21,7 +21,9 @@ SLOW = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the browser, fault, load, training and install suites")
+    parser.addoption(
+        "--slow", action="store_true", help="also run the browser, fault, load, training and install suites"
+    )
     parser.addoption("--long", action="store_true", help="also run the long forms of the tests that have one")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")
 
