@@ -103,7 +103,10 @@ setup(
     packages=list(PACKAGES),
     package_dir={f"cardtable.{name}": folder for name, folder in FOLDERS.items()},
     package_data={
-        "": ["py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights", "ratings.json", "static/*", "static/*/*"]
+        "": [
+            *("py.typed", "*.pyi", "*.proto", "scripts/*.lua", "*.weights", "ratings.json", "static/*", "static/*/*"),
+            *("*.pyx", "*.pxd", "*.h"),  # ai/edition.py reads them
+        ]
     },
     include_package_data=False,
     ext_modules=extensions(),

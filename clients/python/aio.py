@@ -2,24 +2,22 @@
 
 import uuid
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
-from datetime import datetime
 from typing import Self
 
 import grpc
 
 from cardtable import engine
 from cardtable.client import requests
+from cardtable.client.admin_calls import AdminCalls
 from cardtable.client.handle import AsyncMatchHandle
 from cardtable.client.player import AsyncPlayer
 from cardtable.client.shared_calls import SharedCalls
 from cardtable.client.streams import read_replay, read_review
 from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
-from cardtable.v1.admin_service_pb2 import SearchPlayersRequest
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
-from cardtable.v1.match_pb2 import STATUS_UNSPECIFIED, MatchSummary, Record, Status
-from cardtable.v1.player_service_pb2 import CreatePlayerRequest, Player
+from cardtable.v1.match_pb2 import Record
+from cardtable.v1.player_service_pb2 import CreatePlayerRequest
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import Bot
 from cardtable.wire.positions import write_position
@@ -27,7 +25,7 @@ from cardtable.wire.positions import write_position
 DEFAULT_TARGET = "localhost:50051"
 
 
-class AsyncClient(SharedCalls):
+class AsyncClient(SharedCalls, AdminCalls):
     """`target` is a server's address, or several to fail over between.
 
     `tls=True` trusts the usual roots. A call that fails in passing is sent again for up to `retry_for` seconds.
@@ -110,23 +108,3 @@ class AsyncClient(SharedCalls):
     def replay(self, record: Record, seat: int | None = None) -> AsyncGenerator[api.ReplayMatchResponse, None]:
         """The position and events after every move, as `seat` saw them, or a spectator."""
         return read_replay(self._transport, api.ReplayMatchRequest(record=record, seat=seat), "")
-
-    async def list_matches(
-        self, status: Status.ValueType = STATUS_UNSPECIFIED, *, finished_after: datetime | None = None
-    ) -> AsyncGenerator[MatchSummary, None]:
-        """Every page. A time with no zone is UTC, as `Timestamp.ToDatetime` gives it."""
-        request = api.ListMatchesRequest(status=status)
-        if finished_after is not None:
-            request.finished_after.FromDatetime(finished_after)
-        async with aclosing(self._transport.pages("ListMatches", request)) as pages:
-            async for reply in pages:
-                for summary in reply.matches:
-                    yield summary
-
-    async def search_players(self, text: str) -> AsyncGenerator[Player, None]:
-        """Every page, for an admin. `text` is a player's id, or part of a name."""
-        request = SearchPlayersRequest(text=text)
-        async with aclosing(self._transport.pages("SearchPlayers", request)) as pages:
-            async for reply in pages:
-                for player in reply.players:
-                    yield player

@@ -117,7 +117,11 @@ class _BlockingCalls:
     join_match = _converted(SharedCalls.join_match, _handle)
     fork = _converted(SharedCalls.fork, _handles)
     get_player = _blocking(SharedCalls.get_player)
+    statistics = _blocking(SharedCalls.statistics)
     leaderboard = _blocking(SharedCalls.leaderboard)
+    create_tournament = _blocking(SharedCalls.create_tournament)
+    tournaments = _iterating(SharedCalls.tournaments)
+    standings = _blocking(SharedCalls.standings)
 
 
 class Player(_BlockingCalls):
@@ -139,7 +143,15 @@ class Player(_BlockingCalls):
     rename = _blocking(AsyncPlayer.rename)
     delete = _blocking(AsyncPlayer.delete)
     find_match = _converted(AsyncPlayer.find_match, _handle)
+    link = _blocking(AsyncPlayer.link)
+    accept = _converted(AsyncPlayer.accept, _handle)
+    decline = _blocking(AsyncPlayer.decline)
+    play_board = _converted(AsyncPlayer.play_board, _handle)
     matches = _iterating(AsyncPlayer.matches)
+    recent_players = _iterating(AsyncPlayer.recent_players)
+    set_block = _blocking(AsyncPlayer.set_block)
+    blocks = _iterating(AsyncPlayer.blocks)
+    report = _blocking(AsyncPlayer.report)
     watch = _iterating(AsyncPlayer.watch)
 
 
@@ -183,3 +195,11 @@ class Client(_BlockingCalls):
     review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)
     search_players = _iterating(AsyncClient.search_players)
+    player_matches = _iterating(AsyncClient.player_matches)
+    rename_player = _blocking(AsyncClient.rename_player)
+    delete_player = _blocking(AsyncClient.delete_player)
+    list_reports = _iterating(AsyncClient.list_reports)
+    ban = _blocking(AsyncClient.ban)
+    lift_ban = _blocking(AsyncClient.lift_ban)
+    void_match = _blocking(AsyncClient.void_match)
+    export_matches = _iterating(AsyncClient.export_matches)

@@ -16,7 +16,7 @@ from cardtable.client.transport import SEARCH_SECONDS, CallError, Resends, Token
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
 from cardtable.v1.effect_pb2 import Effect
-from cardtable.v1.event_pb2 import Event
+from cardtable.v1.event_pb2 import ENDING_ABORTED, Event
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_WAITING, Record, State
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, Bot
 from cardtable.v1.signal_pb2 import Emote, Signal
@@ -259,8 +259,17 @@ class AsyncMatchHandle:
             try:
                 await self._cut(state)
             except CallError as error:
-                if error.reason not in ("ALREADY_CUT", "MATCH_STARTED"):  # by another device, or too late
+                if error.reason not in ("ALREADY_CUT", "MATCH_STARTED", "MATCH_OVER"):  # by another device, or too late
                     raise
+
+    async def _wait_for_the_deal(self) -> bool:
+        """False if the match is called off. The handle keeps no state, so its first update has every event."""
+        request = api.GetStateRequest(match_id=self.match_id)
+        await self._cut_if_awaited(state := (await self._call("GetState", request)).state)
+        while state.status == STATUS_WAITING:
+            request.after_version, request.wait_for_change = state.version, True
+            state = (await self._call("GetState", request, _WAIT_SECONDS)).state
+        return bool(state.result.reason != ENDING_ABORTED)
 
     async def _call(self, rpc: str, request: Any, extra_seconds: float = 0) -> Any:
         return await self._transport.call(rpc, request, self._token, extra_seconds=extra_seconds)

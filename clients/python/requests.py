@@ -1,9 +1,10 @@
 """Turns the client's friendly arguments into protobuf messages."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardtable import engine
 from cardtable.engine.errors import type_name
@@ -43,6 +44,19 @@ def duration_message(time: AnyTime | None) -> Duration | None:
     duration = Duration()
     duration.FromTimedelta(time if isinstance(time, timedelta) else timedelta(seconds=time))
     return duration
+
+
+def time_message(time: datetime | None) -> Timestamp | None:
+    """A time with no zone is UTC, as `Timestamp.ToDatetime` gives it."""
+    if time is None:
+        return None
+    timestamp = Timestamp()
+    timestamp.FromDatetime(time)
+    return timestamp
+
+
+def tournament_fields(tournament_id: str, code: str) -> dict[str, Any]:
+    return {"code": code} if code else {"tournament_id": tournament_id}
 
 
 def move_fields(move: AnyMove) -> dict[str, Any]:

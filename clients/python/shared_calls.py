@@ -1,16 +1,24 @@
 """The calls that a client and a player share. A player's are made with their token."""
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from datetime import datetime
 
 from cardtable.client import requests
 from cardtable.client.handle import AsyncMatchHandle, NewMatch, new_match
 from cardtable.client.requests import AnyRules, AnySeat, AnyTime, duration_message
 from cardtable.client.transport import Token, Transport
 from cardtable.v1 import match_service_pb2 as api
+from cardtable.v1 import tournament_service_pb2 as tournament_api
 from cardtable.v1.match_pb2 import ON_TIMEOUT_UNSPECIFIED, Clock, OnTimeout, Record
 from cardtable.v1.move_pb2 import CardList
-from cardtable.v1.player_service_pb2 import GetLeaderboardRequest, GetLeaderboardResponse, GetPlayerRequest, Player
+from cardtable.v1.player_service_pb2 import (
+    GetLeaderboardRequest,
+    GetLeaderboardResponse,
+    GetPlayerRequest,
+    Player,
+    Statistics,
+)
 from cardtable.v1.seat_pb2 import Bot
 
 
@@ -93,10 +101,58 @@ class SharedCalls:
         ).player
         return player
 
+    async def statistics(self, player_id: str = "") -> Sequence[Statistics]:
+        """One for each preset that they have played."""
+        request = GetPlayerRequest(player_id=player_id, with_statistics=True)
+        return list((await self._transport.call("GetPlayer", request, self._token)).statistics)
+
     async def leaderboard(
         self, pool: str, *, around: str = "", page_size: int = 0, page_token: str = ""
     ) -> GetLeaderboardResponse:
         """One page. `around` is a player's id."""
         request = GetLeaderboardRequest(pool=pool, around_player_id=around, page_size=page_size, page_token=page_token)
         reply: GetLeaderboardResponse = await self._transport.call("GetLeaderboard", request, self._token)
+        return reply
+
+    async def create_tournament(
+        self,
+        name: str,
+        rules: AnyRules,
+        boards: int,
+        *,
+        level: str | Bot = "",
+        players: int = 0,
+        opens_at: datetime | None = None,
+        closes_at: datetime | None = None,
+        open_to_all: bool = False,
+    ) -> tournament_api.CreateTournamentResponse:
+        """By default it opens now, closes a day later, and is for those who are given the reply's `code`."""
+        request = tournament_api.CreateTournamentRequest(
+            name=name,
+            rules=requests.rules_message(rules),
+            players=players,
+            level=requests.bot_message(level),
+            boards=boards,
+            opens_at=requests.time_message(opens_at),
+            closes_at=requests.time_message(closes_at),
+            open_to_all=open_to_all,
+            request_id=str(uuid.uuid4()),
+        )
+        reply: tournament_api.CreateTournamentResponse = await self._transport.call(
+            "CreateTournament", request, self._token
+        )
+        return reply
+
+    def tournaments(self, *, closed: bool = False) -> AsyncGenerator[tournament_api.Tournament, None]:
+        """Every page, with the caller's progress."""
+        request = tournament_api.ListTournamentsRequest(closed=closed)
+        return self._transport.entries("ListTournaments", request, "tournaments", self._token)
+
+    async def standings(
+        self, tournament_id: str = "", *, code: str = "", page_size: int = 0, page_token: str = ""
+    ) -> tournament_api.GetStandingsResponse:
+        """One page."""
+        which = requests.tournament_fields(tournament_id, code)
+        request = tournament_api.GetStandingsRequest(page_size=page_size, page_token=page_token, **which)
+        reply: tournament_api.GetStandingsResponse = await self._transport.call("GetStandings", request, self._token)
         return reply

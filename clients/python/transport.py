@@ -22,6 +22,7 @@ from cardtable.v1.admin_service_pb2_grpc import AdminServiceStub
 from cardtable.v1.analysis_service_pb2_grpc import AnalysisServiceStub
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from cardtable.v1.player_service_pb2_grpc import PlayerServiceStub
+from cardtable.v1.tournament_service_pb2_grpc import TournamentServiceStub
 from cardtable.wire.limits import MAX_WAIT_SECONDS
 
 Token = str | Callable[[], str]
@@ -145,7 +146,7 @@ class Transport(ABC):
         else:
             channel = self._library.insecure_channel(target, _CHANNEL_OPTIONS)
         self._channels.append(channel)
-        services = MatchServiceStub, AnalysisServiceStub, PlayerServiceStub, AdminServiceStub
+        services = MatchServiceStub, AnalysisServiceStub, PlayerServiceStub, TournamentServiceStub, AdminServiceStub
         stubs = {name: method for service in services for name, method in vars(service(channel)).items()}
         return self._methods.setdefault(target, stubs)
 
@@ -159,9 +160,11 @@ class Transport(ABC):
                     return None  # an earlier try deleted it
                 await resends.after(error)
 
-    async def pages(self, rpc: str, request: Any, token: Token = "") -> AsyncGenerator[Any, None]:
+    async def entries(self, rpc: str, request: Any, field: str, token: Token = "") -> AsyncGenerator[Any, None]:
+        """Those of a repeated field, from every page."""
         while True:
-            yield (reply := await self.call(rpc, request, token))
+            for entry in getattr(reply := await self.call(rpc, request, token), field):
+                yield entry
             if not reply.next_page_token:
                 return
             request.page_token = reply.next_page_token

@@ -13,10 +13,12 @@ import type * as position from "./gen/cardtable/v1/position_pb.js";
 import type * as seat from "./gen/cardtable/v1/seat_pb.js";
 import type * as signal from "./gen/cardtable/v1/signal_pb.js";
 import type * as tabinet from "./gen/cardtable/v1/tabinet_pb.js";
+import type * as tournaments from "./gen/cardtable/v1/tournament_service_pb.js";
 
 type Methods = typeof matches.MatchService.method &
   typeof analysis.AnalysisService.method &
-  typeof players.PlayerService.method;
+  typeof players.PlayerService.method &
+  typeof tournaments.TournamentService.method;
 
 /** JSON may write a double as one of these words, and the service never sends one. */
 type Finite<T> = T extends "NaN" | "Infinity" | "-Infinity" ? never : { [Field in keyof T]: Finite<T[Field]> };

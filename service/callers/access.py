@@ -1,15 +1,18 @@
 """Who is calling, what their API key allows, and how often they may call."""
 
 import re
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from ipaddress import IPv6Address
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cardtable.service.callers.api_keys import ApiKey, digest_of_key
+from cardtable.service.callers.bans import Bans
 from cardtable.service.callers.buckets import Buckets
 from cardtable.wire.errors import ServiceError
+
+_T = TypeVar("_T")
 
 WRONG_INVITES_A_MINUTE = 30
 MATCHES_A_MINUTE = 30
@@ -41,6 +44,13 @@ class Caller:
     player: Identity | None = None
     has_unknown_key: bool = False
     """An open server passes over such a key, until one is needed."""
+    bans: Bans = field(default_factory=Bans)
+    acting_for: str = ""
+    """The key of the player whose token, or whose seat's token, was sent."""
+
+    def act_for(self, key: str) -> None:
+        self.bans.check(key)
+        self.acting_for = key
 
     @property
     def tenant(self) -> Hashable:
@@ -81,6 +91,7 @@ class Access:
         self._proxies = proxies
         self._peer_rate = peer_rate
         self._key_rate = key_rate
+        self.bans = Bans()
         self._calls = Buckets()
         self._invites = Buckets()
         self._matches = Buckets()
@@ -103,7 +114,8 @@ class Access:
             raise ServiceError("RATE_LIMITED", f"this {whose} is over its {rate:g} calls a second", retry_after=wait)
         if api_key and key is None and not self._is_open:
             raise _wrong_key()
-        return Caller(peer, key, key.scopes if key else self._keyless, token, has_unknown_key=bool(api_key) and not key)
+        scopes = key.scopes if key else self._keyless
+        return Caller(peer, key, scopes, token, has_unknown_key=bool(api_key) and not key, bans=self.bans)
 
     def require(self, caller: Caller, scope: str) -> None:
         if scope in caller.scopes:
@@ -142,8 +154,18 @@ class Access:
         if self.is_limited(caller) and (wait := self._guests.take(caller.peer, GUESTS_AN_HOUR / 3600, GUESTS_AN_HOUR)):
             raise ServiceError("RATE_LIMITED", f"an address may make {GUESTS_AN_HOUR} guests an hour", retry_after=wait)
 
-    def charge_invite(self, caller: Caller, amount: int = 1) -> None:
-        """Charge for trying an invite code before it is looked up. An `amount` of -1 refunds a right one."""
+    async def try_code(self, caller: Caller, look_up: Callable[[], Awaitable[_T | None]]) -> _T | None:
+        """Each try is charged before it is made. A right code, or a store that is down, is no guess."""
+        self._charge_guess(caller, 1)
+        is_wrong = False
+        try:
+            is_wrong = (found := await look_up()) is None
+            return found
+        finally:
+            if not is_wrong:
+                self._charge_guess(caller, -1)
+
+    def _charge_guess(self, caller: Caller, amount: int) -> None:
         allowed = WRONG_INVITES_A_MINUTE * (100 if caller.key else 1)
         if wait := self._invites.take(caller.key or caller.peer, allowed / 60, allowed, amount):
             raise ServiceError("RATE_LIMITED", "too many wrong invite codes: wait, then try again", retry_after=wait)

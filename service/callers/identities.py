@@ -12,11 +12,17 @@ from cardtable.wire.errors import ServiceError
 
 GUEST_ID_PREFIX = "guest_"
 _GUEST_TOKEN_PREFIX = "ctp_"
+_TAG_LENGTH = 4
 
 
 def key_of(player_id: str) -> str:
     """An id is a stranger's text, so this stands for it in the store's keys."""
     return hashlib.sha256(player_id.encode(errors="replace")).hexdigest()[:32]
+
+
+def tag_of(player_id: str) -> str:
+    """What tells apart two players of like names. Nobody can choose theirs."""
+    return player_id and base64.b32encode(bytes.fromhex(key_of(player_id)))[:_TAG_LENGTH].decode()
 
 
 def named(player_id: str) -> Identity:
@@ -47,6 +53,12 @@ class Identities:
         if self._read_jwt and "." in token:
             return await self._read_jwt(token)
         self.require_guests()
+        return guest_with(token[:100])
+
+    def read_guest(self, token: str) -> Identity:
+        """For a guest's token in a request's field."""
+        if not token.startswith(_GUEST_TOKEN_PREFIX):
+            raise ServiceError("BAD_REQUEST", "guest_token must be the token that CreatePlayer gave the guest")
         return guest_with(token[:100])
 
     def require_guests(self) -> None:

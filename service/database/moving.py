@@ -49,7 +49,7 @@ def _set_id(engine: Engine, own_id: str) -> None:
 def _copy(old: Engine, new: Engine, own_id: str) -> dict[str, int]:
     counts = {}
     with engines.reading(old) as reader, engines.writing(new) as writer:
-        writer.execute(deployment.update().values(id=own_id))
+        writer.execute(deployment.update().values(id=own_id, exported=reader.scalar(select(deployment.c.exported))))
         for table in (table for table in metadata.sorted_tables if table is not deployment):
             found = reader.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
             for rows in found.mappings().partitions():

@@ -1,5 +1,6 @@
 """What a handler has to work with. `server/assembly.py` puts it together."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cardtable.service.callers.access import Access
@@ -12,12 +13,15 @@ from cardtable.service.live.open_matches import OpenMatches
 from cardtable.service.live.presence import Presence
 from cardtable.service.live.referee import Referee
 from cardtable.service.live.repository import Repository
+from cardtable.service.live.starts import Starts
 from cardtable.service.live.waits import Waits
 from cardtable.service.outbox.removal import Removal
+from cardtable.service.outbox.webhooks import Webhooks
 from cardtable.service.overload.in_flight import InFlight
 from cardtable.service.overload.offload import Offloader
 from cardtable.service.overload.searches import Searches
 from cardtable.service.players.directory import Directory
+from cardtable.service.players.pools import Pool
 from cardtable.service.stores.base import Store
 
 
@@ -37,7 +41,10 @@ class Parts:
     matchmaker: Matchmaker
     presence: Presence
     waits: Waits
+    starts: Starts
     removal: Removal
+    webhooks: Webhooks | None
+    pools: Mapping[str, Pool]
     default_ttl: int
     remark_rates: Buckets = field(default_factory=Buckets)
     analyses: InFlight = field(default_factory=InFlight)

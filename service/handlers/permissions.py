@@ -37,6 +37,8 @@ def identify(live: LiveMatch, caller: Caller) -> Role:
         require_credentials(caller)
         return Role(owner=True)
     if role := role_of(live, caller):
+        if role.seat is not None and live.seating.players and not caller.player:
+            caller.act_for(live.snapshot.seats[role.seat].player.key)
         return role
     if caller.player:
         raise ServiceError("NOT_PERMITTED", "this token's player has no seat in this match")
@@ -83,12 +85,17 @@ def may_have_hints(live: LiveMatch, caller: Caller) -> bool:
     return not live.snapshot.settings.disable_hints or caller.has_key_for("analyse")
 
 
+def is_a_persons(occupant: Seat) -> bool:
+    """Whether it is for a person who is there already."""
+    return not (occupant.HasField("bot") or occupant.open or occupant.HasField("invited_player_id"))
+
+
 def player_to_bind(occupant: Seat, caller: Caller) -> Identity | None:
     if not occupant.bind:
         return None
     if not is_admin(caller):
         raise ServiceError("NOT_PERMITTED", "binding a seat to another player needs the admin scope")
-    if not occupant.player_id or occupant.HasField("bot") or occupant.open:
+    if not occupant.player_id or not is_a_persons(occupant):
         raise ServiceError("BAD_REQUEST", "bind is for a human's seat with a player_id")
     return named(occupant.player_id)
 
@@ -105,6 +112,12 @@ def require_player(caller: Caller) -> Identity:
         return caller.player
     reason = "TOKEN_WRONG" if caller.token else "TOKEN_MISSING"
     raise ServiceError(reason, "send a player's token as `authorization: Bearer TOKEN`: CreatePlayer gives one")
+
+
+async def require_reader(directory: Directory, caller: Caller) -> None:
+    """Names, ratings and standings are for any player, any API key, and anyone on a server with no keys."""
+    if caller.player or not caller.scopes:
+        await directory.sign_in(require_player(caller))
 
 
 async def own_or_named(directory: Directory, player_id: str, caller: Caller) -> Account:

@@ -22,7 +22,9 @@ class NoticeFeed:
         self.changed = asyncio.Event()
         self._account_changed = True
         self._finished_matches: int | None = None
+        self._began_at = self._store.now()
         self._offers: list[str] = []
+        self._challenges: set[str] = set()
         self._listening: dict[str, ExitStack] = {}
         self._moved: set[str] = set()
         self._turns: dict[str, int] = {}  # of the matches that have begun: when a move was last asked for
@@ -47,6 +49,9 @@ class NoticeFeed:
         moved, self._moved, offers, self._offers = self._moved, set(), self._offers, []
         key, now = self._who.key, self._store.now()
         for live in await asyncio.gather(*map(self._find, moved & self._listening.keys())):
+            if live and key in live.seating.invited and live.id not in self._challenges:
+                self._challenges.add(live.id)
+                notices.append(api.Notice(kind=api.NOTICE_KIND_CHALLENGED, match=summary_for(live, key, now)))
             if live is None or live.status != STATUS_PLAYING or live.snapshot.undone or live.seat_of(key) is None:
                 continue
             if live.id not in self._turns:
@@ -63,7 +68,9 @@ class NoticeFeed:
 
     async def _follow_account(self) -> list[api.Notice]:
         account = await self._directory.sign_in(self._who)
-        for match_id in self._listening.keys() - account.open_matches.keys():
+        unlisted = self._listening.keys() - account.open_matches.keys()
+        self._challenges -= unlisted
+        for match_id in unlisted:
             self._listening.pop(match_id).close()
             self._turns.pop(match_id, None)
         for match_id in account.open_matches.keys() - self._listening.keys():
@@ -77,7 +84,11 @@ class NoticeFeed:
             return []
         key, count = self._who.key, min(account.finished_matches - known, _MOST_AT_ONCE)
         history = await self._directory.database.read(archive.history, key, account.finished_matches + 1, count)
-        return [api.Notice(kind=api.NOTICE_KIND_MATCH_ENDED, match=entry.summary) for entry in reversed(history)]
+        return [
+            api.Notice(kind=api.NOTICE_KIND_MATCH_ENDED, match=summary)
+            for _, summary in reversed(history)
+            if summary.match_id in unlisted or summary.finished_at.ToMilliseconds() >= self._began_at  # not a guest's
+        ]
 
     def _note(self, match_id: str, _: bytes) -> None:
         self._moved.add(match_id)

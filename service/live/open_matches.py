@@ -6,16 +6,19 @@ from functools import partial
 from itertools import compress
 
 from cardtable.service.callers.access import Caller, Identity
+from cardtable.service.callers.bans import Ban
+from cardtable.service.callers.identities import key_of
 from cardtable.service.live.jobs import result_key
 from cardtable.service.live.repository import Repository
 from cardtable.service.matches.match import LiveMatch
 from cardtable.service.matches.stored_pb2 import Binding
+from cardtable.service.players import blocks
 from cardtable.service.players.accounts import Account, is_bound_to
 from cardtable.service.players.directory import Directory, dead_token, no_such_player
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.v1.seat_pb2 import CONTROL_RESIGNED
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.limits import MAX_OPEN_MATCHES, MAX_RATED_MATCHES
+from cardtable.wire.limits import MAX_CHALLENGES, MAX_OPEN_MATCHES, MAX_RATED_MATCHES
 
 _TIME_TO_SIT_MS = 10_000
 
@@ -30,6 +33,8 @@ class OpenMatches:
             account = await self._directory.sign_in(who)
         except ServiceError as error:
             raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
+        if account.banned_until > self._repository.store.now():
+            raise Ban(account.banned_until, account.ban_reason).refusal() if who == caller.player else unavailable()
         uncounted = {match_id, *await self._over(account, rated=rated)}
         check = partial(_require_room, uncounted=uncounted, rated=rated)
         [result] = await self._repository.store.keys(match_id).get(result_key(match_id))  # it goes once it is stored
@@ -40,6 +45,20 @@ class OpenMatches:
         if (result or listing == "finished match") and not await self._has_finished(match_id):
             raise ServiceError("REQUEST_ID_REUSED", "this match's request_id made an earlier one, which is still kept")
         return account
+
+    async def invite(self, player_id: str, match_id: str, hosts: Collection[str]) -> None:
+        """Before a challenge to the player is committed. `hosts` are the keys of the other players in it."""
+        account = await self._directory.load(key_of(player_id))
+        if not account.id:
+            raise no_such_player()
+        is_blocked = await self._directory.database.read(blocks.kept_from, account.key, hosts)
+        if is_blocked or account.banned_until > self._repository.store.now():
+            raise unavailable()
+        if len(account.open_matches) >= MAX_CHALLENGES and match_id not in account.open_matches:
+            waiting = [live for live in await self.of(account) if account.key in live.seating.invited]
+            if len(waiting) >= MAX_CHALLENGES:
+                raise unavailable()
+        await self._directory.list_match(Binding(key=account.key, since=account.since), match_id, rated=False)
 
     async def require_room_for_rated(self, account: Account) -> None:
         _require_room(account, await self._over(account, rated=True), rated=True)
@@ -54,10 +73,10 @@ class OpenMatches:
         return listing != "deleted player"
 
     async def of(self, account: Account) -> list[LiveMatch]:
-        """Those of the list in which the player has a seat. Entries that have come to nothing are dropped."""
+        """Those of the list in which the player has a seat or a challenge. Void entries are dropped."""
         entries = account.open_matches
         found = await asyncio.gather(*map(self._find, entries))
-        seated = {live.id: live for live in found if live and account.key in live.seating.players}
+        seated = {live.id: live for live in found if live and _is_for(live, account.key)}
         long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
         if void := {
             each: entry for each, entry in entries.items() if each not in seated and entry.entered_at < long_ago
@@ -96,8 +115,19 @@ class OpenMatches:
         return set(gone)
 
 
+def unavailable() -> ServiceError:
+    """It does not say why, so that nobody learns who has blocked them."""
+    return ServiceError("PLAYER_UNAVAILABLE", "that player cannot be asked to a match")
+
+
+def _is_for(live: LiveMatch, key: str) -> bool:
+    return key in live.seating.players or key in live.seating.invited
+
+
 def _is_over_for(live: LiveMatch, key: str) -> bool:
-    """Only a rated match is sure to end soon after the player has resigned it."""
+    """Only a rated match is sure to end soon after the player has resigned it. A challenge is another's doing."""
+    if key in live.seating.invited:
+        return True
     resigned = [stored.player.key for stored in live.snapshot.seats if stored.state.control == CONTROL_RESIGNED]
     return live.status == STATUS_FINISHED or bool(live.snapshot.settings.pool and key in resigned)
 

@@ -1,4 +1,4 @@
-"""Which seats have a watch open, on any instance.
+"""Which seats and players have a watch open, on any instance.
 
 An instance lists its own in the store as they come and go, and renews one lease for them all. So an idle watch costs
 nothing, and when an instance dies, another clears its list.
@@ -42,6 +42,14 @@ class Presence:
             yield
         finally:
             asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._count, (match_id, seat), -1)
+
+    def online(self, player_key: str) -> contextlib.AbstractContextManager[None]:
+        """A player is listed as if they were a match's one seat."""
+        return self.attending(player_key, 0)
+
+    async def is_online(self, player_key: str) -> bool:
+        [count] = await self._store.keys(player_key).count(presence_key(player_key, 0))
+        return bool(count) or (player_key, 0) in self._watches
 
     async def connected(self, live: LiveMatch) -> list[int]:
         seats = range(live.match.players)

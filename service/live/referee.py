@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from cardtable.service.live.repository import Repository
 from cardtable.service.live.turns import Turns
-from cardtable.service.matches.lifecycle import Left, Transition, Trigger, advance
-from cardtable.service.matches.match import LiveMatch, Phase
+from cardtable.service.matches.lifecycle import Declined, Left, Transition, Trigger, advance
+from cardtable.service.matches.match import LiveMatch
 from cardtable.service.matches.stored_pb2 import Snapshot
 from cardtable.v1.seat_pb2 import CONTROL_RESIGNED
 from cardtable.wire.errors import ServiceError
@@ -60,15 +60,20 @@ class Referee:
     async def give_up(
         self, match_id: str, seat_in: Callable[[LiveMatch], int | None], *, even_if_full: bool = False
     ) -> LiveMatch:
-        """Leave a seat, or resign it. In a rated match that has yet to be dealt, that takes two versions."""
+        """Leave a seat, or resign it."""
 
         async def decide(live: LiveMatch) -> Left | None:
             seat = seat_in(live)
-            if seat is None or live.seating.controls[seat] == CONTROL_RESIGNED or live.phase is Phase.FINISHED:
+            if seat is None or live.seating.controls[seat] == CONTROL_RESIGNED or live.is_over:
                 return None
             return Left(seat)
 
-        while True:
-            live = await self.change(match_id, decide, even_if_full=even_if_full)
-            if await decide(live) is None:
-                return live
+        return await self.change(match_id, decide, even_if_full=even_if_full)
+
+    async def decline(self, match_id: str, player_key: str) -> LiveMatch:
+        """If the match is a challenge to that player."""
+
+        async def decide(live: LiveMatch) -> Declined | None:
+            return Declined() if player_key in live.seating.invited else None
+
+        return await self.change(match_id, decide, even_if_full=True)

@@ -143,7 +143,7 @@ class Repository:
             entries = [*await self.store.read_log(before.id, 1, before.version), after.recent[-1].entry]
             finished = FinishedMatch(snapshot=encode(after.snapshot), log=entries, finished_at=self.store.now())
             return [Job.MATCH.due(after.id, self.store.now()), Put(result_key(after.id), finished.SerializeToString())]
-        if before.phase is Phase.FINISHED:
+        if before.is_over:
             return []
         if made.changes_listing or (self._webhooks and before.snapshot.undone != after.snapshot.undone):
             return [Job.MATCH.due(after.id, self.store.now())]
@@ -177,6 +177,9 @@ def _report(made: Transition, step: Step) -> None:
         log(logging.INFO, "match created", match_id=match_id, game=match.rules.game, players=match.players)
     elif step.by:
         _moves_by(step.by).inc()
-    if made.after.to_move is None and (result := match.result):
+    if made.after.phase is Phase.ABORTED:
+        metrics.MATCHES.labels(match.rules.game, "aborted").inc()
+        log(logging.INFO, "match aborted", match_id=match_id)
+    elif made.after.to_move is None and (result := match.result):
         metrics.MATCHES.labels(match.rules.game, "finished").inc()
         log(logging.INFO, "match finished", match_id=match_id, winners=result.winners, ending=result.reason)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Set
 from contextlib import ExitStack
 
 from cardtable.service.callers import tokens
@@ -18,8 +19,10 @@ _REMARKS_HELD = 32  # for a slow watcher, which then misses the oldest
 _ID_BYTES = 8  # at the start of a published remark, by which a resend is known
 
 
-async def publish_remark(store: Store, match_id: str, request_id: bytes, remark: Remark) -> None:
-    published = tokens.digest(request_id.hex())[:_ID_BYTES] + remark.SerializeToString()
+async def publish_remark(store: Store, match_id: str, request_id: bytes, remark: Remark, unseen_by: Set[int]) -> None:
+    """After its id comes a byte, with a bit for each seat that is not to see it."""
+    hidden = bytes([sum(1 << seat for seat in unseen_by)])
+    published = tokens.digest(request_id.hex())[:_ID_BYTES] + hidden + remark.SerializeToString()
     await store.keys(match_id).write([Publish(f"signals:{match_id}", published)], durable=False)
 
 
@@ -45,7 +48,7 @@ class SignalFeed:
         self._offers: RematchOffers | None = None
         stack.enter_context(repository.store.listen(f"signals:{match_id}", self._hear))
 
-    async def take(self, live: LiveMatch) -> list[Signal]:
+    async def take(self, live: LiveMatch, seat: int | None) -> list[Signal]:
         signals = []
         if self._stale:
             self._stale = False
@@ -61,7 +64,8 @@ class SignalFeed:
                 self._offers = offers
                 signals.append(Signal(rematch=offers))
         remarks, self._remarks = self._remarks, []
-        return signals + [Signal(remark=Remark.FromString(remark)) for remark in remarks]
+        seen = [remark[1:] for remark in remarks if seat is None or not remark[0] >> seat & 1]
+        return signals + [Signal(remark=Remark.FromString(remark)) for remark in seen]
 
     def _hear(self, message: bytes) -> None:
         self._changed.set()

@@ -13,6 +13,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from cardtable.ai.bots import Effort, longest_think_ms, move_of, thinks_less
+from cardtable.ai.edition import edition
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 from cardtable.service import metrics
@@ -129,7 +130,8 @@ class Turns:
         mover = live.mover
         assert mover
         by = events.MOVED_BY_AUTOPILOT if mover.control == CONTROL_AUTOPILOT else events.MOVED_BY_BOT
-        return MoveMade(mover.seat, await self._choose(live, mover.bot.name, live.bot_moves_at), by)
+        move = await self._choose(live, mover.bot.name, live.bot_moves_at)
+        return MoveMade(mover.seat, move, by, edition=edition() if live.snapshot.settings.HasField("board") else "")
 
     async def _time_out(self, live: LiveMatch) -> TimeRanOut | None:
         if not live.deadline or self._repository.is_owed_time(live):

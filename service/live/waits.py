@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from cardtable.service import metrics
+from cardtable.service.callers.access import Caller
 from cardtable.service.matches.match import LiveMatch
 from cardtable.service.overload.in_flight import InFlight
 from cardtable.service.stores.base import Changes, Store
@@ -63,12 +64,15 @@ class Waits:
             self.count -= 1
             metrics.WAITING.dec()
 
-    async def sleep(self, changed: asyncio.Event, seconds: float, live: LiveMatch | None = None) -> None:
+    async def sleep(
+        self, changed: asyncio.Event, seconds: float, caller: Caller, live: LiveMatch | None = None
+    ) -> None:
         """A wake-up can be lost and an expiry sends none, so this returns by each heartbeat all the same."""
         until_expiry = max(live.expires_at - self._store.now(), 0) / 1000 + 0.05 if live else seconds
         timer = asyncio.get_running_loop().call_later(min(seconds, self.heartbeat, until_expiry), changed.set)
         try:
-            await changed.wait()
+            with caller.bans.guarding(caller.acting_for, changed):
+                await changed.wait()
         finally:
             timer.cancel()
         changed.clear()

@@ -1,6 +1,7 @@
 """The next version of a match, while a trigger is being applied to it."""
 
 import secrets
+from collections.abc import Iterable
 
 from cardtable.engine import Match, Move
 from cardtable.service.callers.tokens import digest
@@ -8,9 +9,9 @@ from cardtable.service.matches import shuffles
 from cardtable.service.matches.clocks import run_clocks
 from cardtable.service.matches.history import enact, extend_chain
 from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step, has_events_of_its_own, new_commit_id
-from cardtable.service.matches.seating import Seating
+from cardtable.service.matches.seating import Seating, show_player
 from cardtable.service.matches.stored_pb2 import Change, SeatRequest, Snapshot, StoredSeat
-from cardtable.v1.event_pb2 import MOVED_BY_HUMAN, MOVED_BY_TIMEOUT, MovedBy, SeatChange
+from cardtable.v1.event_pb2 import MOVED_BY_HUMAN, MOVED_BY_TIMEOUT, SEAT_CHANGE_RESIGNED, MovedBy, SeatChange
 from cardtable.v1.seat_pb2 import (
     CONTROL_AUTOPILOT,
     CONTROL_HUMAN,
@@ -22,7 +23,7 @@ from cardtable.v1.seat_pb2 import (
 
 _LEAVERS_KEPT = 16
 _REQUESTS_KEPT = 64
-_RATED_OFFER_MS = 60_000  # or one who had long gone could be made to lose on time
+_POOLS_OFFER_MS = 60_000  # or one who had long gone could be made to lose on time
 
 
 class Draft:
@@ -75,6 +76,7 @@ class Draft:
         stored = self.edit().seats[seat]
         stored.state.control = control
         stored.state.ClearField("bot")
+        stored.state.ClearField("invited_player_id")
         if bot:
             stored.state.bot.name = bot
         self._note_absence(seat, False)
@@ -82,7 +84,7 @@ class Draft:
         stored.changed_version = self._before.version + 1
         announced = self._change.seats.add(seat=stored.state, cause=cause).seat
         if announced.verified:
-            announced.name = announced.player_id = ""
+            show_player(announced, "", "")
         if not self._before.is_dealt:  # a cut is its occupant's alone
             self._snapshot.waits_until = 0
             for cut in [cut for cut in self._snapshot.cuts if cut.seat == seat]:
@@ -96,12 +98,20 @@ class Draft:
         for seat in shuffles.yet_to_cut(self._snapshot):
             self.cut(seat, b"")
 
+    def abort(self, at_fault: Iterable[int] = (), cause: SeatChange.ValueType = SEAT_CHANGE_RESIGNED) -> None:
+        for seat in at_fault:
+            self.set_control(seat, CONTROL_RESIGNED, cause)
+        snapshot, self._change.aborted = self.edit(), True
+        snapshot.aborted, snapshot.waits_until = True, 0
+        for stored in snapshot.seats:
+            stored.state.ClearField("invited_player_id")
+
     def anonymise(self, seat: int) -> None:
         """The seat is nobody's, and no token works for it."""
         stored = self.edit().seats[seat]
         stored.ClearField("credential")
         stored.ClearField("player")
-        stored.state.name = stored.state.player_id = ""
+        show_player(stored.state, "", "")
         stored.state.verified = False
 
     def vacate(self, seat: int, cause: SeatChange.ValueType) -> None:
@@ -132,7 +142,8 @@ class Draft:
         seating = Seating(before.id, snapshot) if self._edited else before.seating
         match, recent = before.match, before.recent
         if moved or self._change.ByteSize():
-            match, step = self._play_and_log(starts=not before.is_dealt and self._stops_waiting(seating))
+            was_waiting = not before.is_dealt and not snapshot.aborted
+            match, step = self._play_and_log(starts=was_waiting and self._stops_waiting(seating))
             recent = (*recent[1 - RECENT_STEPS :], step)
         after = LiveMatch(before.id, new_commit_id(), snapshot, match, before.expires_at, recent, seating)
         if after.to_move != before.to_move:
@@ -166,9 +177,11 @@ class Draft:
         snapshot, settings = self._snapshot, self._snapshot.settings
         if seating.filled and not shuffles.yet_to_cut(snapshot):
             return True
-        is_a_rated_offer = settings.pool and seating.has_humans
-        if not snapshot.waits_until and (seating.filled or is_a_rated_offer):
-            snapshot.waits_until = self.now + (settings.cut_timeout if seating.filled else _RATED_OFFER_MS)
+        is_a_pools_offer = settings.pool and seating.has_humans
+        if seating.invited:
+            snapshot.waits_until = snapshot.created_at + settings.ttl // 2
+        elif not snapshot.waits_until and (seating.filled or is_a_pools_offer):
+            snapshot.waits_until = self.now + (settings.cut_timeout if seating.filled else _POOLS_OFFER_MS)
         return False
 
     def _note_absence(self, seat: int, absent: bool) -> None:

@@ -8,13 +8,12 @@ from google.protobuf.message import DecodeError
 from cardtable.engine import EngineError, Event, Match
 from cardtable.service.matches import shuffles
 from cardtable.service.matches.match import RECENT_STEPS, LiveMatch, Step
-from cardtable.service.matches.seating import has_same_seating
+from cardtable.service.matches.seating import board_of, has_same_seating
 from cardtable.service.matches.stored_form import corrupt, read_snapshot
 from cardtable.service.matches.stored_pb2 import Change, DealMark
 from cardtable.service.stores.base import Stored
 from cardtable.v1.event_pb2 import SEAT_CHANGE_TIMED_OUT
 from cardtable.v1.match_pb2 import Record
-from cardtable.wire.events import write_result
 from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
@@ -80,7 +79,7 @@ def replayed(live: LiveMatch, start: DealMark, entries: Sequence[bytes]) -> Iter
 
 def last_recorded_version(live: LiveMatch) -> int:
     """A deck shows every hand, so the record stops where the deal still in play begins."""
-    if live.match.result:
+    if live.is_over:
         return live.version
     return live.snapshot.deals[-1].version if live.snapshot.deals else 0
 
@@ -89,14 +88,14 @@ def make_record(
     live: LiveMatch, entries: Sequence[bytes], *, with_deal_in_play: bool = False
 ) -> Generator[None, None, Record]:
     """`entries` is the whole log."""
-    result = live.match.result
     record = Record(
         match_id=live.id,
         rules=write_rules(live.match.rules),
         seats=live.seats,
-        result=write_result(result),
+        result=live.result,
+        board=board_of(live.snapshot.settings),
         stacked=live.snapshot.stacked,
-        shuffle=shuffles.shown(live.snapshot, over=result is not None),
+        shuffle=shuffles.shown(live.snapshot, over=live.is_over),
     )
     last = live.version + 1 if with_deal_in_play else last_recorded_version(live)
     for version, change in enumerate(map(Change.FromString, entries[:last]), 1):
@@ -105,7 +104,7 @@ def make_record(
         if change.move:
             made_at = seconds_and_nanos(change.moved_at) if change.moved_at else None
             record.moves.add(seat=change.seat, notation=change.move, by=change.by, version=version, made_at=made_at)
-        if change.new_deal and (result or version < last):
+        if change.new_deal and (live.is_over or version < last):
             record.decks.add(cards=Match.load(change.new_deal).deck)
         yield None
     return record

@@ -44,7 +44,7 @@ class Transition(NamedTuple):
     @property
     def finishes(self) -> bool:
         """Then its result has to be recorded."""
-        return self.after.phase is Phase.FINISHED and self.before.phase is not Phase.FINISHED
+        return self.after.is_over and not self.before.is_over
 
     @property
     def changes_listing(self) -> bool:
@@ -85,17 +85,17 @@ class Joined(Trigger):
 
     seat: StoredSeat
     request: SeatRequest | None = None
-    ratings: Mapping[int, tuple[float, float]] = field(default_factory=dict)
-    """By seat, each with its deviation. In a rated rematch, the last to sit down leaves them as they then stand."""
+    skills: Mapping[int, tuple[float, float, int]] = field(default_factory=dict)
+    """By seat: rating, deviation and opponents. In a pool's rematch, the last to sit leaves them as they then stand."""
 
     def check(self, live: LiveMatch) -> None:
         require_vacancy(live)
 
     def apply(self, draft: Draft, live: LiveMatch) -> None:
         draft.seat(self.seat, CONTROL_HUMAN, events.SEAT_CHANGE_JOINED, self.request)
-        for seat, skill in self.ratings.items():
+        for seat, skill in self.skills.items():
             stored = draft.edit().seats[seat]
-            stored.rating, stored.deviation = skill
+            stored.rating, stored.deviation, stored.opponents = skill
 
 
 @dataclass
@@ -107,8 +107,8 @@ class SeatSet(Trigger):
 
     def check(self, live: LiveMatch) -> None:
         require_unfinished(live)
-        if live.snapshot.settings.pool:
-            raise ServiceError("NOT_PERMITTED", "nobody can change the seats of a rated match")
+        if live.snapshot.settings.pool or live.snapshot.settings.HasField("board"):
+            raise ServiceError("NOT_PERMITTED", "nobody can change the seats of a board, or of a rated or pool's match")
         if self.seat.state.control == CONTROL_OPEN and (live.is_dealt or not live.snapshot.has_invite):
             message = "a seat can be opened only while the invite is out: seat a human and pass on the token"
             raise ServiceError("MATCH_STARTED", message)
@@ -129,6 +129,7 @@ class CutMade(Trigger):
             raise ServiceError("ALREADY_CUT", "this seat has made another cut, which cannot be changed")
         if live.is_dealt:
             raise ServiceError("MATCH_STARTED", "the match has started without this seat's cut")
+        require_unfinished(live)
 
     def apply(self, draft: Draft, live: LiveMatch) -> None:
         draft.cut(self.seat, self.cut)
@@ -141,6 +142,8 @@ class MoveMade(Trigger):
     by: events.MovedBy.ValueType
     made_at: int = 0
     """A fork's first moves keep their times."""
+    edition: str = ""
+    """For a bot's move in a board."""
 
     def check(self, live: LiveMatch) -> None:
         require_turn(live, self.seat)
@@ -148,6 +151,8 @@ class MoveMade(Trigger):
 
     def apply(self, draft: Draft, live: LiveMatch) -> None:
         draft.move(self.seat, self.move, self.by, self.made_at)
+        if self.edition and self.edition not in live.snapshot.editions:
+            draft.edit().editions.append(self.edition)
 
 
 @dataclass
@@ -180,15 +185,26 @@ class Left(Trigger):
     def apply(self, draft: Draft, live: LiveMatch) -> None:
         if live.is_dealt:
             draft.resign(self.seat, events.SEAT_CHANGE_RESIGNED)
-        elif live.phase is Phase.CUTTING and live.snapshot.settings.pool:
-            draft.skip_cuts()  # leaving loses by now, so the cards are dealt, and they have to leave again
+        elif live.seating.invited or (live.phase is Phase.CUTTING and live.snapshot.settings.pool):
+            draft.abort([self.seat])
         else:
             draft.vacate(self.seat, events.SEAT_CHANGE_RESIGNED)
 
 
+class Declined(Trigger):
+    """A player turns a challenge down."""
+
+    def check(self, live: LiveMatch) -> None:
+        if not live.seating.invited:
+            raise ServiceError("BAD_REQUEST", "no challenge waits for an answer")
+
+    def apply(self, draft: Draft, live: LiveMatch) -> None:
+        draft.abort()
+
+
 @dataclass
 class TimeRanOut(Trigger):
-    """For a turn, for the cuts, or for the answer to the offer of a rated rematch."""
+    """For a turn, for the cuts, or for the answer to a challenge or to the offer of a pool's rematch."""
 
     move: Move | None = None
     """The stand-in's, if `needs_a_move`."""
@@ -202,7 +218,10 @@ class TimeRanOut(Trigger):
             raise ServiceError("BAD_REQUEST", "no timer is running")
 
     def apply(self, draft: Draft, live: LiveMatch) -> None:
-        if live.phase is Phase.CUTTING:
+        no_shows = list(filter(live.has_yet_to_arrive, range(live.match.players)))
+        if no_shows or live.seating.invited:
+            draft.abort(no_shows, events.SEAT_CHANGE_TIMED_OUT)
+        elif live.phase is Phase.CUTTING:
             draft.skip_cuts()
         elif live.to_move is None:
             for seat, control in enumerate(live.seating.controls):
@@ -243,6 +262,26 @@ class OutageEnded(Trigger):
 
 
 @dataclass
+class Arrived(Trigger):
+    """A person has looked at a pool's match, so it will start even if they make no cut."""
+
+    seat: int
+
+    def apply(self, draft: Draft, live: LiveMatch) -> None:
+        draft.edit().seats[self.seat].arrived = True
+
+
+@dataclass
+class PlayerLinked(Trigger):
+    """A guest's seat passes to the player whom they have signed in as."""
+
+    seat: StoredSeat
+
+    def apply(self, draft: Draft, live: LiveMatch) -> None:
+        draft.edit().seats[self.seat.state.seat].CopyFrom(self.seat)
+
+
+@dataclass
 class PlayerErased(Trigger):
     seat: int
 
@@ -274,8 +313,8 @@ class Flagged(Trigger):
 
 
 def require_unfinished(live: LiveMatch) -> None:
-    if live.phase is Phase.FINISHED:
-        raise ServiceError("MATCH_OVER", "the match is over")
+    if live.is_over:
+        raise ServiceError("MATCH_OVER", "the match is over" if live.is_dealt else "the match was called off")
 
 
 def require_vacancy(live: LiveMatch) -> None:

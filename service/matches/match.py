@@ -10,9 +10,10 @@ from cardtable.engine import Event, Match
 from cardtable.service.matches.seating import Seating
 from cardtable.service.matches.stored_pb2 import Change, Snapshot
 from cardtable.service.stores.base import LEASE_MS
-from cardtable.v1.event_pb2 import MovedBy
+from cardtable.v1.event_pb2 import MovedBy, Result
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING, STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN, SeatState
+from cardtable.wire.events import ABORTED, write_result
 
 RECENT_STEPS = 8
 LONGEST_HELD_WAIT_MS = 1000
@@ -34,17 +35,21 @@ class Phase(StrEnum):
     PAUSED = auto()
     """Every person is on autopilot, so nobody moves."""
     FINISHED = auto()
+    ABORTED = auto()
+    """A pairing or a challenge was called off before the deal."""
 
 
 _STATUS_OF = {
     **dict.fromkeys((Phase.NEW, Phase.SEATING, Phase.ABANDONED, Phase.CUTTING), STATUS_WAITING),
     **dict.fromkeys((Phase.PLAYING, Phase.PAUSED), STATUS_PLAYING),
-    Phase.FINISHED: STATUS_FINISHED,
+    **dict.fromkeys((Phase.FINISHED, Phase.ABORTED), STATUS_FINISHED),
 }
 
 
 def _phase_of(snapshot: Snapshot, seating: Seating, is_dealt: bool, is_over: bool) -> Phase:
     """It is not stored, so it cannot disagree with what is."""
+    if snapshot.aborted:
+        return Phase.ABORTED
     if is_over:
         return Phase.FINISHED
     if is_dealt:
@@ -53,7 +58,7 @@ def _phase_of(snapshot: Snapshot, seating: Seating, is_dealt: bool, is_over: boo
         return Phase.NEW
     if seating.filled:
         return Phase.CUTTING
-    return Phase.ABANDONED if snapshot.hosted and not seating.has_humans else Phase.SEATING
+    return Phase.ABANDONED if snapshot.hosted and not (seating.has_humans or seating.invited) else Phase.SEATING
 
 
 def new_commit_id() -> bytes:
@@ -77,7 +82,7 @@ class Step(NamedTuple):
 
 
 def has_events_of_its_own(change: Change) -> bool:
-    return change.created or bool(change.seats or change.cuts)
+    return change.created or change.aborted or bool(change.seats or change.cuts)
 
 
 class LiveMatch:
@@ -144,6 +149,15 @@ class LiveMatch:
         return self.recent[known:] if version <= self.version and known >= 0 else None
 
     @property
+    def is_over(self) -> bool:
+        return self.status == STATUS_FINISHED
+
+    @property
+    def result(self) -> Result | None:
+        """As the contract has it."""
+        return ABORTED if self.phase is Phase.ABORTED else write_result(self.match.result)
+
+    @property
     def mover(self) -> SeatState | None:
         """The seat to move, if the match is being played."""
         return None if self.to_move is None else self.snapshot.seats[self.to_move].state
@@ -199,6 +213,14 @@ class LiveMatch:
 
     def seat_of(self, player_key: str) -> int | None:
         return self.seating.players[player_key][0].seat if player_key in self.seating.players else None
+
+    def has_yet_to_arrive(self, seat: int) -> bool:
+        """Whether a pool's match waits for a first sign of that seat's person."""
+        snapshot = self.snapshot
+        if self.phase is not Phase.CUTTING or not snapshot.settings.pool:
+            return False
+        has_come = snapshot.seats[seat].arrived or any(cut.seat == seat for cut in snapshot.cuts)
+        return self.seating.controls[seat] == CONTROL_HUMAN and not has_come
 
     def is_turn_of(self, seat: int | None) -> bool:
         """Whether that seat's person is to move."""

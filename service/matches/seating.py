@@ -4,9 +4,10 @@ import hashlib
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from cardtable.service.callers.identities import key_of, tag_of
 from cardtable.service.matches.stored_pb2 import Settings, Snapshot
-from cardtable.v1.match_pb2 import State
-from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESERVED
+from cardtable.v1.match_pb2 import Board, State
+from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESERVED, SeatState
 from cardtable.wire.fields import seconds_and_nanos
 
 
@@ -24,12 +25,26 @@ def commitment_to(secret: bytes) -> bytes:
     return secret and hashlib.sha256(secret).digest()
 
 
+def is_rated(settings: Settings) -> bool:
+    return bool(settings.pool) and not settings.unrated
+
+
+def board_of(settings: Settings) -> Board | None:
+    return settings.board if settings.HasField("board") else None
+
+
+def show_player(seat: SeatState, player_id: str, name: str) -> None:
+    """With no id, the seat shows nobody."""
+    seat.player_id, seat.name, seat.tag = player_id, name, tag_of(player_id)
+
+
 def terms_of(settings: Settings) -> dict[str, Any]:
     """The fields that say how far a result can be trusted, which a state and a summary both have."""
     return {
         "labels": settings.labels,
-        "rated": bool(settings.pool),
+        "rated": is_rated(settings),
         "pool": settings.pool,
+        "board": board_of(settings),
         "disable_hints": settings.disable_hints,
         "disable_autopilot": settings.disable_autopilot,
         "disable_rematch": settings.disable_rematch,
@@ -60,6 +75,10 @@ class Seating:
             if stored.HasField("player")
         }
         """By a player's key, with the time up to which their tokens are dead."""
+        self.invited = {
+            key_of(seat.invited_player_id): number for number, seat in enumerate(seats) if seat.invited_player_id
+        }
+        """The seats of those who have yet to answer a challenge, by their keys."""
         times: dict[str, Any] = {
             "ttl": seconds_and_nanos(self.ttl),
             "turn_timeout": seconds_and_nanos(self.turn_timeout) if self.turn_timeout else None,

@@ -5,12 +5,12 @@ from typing import Any
 
 from cardtable.service.matches.clocks import time_left
 from cardtable.service.matches.match import LiveMatch, Phase, Step
-from cardtable.service.matches.seating import terms_of
+from cardtable.service.matches.seating import show_player, terms_of
 from cardtable.service.matches.stored_pb2 import Change
-from cardtable.v1.event_pb2 import Event, MatchCreated
+from cardtable.v1.event_pb2 import Event, MatchCreated, MatchEnded
 from cardtable.v1.match_pb2 import MatchSummary, State
 from cardtable.wire import replies
-from cardtable.wire.events import encode_event, write_result
+from cardtable.wire.events import ABORTED, encode_event
 from cardtable.wire.fields import seconds_and_nanos
 from cardtable.wire.positions import write_rules
 
@@ -30,6 +30,7 @@ def encode_state(
         cut_deadline=live.deadline if live.phase is Phase.CUTTING else 0,
         turn_deadline=live.turn_deadline,
         paused=live.phase is Phase.PAUSED,
+        aborted=live.phase is Phase.ABORTED,
         rematch_offers=rematch_offers,
         with_effects=with_effects,
     )
@@ -52,17 +53,19 @@ def _announcements(live: LiveMatch, version: int, change: Change) -> list[Event]
     for changed in change.seats:
         stored = live.snapshot.seats[changed.seat.seat]
         if changed.seat.verified and stored.state.verified and stored.player.version <= version:
-            changed.seat.name, changed.seat.player_id = stored.state.name, stored.state.player_id
+            show_player(changed.seat, stored.state.player_id, stored.state.name)
         events.append(Event(version=version, seat_changed=changed))
-    return events + [Event(version=version, cut_made=cut) for cut in change.cuts]
+    events += [Event(version=version, cut_made=cut) for cut in change.cuts]
+    if change.aborted:
+        events.append(Event(version=version, match_ended=MatchEnded(result=ABORTED)))
+    return events
 
 
 def summary_of(live: LiveMatch, since: int) -> MatchSummary:
     """`since` is when the match reached its status."""
-    result = live.match.result
     times: dict[str, Any] = {
         "created_at": seconds_and_nanos(live.snapshot.created_at),
-        "finished_at": result and seconds_and_nanos(since),
+        "finished_at": seconds_and_nanos(since) if live.is_over else None,
         "turn_deadline": seconds_and_nanos(live.turn_deadline) if live.turn_deadline else None,
     }
     return MatchSummary(
@@ -72,7 +75,7 @@ def summary_of(live: LiveMatch, since: int) -> MatchSummary:
         seats=live.seats,
         version=live.version,
         to_move=live.to_move,
-        result=write_result(result),
+        result=live.result,
         totals=live.match.totals if live.is_dealt else (),
         stacked=live.snapshot.stacked,
         undone=live.snapshot.undone,
@@ -83,6 +86,6 @@ def summary_of(live: LiveMatch, since: int) -> MatchSummary:
 
 def summary_for(live: LiveMatch, player_key: str, now: int) -> MatchSummary:
     summary = summary_of(live, now)
-    if (seat := live.seat_of(player_key)) is not None:
+    if (seat := live.seating.invited.get(player_key, live.seat_of(player_key))) is not None:
         summary.seat = seat
     return summary

@@ -5,6 +5,7 @@ import asyncio
 from cardtable.service.live.jobs import presence_key
 from cardtable.service.live.open_matches import OpenMatches
 from cardtable.service.matches.match import LiveMatch
+from cardtable.service.matches.seating import show_player
 from cardtable.service.matches.views import summary_of
 from cardtable.service.outbox.removal import Removal
 from cardtable.service.outbox.webhooks import Webhooks
@@ -28,8 +29,10 @@ class Progress:
         players = [stored.player for stored in live.snapshot.seats if stored.HasField("player")]
         for player in players:
             if player not in relayed.match.players and not await self._open_matches.note_seated(live, player):
-                await self._removal.unseat(live.id, player.key, player.since + 1)
+                await self._removal.unseat(live.id, player)
         await unlist_leavers(self._directory, live.id, relayed, live)
+        if self._webhooks and live.seating.invited and not relayed.HasField("match"):
+            await self._webhooks.post("match.challenged", WebhookData(match=summary_of(live, 0)))
         if self._webhooks and live.status == STATUS_PLAYING and not live.snapshot.undone:
             data = WebhookData(match=summary_of(live, 0))
             if relayed.match.summary.status != STATUS_PLAYING:
@@ -60,6 +63,7 @@ def anonymous_summary(live: LiveMatch, finished_at: int = 0) -> AnonymousSummary
     players = [stored.player for stored in live.snapshot.seats]
     anonymous = AnonymousSummary(summary=summary_of(live, finished_at), players=players)
     for seat in anonymous.summary.seats:
+        seat.ClearField("invited_player_id")
         if seat.verified:
-            seat.name = seat.player_id = ""
+            show_player(seat, "", "")
     return anonymous

@@ -9,7 +9,6 @@ from cardtable.service.live.jobs import Job, result_key
 from cardtable.service.live.presence import Presence
 from cardtable.service.live.repository import Repository
 from cardtable.service.logs import log, log_fault
-from cardtable.service.matches.match import Phase
 from cardtable.service.matches.stored_pb2 import FinishedMatch
 from cardtable.service.outbox.progress import Progress
 from cardtable.service.outbox.results import Results
@@ -78,7 +77,7 @@ class Relay:
             await self._results.record(match_id, FinishedMatch.FromString(result), relayed)
         elif live is None and stored:
             await self._progress.report_gone(match_id, relayed)
-        elif live and live.phase is not Phase.FINISHED:
+        elif live and not live.is_over:
             await self._progress.report(live, relayed)
             writes = [Put(relayed_key, relayed.SerializeToString()), Job.MATCH.due(match_id, live.expires_at + 1)]
         await keys.write(writes, [lease])

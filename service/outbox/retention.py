@@ -4,21 +4,21 @@ import asyncio
 import contextlib
 from itertools import starmap
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Column, ColumnElement, Connection, select
 
-from cardtable.service.database.schema import players
+from cardtable.service.database.schema import players, reports, tournaments
 from cardtable.service.live.jobs import Job
 from cardtable.service.live.open_matches import OpenMatches
 from cardtable.service.live.repository import Repository
 from cardtable.service.outbox.removal import Removal
-from cardtable.service.players import archive
+from cardtable.service.players import archive, leaderboards
 from cardtable.service.players.accounts import ACTIVE, DELETED, ERASED
 from cardtable.service.players.directory import Directory
 from cardtable.wire.errors import ServiceError
 
 _LOOK_SECONDS = 2
 _AT_ONCE = 100
-_MARKER_MS = 366 * 86_400_000  # for which a deleted player's old JWTs are remembered to be dead
+_YEAR_MS = 366 * 86_400_000  # for reports, closed tournaments, and the marker that keeps old JWTs dead
 _GUESTS_MARKER_MS = 86_400_000  # a guest's token is dead without one, which only stops a late resend from reviving it
 
 
@@ -36,9 +36,16 @@ class Retention:
         self._open_matches, self._removal = open_matches, removal
 
     async def run_forever(self) -> None:
+        steps = (
+            self._finish_deletions,
+            self._remove_idle_guests,
+            self._review_ranks,
+            self._drop_old_rows,
+            self._drop_old_matches,
+        )
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
-            for step in (self._finish_deletions, self._remove_idle_guests, self._drop_markers, self._drop_old_matches):
+            for step in steps:
                 with contextlib.suppress(ServiceError):  # outages are reported where they are found
                     if self._database.is_in_use:
                         await step()
@@ -57,11 +64,21 @@ class Retention:
                     marking = self._directory.mark_deleted(key, only_if=lambda account: account.seen_at < long_ago)
                     await self._removal.erase(await marking)
 
-    async def _drop_markers(self) -> None:
-        for guest, kept_for in ((True, _GUESTS_MARKER_MS), (False, _MARKER_MS)):
-            is_old = _last_seen_before(self._store.now() - kept_for, ERASED, guest=guest)
-            while keys := await self._database.read(_keys_where, is_old):
-                dropping = players.delete().where(players.c.key.in_(keys), is_old)
+    async def _review_ranks(self) -> None:
+        while keys := await self._database.read(leaderboards.due_for_review, self._store.now(), _AT_ONCE):
+            await self._database.write(leaderboards.review, keys, self._store.now(), even_if_full=True)
+
+    async def _drop_old_rows(self) -> None:
+        now = self._store.now()
+        is_not_banned = players.c.banned_until <= now
+        for column, is_old in (
+            (players.c.key, _last_seen_before(now - _GUESTS_MARKER_MS, ERASED, guest=True)),
+            (players.c.key, _last_seen_before(now - _YEAR_MS, ERASED, guest=False) & is_not_banned),
+            (reports.c.id, reports.c.made_at < now - _YEAR_MS),
+            (tournaments.c.id, tournaments.c.closes_at < now - _YEAR_MS),
+        ):
+            while keys := await self._database.read(_keys_where, is_old, column):
+                dropping = column.table.delete().where(column.in_(keys), is_old)
                 await self._database.write(Connection.execute, dropping, even_if_full=True)
 
     async def _drop_old_matches(self) -> None:
@@ -84,5 +101,5 @@ def _last_seen_before(time: int, status: str, *, guest: bool) -> ColumnElement[b
     return (players.c.status == status) & (players.c.guest == guest) & (players.c.seen_at < time)
 
 
-def _keys_where(connection: Connection, condition: ColumnElement[bool]) -> list[str]:
-    return list(connection.scalars(select(players.c.key).where(condition).limit(_AT_ONCE)))
+def _keys_where(connection: Connection, condition: ColumnElement[bool], key: Column[str] = players.c.key) -> list[str]:
+    return list(connection.scalars(select(key).where(condition).limit(_AT_ONCE)))

@@ -49,11 +49,12 @@ class Webhooks:
         self._warned_at: dict[tuple[str, ...], float] = {}
 
     async def post(self, kind: str, data: WebhookData, version: int = 0) -> None:
-        """Turns may fill half of the backlog, and starts all of it. How a match ended is kept while there is room."""
+        """Turns may fill half of the backlog, and starts all of it. Endings and reports stay while there is room."""
         is_turn = kind == "match.turn"
-        webhook_id = f"msg_{data.match.match_id}_{kind.removeprefix('match.')}" + (f"_{version}" if is_turn else "")
+        subject = data.match.match_id or data.report.id
+        webhook_id = f"msg_{subject}_{kind.partition('.')[2]}" + (f"_{version}" if is_turn else "")
         [backlog] = await self._keys.count(_QUEUE)
-        is_an_ending = kind in ("match.finished", "match.expired")
+        is_an_ending = kind in ("match.finished", "match.expired", "player.reported")
         is_full = backlog >= (self._most // 2 if is_turn else self._most)
         if is_full and (self._store.is_nearly_full or not is_an_ending):
             self._give_up("dropped", "the backlog of webhooks is full, so new ones are dropped")

@@ -4,16 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import BindParameter, Connection, bindparam, select
+from sqlalchemy import BindParameter, Connection, Row, bindparam, select
 
 from cardtable.service.database.schema import open_matches, players, ratings, upsert
+from cardtable.service.matches.seating import show_player
 from cardtable.service.matches.stored_pb2 import Binding, StoredSeat
 from cardtable.service.players import names
 from cardtable.service.players.stored_pb2 import Skill
-from cardtable.wire.limits import MAX_NAME_LENGTH, check_line
 
 ACTIVE, DELETED, ERASED = "active", "deleted", "erased"
 """A deleted player has lost their id and name. An erased one has lost the rest, and the row is only a marker."""
+SKILL_COLUMNS = [each.name for each in Skill.DESCRIPTOR.fields]
 
 _KEYS: BindParameter[str] = bindparam("keys", expanding=True)
 _WITH_RATINGS = select(players, ratings).outerjoin(ratings).where(players.c.key.in_(_KEYS))
@@ -28,6 +29,7 @@ _CHANGE = players.update().where(players.c.key == bindparam("player_key"))
 class OpenMatch(NamedTuple):
     entered_at: int
     rated: bool
+    """Whether it is a pool's."""
 
 
 @dataclass(slots=True)
@@ -45,10 +47,24 @@ class Account:
     seen_at: int = 0
     finished_matches: int = 0
     """It numbers the entries of their history."""
+    banned_until: int = 0
+    ban_reason: str = ""
+    ban_set_at: int = 0
+    no_shows: int = 0
+    """The pairings that they have left or missed, with less than a day between one and the next."""
+    no_show_at: int = 0
+    heir: str = ""
+    """The key of the player to whom this guest was linked."""
+    bequest: bytes | None = None
+    """The LinkPlayerResponse that said what was kept, for a resend."""
     skills: dict[str, Skill] = field(default_factory=dict)
     """By pool."""
     open_matches: dict[str, OpenMatch] = field(default_factory=dict)
     """By match id. An entry is made before the seat is taken, so some come to nothing."""
+
+    @property
+    def was_ever_a_player(self) -> bool:
+        return bool(self.id or self.since)
 
 
 def is_bound_to(account: Account, player: Binding) -> bool:
@@ -58,10 +74,13 @@ def is_bound_to(account: Account, player: Binding) -> bool:
 
 def bind(stored: StoredSeat, account: Account, version: int) -> None:
     """`version` is the one that is being made. A name that the seat has already is kept."""
-    check_line("name", stored.state.name, MAX_NAME_LENGTH)
     stored.player.CopyFrom(Binding(key=account.key, since=account.since, version=version))
-    stored.state.player_id, stored.state.verified = account.id, True
-    stored.state.name = stored.state.name or account.name
+    show_player(stored.state, account.id, stored.state.name or account.name)
+    stored.state.verified = True
+
+
+def skill_from(row: Row[Any]) -> Skill:
+    return Skill(**{name: getattr(row, name) for name in SKILL_COLUMNS})
 
 
 def load(connection: Connection, keys: Collection[str]) -> dict[str, Account]:
@@ -69,8 +88,7 @@ def load(connection: Connection, keys: Collection[str]) -> dict[str, Account]:
     for row in connection.execute(_WITH_RATINGS, {"keys": list(keys)}):
         account = found.setdefault(row.key, Account(*row[: len(players.c)]))
         if row.pool:
-            skill = Skill(rating=row.rating, deviation=row.deviation, matches=row.matches, wins=row.wins)
-            account.skills[row.pool] = skill
+            account.skills[row.pool] = skill_from(row)
     for row in connection.execute(_OPEN_MATCHES, {"keys": list(found)}) if found else ():
         found[row.player_key].open_matches[row.match_id] = OpenMatch(row.entered_at, row.rated)
     return {key: found.get(key) or Account(key) for key in keys}

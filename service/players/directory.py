@@ -94,7 +94,7 @@ class Directory:
             if account.id and only_if(account):
                 since = max(now, dead_up_to, account.since + 1)
                 accounts.change(connection, account, id="", name="", status=DELETED, since=since, seen_at=now)
-                leaderboards.set_skills(connection, [(account, pool, None) for pool in account.skills])
+                leaderboards.set_skills(connection, [(account, pool, None) for pool in account.skills], now)
             return account
 
         now = self._store.now()

@@ -2,20 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, Connection, func, select, true, tuple_
 
 from cardtable.service.database.schema import players, rating_bands, ratings, upsert
+from cardtable.service.players import accounts
 from cardtable.service.players.accounts import Account
-from cardtable.service.players.ratings import describe, is_sure
+from cardtable.service.players.ratings import describe, sure_until
 from cardtable.service.players.stored_pb2 import Skill
-from cardtable.v1.player_service_pb2 import LeaderboardEntry
+from cardtable.v1.player_service_pb2 import LeaderboardEntry, Player
 
 _BEST_FIRST = ratings.c.rating.desc(), ratings.c.player_key.desc()
 
 
-def set_skills(connection: Connection, changes: Iterable[tuple[Account, str, Skill | None]]) -> None:
+def set_skills(connection: Connection, changes: Iterable[tuple[Account, str, Skill | None]], now: int) -> None:
     """Each is a locked account, a pool, and its new skill there, or None. Call this once in a transaction."""
     moves: Counter[tuple[str, int]] = Counter()
     for account, pool, skill in changes:
@@ -24,16 +25,37 @@ def set_skills(connection: Connection, changes: Iterable[tuple[Account, str, Ski
             old = connection.execute(ratings.delete().where(*own).returning(ratings.c.rating, ratings.c.ranked)).one()
             moves[pool, math.floor(old.rating)] -= old.ranked
         if skill is not None:
-            account.skills[pool], ranked = skill, is_sure(skill) and not account.synthetic
-            figures = {name: getattr(skill, name) for name in ("rating", "deviation", "matches", "wins")}
-            connection.execute(ratings.insert(), {"player_key": account.key, "pool": pool, "ranked": ranked, **figures})
+            account.skills[pool] = skill
+            may_rank_until = 0 if account.synthetic else sure_until(skill)
+            ranked = account.banned_until <= now < may_rank_until
+            review_at = may_rank_until if ranked else account.banned_until if now < may_rank_until else None
+            row = {"player_key": account.key, "pool": pool, "ranked": ranked, "review_at": review_at}
+            connection.execute(ratings.insert(), row | {name: getattr(skill, name) for name in accounts.SKILL_COLUMNS})
             moves[pool, math.floor(skill.rating)] += ranked
     # In order, so that no two transactions deadlock.
     if rows := [{"pool": pool, "band": band, "ranked": step} for (pool, band), step in sorted(moves.items()) if step]:
         connection.execute(upsert(connection.dialect.name, rating_bands, "ranked", adding=True), rows)
 
 
-def page(connection: Connection, pool: str, start: int, size: int) -> tuple[list[LeaderboardEntry], bool]:
+def review(connection: Connection, keys: Collection[str], now: int) -> None:
+    """Brings these players' places on the boards up to date with the time, and with their bans."""
+    locked = accounts.lock(connection, keys).values()
+    set_skills(connection, [(account, *each) for account in locked for each in account.skills.items()], now)
+
+
+def due_for_review(connection: Connection, now: int, limit: int) -> set[str]:
+    return set(connection.scalars(select(ratings.c.player_key).where(ratings.c.review_at <= now).limit(limit)))
+
+
+def with_ranks(connection: Connection, account: Account, now: int) -> Player:
+    player = describe(account, now)
+    for rating in (each for each in player.ratings if not each.provisional):
+        if (place := place_of(connection, rating.pool, account.key)) is not None:
+            rating.rank = place + 1
+    return player
+
+
+def page(connection: Connection, pool: str, start: int, size: int, now: int) -> tuple[list[LeaderboardEntry], bool]:
     """From the place `start`, which counts from 0. Also gives whether more follow."""
     so_far = func.sum(rating_bands.c.ranked).over(order_by=rating_bands.c.band.desc(), rows=(None, 0)).label("so_far")
     bands = select(rating_bands, so_far).where(rating_bands.c.pool == pool).subquery()
@@ -53,9 +75,9 @@ def page(connection: Connection, pool: str, start: int, size: int) -> tuple[list
     rows = connection.execute(described.where(ratings.c.pool == pool, ratings.c.player_key.in_(found))).all()
     entries = []
     for rank, row in enumerate(rows[:size], start + 1):
-        skill = Skill(rating=row.rating, deviation=row.deviation, matches=row.matches, wins=row.wins)
-        account = Account(row.player_key, row.id, row.name, skills={pool: skill})
-        entries.append(LeaderboardEntry(rank=rank, player=describe(account)))
+        player = describe(Account(row.player_key, row.id, row.name, skills={pool: accounts.skill_from(row)}), now)
+        player.ratings[0].rank = rank
+        entries.append(LeaderboardEntry(rank=rank, player=player))
     return entries, len(rows) > size
 
 

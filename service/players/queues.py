@@ -4,40 +4,16 @@ A player has at most one ticket in it. Its open call renews it, and looks for co
 """
 
 import asyncio
-from collections.abc import Sequence
 
+from cardtable.service.players.pairing import are_kept_apart, choose_table
 from cardtable.service.players.pools import Pool
 from cardtable.service.players.stored_pb2 import Pairing, Ticket
 from cardtable.service.stores.base import Store
 from cardtable.service.stores.keyspace import Drop, Holds, Publish, Put, Rank, Unrank, Write
 from cardtable.wire.errors import ServiceError
 
-_FIRST_WINDOW = 100
-_WIDENING_A_SECOND = 25
-_NEIGHBOURS = 6  # on each side
+_NEIGHBOURS = 6, 24, 96  # on each side. It looks further only past blocks and parties.
 _PAIRING_KEPT_MS = 600_000  # for resends
-
-
-def window_of(ticket: Ticket, now: int) -> int:
-    """How far from its rating an opponent's may be."""
-    return _FIRST_WINDOW + _WIDENING_A_SECOND * max(now - ticket.queued_at, 0) // 1000
-
-
-def _takes_bots(ticket: Ticket, now: int) -> bool:
-    return ticket.HasField("bot_after") and now - ticket.queued_at >= ticket.bot_after
-
-
-def choose_table(own: Ticket, others: Sequence[Ticket], players: int, now: int) -> list[Ticket] | None:
-    """The nearest in rating, if there are enough. Whoever has waited the longer sets how near is near enough."""
-
-    def gap(other: Ticket) -> float:
-        return abs(other.skill.rating - own.skill.rating)
-
-    near = [other for other in others if gap(other) <= max(window_of(own, now), window_of(other, now))]
-    near.sort(key=lambda other: (gap(other), other.queued_at))
-    if len(near) >= players - 1:
-        return [own, *near[: players - 1]]
-    return [own, *(other for other in near if _takes_bots(other, now))] if _takes_bots(own, now) else None
 
 
 class Queue:
@@ -65,15 +41,24 @@ class Queue:
             held = Ticket.FromString(stored or b"")
             writes: list[Write] = [Rank(self._queue, ticket.player.key, ticket.skill.rating)]
             if held.id == ticket.id:
-                ticket.queued_at = held.queued_at
+                ticket.queued_at, ticket.last_start = held.queued_at, held.last_start
             elif stored and not first:
                 raise ServiceError("TICKET_REPLACED", "this player has joined the same queue by another call")
             elif stored:
                 writes.append(self._wake(held))
             ticket.good_until = self._store.now() + ms
             writes.append(Put(place, ticket.SerializeToString(), ms))
-            if await self._keys.write(writes, [Holds(place, stored), Holds(paired, None)], durable=False):
+            guards = [Holds(place, stored), Holds(paired, None)]
+            if ticket.party:
+                [members] = await self._keys.get(party := self._party(ticket))
+                writes.append(Put(party, await self._party_with(ticket, members), _PAIRING_KEPT_MS))
+                guards.append(Holds(party, members))
+            if await self._keys.write(writes, guards, durable=False):
                 return True
+
+    async def unpair(self, ticket: Ticket) -> None:
+        """Its pairing has come to nothing, so it may be renewed."""
+        await self._keys.write([Drop(self._paired(ticket))], durable=False)
 
     async def leave(self, ticket: Ticket) -> None:
         """A resend that has taken the ticket up is woken, and puts it back."""
@@ -98,23 +83,22 @@ class Queue:
             self._pairing.release()
 
     async def _pair(self, own: Ticket) -> bool:
-        own_key, rating = own.player.key, own.skill.rating
+        reaches = iter(_NEIGHBOURS)
+        reach = next(reaches)
         while True:
-            above, below = await asyncio.gather(
-                self._keys.above(self._queue, rating, _NEIGHBOURS + 1),
-                self._keys.below(self._queue, rating, _NEIGHBOURS),
-            )
-            keys = list({own_key, *(key for key, _ in above + below)})
-            stored = dict(zip(keys, await self._keys.get(*map(self._place, keys)), strict=True))
+            stored, may_be_more = await self._tickets_near(own, reach)
             tickets = {key: Ticket.FromString(data) for key, data in stored.items() if data}
-            if tickets.pop(own_key, Ticket()).id != own.id:
+            if tickets.pop(own.player.key, Ticket()).id != own.id:
                 return True
-            if lapsed := [key for key in keys if not stored[key]]:
+            if lapsed := [key for key, data in stored.items() if not data]:
                 writes = [write for key in lapsed for write in self._removal(key)]
                 await self._keys.write(writes, [Holds(self._place(key), None) for key in lapsed], durable=False)
                 continue
             table = choose_table(own, list(tickets.values()), self._pool.players, self._store.now())
             if table is None:
+                any_passed_over = any(other.party or are_kept_apart(own, other) for other in tickets.values())
+                if any_passed_over and may_be_more and (reach := next(reaches, 0)):
+                    continue
                 return False
             pairing, writes = Pairing(tickets=table).SerializeToString(), []
             for ticket in table:
@@ -123,6 +107,35 @@ class Queue:
             guards = [Holds(self._place(ticket.player.key), stored[ticket.player.key]) for ticket in table]
             if await self._keys.write(writes, guards):
                 return True
+
+    async def _tickets_near(self, own: Ticket, reach: int) -> tuple[dict[str, bytes | None], bool]:
+        """With its own and any partners', by their players' keys. Also gives whether the queue may go on beyond."""
+        above, below = await asyncio.gather(
+            self._keys.above(self._queue, own.skill.rating, reach + 1),
+            self._keys.below(self._queue, own.skill.rating, reach),
+        )
+        stored = await self._tickets_of({own.player.key, *(key for key, _ in above + below)})
+        if self._pool.rules.partnerships:
+            tickets = (Ticket.FromString(data) for data in stored.values() if data)
+            if parties := {self._party(ticket) for ticket in tickets if ticket.party}:
+                members = {key for each in await self._keys.get(*parties) for key in (each or b"").decode().split()}
+                partners = await self._tickets_of(members - stored.keys())
+                stored |= {key: data for key, data in partners.items() if data}
+        return stored, len(above) > reach or len(below) == reach
+
+    async def _tickets_of(self, keys: set[str]) -> dict[str, bytes | None]:
+        return dict(zip(keys, await self._keys.get(*map(self._place, keys)), strict=True)) if keys else {}
+
+    async def _party_with(self, ticket: Ticket, members: bytes | None) -> bytes:
+        """The keys of those who wait with the ticket's secret, once it has joined them."""
+        others = await self._tickets_of(set((members or b"").decode().split()) - {ticket.player.key})
+        waiting = [key for key, data in others.items() if Ticket.FromString(data or b"").party == ticket.party]
+        if len(waiting) > 1:
+            raise ServiceError("SEAT_TAKEN", "two players are waiting with this party's secret already")
+        return " ".join(sorted([*waiting, ticket.player.key])).encode()
+
+    def _party(self, ticket: Ticket) -> str:
+        return f"party:{self._queue}:{ticket.party}"
 
     def topic_of(self, ticket: Ticket) -> str:
         return f"ticket-{ticket.id}:{self._pool.name}"

@@ -21,6 +21,7 @@ from cardtable.service.handlers.parts import Parts
 from cardtable.service.logs import log, log_fault
 from cardtable.service.overload.shedding import Tarpit
 from cardtable.service.overload.uploads import Uploads
+from cardtable.service.rpc.audit import log_if_an_admins
 from cardtable.service.rpc.deadlines import Deadlines
 from cardtable.service.rpc.errors import for_caller
 from cardtable.service.rpc.move_streams import MoveStream
@@ -50,6 +51,7 @@ class Arrival(NamedTuple):
 class _Method:
     def __init__(self, method: MethodDescriptor, parts: Parts) -> None:
         self.handler = partial(ROUTES[method.name].handler, parts)
+        self.is_logged = ROUTES[method.name].logged
         self.request_type = GetMessageClass(method.input_type)
         self.may_wait = [
             name for name in ("wait_for_turn", "wait_for_change") if name in method.input_type.fields_by_name
@@ -108,13 +110,15 @@ class Dispatcher:
         try:
             self._begin(caller, timeout)
             if self._identities.is_a_players(caller.token):
-                caller.player = await self._identities.identify(caller.token)
+                await self._identify(arrival)
             request = await self._read(arrival, sent) if isinstance(sent, Body) else sent
             if caller.deadline is None:
                 reply = await method.handler(request, caller)
             else:
                 reply = await self._deadlines.keep(method.handler(request, caller), caller.deadline)
             reason = "OK"
+            if method.is_logged:
+                log_if_an_admins(arrival.rpc, request, caller)
         except Exception as error:
             reason = _reason_for(error)
             raise _refusal(error, arrival.rpc, request) from None
@@ -135,8 +139,8 @@ class Dispatcher:
         try:
             self._begin(arrival.caller, timeout)
             if isinstance(sent, Body):
-                if self._identities.is_a_players(token := arrival.caller.token):
-                    arrival.caller.player = await self._identities.identify(token)
+                if self._identities.is_a_players(arrival.caller.token):
+                    await self._identify(arrival)
                 request = await self._read(arrival, sent)
                 replies = self._methods[arrival.rpc].handler(request, arrival.caller)
             else:
@@ -144,6 +148,7 @@ class Dispatcher:
                 replies = MoveStream(requests, make_move, self._waits).replies(arrival.caller)
             async with contextlib.aclosing(replies):
                 async for reply in replies:
+                    arrival.caller.bans.check(arrival.caller.acting_for)
                     yield reply if isinstance(reply, bytes) else reply.SerializeToString()
             reason = "OK"
         except Exception as error:
@@ -151,6 +156,11 @@ class Dispatcher:
             raise _refusal(error, arrival.rpc, request) from None
         finally:
             self._close(arrival, span, request, reason)
+
+    async def _identify(self, arrival: Arrival) -> None:
+        player = arrival.caller.player = await self._identities.identify(arrival.caller.token)
+        if not ROUTES[arrival.rpc].open_to_the_banned:
+            arrival.caller.act_for(player.key)
 
     async def _read_each(self, stream: Arrival, sent: AsyncIterator[bytes]) -> AsyncIterator[Any]:
         async for data in sent:

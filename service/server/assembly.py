@@ -1,6 +1,7 @@
 """Puts together the parts that answer calls, and the work that goes on behind them."""
 
 from contextlib import AsyncExitStack
+from functools import partial
 
 from cardtable.service.callers.access import Access
 from cardtable.service.callers.allowance import Allowance
@@ -9,9 +10,11 @@ from cardtable.service.callers.resends import Resends
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.live.matchmaker import Matchmaker
 from cardtable.service.live.open_matches import OpenMatches
+from cardtable.service.live.pars import play_pars_forever
 from cardtable.service.live.presence import Presence
 from cardtable.service.live.referee import Referee
 from cardtable.service.live.repository import Repository
+from cardtable.service.live.starts import Starts
 from cardtable.service.live.turns import Turns
 from cardtable.service.live.waits import Waits
 from cardtable.service.outbox.progress import Progress
@@ -24,6 +27,7 @@ from cardtable.service.overload.offload import Offloader
 from cardtable.service.overload.searches import Searches
 from cardtable.service.players.directory import Directory
 from cardtable.service.players.shared import SharedDatabase
+from cardtable.service.server.pools_file import read_pools
 from cardtable.service.server.settings import Settings
 from cardtable.service.stores.base import Store
 from cardtable.service.supervisor import Work
@@ -53,7 +57,10 @@ def assemble(
     directory = Directory(database, store, round(settings.guest_ttl * 1000))
     open_matches = OpenMatches(repository, directory)
     allowance = Allowance(lambda: max(store.share_used, database.share_used), settings.daily_allowance, ttl)
-    matchmaker = Matchmaker(repository, directory, open_matches, referee, access, allowance, waits, ttl)
+    pools, starts = read_pools(settings.pools), Starts(store, referee, directory)
+    matchmaker = Matchmaker(
+        pools.values(), repository, directory, open_matches, referee, starts, access, allowance, waits, ttl
+    )
     stack.push_async_callback(matchmaker.close)
 
     removal = Removal(referee, directory)
@@ -63,6 +70,7 @@ def assemble(
     background |= {
         "jobs": Relay(repository, results, progress, presence).run_forever,
         "retention": Retention(repository, directory, open_matches, removal, history_ttl).run_forever,
+        "pars": partial(play_pars_forever, database, searches.bots_only),
         "presence_lease": presence.renew_forever,
         "presence": presence.list_forever,
     }
@@ -81,7 +89,10 @@ def assemble(
         matchmaker=matchmaker,
         presence=presence,
         waits=waits,
+        starts=starts,
         removal=removal,
+        webhooks=webhooks,
+        pools=pools,
         default_ttl=ttl,
     )
     return parts, turns, background

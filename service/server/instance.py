@@ -12,6 +12,7 @@ from cardtable.service import metrics
 from cardtable.service.callers.access import Access
 from cardtable.service.callers.api_keys import ApiKey, read_admin_key, read_keys
 from cardtable.service.logs import log
+from cardtable.service.players.bans import BanFollower
 from cardtable.service.rpc.dispatcher import Dispatcher
 from cardtable.service.rpc.tracing import Tracing
 from cardtable.service.server import upkeep
@@ -106,6 +107,7 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         if tracing:
             stack.callback(tracing.close)
         parts, turns, parts_tasks = assemble(settings, store, database, access, stack)
+        await (bans := BanFollower(access.bans, database, store)).look()
         dispatcher = Dispatcher(parts, settings.max_calls, tracing)
         grpc_port = GrpcPort(settings, dispatcher)
         ports: list[_Port] = [grpc_port]
@@ -113,6 +115,7 @@ async def serving(settings: Settings, store: Store | None = None) -> AsyncIterat
         tasks: dict[str, Work] = {
             **storage_tasks,
             **parts_tasks,
+            "bans": bans.follow,
             "sweep": partial(turns.sweep_forever, health.store_answered),
             "readiness": partial(health.follow_tasks, supervisor),
             "memory": upkeep.give_memory_back,

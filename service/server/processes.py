@@ -30,6 +30,7 @@ from cardtable.service.callers.api_keys import make_admin_key
 from cardtable.service.logs import configure_logs, log
 from cardtable.service.server import hosts
 from cardtable.service.server.instance import serving
+from cardtable.service.server.pools_file import read_pools
 from cardtable.service.server.settings import MATCHES_FILE, MEMORY, OFF, Settings
 
 START_ERRORS = (ValueError, OSError)
@@ -43,6 +44,7 @@ def serve(settings: Settings) -> None:
     """Returns after a signal, once drained. Raises one of START_ERRORS if it cannot start."""
     configure_logs(settings.log_level, settings.log_format)
     _raise_file_limit()
+    read_pools(settings.pools)  # so that a fault in it is told once, and before anything is opened
     with contextlib.ExitStack() as probes:  # both are held at once, so that two free ports are not the same one
         port = _check_port(settings, settings.port, "--port", probes)
         http_port = (

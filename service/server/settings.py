@@ -134,6 +134,7 @@ class Settings:
     history_ttl: float | None = _flag(
         None, seconds(86400, 36600 * 86400), "TIME", "how long a finished match is kept (default: for good)"
     )
+    pools: Path | None = _flag(None, Path, "FILE", "your own pools for matchmaking, in TOML")
     redis: str | None = _flag(None, str, "URL", "keep matches in Redis: redis://, redis+sentinel://, redis+cluster://")
     redis_prefix: str = _flag(
         _USUAL_PREFIX, _matching(r"[A-Za-z0-9_.:-]{1,64}", "letters, digits or _.:-"), "TEXT", "the start of every key"

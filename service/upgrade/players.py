@@ -14,13 +14,12 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 from sqlalchemy import Connection, Table, select
 
+from cardtable.engine.games import NAMED_TABLES
 from cardtable.service.database.database import Database
 from cardtable.service.database.schema import matches, open_matches, seats, upsert
 from cardtable.service.logs import log
 from cardtable.service.players import accounts, archive, leaderboards
 from cardtable.service.players.accounts import ACTIVE, DELETED, ERASED, Account, is_bound_to
-from cardtable.service.players.pools import POOLS
-from cardtable.service.players.ratings import skill_in
 from cardtable.service.players.shared import SharedDatabase
 from cardtable.service.players.stored_pb2 import AnonymousSummary
 from cardtable.service.stores.base import Store
@@ -80,7 +79,7 @@ class Upgrade:
                 if not frozen:
                     log(logging.INFO, "the players in Redis are being brought over to the database")
                 if readable := _readable(old):
-                    await database.write(_copy_accounts, readable)
+                    await database.write(_copy_accounts, readable, self._store.now())
                 frozen += old
         for start in range(0, len(frozen), _ACCOUNTS_AT_ONCE):
             readable = _readable(old := await self._freeze(frozen[start : start + _ACCOUNTS_AT_ONCE]))
@@ -89,7 +88,7 @@ class Upgrade:
             await asyncio.gather(*map(self._old_keys.remove, copied))
             # A copy differs too when another instance has finished, and the player has played on.
             left += await self._freeze([key for key in old if key not in copied])
-        await asyncio.gather(*(self._store.keys(pool).write([Drop(f"board:{pool}")]) for pool in POOLS))
+        await asyncio.gather(*(self._store.keys(pool).write([Drop(f"board:{pool}")]) for pool in NAMED_TABLES))
         if frozen:
             log(logging.INFO, "the players have been brought over", players=len(frozen) - len(left))
         return left
@@ -135,7 +134,7 @@ def _is_superseded(old: OldAccount, account: Account) -> bool:
     return account.since > old.since or (is_same_deletion and account.status != DELETED)
 
 
-def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> None:
+def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount], now: int) -> None:
     """Nothing that the database has is taken back, so a late or repeated copy does no harm."""
     skills, listed = [], []
     for key, account in accounts.lock_or_make(connection, olds).items():
@@ -156,13 +155,15 @@ def _copy_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> No
         )
         for pool, skill in old.skills.items() if old.id else ():
             if pool not in account.skills or account.skills[pool].matches < skill.matches:
-                skills.append((account, pool, skill))
+                kept = copy.copy(skill)
+                kept.opponents, kept.rated_at = skill.matches, now  # it keeps its rank, and begins to age
+                skills.append((account, pool, kept))
         for match_id, entry in old.open_matches.items():
             listed.append(
                 {"player_key": key, "match_id": match_id, "entered_at": entry.entered_at, "rated": entry.rated}
             )
     _upsert_all(connection, open_matches, listed)
-    leaderboards.set_skills(connection, skills)
+    leaderboards.set_skills(connection, skills, now)
 
 
 def _whole_accounts(connection: Connection, olds: Mapping[str, OldAccount]) -> list[str]:
@@ -175,7 +176,8 @@ def _has_all_of(old: OldAccount, account: Account) -> bool:
         return True
     has_name = account.name == old.name or not old.name or account.seen_at > old.seen_at
     has_ratings = old.deleted or all(
-        skill_in(account, pool) == skill or skill_in(account, pool).matches > skill.matches
+        (kept := account.skills.get(pool)) is not None
+        and ((kept.rating, kept.matches) == (skill.rating, skill.matches) or kept.matches > skill.matches)
         for pool, skill in old.skills.items()
     )
     has_matches = account.open_matches.keys() >= set(old.open_matches)
@@ -200,14 +202,14 @@ def _copy_entries(connection: Connection, key: str, old: OldAccount, entries: Se
             contents = common.SerializeToString(deterministic=True) + packed_record
             common.match_id = hashlib.sha256(contents).hexdigest()[:24]
         match_rows.append(archive.match_row(common, packed_record))
-        change = own.rating_change if own.HasField("rating_change") else None
-        own_seats.append(archive.seat_row(common.match_id, own.seat, key, number, change))
+        rated = dict.fromkeys(("rating_change", "gain"), own.rating_change) if own.HasField("rating_change") else {}
+        own_seats.append(archive.seat_row(common, own.seat, key, number, **rated))
         # The match may have dropped out of another player's history, and their name must still show in this one.
         for seat, other in enumerate(anonymous.players):
             if other.key not in ("", key) and is_bound_to(known[other.key], other):
-                other_seats.append(archive.seat_row(common.match_id, seat, other.key, None, None))
+                other_seats.append(archive.seat_row(common, seat, other.key, None))
     _upsert_all(connection, matches, match_rows)
-    _upsert_all(connection, seats, own_seats, "number", "rating_change")
+    _upsert_all(connection, seats, own_seats, "number", *archive.RATED_COLUMNS)
     _upsert_all(connection, seats, other_seats)
 
 

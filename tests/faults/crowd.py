@@ -7,6 +7,7 @@ from functools import partial
 
 from cardtable.client import AsyncClient, CallError
 from cardtable.engine import BinoklisRules, TabinetRules
+from cardtable.v1.event_pb2 import ENDING_ABORTED
 from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
 from cardtable.v1.seat_pb2 import Bot
 from tests.support.records import replay
@@ -159,7 +160,7 @@ class Member:
         self.player, self.pool, self.found = player, pool, []
 
     async def play(self, delay):
-        """All but the side of seat 0 resign."""
+        """All but the side of seat 0 resign at once, so only their ratings move."""
         await asyncio.sleep(delay)
         preset, players, partnerships = self.pool
         match = await self.player.find_match(preset, players, partnerships=partnerships)
@@ -173,15 +174,14 @@ class Member:
         """Returns the player's id, and their matches. One that was found as the database went away is listed late."""
         while True:
             listed = [summary async for summary in self.player.matches()]
+            listed = [summary for summary in listed if summary.result.reason != ENDING_ABORTED]
             if len(listed) >= len(self.found) and all(summary.HasField("rating_change") for summary in listed):
                 break
             await asyncio.sleep(0.5)
         assert sorted(summary.match_id for summary in listed) == sorted(self.found)
-        assert all((summary.rating_change > 0) == (summary.seat == 0) for summary in listed if self.pool[1] == 2)
+        losses = [summary.rating_change for summary in listed if summary.seats[summary.seat].side]
+        assert all(change < 0 for change in losses) and sum(losses) == sum(each.rating_change for each in listed)
         own = await self.player.get_player()
-        [rating] = own.ratings
-        assert (rating.matches, rating.rating) == (
-            len(self.found),
-            1000 + sum(summary.rating_change for summary in listed),
-        )
+        due = [(len(losses), 1000 + sum(losses))] if losses else []
+        assert [(rating.matches, rating.rating) for rating in own.ratings] == due
         return own.id, self.found

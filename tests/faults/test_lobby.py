@@ -79,10 +79,11 @@ async def test_everyone_is_seated_once_rated_once_and_announced(stack, tmp_path,
         return {
             data["match"]["matchId"]: {seat["playerId"] for seat in data["match"]["seats"]}
             for data in receiver.of(kind)
+            if data["match"].get("result", {}).get("reason") != "ENDING_ABORTED"
         }
 
     def all_in():
-        return all(len(receiver.of(kind)) >= len(seated) for kind in ("match.started", "match.finished"))
+        return all(len(announced(kind)) >= len(seated) for kind in ("match.started", "match.finished"))
 
     away_for = time.monotonic() - began
     with receiver:

@@ -19,7 +19,8 @@ from tests.support.servers import (
 CREATOR, ANALYST, ADMIN, SLOW = (f"s3cr3t-{name}-0123456789" for name in ("creator", "analyst", "admin", "slow"))
 KEYS = f"# the app\n{CREATOR} create\n{ANALYST} analyse\n{ADMIN} admin\n\n{SLOW} create,analyse 2  # a trial\n"
 
-PLAYER_RPCS = {name for name, method in METHODS.items() if method.containing_service.name == "PlayerService"}
+FOR_PLAYERS = "PlayerService", "TournamentService"
+PLAYER_RPCS = {"DeclineMatch", *(name for name, each in METHODS.items() if each.containing_service.name in FOR_PLAYERS)}
 MISSING, WRONG, DENIED, OK = "TOKEN_MISSING", "TOKEN_WRONG", "NOT_PERMITTED", "OK"
 IN_PLAY = "DEAL_IN_PLAY"
 CALLERS = ("nobody", "another match", "spectator", "other seat", "seat to move", "owner", "admin key")
@@ -47,6 +48,10 @@ EXPECTED = {
     "Rematch": ({}, (MISSING, WRONG, "NO_REMATCH", OK, OK, OK, MISSING)),
     "ListMatches": ({}, ("API_KEY_MISSING",) * 6 + (OK,)),
     "SearchPlayers": ({"text": "a"}, ("API_KEY_MISSING",) * 6 + (OK,)),
+    "ListReports": ({}, ("API_KEY_MISSING",) * 6 + (OK,)),
+    "SetBan": ({"player_id": "nobody"}, ("API_KEY_MISSING",) * 6 + ("PLAYER_NOT_FOUND",)),
+    "VoidMatch": ({}, ("API_KEY_MISSING",) * 6 + ("MATCH_NOT_OVER",)),
+    "ExportMatches": ({}, ("API_KEY_MISSING",) * 6 + (OK,)),
     "DeleteMatch": ({}, OWNER),
 }
 
@@ -59,7 +64,7 @@ def api(tmp_path_factory):
         yield server.api
 
 
-# test_move_streams.py has StreamMoves, and test_identity.py has PlayerService.
+# test_move_streams.py has StreamMoves, and test_identity.py has the calls of players.
 @pytest.mark.parametrize("rpc", sorted(METHODS.keys() - {"StreamMoves"} - PLAYER_RPCS))
 def test_every_rpc_with_every_kind_of_caller(api, rpc):
     fields, expected = EXPECTED[rpc]
@@ -70,7 +75,7 @@ def test_every_rpc_with_every_kind_of_caller(api, rpc):
             table.Resign(0)
         tokens = {"another match": api.create(key=CREATOR).tokens[0], "seat to move": table.tokens[0]}
         token = (table.tokens | tokens | {"other seat": table.tokens[1]}).get(caller, "")
-        if "match_id" in METHODS[rpc].input_type.fields_by_name:
+        if "match_id" in METHODS[rpc].input_type.fields_by_name and rpc != "JoinMatch":
             fields = fields | {"match_id": table.id}
         before = table.state().version
         try:

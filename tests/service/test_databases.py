@@ -5,7 +5,6 @@ import subprocess
 import uuid
 from contextlib import contextmanager
 
-import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from google.protobuf.json_format import MessageToJson
@@ -16,10 +15,8 @@ from cardtable.service.callers.identities import key_of
 from cardtable.service.database import engines, schema
 from cardtable.service.players import accounts, leaderboards
 from cardtable.service.players.stored_pb2 import Skill
-from cardtable.service.stores.local.store import LocalStore
 from cardtable.tools.cli.main import main
-from tests.support.clock import serve_on
-from tests.support.players import Person, rated_table
+from tests.support.players import Person, finished_table, rated_table
 from tests.support.processes import eventually
 from tests.support.records import replay
 from tests.support.servers import ADMIN_KEY, CARDTABLE, Server, outcome, refusal_to_start, refused
@@ -41,21 +38,6 @@ def connected(address):
 def count(address, table):
     with connected(address) as connection:
         return connection.scalar(select(func.count()).select_from(table))
-
-
-@pytest.fixture
-def serve_here(stack, clock, database_address):
-    return lambda **options: stack.enter_context(
-        serve_on(LocalStore(clock=clock), database=database_address, **options)
-    )
-
-
-def finished_table(people):
-    table = rated_table(people)
-    table.move(), table.Resign(1)
-    for person in people:
-        person.result_of(table.id)
-    return table
 
 
 def test_alembics_head_agrees_with_the_schema(serve_here, database_address):
@@ -197,7 +179,7 @@ def test_a_deleted_player_is_in_no_row_and_a_match_goes_with_its_last(serve_here
     assert {name for name, found in rows().items() if found} == {"deployment", "players"}
 
 
-def test_a_leaderboard_is_its_ranked_players_in_order_however_they_change(serve_here, database_address):
+def test_a_leaderboard_is_its_ranked_players_in_order_however_they_change(serve_here, clock, database_address):
     api, rng, ratings = serve_here(), random.Random(1), {}
     people = {person.id: person for person in (Person(api) for _ in range(40))}
     for _ in range(3):
@@ -205,11 +187,12 @@ def test_a_leaderboard_is_its_ranked_players_in_order_however_they_change(serve_
             changes = []
             for player_id in rng.sample(sorted(people), 25):
                 rating = rng.choice([-0.5, 0, 1000, 1000.25, 1001, rng.uniform(995, 1005)])
-                skill = Skill(rating=rating, deviation=rng.choice([50, 50, 50, 150]), matches=1)
+                skill = Skill(rating=rating, deviation=rng.choice([50, 50, 50, 150]), matches=1, opponents=3)
+                skill.rated_at = clock.now()
                 [account] = accounts.lock(connection, [key_of(player_id)]).values()
                 changes.append((account, "tabinet/2", skill))
                 ratings[player_id] = skill
-            leaderboards.set_skills(connection, changes)
+            leaderboards.set_skills(connection, changes, clock.now())
         people.pop(gone := rng.choice(sorted(ratings))).DeletePlayer()
         del ratings[gone]
         ranked = [each for each in ratings if ratings[each].deviation == 50]

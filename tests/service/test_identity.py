@@ -6,6 +6,7 @@ import jwt
 import pytest
 
 from cardtable.service.callers import provider_keys
+from cardtable.service.rpc.routes import ROUTES
 from cardtable.v1.match_service_pb2 import StreamMovesRequest
 from cardtable.v1.match_service_pb2_grpc import MatchServiceStub
 from tests.support.clock import serve_on
@@ -68,7 +69,12 @@ def tries_at(victim, table):
         "SetSeat": match | {"seat": 0},
         "Cut": match | {"cut": b"x"},
         "SendSignal": match | {"emote": "EMOTE_WOW"},
-        "ListMatches": {},
+        "DeclineMatch": match,
+        "ReportPlayer": match | {"player_id": victim.id, "reason": "None"},
+        "SetBan": {"player_id": victim.id, "ban": {"reason": "None"}},
+        "VoidMatch": match,
+        "SearchPlayers": {"text": victim.id},
+        **{rpc: {} for rpc in ("ListMatches", "ListReports", "ExportMatches")},
     }
 
 
@@ -107,15 +113,29 @@ def test_no_rpc_does_anything_for_a_token_that_is_not_the_players_own(signed, pr
         "GetPlayer": {"player_id": victim.id},
         "GetLeaderboard": {"pool": "tabinet/2"},
         "FindMatch": {"preset": "tabinet"},
-        "WatchPlayer": {},
+        "LinkPlayer": {"guest_token": Person(signed).token},
+        "SetBlock": {"player_id": victim.id, "blocked": True},
+        "CreateTournament": {"name": "Cup", "rules": {"tabinet": {}}, "boards": 1},
+        **{rpc: {"tournament_id": "daily-tablic"} for rpc in ("PlayBoard", "GetStandings")},
+        **{rpc: {} for rpc in ("WatchPlayer", "ListRecentPlayers", "ListBlocks", "ListTournaments")},
     }
     assert METHODS.keys() - against_the_victim - for_anyone_signed_in.keys() == {
         "ListGames",
         "CreatePlayer",
-        "SearchPlayers",  # test_access.py has it
         "StreamMoves",
     }
     refusals = {"TOKEN_WRONG", "TOKEN_EXPIRED", "NOT_PERMITTED", "API_KEY_MISSING", "PLAYER_NOT_FOUND"}
+    everything = against_the_victim | for_anyone_signed_in
+    for rpc in everything.keys() - {"JoinMatch"}:
+        assert answer(signed, rpc, "", everything[rpc]) in {"TOKEN_MISSING", "API_KEY_MISSING", "NOT_PERMITTED"}, rpc
+    sooner = {rpc: "API_KEY_MISSING" for rpc, route in ROUTES.items() if route.scope == "admin"}
+    sooner["DeletePlayer"] = "NOT_PERMITTED"
+    for banned in (Person(signed), Person(signed, "Pest", provider.token("pest"))):
+        signed.SetBan(key=ADMIN, player_id=banned.id, ban={"reason": "Abuse"})
+        for rpc, fields in (everything | {"CreatePlayer": {}}).items():
+            assert answer(signed, rpc, banned.token, fields) == sooner.get(rpc, "PLAYER_BANNED"), rpc
+        call = {"token": banned.token, "request": against_the_victim["MakeMove"]}
+        assert streamed_move(signed, call).error.reason == "PLAYER_BANNED"
     before = table.state().version, room.state().version, victim.GetPlayer()
     others = {"another guest's": Person(signed).token, "another player's": provider.token("eve")}
     for name, token in (dead | others).items():

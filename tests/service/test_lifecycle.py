@@ -22,7 +22,7 @@ from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, CONTROL_OPEN, CONT
 from cardtable.wire.errors import ServiceError
 from tests.support.tools import ROOT
 
-SILENT = {"OutageEnded", "PlayerErased", "TokenIssued", "Flagged"}
+SILENT = {"OutageEnded", "PlayerErased", "TokenIssued", "Flagged", "Arrived", "PlayerLinked"}
 VACANT = CONTROL_OPEN, CONTROL_RESERVED
 
 
@@ -49,6 +49,9 @@ def new_match(rng):
     snapshot = Snapshot(settings=settings, has_invite=CONTROL_OPEN in controls, hosted=CONTROL_HUMAN in controls)
     for seat, control in enumerate(controls):
         snapshot.seats.add(state=state_for(seat, seat % len(match.totals), control))
+    if not (rated or is_rematch) and rng.random() < 0.2:
+        snapshot.seats[-1].state.CopyFrom(state_for(players - 1, (players - 1) % len(match.totals), CONTROL_RESERVED))
+        snapshot.seats[-1].state.invited_player_id, snapshot.seats[0].state.control = "a friend", CONTROL_HUMAN
     return LiveMatch("0" * 24, b"", snapshot, match)
 
 
@@ -66,6 +69,9 @@ def triggers_for(live, rng):
     yield lifecycle.TimeRanOut(move if lifecycle.TimeRanOut.needs_a_move(live) else None)
     yield lifecycle.Conceded(side)
     yield lifecycle.OutageEnded(live.snapshot.time_lost + 700)
+    yield lifecycle.Declined()
+    yield lifecycle.Arrived(seat)
+    yield lifecycle.PlayerLinked(live.snapshot.seats[seat])
     yield lifecycle.PlayerErased(seat)
     yield lifecycle.TokenIssued(rng.choice([Role(), Role(owner=True), Role(seat)]), rng.randbytes(16))
     yield lifecycle.Flagged(rng.choice(["has_rematch", "stacked", "undone"]))
@@ -114,7 +120,7 @@ def test_the_paths_between_phases_are_those_in_the_diagram(transitions):
 def test_only_silent_triggers_keep_the_version_and_nothing_else_happens_after_the_end(transitions):
     for name, made in transitions:
         assert made.after.version - made.before.version == (name not in SILENT) == (made.step is not None)
-        if made.before.phase is Phase.FINISHED:
+        if made.before.is_over:
             assert name in SILENT
 
 
@@ -132,10 +138,10 @@ def test_a_result_follows_once_and_what_is_stored_gives_the_same_match_back(sequ
     for steps in sequences:
         path = [made for _, made in steps]
         live, log = path[-1].after, [made.step.entry for made in path if made.step]
-        assert sum(made.finishes for made in path) == (live.phase is Phase.FINISHED)
+        assert sum(made.finishes for made in path) == live.is_over
         finished += live.phase is Phase.FINISHED
         for _, after in path:
             assert decode(live.id, Stored(b"", encode(after.snapshot), 0)).phase is after.phase
         *_, (_, _, replayed) = history.replayed(live, DealMark(version=1), log)
         assert (replayed and replayed.position(0)) == (live.match.position(0) if live.is_dealt else None)
-    assert finished > 100
+    assert finished > 70

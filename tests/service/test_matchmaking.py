@@ -10,16 +10,16 @@ from cardtable.ai import choose_move
 from cardtable.ai.bots import Effort
 from cardtable.client import AsyncClient
 from cardtable.service.live import turns
-from cardtable.service.players import queues, ratings
+from cardtable.service.players import fair_play, pairing, ratings
 from cardtable.service.players.directory import Directory
-from cardtable.service.players.queues import choose_table
+from cardtable.service.players.pairing import choose_table
 from cardtable.service.players.stored_pb2 import Skill, Ticket
 from cardtable.service.stores.local.store import LocalStore
 from cardtable.v1.match_pb2 import STATUS_WAITING
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_RESERVED
 from cardtable.wire.errors import ServiceError
 from tests.support.clock import serve_on
-from tests.support.players import Person, found_match, rated_table
+from tests.support.players import Person, found_match, make_a_regular, rated_table, really_play, table_of
 from tests.support.processes import eventually
 from tests.support.servers import ADMIN_KEY, bot, refused
 
@@ -42,7 +42,7 @@ def test_two_strangers_meet_and_the_result_moves_their_ratings(api):
     table.move()
     with refused("DEAL_IN_PLAY"):
         table.ForkMatch(mover, after_moves=1)
-    table.Resign(bo.token)
+    really_play(table).Resign(bo.token)
     won, lost = ana.result_of(table.id).rating_change, bo.result_of(table.id).rating_change
     assert won == -lost > 30
     assert (ana.rating().rating, ana.rating().wins, bo.rating().matches, bo.rating().wins) == (1000 + won, 1, 1, 0)
@@ -111,12 +111,9 @@ def test_bad_requests_name_the_choices(api):
     assert "binoklis/2x2" in api.ListGames().pools
 
 
-def test_leaving_loses_before_the_cut_and_with_a_partner_who_goes_on_to_win(server):
+def test_leaving_loses_even_with_a_partner_who_goes_on_to_win(server):
     people = [Person(server.api) for _ in range(4)]
-    early = rated_table(people[:2], "binoklis", cut=False)
-    assert early.Resign(people[0].token).state.result.winners
-    assert people[0].result_of(early.id).rating_change < 0
-    table = rated_table(people, partnerships=True)
+    table = really_play(rated_table(people, partnerships=True))
     by_seat = {table.state(person.token).position.seat: person for person in people}
     for seat in (0, 1, 3):
         table.Resign(seat)
@@ -131,7 +128,7 @@ def test_only_a_match_that_the_server_made_and_its_rematches_are_rated(clocked, 
     friendly.Resign(bo.token)
     assert not [friendly.Rematch(person.token).state.rated for person in (ana, bo)][1]
     first = rated_table([ana, bo])
-    first.Resign(bo.token)
+    really_play(first).Resign(bo.token)
     fork = first.ForkMatch(ana.token, after_moves=0)
     ana.Resign(match_id=fork.match_id)
     ana.result_of(first.id), bo.result_of(first.id)
@@ -142,6 +139,8 @@ def test_only_a_match_that_the_server_made_and_its_rematches_are_rated(clocked, 
     state = first.Rematch(bo.token).state
     assert state.status == STATUS_WAITING and CONTROL_RESERVED in [seat.control for seat in state.seats]
     assert first.Rematch(ana.token).state.rated
+    for person in (ana, bo):
+        person.Cut(match_id=offer.match_id, cut=b"cut")
     ana.Resign(match_id=offer.match_id)
     assert -ana.result_of(offer.match_id).rating_change > ana.result_of(first.id).rating_change
     assert (ana.rating().matches, ana.rating().wins) == (2, 1)
@@ -158,7 +157,7 @@ def test_a_player_has_few_rated_matches_at_once(server):
 
 def test_at_four_seats_only_the_winner_gains(server):
     people = [Person(server.api) for _ in range(4)]
-    table = rated_table(people, "tablic", players=4)
+    table = really_play(rated_table(people, "tablic", players=4))
     for seat in range(3):
         table.Resign(seat)
     changes = {person.token: person.result_of(table.id).rating_change for person in people}
@@ -201,6 +200,7 @@ def test_a_match_that_is_found_as_the_database_goes_away_is_listed_once_it_is_ba
 
 def test_a_load_tests_guests_meet_no_real_player_and_reach_no_leaderboard(stack, monkeypatch):
     monkeypatch.setattr(ratings, "SURE_DEVIATION", 1000)
+    monkeypatch.setattr(ratings, "OPPONENTS_FOR_A_RANK", 1)
     api = stack.enter_context(serve_on(LocalStore()))
     real, synthetic = [Person(api), Person(api)], [Person(api, synthetic=True), Person(api, synthetic=True)]
     waiting = [real[0].find(), synthetic[0].find()]
@@ -208,21 +208,21 @@ def test_a_load_tests_guests_meet_no_real_player_and_reach_no_leaderboard(stack,
     for (first, second), stream in zip((real, synthetic), waiting, strict=True):
         match_id = found_match(second.find())
         assert found_match(stream) == match_id
-        first.Resign(match_id=match_id)
+        for person in (first, second):
+            person.Cut(match_id=match_id, cut=b"cut")
+        really_play(table_of([first, second], match_id)).Resign(first.token)
         first.result_of(match_id), second.result_of(match_id)
     eventually(lambda: len(api.GetLeaderboard(pool="tabinet/2").entries) >= 2, "the board")
     assert {each.player.id for each in api.GetLeaderboard(pool="tabinet/2").entries} == {each.id for each in real}
 
 
-def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, redis, prefix):
-    api = serve("--redis", redis.url, "--redis-prefix", prefix).api
+def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, tmp_path):
+    api = serve("--database", database := tmp_path / "players.sqlite").api
     people = [Person(api, f"P{number}") for number in range(4)]
-    for pair in (people[:2], people[2:]):
-        for number in range(22):
-            table = rated_table(pair, cut=False)
-            table.Resign(pair[number % 2].token)
-            for person in pair:
-                person.result_of(table.id)
+    for number, person in enumerate(people):
+        make_a_regular(database, person, 1000 + number)
+    (table := really_play(rated_table(people[:2]))).Resign(people[1].token)
+    assert people[0].result_of(table.id) and [person.rating().rank for person in people] == [1, 4, 3, 2]
     newcomer = Person(api)
     eventually(lambda: len(api.GetLeaderboard(pool="tabinet/2").entries) == 4, "the board")
     board = api.GetLeaderboard(pool="tabinet/2").entries
@@ -234,13 +234,15 @@ def test_the_leaderboard_has_the_sure_ratings_in_order_and_in_pages(serve, redis
     for player_id, rank in ((board[2].player.id, 3), (newcomer.id, 1)):
         assert api.GetLeaderboard(pool="tabinet/2", page_size=1, around_player_id=player_id).entries[0].rank == rank
     api.DeletePlayer(key=ADMIN_KEY, player_id=board[0].player.id)
-    assert [entry.player for entry in api.GetLeaderboard(pool="tabinet/2").entries] == [e.player for e in board[1:]]
+    left = api.GetLeaderboard(pool="tabinet/2").entries
+    assert [entry.player.id for entry in left] == [entry.player.id for entry in board[1:]]
 
 
 async def test_players_of_known_strength_end_up_in_order(stack, monkeypatch, long):
     """Each has its moves chosen by a level. The cards are not seeded, so the levels are far apart."""
     levels, rounds = (("level1", "level5", "level7", "level9"), 60) if long else (("random", "level7"), 6)
-    monkeypatch.setattr(queues, "_FIRST_WINDOW", 10_000)  # or most of the time would go on waiting for it to widen
+    monkeypatch.setattr(fair_play, "_WORTH_OF_A_REPEAT", 1)  # there are so few of them
+    monkeypatch.setattr(pairing, "_FIRST_WINDOW", 10_000)  # or most of the time would go on waiting for it to widen
     api = stack.enter_context(serve_on(LocalStore()))
 
     async def play(player, level):

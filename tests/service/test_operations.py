@@ -111,7 +111,7 @@ def test_on_sigterm_it_turns_unhealthy_serves_a_while_and_ends_what_is_waiting(s
 def test_logs_are_structured_and_metrics_count_what_happens(serve):
     port = free_port()
     server = serve("--log-format", "json", "--metrics-port", port)
-    table = server.api.create(seats=[{"name": "A\nforged line"}, bot()])
+    table = server.api.create(seats=[{"name": 'A "forged" line'}, bot()])
     table.move(table.state(0).position.hand[0], wait_for_turn=True)
     with refused("BAD_NOTATION"):
         table.move("nonsense")

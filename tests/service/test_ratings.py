@@ -6,8 +6,8 @@ from statistics import correlation, fmean, pstdev
 
 import pytest
 
-from cardtable.service.players import ratings
-from cardtable.service.players.pools import POOLS, pool_for
+from cardtable.service.players import pools, ratings
+from cardtable.service.players.pools import POOLS, table_for
 from cardtable.service.players.stored_pb2 import Skill
 
 SHAPES = sorted({(pool.players, pool.rules.sides(pool.players)) for pool in POOLS.values()})
@@ -63,14 +63,14 @@ def test_changes_from_matches_played_at_once_add_up_in_any_order():
     for order in itertools.permutations(results):
         skill = NEW
         for after in order:
-            skill = ratings.apply_change(skill, NEW, after, won=True)
+            skill = ratings.Gain.between(NEW, after, won=True).added_to(skill)
         ends.add((round(skill.rating, 6), round(skill.deviation, 6)))
     assert len(ends) == 1
 
 
-def test_a_pool_whose_levels_are_not_measured_seats_greedy():
-    unmeasured = POOLS["binokel/3"]._replace(name="unmeasured/3")
-    assert unmeasured.level_near(1500) == ("greedy", 1000)
+def test_a_pool_whose_levels_are_not_measured_seats_greedy(monkeypatch):
+    monkeypatch.setattr(pools, "bot_ratings", lambda _: {})
+    assert POOLS["binokel/3"].level_near(1500) == ("greedy", 1000)
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,4 @@ def test_a_pool_whose_levels_are_not_measured_seats_greedy():
     ],
 )
 def test_a_preset_knows_its_usual_pool(preset, players, partnerships, pool):
-    assert pool_for(preset, players, partnerships=partnerships).name == pool
+    assert table_for(preset, players, partnerships=partnerships) == pool

@@ -17,7 +17,7 @@ from tests.support.raw_http import request
 TASKS = {
     *("sweep", "jobs", "webhooks", "jwks", "presence", "presence_lease", "api_keys", "match_counts", "memory"),
     *("readiness", "http_connections", "redis_primaries", "redis_survey", "redis_subscriber"),
-    *("database", "upgrade", "retention"),
+    *("database", "upgrade", "retention", "bans", "pars"),
 }
 
 

@@ -80,6 +80,14 @@ def clocked(clock):
         yield api
 
 
+@pytest.fixture
+def serve_here(stack, clock, database_address):
+    """Starts a server like `clocked`, on each kind of database. It takes settings."""
+    return lambda **options: stack.enter_context(
+        serve_on(LocalStore(clock=clock), database=database_address, **options)
+    )
+
+
 @pytest.fixture(scope="session")
 def local_server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), "--heartbeat", "300ms", web=True) as server:

@@ -120,7 +120,7 @@ class Receiver(_Site):
 
     def of(self, kind, match_id=None):
         found = [each["data"] for each in [*self.taken.values()] if each["type"] == kind]
-        return [data for data in found if match_id in (None, data["match"]["matchId"])]
+        return [data for data in found if match_id is None or match_id == data["match"]["matchId"]]
 
     def wait_for(self, kind, match_id, count=1):
         return eventually(lambda: self.of(kind, match_id)[count - 1 :], kind)[0]

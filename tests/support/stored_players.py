@@ -20,7 +20,7 @@ from cardtable.service.database import engines
 from cardtable.service.stores.local import journal
 from cardtable.service.stores.local.store import LocalStore
 from tests.support.clock import serve_on
-from tests.support.players import Person, rated_table
+from tests.support.players import Person, rated_table, really_play
 from tests.support.processes import eventually
 from tests.support.servers import data_folder_in
 from tests.support.stored import FOLDER
@@ -81,7 +81,7 @@ def _write_current_files(folder):
     with serve_on(store, database=database) as api:
         people = [Person(api, name) for name in ("Žydrė", "South")]
         finished = rated_table(people)
-        finished.move(), finished.Resign(1)
+        really_play(finished).Resign(1)
         for person in people:
             person.result_of(finished.id)
         running = rated_table(people)

@@ -55,7 +55,7 @@ def test_each_measure_of_the_service_gives_its_figure(quick, capsys, redis, meas
 
 def test_a_crowded_lobby_is_measured_in_schemas_that_are_dropped(quick, capsys, redis, postgres):
     lobby.measure(1, redis.url, url := postgres.new_database())
-    assert len(re.findall(r"^a [a-z' ]+( +[\d.]+){5}$", capsys.readouterr().out, re.MULTILINE)) == 5
+    assert len(re.findall(r"^a [a-z' ]+( +[\d.]+){5}$", capsys.readouterr().out, re.MULTILINE)) == 6
     with psycopg.connect(url) as connection:
         assert not connection.execute("SELECT * FROM pg_tables WHERE tablename = 'players'").fetchall()
 

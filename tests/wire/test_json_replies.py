@@ -32,7 +32,7 @@ def fill(message, rng):
     for field in (field for field in message.DESCRIPTOR.fields if rng.random() < 0.7):
         held = getattr(message, field.name)
         if field.message_type and field.message_type.GetOptions().map_entry:
-            held.update({rng.choice(TEXTS): random_scalar(field.message_type.fields[1], rng)})
+            held.update([[random_scalar(part, rng) for part in field.message_type.fields]])
         elif field.message_type:
             for inner in [held.add(), held.add()] if field.is_repeated else [held]:
                 inner.SetInParent()

@@ -24,7 +24,7 @@ _FILLING = (
     """INSERT INTO name_endings SELECT DISTINCT substr(name, start) COLLATE "C", key
         FROM players, generate_series(1, 10) start WHERE NOT guest ORDER BY 1, 2""",
     f"""INSERT INTO ratings SELECT key, '{POOL}', 1000 + 200 * sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random()),
-          60, 10, 5, true FROM players""",
+          60, 10, 5, true, 10, 1000 * extract(epoch FROM now()) FROM players""",
     "INSERT INTO rating_bands SELECT pool, floor(rating), count(*) FROM ratings GROUP BY 1, 2",
     f"""INSERT INTO matches SELECT {_MATCH_ID}, n, %(summary)s, %(record)s
         FROM generate_series(0, %(matches)s - 1) n""",

@@ -14,7 +14,7 @@ import grpc
 import psycopg
 import uvloop
 
-from cardtable.client import AsyncClient
+from cardtable.client import AsyncClient, AsyncMatchHandle, AsyncPlayer
 from cardtable.service.callers.api_keys import ADMIN_KEY_FILE
 from cardtable.service.callers.identities import key_of
 from cardtable.service.matches.stored_pb2 import Binding
@@ -33,7 +33,9 @@ from cardtable.v1.player_service_pb2 import GetLeaderboardRequest, ListPlayerMat
 from cardtable.v1.player_service_pb2_grpc import PlayerServiceStub
 
 _HOUR_MS = 3_600_000
+_TIME_TO_LEAVE_SECONDS = 0.05
 CALLS_IN_A_ROUND = 25
+BLOCKS_OF_A_PLAYER = 50
 
 
 class Crowd(NamedTuple):
@@ -63,12 +65,24 @@ class _Lobby:
             await queue.renew(ticket, _HOUR_MS, first=True)
 
     async def pairing(self) -> float:
-        """From the second player's call until both have the match, and have cut."""
+        """From the second player's call until both have been dealt in."""
         first, second = [await self._client.create_player() for _ in range(2)]
-        queued = asyncio.Event()
-        waiting = asyncio.create_task(first.find_match("tabinet", on_progress=lambda _: queued.set()))
-        await queued.wait()
+        waiting = await _queued(first)
         return await _seconds_for(asyncio.gather(waiting, second.find_match("tabinet")))
+
+    async def pairing_past_a_block(self) -> float:
+        """Both have blocked a third, who has waited the longest, and many others."""
+        blocked, first, second = [await self._client.create_player() for _ in range(3)]
+        others = map(str, random.sample(range(self._count), BLOCKS_OF_A_PLAYER - 1))
+        ids = [(await blocked.get_player()).id, *others]
+        await asyncio.gather(*(player.set_block(each) for player in (first, second) for each in ids))
+        passed_over, waiting = await _queued(blocked), await _queued(first)
+        seconds = await _seconds_for(asyncio.gather(waiting, second.find_match("tabinet")))
+        if not passed_over.cancel():
+            raise LoadError("a player who was blocked has been paired")
+        await blocked.delete()
+        await asyncio.sleep(_TIME_TO_LEAVE_SECONDS)
+        return seconds
 
     async def history(self) -> float:
         request = ListPlayerMatchesRequest(player_id=str(random.randrange(self._count)))
@@ -87,6 +101,13 @@ class _Lobby:
         if not getattr(await method(request, metadata=[("x-api-key", self._admin_key)]), field):
             raise LoadError(f"a page had no {field}")
         return time.perf_counter() - began
+
+
+async def _queued(player: AsyncPlayer) -> asyncio.Task[AsyncMatchHandle]:
+    is_queued = asyncio.Event()
+    finding = asyncio.create_task(player.find_match("tabinet", on_progress=lambda _: is_queued.set()))
+    await is_queued.wait()
+    return finding
 
 
 async def _seconds_for(call: Awaitable[object]) -> float:
@@ -112,7 +133,8 @@ async def _lobby_with(crowd: Crowd, redis_url: str, database_url: str) -> AsyncI
         yield lobby
 
 
-async def _compare(label: str, lobbies: list[_Lobby], call: Callable[[_Lobby], Awaitable[float]], rounds: int) -> None:
+async def _compare(label: str, lobbies: list[_Lobby], call: Callable[[_Lobby], Awaitable[float]], rounds: int) -> float:
+    """Gives the median with many."""
     waits: list[list[float]] = [[], []]
     cpu = [0.0, 0.0]
     for _round in range(rounds):
@@ -123,6 +145,7 @@ async def _compare(label: str, lobbies: list[_Lobby], call: Callable[[_Lobby], A
     few, many = map(statistics.median, waits)
     times = (f"{1000 * seconds:.1f}" for seconds in (few, many, max(waits[1])))
     row(label, *times, f"{many / few:.2f}", f"{cpu[1] / cpu[0]:.2f}")
+    return many
 
 
 async def _measure(rounds: int, redis_url: str, database_url: str) -> None:
@@ -136,7 +159,9 @@ async def _measure(rounds: int, redis_url: str, database_url: str) -> None:
         await _compare("a leaderboard around a player", lobbies, _Lobby.leaderboard, 4 * rounds)
         await _compare("a search for most of a name", lobbies, lambda lobby: lobby.search(8), 4 * rounds)
         await _compare("a search for two letters", lobbies, lambda lobby: lobby.search(2), 4 * rounds)
-        await _compare("a pairing", lobbies, _Lobby.pairing, rounds)
+        plain = await _compare("a pairing", lobbies, _Lobby.pairing, rounds)
+        blocked = await _compare("a pairing past a block", lobbies, _Lobby.pairing_past_a_block, rounds)
+        print(f"Among many, a block makes a pairing take {blocked / plain:.2f} times as long.")
 
 
 def measure(rounds: int, redis_url: str, database_url: str) -> None:

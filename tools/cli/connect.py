@@ -20,22 +20,22 @@ from cardtable.tools.cli.terminal.text import printable
 _FIRST_CALL_SECONDS = 1
 
 
-def add_server_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--server", metavar="HOST:PORT", help="use this server, not one inside the command")
+def add_server_arguments(parser: argparse.ArgumentParser, instead_of: str = "one inside the command") -> None:
+    parser.add_argument("--server", metavar="HOST:PORT", help=f"use this server, not {instead_of}")
     parser.add_argument("--tls", action="store_true", help="reach the server over TLS")
     parser.add_argument("--tls-ca", type=Path, metavar="FILE", help="as --tls, trusting this PEM certificate")
     parser.epilog = "If the server needs an API key, put it in CARDTABLE_API_KEY."
 
 
 @contextmanager
-def connect(arguments: argparse.Namespace, *, with_effects: bool = False) -> Iterator[Client]:
+def connect(arguments: argparse.Namespace, *, with_effects: bool = False, usual_key: str = "") -> Iterator[Client]:
     if not arguments.server and (arguments.tls or arguments.tls_ca):
         raise CommandError("--tls and --tls-ca need --server")
     try:
         tls = grpc.ssl_channel_credentials(arguments.tls_ca.read_bytes()) if arguments.tls_ca else arguments.tls
     except OSError as error:
         raise CommandError(f"cannot read {arguments.tls_ca}: {error.strerror}") from None
-    api_key = os.environ.get("CARDTABLE_API_KEY", "").strip()
+    api_key = os.environ.get("CARDTABLE_API_KEY", "").strip() or usual_key
     with ExitStack() as stack:
         target = arguments.server or stack.enter_context(_own_server())
         try:

@@ -12,6 +12,7 @@ from cardtable.tools.cli.errors import CommandError
 
 COMMANDS = {
     "serve": "run the service and the web table",
+    "admin": "look after a server's players: reports, bans, disputed matches and exports",
     "move-database": "move the players and finished matches into another database",
     "play": "play a match against the AI in the terminal",
     "suggest": "rank the moves in a position",

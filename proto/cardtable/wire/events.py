@@ -8,6 +8,9 @@ from cardtable.wire.encoder import Encoder, message_field, number_field
 from cardtable.wire.fields import field_name
 from cardtable.wire.moves import encode_move
 
+ABORTED = event_pb2.Result(reason=event_pb2.ENDING_ABORTED)
+"""The engine has no such result, since no card was dealt."""
+
 
 def write_cause(cause: ExitCause) -> event_pb2.ExitCause.ValueType:
     return event_pb2.ExitCause.Value(f"EXIT_CAUSE_{cause.name}")

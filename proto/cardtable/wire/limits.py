@@ -48,6 +48,16 @@ MAX_RATED_MATCHES = 3
 MAX_PLAYER_PAGE_SIZE = 100
 MAX_PLAYER_TTL_MS = 30 * 86_400_000
 """For a caller who has a player's token and no API key."""
+MAX_CHALLENGES = 100
+"""That wait for one player's answer."""
+MAX_BLOCKS = 1000
+MAX_REPORTS_A_DAY = 50
+MAX_REASON_LENGTH = 1000
+MAX_BOARDS = 100
+MAX_DEALS_IN_A_BOARD = 10
+MAX_TOURNAMENT_MS = 31 * 86_400_000
+MAX_TOURNAMENTS = 20
+"""That a player has made, and that have yet to close."""
 
 _NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 

@@ -14,7 +14,7 @@ from cardtable.v1.match_service_pb2 import ReplayMatchResponse as Frame
 from cardtable.wire.effects import encode_effect, write_blocked, write_effect
 from cardtable.wire.encoder import message_field, number_field, time_field
 from cardtable.wire.errors import ServiceError
-from cardtable.wire.events import encode_event, encode_result, write_exit
+from cardtable.wire.events import ABORTED, encode_event, encode_result, write_exit
 from cardtable.wire.moves import encode_move
 from cardtable.wire.positions import encode_position, write_rules
 
@@ -32,6 +32,7 @@ def encode_state(
     cut_deadline: int,
     turn_deadline: int,
     paused: bool,
+    aborted: bool,
     rematch_offers: Sequence[int],
     with_effects: bool,
 ) -> bytes:
@@ -52,9 +53,10 @@ def encode_state(
         pieces.append(time_field(State.TURN_DEADLINE_FIELD_NUMBER, turn_deadline))
     if paused or rematch_offers:
         pieces.append(State(paused=paused, rematch_offers=rematch_offers).SerializeToString())
-    if status == STATUS_WAITING:  # no cards yet, or someone could join, look at a hand, and leave the seat to another
+    # No cards before the start, or someone could join, look at a hand, and leave the seat to another.
+    if status == STATUS_WAITING or aborted:
         empty = position_pb2.Position(rules=write_rules(match.rules), players=match.players, seat=seat)
-        pieces.append(State(position=empty).SerializeToString())
+        pieces.append(State(position=empty, result=ABORTED if aborted else None).SerializeToString())
     else:
         pieces += _cards_and_choices(match, seat, with_effects)
     return b"".join(pieces)

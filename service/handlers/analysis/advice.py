@@ -132,8 +132,8 @@ async def _position(
     permissions.require_credentials(caller)
     live = await parts.repository.load(request.match_id)
     seat = permissions.require_seat(live, caller)
-    if live.snapshot.settings.pool:
-        raise ServiceError("HINTS_DISABLED", "a rated match has no hints")
+    if live.snapshot.settings.pool or live.snapshot.settings.HasField("board"):
+        raise ServiceError("HINTS_DISABLED", "a board, or a rated or pool's match, has no hints")
     if not permissions.may_have_hints(live, caller):
         raise ServiceError("HINTS_DISABLED", "this match was created with hints disabled")
     require_turn(live, seat)

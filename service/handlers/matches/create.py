@@ -46,8 +46,8 @@ def _is_stacked(request: api.CreateMatchRequest) -> bool:
 def _read_settings(request: api.CreateMatchRequest, caller: Caller, default_ttl: int) -> Settings:
     limits.check_length("labels", request.labels, limits.MAX_LABELS)
     for key, value in request.labels.items():
-        limits.check_length("a label's key", key, limits.MAX_LABEL_KEY_LENGTH)
-        limits.check_length("a label's value", value, limits.MAX_LABEL_VALUE_LENGTH)
+        limits.check_line("a label's key", key, limits.MAX_LABEL_KEY_LENGTH)
+        limits.check_line("a label's value", value, limits.MAX_LABEL_VALUE_LENGTH)
     longest_ttl = limits.MAX_TTL_MS if "create" in caller.scopes else limits.MAX_PLAYER_TTL_MS
     ttl = read_duration("ttl", request.ttl, limits.MIN_TTL_MS, longest_ttl) or default_ttl
     timeout = read_duration("turn_timeout", request.turn_timeout, limits.MIN_TURN_TIMEOUT_MS, limits.MAX_TTL_MS)

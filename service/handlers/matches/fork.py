@@ -23,6 +23,7 @@ from cardtable.v1.match_pb2 import STATUS_PLAYING, Record, RecordedMove
 from cardtable.v1.seat_pb2 import CONTROL_BOT, Bot, Seat
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import required_number
+from cardtable.wire.names import read_name
 from cardtable.wire.records import acts, decisions, first_deal, rules_of_record
 
 
@@ -39,8 +40,8 @@ class _Fork(NamedTuple):
 async def fork_match(parts: Parts, request: api.ForkMatchRequest, caller: Caller) -> api.ForkMatchResponse:
     source = await _source(parts, request, caller)
     seats, players = list(request.seats) or _usual_seats(source), len(source.match.seats)
-    if len(seats) != players or any(seat.open for seat in seats):
-        raise ServiceError("BAD_REQUEST", f"this fork needs {players} seats, none of them open")
+    if len(seats) != players or any(seat.open or seat.HasField("invited_player_id") for seat in seats):
+        raise ServiceError("BAD_REQUEST", f"this fork needs {players} seats, none of them open or a challenge")
     sent, is_undo = await parts.resends.read(request, caller), not request.HasField("after_moves")
     # A fork is kept beside its source, so that for an undo the store itself can copy the log.
     beside = request.match_id
@@ -63,6 +64,9 @@ async def _source(parts: Parts, request: api.ForkMatchRequest, caller: Caller) -
     if not request.match_id:
         raise ServiceError("BAD_REQUEST", "send a match_id or a record")
     source = await open_source(parts, request.match_id, caller)
+    board = source.match.board if isinstance(source.match, Record) else source.match.snapshot.settings.board
+    if board.closes_at.ToMilliseconds() >= parts.store.now():  # a fork's tokens could show it to anyone
+        raise ServiceError("NOT_PERMITTED", "a board cannot be forked until its tournament has closed")
     may_create = caller.player or "create" in caller.scopes
     if isinstance(source.match, LiveMatch) and source.match.snapshot.settings.disable_rematch and not may_create:
         raise ServiceError("REMATCH_DISABLED", "this match was created with rematches disabled, and so forks too")
@@ -158,7 +162,7 @@ def _settings(parts: Parts, source: Source) -> Settings:
         return Settings(ttl=parts.default_ttl)
     old = source.match.snapshot.settings
     return Settings(
-        ttl=old.ttl,
+        ttl=parts.default_ttl if old.HasField("board") else old.ttl,
         bot_delay=source.match.seating.bot_delay,
         bot_seed=old.bot_seed if old.HasField("bot_seed") else None,
     )
@@ -188,11 +192,19 @@ def _usual_seats(source: Source) -> list[Seat]:
     if source.seat is None:
         raise ServiceError("BAD_REQUEST", "seats are required, since the caller has none in the source")
     seats = [
-        Seat(name=state.name, bot=state.bot) if state.control == CONTROL_BOT else Seat(bot=Bot())
+        Seat(name=_name_if_allowed(state.name), bot=state.bot) if state.control == CONTROL_BOT else Seat(bot=Bot())
         for state in source.match.seats
     ]
-    seats[source.seat] = Seat(name=source.match.seats[source.seat].name)
+    seats[source.seat] = Seat(name=_name_if_allowed(source.match.seats[source.seat].name))
     return seats
+
+
+def _name_if_allowed(stored: str) -> str:
+    """An earlier release may have kept one that is not."""
+    try:
+        return read_name(stored)
+    except ServiceError:
+        return ""
 
 
 def _build(

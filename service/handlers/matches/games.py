@@ -13,7 +13,7 @@ from cardtable.engine.games import GAMES, NAMED_RULES, preset_of, table_name
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers.parts import Parts
-from cardtable.service.players.pools import POOLS
+from cardtable.service.players.pools import Pool
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.wire import limits
 from cardtable.wire.fields import seconds_and_nanos
@@ -23,6 +23,7 @@ _VERSION = version("cardtable")
 
 
 async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller) -> api.ListGamesResponse:
+    pools = tuple(parts.pools.values())
     durations: dict[str, Any] = {
         "max_wait": seconds_and_nanos(limits.MAX_WAIT_SECONDS * 1000),
         "default_ttl": seconds_and_nanos(parts.default_ttl),
@@ -32,8 +33,9 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
         games=[_describe(game) for game in GAMES.values()],
         bots=BOTS,
         default_bot=DEFAULT_BOT,
-        bot_ratings=[rating for preset in NAMED_RULES for rating in _bot_ratings(preset)],
-        pools=POOLS,
+        bot_ratings=[rating for preset in NAMED_RULES for rating in _bot_ratings(preset, pools)],
+        pools=parts.pools,
+        pool_details=map(_describe_pool, pools),
         version=_VERSION,
         limits=api.Limits(
             max_decks=limits.MAX_DECKS,
@@ -57,15 +59,23 @@ async def list_games(parts: Parts, request: api.ListGamesRequest, caller: Caller
 
 
 @cache
-def _bot_ratings(preset: str) -> list[api.BotRating]:
+def _bot_ratings(preset: str, pools: tuple[Pool, ...]) -> list[api.BotRating]:
     same = preset_of(NAMED_RULES[preset])
-    by_pool = {pool.name: bot_ratings(pool.name) for pool in POOLS.values() if pool.preset == same}
+    by_pool = {pool.name: pool.bot_ratings() for pool in pools if pool.preset == same}
     return [
         api.BotRating(
             preset=preset, bot=bot, rating=rating, by_pool={pool: each[bot] for pool, each in by_pool.items() if each}
         )
         for bot, rating in bot_ratings(table_name(NAMED_RULES[preset])).items()
     ]
+
+
+@cache
+def _describe_pool(pool: Pool) -> api.Pool:
+    initial, increment, turn = map(seconds_and_nanos, pool.time)
+    times: dict[str, Any] = {"clock": {"initial": initial, "increment": increment}, "turn_timeout": turn}
+    terms: dict[str, Any] = {"players": pool.players, "rated": pool.rated, "chat": pool.chat}
+    return api.Pool(name=pool.name, preset=pool.preset, rules=write_rules(pool.rules), **times, **terms)
 
 
 def _describe(game: Game) -> api.Game:

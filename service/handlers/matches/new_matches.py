@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from cardtable.service.callers import tokens
 from cardtable.service.callers.access import Caller
+from cardtable.service.callers.identities import key_of
 from cardtable.service.callers.resends import Request
 from cardtable.service.handlers.fields import read_occupant
 from cardtable.service.handlers.parts import Parts
-from cardtable.service.handlers.permissions import player_to_bind
+from cardtable.service.handlers.permissions import is_a_persons, player_to_bind
 from cardtable.service.matches.match import LiveMatch
 from cardtable.service.matches.stored_pb2 import Credential, Snapshot
 from cardtable.service.matches.views import state_for
@@ -39,7 +40,13 @@ async def fill_seats(
         players.setdefault(own if own is not None and own in people else people[0], caller.player)
     elif not people and "create" not in caller.scopes:
         raise ServiceError("BAD_REQUEST", "without the create scope, a match needs a human's seat for the caller")
-    if len({who.key for who in players.values()}) < len(players):
+    invited = [state.invited_player_id for state in states if state.invited_player_id]
+    keys = [*(who.key for who in players.values()), *map(key_of, invited)]
+    if invited and not (caller.player or caller.key):
+        raise ServiceError("NOT_PERMITTED", "a challenge needs a player's token or an API key")
+    if invited and caller.player and not people:
+        raise ServiceError("BAD_REQUEST", "a challenge needs a human's seat for the caller")
+    if len(set(keys)) < len(keys):
         raise ServiceError("BAD_REQUEST", "a player can have only one seat in a match")
 
     snapshot.request = request.digest
@@ -50,6 +57,8 @@ async def fill_seats(
         snapshot.seats.add(state=state, credential=Credential(token=tokens.digest(token)) if token else None)
     for seat, who in players.items():
         bind(snapshot.seats[seat], await parts.open_matches.enter(who, match_id, caller), 1)
+    for player_id in invited:
+        await parts.open_matches.invite(player_id, match_id, keys)
     return reply.invite_code
 
 
@@ -86,7 +95,7 @@ def _tokens_for(secret: bytes, match_id: str, created_at: int, seats: Sequence[S
     return CreateMatchResponse(
         match_id=match_id,
         seat_tokens=[
-            "" if occupant.HasField("bot") or occupant.open else tokens.new_token(secret, match_id, f"seat {seat}")
+            tokens.new_token(secret, match_id, f"seat {seat}") if is_a_persons(occupant) else ""
             for seat, occupant in enumerate(seats)
         ],
         spectator_token=tokens.new_token(secret, match_id, "spectator"),

@@ -9,7 +9,7 @@ from cardtable.engine import Move, NotationError, effects_of, parse_move
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers import permissions
 from cardtable.service.handlers.fields import after_version_of
-from cardtable.service.handlers.matches.updates import update_for
+from cardtable.service.handlers.matches.updates import look_at, update_for
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.matches import history, lifecycle
 from cardtable.service.matches.lifecycle import MoveMade
@@ -57,7 +57,7 @@ async def make_move(parts: Parts, request: api.MakeMoveRequest, caller: Caller) 
 
 
 async def get_state(parts: Parts, request: api.GetStateRequest, caller: Caller) -> bytes:
-    live, seat = await permissions.visit(parts.repository, request.match_id, caller)
+    live, seat = await look_at(parts, request.match_id, caller)
     after = after_version_of(request)
     known = live.version if after is None else after
 
@@ -84,7 +84,7 @@ async def _wait(
             permissions.require_same_seat(live, caller, seat)
             if live.status == STATUS_FINISHED or is_ready(live):
                 break
-            await parts.waits.sleep(changed, until - time.monotonic(), live)
+            await parts.waits.sleep(changed, until - time.monotonic(), caller, live)
     return live
 
 

@@ -11,11 +11,13 @@ from cardtable.service.callers.identities import named
 from cardtable.service.handlers import permissions
 from cardtable.service.handlers.matches.new_matches import commit_new
 from cardtable.service.handlers.parts import Parts
+from cardtable.service.live.open_matches import unavailable
 from cardtable.service.matches.lifecycle import Flagged, Joined, Left, TokenIssued, first_version
 from cardtable.service.matches.match import LiveMatch, Phase
-from cardtable.service.matches.seating import Role
+from cardtable.service.matches.seating import Role, show_player
 from cardtable.service.matches.stored_pb2 import Snapshot, StoredSeat
 from cardtable.service.matches.views import state_for
+from cardtable.service.players import blocks
 from cardtable.service.players.accounts import bind
 from cardtable.service.players.ratings import skill_in
 from cardtable.service.stores.keyspace import Publish
@@ -33,6 +35,8 @@ async def rematch(parts: Parts, request: api.RematchRequest, caller: Caller) -> 
         raise ServiceError("TOKEN_MISSING", "a rematch's token is derived from yours: send one of the match's")
     if finished.snapshot.settings.disable_rematch:
         raise ServiceError("REMATCH_DISABLED", "this match was created with rematches disabled")
+    if finished.phase is Phase.ABORTED:
+        raise ServiceError("NO_REMATCH", "a match that was called off has no rematch")
     if finished.phase is not Phase.FINISHED:
         raise ServiceError("MATCH_NOT_OVER", "only a finished match can have a rematch")
     match_id = tokens.rematch_id(finished.id)
@@ -47,6 +51,8 @@ async def rematch(parts: Parts, request: api.RematchRequest, caller: Caller) -> 
     async def look_on(live: LiveMatch) -> TokenIssued | None:
         return None if tokens.digest(token) in live.seating.roles else TokenIssued(role, tokens.digest(token))
 
+    if role.seat is not None:
+        await _require_no_block(parts, finished, role.seat)
     if not finished.snapshot.has_rematch:
         if role.seat is None and not role.owner:
             raise ServiceError("NO_REMATCH", "a spectator can follow a rematch, but nobody has asked for one")
@@ -65,7 +71,7 @@ async def _sit(parts: Parts, finished: LiveMatch, seat: int, token: str, caller:
     was, pool = finished.snapshot.seats[seat], finished.snapshot.settings.pool
     digest, is_new = tokens.digest(token), False
 
-    async def decide(live: LiveMatch) -> Joined | TokenIssued | None:
+    async def decide(live: LiveMatch) -> Joined | TokenIssued | Left | None:
         nonlocal is_new
         stored = copy.copy(live.snapshot.seats[seat])
         if not (is_new := stored.state.control == CONTROL_RESERVED):
@@ -79,19 +85,39 @@ async def _sit(parts: Parts, finished: LiveMatch, seat: int, token: str, caller:
         if was.state.verified:
             who = caller.player or named(was.state.player_id)
             bind(stored, await parts.open_matches.enter(who, live.id, caller, rated=bool(pool)), live.version + 1)
-        return Joined(stored, ratings=await _ratings(parts, [*live.snapshot.seats, stored], pool) if pool else {})
+        return await _sit_in_a_pool(parts, live, stored) if pool else Joined(stored)
 
     live = await parts.referee.change(tokens.rematch_id(finished.id), decide)
+    while live.seating.controls[seat] == CONTROL_RESERVED:  # another's offer had to be withdrawn first
+        live = await parts.referee.change(live.id, decide)
     if is_new:
         await _tell_the_others(parts, finished, live)
     return live
 
 
-async def _ratings(parts: Parts, seats: list[StoredSeat], pool: str) -> dict[int, tuple[float, float]]:
-    keys = {stored.state.seat: stored.player.key for stored in seats if stored.HasField("player")}
-    accounts = await parts.directory.load_all(keys.values())
-    skills = {seat: skill_in(accounts[key], pool) for seat, key in keys.items()}
-    return {seat: (skill.rating, skill.deviation) for seat, skill in skills.items()}
+async def _sit_in_a_pool(parts: Parts, live: LiveMatch, own: StoredSeat) -> Joined | Left:
+    """The last to sit starts the match, unless somebody has started another since they offered."""
+    own.arrived, own.last_start = True, await parts.starts.last_of(own.player.key)
+    if live.seating.controls.count(CONTROL_RESERVED) > 1:
+        return Joined(own)
+    seats = {stored.player.key: stored for stored in (*live.snapshot.seats, own) if stored.player.key}
+    accounts = await parts.directory.load_all(seats)
+    if gone := await parts.starts.claim(live.id, {key: stored.last_start for key, stored in seats.items()}):
+        if gone == own.player.key:
+            raise ServiceError("TICKET_REPLACED", "this player has just started another match")
+        return Left(seats[gone].state.seat)
+    await parts.starts.withdraw_others(live.id, accounts.values())
+    pool, now = live.snapshot.settings.pool, parts.store.now()
+    skills = {stored.state.seat: skill_in(accounts[key], pool, now) for key, stored in seats.items()}
+    return Joined(own, skills={seat: (each.rating, each.deviation, each.opponents) for seat, each in skills.items()})
+
+
+async def _require_no_block(parts: Parts, finished: LiveMatch, seat: int) -> None:
+    key, players = finished.snapshot.seats[seat].player.key, list(finished.seating.players)
+    if not key or len(players) == 1:
+        return
+    if await parts.directory.database.read(blocks.kept_from, key, players):
+        raise unavailable()
 
 
 async def _tell_the_others(parts: Parts, finished: LiveMatch, successor: LiveMatch) -> None:
@@ -125,10 +151,12 @@ def _successor(finished: LiveMatch, now: int) -> Snapshot:
     snapshot = Snapshot(settings=finished.snapshot.settings, created_at=now)
     snapshot.settings.ClearField("bot_seed")  # a rematch has fresh cards
     for stored in finished.snapshot.seats:
-        seat = snapshot.seats.add(state=stored.state, rating=stored.rating, deviation=stored.deviation).state
+        skill = {"rating": stored.rating, "deviation": stored.deviation}
+        seat = snapshot.seats.add(state=stored.state, in_party=stored.in_party, **skill).state
         seat.moves_by_bot = 0
         if seat.verified:  # a player's name is only ever in a seat that is bound to them
-            seat.name, seat.player_id, seat.verified = "", "", False
+            show_player(seat, "", "")
+            seat.verified = False
         if seat.control != CONTROL_BOT:
             seat.control = CONTROL_RESERVED
             seat.ClearField("bot")

@@ -1,6 +1,7 @@
-"""The calls about who sits where: JoinMatch, Cut, Resign, SetAutopilot and SetSeat."""
+"""The calls about who sits where: JoinMatch, DeclineMatch, Cut, Resign, SetAutopilot and SetSeat."""
 
 import copy
+from functools import partial
 
 from cardtable.service.callers import tokens
 from cardtable.service.callers.access import Caller
@@ -11,7 +12,7 @@ from cardtable.service.handlers.fields import read_bot, read_occupant
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.matches import lifecycle
 from cardtable.service.matches.lifecycle import AutopilotSet, CutMade, Joined, SeatSet
-from cardtable.service.matches.match import LiveMatch
+from cardtable.service.matches.match import LiveMatch, Phase
 from cardtable.service.matches.stored_pb2 import SeatRequest
 from cardtable.service.matches.views import state_for
 from cardtable.service.players.accounts import bind
@@ -19,26 +20,27 @@ from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.seat_pb2 import CONTROL_AUTOPILOT, CONTROL_HUMAN, CONTROL_OPEN, CONTROL_RESIGNED
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.fields import required_number
-from cardtable.wire.limits import MAX_CUT_BYTES, MAX_NAME_LENGTH, check_length
+from cardtable.wire.limits import MAX_CUT_BYTES
+from cardtable.wire.names import read_name
 
 
 async def join_match(parts: Parts, request: api.JoinMatchRequest, caller: Caller) -> api.JoinMatchResponse:
-    check_length("name", request.name, MAX_NAME_LENGTH)
-    match_id = await _find_invite(parts, request.invite_code, caller)
+    name = read_name(request.name)
+    if request.match_id and request.invite_code:
+        raise ServiceError("BAD_REQUEST", "send an invite_code, or a match_id to accept a challenge, but not both")
+    if request.match_id:
+        permissions.require_player(caller)
+    match_id = request.match_id or await _find_invite(parts, request.invite_code, caller)
     sent = await parts.resends.read(request, caller, "invite_code")
     token = tokens.new_token(sent.secret, match_id, "joined")
 
     async def decide(live: LiveMatch) -> Joined | None:
         if _is_resend(live, sent, token, parts.store.now()) or (caller.player and permissions.role_of(live, caller)):
             return None
-        lifecycle.require_vacancy(live)
-        free = [state.seat for state in live.seats if state.control == CONTROL_OPEN]  # with an invite, none is reserved
-        seat = _read_seat(live, request) if request.HasField("seat") else free[0]
-        if seat not in free:
-            raise ServiceError("SEAT_TAKEN", f"seat {seat} is taken: the open seats are {free}")
+        seat = _seat_to_take(live, request, caller)
         parts.allowance.charge(caller, SMALL)
         stored = copy.copy(live.snapshot.seats[seat])
-        stored.credential.token, stored.state.name = tokens.digest(token), request.name or stored.state.name
+        stored.credential.token, stored.state.name = tokens.digest(token), name or stored.state.name
         if caller.player:
             bind(stored, await parts.open_matches.enter(caller.player, match_id, caller), live.version + 1)
         return Joined(stored, SeatRequest(id=sent.id, request=sent.digest, sent_at=parts.store.now()))
@@ -51,6 +53,14 @@ async def join_match(parts: Parts, request: api.JoinMatchRequest, caller: Caller
         raise ServiceError("SEAT_TAKEN", "this request took a seat that has since been left or given away")
     state = state_for(live, seat, parts.store.now())
     return api.JoinMatchResponse(match_id=match_id, seat=seat, seat_token=token, state=state)
+
+
+async def decline_match(parts: Parts, request: api.DeclineMatchRequest, caller: Caller) -> api.DeclineMatchResponse:
+    """One that has been called off already needs no answer."""
+    key = permissions.require_player(caller).key
+    if (await parts.referee.decline(request.match_id, key)).phase is not Phase.ABORTED:
+        raise _not_challenged()
+    return api.DeclineMatchResponse()
 
 
 async def cut(parts: Parts, request: api.CutRequest, caller: Caller) -> api.CutResponse:
@@ -105,6 +115,8 @@ async def set_autopilot(parts: Parts, request: api.SetAutopilotRequest, caller: 
 
 async def set_seat(parts: Parts, request: api.SetSeatRequest, caller: Caller) -> api.SetSeatResponse:
     permissions.require_credentials(caller)
+    if request.occupant.HasField("invited_player_id"):
+        raise ServiceError("BAD_REQUEST", "a challenge is made with CreateMatch")
     sent = await parts.resends.read(request, caller)
     token = tokens.new_token(sent.secret, request.match_id, "seated")
 
@@ -136,17 +148,30 @@ async def set_seat(parts: Parts, request: api.SetSeatRequest, caller: Caller) ->
 
 
 async def _find_invite(parts: Parts, code: str, caller: Caller) -> str:
-    partition, invite = tokens.read_invite(code)
-    parts.access.charge_invite(caller)
-    match_id: str | None = ""
-    try:
-        match_id = await parts.store.find_invite(partition, invite)
-    finally:
-        if match_id is not None:  # a right code, or a store that is down, is no guess
-            parts.access.charge_invite(caller, -1)
+    match_id = await parts.access.try_code(caller, partial(parts.store.find_invite, *tokens.read_invite(code)))
     if match_id is None:
         raise ServiceError("INVITE_NOT_FOUND", "no match has this invite code: it may be mistyped, or have expired")
     return match_id
+
+
+def _seat_to_take(live: LiveMatch, request: api.JoinMatchRequest, caller: Caller) -> int:
+    lifecycle.require_unfinished(live)
+    if caller.player and caller.player.key in live.seating.invited:
+        return live.seating.invited[caller.player.key]
+    if request.match_id:
+        raise _not_challenged()
+    lifecycle.require_vacancy(live)
+    free = [state.seat for state in live.seats if state.control == CONTROL_OPEN]
+    if not free:
+        raise ServiceError("MATCH_FULL", "every seat in this match is taken, or kept for someone")
+    seat = _read_seat(live, request) if request.HasField("seat") else free[0]
+    if seat not in free:
+        raise ServiceError("SEAT_TAKEN", f"seat {seat} is taken: the open seats are {free}")
+    return seat
+
+
+def _not_challenged() -> ServiceError:
+    return ServiceError("NOT_PERMITTED", "this match has no challenge for this token's player")
 
 
 def _is_resend(live: LiveMatch, sent: Request, token: str, now: int) -> bool:

@@ -1,17 +1,31 @@
-"""The reply that GetState, MakeMove and WatchMatch share."""
+"""What GetState, MakeMove and WatchMatch share."""
 
 from collections.abc import Iterable
 
 from cardtable.engine import Effect
 from cardtable.service.callers.access import Caller
+from cardtable.service.handlers import permissions
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.live.signals import offers_after
 from cardtable.service.matches import history
+from cardtable.service.matches.lifecycle import Arrived
 from cardtable.service.matches.match import RECENT_STEPS, LiveMatch
 from cardtable.service.matches.views import encode_events, encode_state
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.wire.limits import MAX_VERSIONS_BEHIND
 from cardtable.wire.replies import encode_update
+
+
+async def look_at(parts: Parts, match_id: str, caller: Caller) -> tuple[LiveMatch, int | None]:
+    """The match and the caller's seat. A pool's match waits for this sign that its person has come."""
+    live, seat = await permissions.visit(parts.repository, match_id, caller)
+    if seat is None or not live.has_yet_to_arrive(seat):
+        return live, seat
+
+    async def decide(now: LiveMatch) -> Arrived | None:
+        return Arrived(seat) if now.has_yet_to_arrive(seat) else None
+
+    return await parts.referee.change(match_id, decide), seat
 
 
 async def update_for(

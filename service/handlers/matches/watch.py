@@ -10,10 +10,12 @@ from cardtable.service.callers.access import Caller
 from cardtable.service.callers.resends import read_request_id
 from cardtable.service.handlers import permissions
 from cardtable.service.handlers.fields import after_version_of
-from cardtable.service.handlers.matches.updates import update_for
+from cardtable.service.handlers.matches.updates import look_at, update_for
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.live.signals import SignalFeed, publish_remark
 from cardtable.service.live.waits import TIMER_SLACK
+from cardtable.service.matches.match import LiveMatch
+from cardtable.service.players import blocks
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_FINISHED
 from cardtable.v1.signal_pb2 import Emote, Remark
@@ -27,11 +29,13 @@ REMARKS_AT_ONCE = 5
 
 async def watch_match(parts: Parts, request: api.WatchMatchRequest, caller: Caller) -> AsyncGenerator[bytes, None]:
     """Nothing is queued for a slow watcher: when it is ready for more, it gets all that it has missed."""
-    live, seat = await permissions.visit(parts.repository, request.match_id, caller)
+    live, seat = await look_at(parts, request.match_id, caller)
     with parts.waits.watch(live.id) as changed, ExitStack() as stack:
         feed = SignalFeed(parts.repository, parts.presence, live.id, changed, stack) if request.with_signals else None
         if seat is not None and (feed or live.status != STATUS_FINISHED):
             stack.enter_context(parts.presence.attending(live.id, seat))
+        if caller.player:
+            stack.enter_context(parts.presence.online(caller.player.key))
         changed.set()  # for whatever was committed between the load and the watch
         yield await update_for(parts, live, caller, seat, after_version_of(request), request.with_effects)
         version, chain, beat_at = live.version, live.snapshot.chain, parts.waits.next_heartbeat()
@@ -41,7 +45,7 @@ async def watch_match(parts: Parts, request: api.WatchMatchRequest, caller: Call
                 ends_at = min(ends_at, time.monotonic() + SECONDS_AFTER_THE_END)
                 if not feed or time.monotonic() >= ends_at - TIMER_SLACK:
                     return
-            await parts.waits.sleep(changed, min(beat_at, ends_at) - time.monotonic(), live)
+            await parts.waits.sleep(changed, min(beat_at, ends_at) - time.monotonic(), caller, live)
             if parts.waits.draining:
                 raise ServiceError("DRAINING", "this instance is shutting down: watch again from your last version")
             seating, over = live.seating, live.status == STATUS_FINISHED
@@ -57,7 +61,7 @@ async def watch_match(parts: Parts, request: api.WatchMatchRequest, caller: Call
             elif time.monotonic() >= beat_at - TIMER_SLACK:
                 yield b""
                 beat_at = parts.waits.next_heartbeat()
-            if feed and (signals := await feed.take(live)):
+            if feed and (signals := await feed.take(live, seat)):
                 yield api.WatchMatchResponse(signals=signals).SerializeToString()
 
 
@@ -72,8 +76,16 @@ async def send_signal(parts: Parts, request: api.SendSignalRequest, caller: Call
     remark.seat = permissions.require_seat(live, caller)
     if remark.HasField("text") and not live.snapshot.settings.chat:
         raise ServiceError("CHAT_DISABLED", "this match was created without chat, so it has only emotes")
-    await publish_remark(parts.store, live.id, request_id, remark)
+    await publish_remark(parts.store, live.id, request_id, remark, await _seats_kept_from(parts, live, remark.seat))
     return api.SendSignalResponse()
+
+
+async def _seats_kept_from(parts: Parts, live: LiveMatch, seat: int) -> set[int]:
+    others = {stored.player.key: stored.state.seat for stored in live.snapshot.seats if stored.player.key}
+    key = live.snapshot.seats[seat].player.key
+    if not key or len(others) == 1:
+        return set()
+    return {others[other] for other in await parts.directory.database.read(blocks.kept_from, key, list(others))}
 
 
 def _read_remark(request: api.SendSignalRequest) -> Remark:

@@ -1,1 +1,1 @@
-"""The calls of PlayerService and AdminService."""
+"""The calls of PlayerService."""

@@ -17,7 +17,7 @@ from cardtable.service.live.waits import TIMER_SLACK
 from cardtable.service.matches.match import LiveMatch
 from cardtable.service.matches.views import summary_for
 from cardtable.service.players import archive
-from cardtable.service.players.pools import pool_for
+from cardtable.service.players.pools import Pool, pool_named, table_for
 from cardtable.service.players.stored_pb2 import Ticket
 from cardtable.v1 import player_service_pb2 as api
 from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_UNSPECIFIED, Status
@@ -26,21 +26,34 @@ from cardtable.wire.fields import read_duration
 
 WATCHES_FOR_A_PLAYER = 8
 _LONGEST_BOT_AFTER_MS = 3_600_000
+_SHORTEST_PARTY, _LONGEST_PARTY = 8, 100
+_AWAITING_AN_ANSWER = api.NOTICE_KIND_YOUR_TURN, api.NOTICE_KIND_CHALLENGED
 _PAGE_TOKEN = re.compile("(open|before)-([0-9]{1,15})")
 
 
 def find_match(
     parts: Parts, request: api.FindMatchRequest, caller: Caller
 ) -> AsyncGenerator[api.FindMatchResponse, None]:
-    who = require_player(caller)
-    pool = pool_for(request.preset, request.players, partnerships=request.partnerships)
+    who, pool = require_player(caller), _read_pool(parts, request)
+    if request.party and not pool.rules.partnerships:
+        raise ServiceError("BAD_REQUEST", f"a party needs a pool with partnerships, which {pool.name} is not")
+    if request.party and not _SHORTEST_PARTY <= len(request.party) <= _LONGEST_PARTY:
+        raise ServiceError("BAD_REQUEST", f"party is a secret of {_SHORTEST_PARTY} to {_LONGEST_PARTY} characters")
     bot_after = read_duration("bot_after", request.bot_after, 0, _LONGEST_BOT_AFTER_MS)
     ticket = Ticket(
         id=tokens.digest(who.key + read_request_id(request.request_id).hex()).hex(),
         queued_at=parts.store.now(),
         bot_after=bot_after if request.HasField("bot_after") else None,
+        party=request.party and tokens.digest(request.party).hex(),
     )
     return parts.matchmaker.queue(who, pool, ticket, caller)
+
+
+def _read_pool(parts: Parts, request: api.FindMatchRequest) -> Pool:
+    if request.pool and (request.preset or request.players or request.partnerships):
+        raise ServiceError("BAD_REQUEST", "send a pool, or a preset and a table shape, but not both")
+    name = request.pool or table_for(request.preset, request.players, partnerships=request.partnerships)
+    return pool_named(parts.pools, name)
 
 
 async def list_player_matches(
@@ -81,13 +94,14 @@ async def watch_player(
     with (
         parts.player_watches.counting(who.key),
         waits.place(),
+        parts.presence.online(who.key),
         closing(NoticeFeed(parts.repository, parts.directory, who)) as feed,
         parts.store.listen(f"player:{who.key}", feed.hear),
     ):
-        yield api.WatchPlayerResponse(notices=[n for n in await feed.take() if n.kind == api.NOTICE_KIND_YOUR_TURN])
+        yield api.WatchPlayerResponse(notices=[n for n in await feed.take() if n.kind in _AWAITING_AN_ANSWER])
         beat_at = waits.next_heartbeat()
         while not waits.draining:
-            await waits.sleep(feed.changed, beat_at - time.monotonic())
+            await waits.sleep(feed.changed, beat_at - time.monotonic(), caller)
             if (notices := await feed.take()) or time.monotonic() >= beat_at - TIMER_SLACK:
                 yield api.WatchPlayerResponse(notices=notices)
                 beat_at = waits.next_heartbeat()
@@ -96,6 +110,6 @@ async def watch_player(
 
 def _urgency(live: LiveMatch, key: str) -> tuple[bool, bool, float, int, str]:
     """One that has only just finished is still in the list of open matches, and goes at its end."""
-    own_turn = live.is_turn_of(live.seat_of(key))
+    own_turn = live.is_turn_of(live.seat_of(key)) or key in live.seating.invited
     deadline = (own_turn and live.turn_deadline) or math.inf
     return not own_turn, live.status == STATUS_FINISHED, deadline, -live.snapshot.created_at, live.id

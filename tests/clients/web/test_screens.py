@@ -12,7 +12,7 @@ from cardtable.engine import Match
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
 from cardtable.wire.positions import read_rules, write_position
 from tests.clients.web.player import bookmark, play_together
-from tests.support.players import Person, rated_table
+from tests.support.players import Person, found_match, make_a_regular, rated_table
 from tests.support.servers import Table, bot
 
 HTML_NAME = '<img src=x onerror="alert(1)"><b>Ona'
@@ -178,6 +178,11 @@ def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, local_ser
     begun = first.match_id
     first.press("home", "daily")
     assert first.match_id == begun
+    local_server.api.Resign(first.kept("player")["token"], match_id=begun)
+    first.press("continue", "home", "daily")
+    first["review"].wait_for()
+    assert first.match_id == begun and first["rematch"].count() == 0
+    first.forgive()
 
 
 def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pair):
@@ -253,10 +258,10 @@ def test_two_strangers_meet_through_two_instances_and_see_their_ratings_move(vis
 def test_a_sure_rating_is_on_the_leaderboard(visit, serve):
     server = serve(web=True)
     ana, bo = Person(server.api, "Ana"), Person(server.api, HTML_NAME)
-    for number in range(30):
-        table = rated_table([ana, bo])
-        table.Resign((ana, bo)[number % 2].token)
-        ana.result_of(table.id), bo.result_of(table.id)
+    for person, rating in ((ana, 1100), (bo, 1000)):
+        make_a_regular(server.data / "players.sqlite", person, rating)
+    for _ in range(30):
+        ana.create().Resign(1)
     player = visit(f"{server.url}/#player={ana.token}", screen="small")
     player.press("accept", "more")
     expect(player.page.locator(".row")).to_have_count(30)
@@ -264,6 +269,18 @@ def test_a_sure_rating_is_on_the_leaderboard(visit, serve):
     expect(player.page.locator(".rank .name")).to_have_text(["Ana", HTML_NAME])
     expect(player.page.locator(".rank.gold")).to_contain_text(player["rating"].inner_text())
     player.check_layout("pool")
+
+
+def test_a_pairing_that_is_called_off_leads_back_to_the_queue(visit, serve):
+    server = serve(web=True)
+    player, leaver, other = visit(server.url, screen="phone"), Person(server.api), Person(server.api, "ana")
+    player.start("tabinet", "online", name="Ana")
+    match_id = found_match(leaver.find("tablic"))
+    expect(player.page.locator(".panel")).to_contain_text("Shuffling")
+    leaver.Resign(match_id=match_id)
+    player["bot instead"].wait_for()
+    other.Cut(match_id=found_match(other.find("tablic")), cut=b"cut")
+    expect(player.page.locator(".others")).to_contain_text(f"ana #{other.GetPlayer().player.tag}")
 
 
 def test_one_who_tires_of_the_queue_gets_a_bot(visit, local_server):

@@ -44,6 +44,7 @@ export function requestId() {
 /** @param {Api.Rpc} rpc */
 function serviceOf(rpc) {
   if (rpc === "SuggestMove" || rpc === "ReviewMatch") return "AnalysisService";
+  if (rpc === "PlayBoard" || rpc === "GetStandings") return "TournamentService";
   return /Player|FindMatch|Leaderboard/.test(rpc) ? "PlayerService" : "MatchService";
 }
 

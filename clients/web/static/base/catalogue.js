@@ -14,7 +14,7 @@ const CHOSEN_APART = ["target", "partnerships"];
 export const catalogue = {
   /** Each game under its default rules, and then its presets. @type {Variant[]} */
   variants: [],
-  /** @type {string[]} */
+  /** The full ones. @type {string[]} */
   pools: [],
   longestName: 0,
 };
@@ -32,7 +32,7 @@ export async function loadCatalogue(signal) {
     const [game, options] = gameAndOptions(rules);
     return { name, game, options, playerCounts };
   });
-  catalogue.pools = pools.filter((pool) => pool.split("/")[0] in TITLES);
+  catalogue.pools = pools.filter((pool) => pool.split("/")[0] in TITLES && /^[^/]+\/(\d|2x2)$/.test(pool));
   catalogue.longestName = limits?.maxNameLength ?? 0;
 }
 
@@ -56,8 +56,11 @@ export const shapeName = (shape) => (shape === "2x2" ? t("pairs") : t("player co
 /** @param {string} pool */
 export function poolName(pool) {
   const [variant, shape] = pool.split("/");
-  return `${titleOf(variant)}, ${shapeName(shape)}`;
+  return catalogue.pools.includes(pool) ? `${titleOf(variant)}, ${shapeName(shape)}` : pool;
 }
+
+/** @param {{board?: {tournamentId?: string}}} match */
+export const isDailyDeal = ({ board }) => Boolean(board?.tournamentId?.startsWith("daily-"));
 
 /** The bots' names, from the weakest. */
 export const LEVELS = Array.from(

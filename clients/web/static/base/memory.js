@@ -13,7 +13,6 @@ const MATCHES_KEPT = 50;
  * @property {string} [spectatorToken]
  * @property {string} [ownerToken]
  * @property {string} [inviteCode]
- * @property {string} [daily] The game and the date, if it is a daily deal.
  * @property {boolean} [lesson] It is a guided deal.
  * @property {{commitment: string, cut: string}} [shuffle] What was seen and sent before the deal, in base64.
  * @property {boolean} [fresh] It has not been shown yet, so its deal is acted out.

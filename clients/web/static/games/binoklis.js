@@ -51,7 +51,6 @@ export const binoklis = {
   pack: [...RANKS, ...RANKS].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit)),
   emblem: ["QS", "JD"],
   targets: [10, 10000],
-  dailyTarget: 500,
   playsOnSecondTap: true,
 
   lesson: {

@@ -25,7 +25,6 @@ import { tabinet } from "./tabinet.js";
  * @property {string[]} pack
  * @property {string[]} emblem
  * @property {[least: number, most: number]} targets
- * @property {number} dailyTarget
  * @property {Lesson} lesson
  * @property {boolean} playsOnSecondTap
  * @property {(options: Api.Options, variant: string) => Child} rules The rule book in brief.

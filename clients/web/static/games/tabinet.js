@@ -38,7 +38,6 @@ export const tabinet = {
   pack: [..."A23456789TJQK"].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit)),
   emblem: ["TH", "2C"],
   targets: [1, 1000],
-  dailyTarget: 31,
   playsOnSecondTap: false,
 
   lesson: {

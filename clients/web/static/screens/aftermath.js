@@ -85,7 +85,7 @@ export class Aftermath {
       );
       enter({ matchId, token, ownerToken, spectatorToken, seated: this.view.seat !== undefined, fresh: isFresh(next) });
     };
-    const isOneOff = state.disableRematch || state.labels?.daily || bookmark.lesson;
+    const isOneOff = state.disableRematch || bookmark.lesson;
     const hasRematch = !isOneOff && (this.view.seat !== undefined || this.offers.length > 0 || this.#hasRematchStarted);
     return [
       linkButton("review", t("review"), addressOf({ review: id })),

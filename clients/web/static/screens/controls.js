@@ -40,7 +40,7 @@ export function actions(match, view) {
   };
   const takeBack = () =>
     stage.attempt(() => call("SetAutopilot", { matchId, expectedVersion: state.version }, match.caller));
-  const allowsUndo = !hasOtherPeople(view) && !state.rated && !state.disableHints && !state.labels?.daily;
+  const allowsUndo = !hasOtherPeople(view) && !state.rated && !state.disableHints;
   const canUndo = turn && view.journal.hasMoved(view.seat);
   return [
     !state.disableHints && button("hint", t("hint"), turn && hint),

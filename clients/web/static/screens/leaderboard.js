@@ -40,6 +40,7 @@ export async function openLeaderboard(stage, asked) {
         { class: classes("rank", player.id === me.id && "gold") },
         el("span", {}, rank),
         el("bdi", { class: "name" }, player.name || t("player")),
+        el("small", {}, `#${player.tag}`),
         el("strong", {}, player.ratings?.[0].rating),
       ),
     );

@@ -1,9 +1,9 @@
 // One match, from opening it to leaving it. Its updates queue up, and are acted out in turn.
 
 import { call, isRefusal } from "../base/api.js";
-import { titleOf } from "../base/catalogue.js";
+import { isDailyDeal, titleOf } from "../base/catalogue.js";
 import { speak } from "../base/dialogs.js";
-import { el } from "../base/dom.js";
+import { el, linkButton } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
 import { bookmarkFor, forgetBookmark, keepBookmark } from "../base/memory.js";
 import { Mishap } from "../base/mishap.js";
@@ -99,7 +99,7 @@ export class Match {
   #drawing = () => {
     const { view, turn } = this;
     if (!view) return { body: null };
-    const title = this.state.labels?.daily ? t("daily deal") : titleOf(view.variant);
+    const title = isDailyDeal(this.state) ? t("daily deal") : titleOf(view.variant);
     if (this.state.status === "STATUS_WAITING") {
       return { title, body: drawWaiting(view, this.bookmark, () => this.stage.attempt(() => leave(this))) };
     }
@@ -116,10 +116,23 @@ export class Match {
 
   /** @param {Api.State} state @param {() => Promise<void>} work */
   #enqueue(state, work) {
+    if (state.result?.reason === "ENDING_ABORTED") return this.#leaveAborted(state);
     this.#queuedVersion = state.version ?? 0;
     this.seatStatus.setClocks(state);
     cutIfAsked(state, this.caller).catch(this.stage.report);
     this.#queue = this.#queue.then(work).catch(this.stage.report);
+  }
+
+  /** One who was waiting for it, and did come, goes back to their place in the queue. @param {Api.State} state */
+  #leaveAborted({ pool, seats = [], position }) {
+    const wasWaiting = this.bookmark.fresh || this.state.status === "STATUS_WAITING";
+    const hasCome = seats[position?.seat ?? -1]?.control === "CONTROL_HUMAN";
+    forgetBookmark(this.id);
+    if (pool && wasWaiting && hasCome) return location.replace(addressOf({ find: pool }));
+    const words = el("p", { role: "alert" }, t("ENDING_ABORTED"));
+    this.stage.present(() => ({
+      body: el("div", { class: "panel" }, words, linkButton("lobby", t("new match"), "#", "primary")),
+    }));
   }
 
   /** @param {Api.State} state @param {Api.Event[]} history */

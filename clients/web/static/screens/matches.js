@@ -1,7 +1,7 @@
 // The player's matches, with those where it is their turn first.
 
 import { call, isRefusal, stream } from "../base/api.js";
-import { titleOf, variantOf } from "../base/catalogue.js";
+import { isDailyDeal, titleOf, variantOf } from "../base/catalogue.js";
 import { button, classes, el } from "../base/dom.js";
 import { dateOf, listed, signed, t } from "../base/language.js";
 import { bookmarks, forgetBookmark } from "../base/memory.js";
@@ -68,7 +68,8 @@ async function myMatches(signal, count, isWanted) {
   );
   const summaries = await Promise.all(others.map((bookmark) => summaryOf(bookmark, signal)));
   const urgency = (/** @type {Api.Summary} */ match) => Number(isMyTurn(match)) + Number(!match.result);
-  return [...ofPlayer, ...summaries.flat()].sort((a, b) => urgency(b) - urgency(a));
+  const played = [...ofPlayer, ...summaries.flat()].filter((match) => match.result?.reason !== "ENDING_ABORTED");
+  return played.sort((a, b) => urgency(b) - urgency(a));
 }
 
 /** @param {AbortSignal} signal */
@@ -87,7 +88,7 @@ function row(match) {
   if (result) standing = verdict(seating, result);
   else if (match.status === "STATUS_WAITING") standing = t("waiting for players");
   else if (isMyTurn(match)) standing = t("your turn");
-  const kind = match.labels?.daily ? t("daily deal") : match.rated && t("rated");
+  const kind = isDailyDeal(match) ? t("daily deal") : match.rated && t("rated");
   const title = [
     titleOf(variantOf(rules)),
     rivals.length > 0 && isolated(listed(rivals.map((each) => nameOf(seating, each.seat)))),

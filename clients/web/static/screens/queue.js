@@ -20,10 +20,9 @@ export const openQueue = (stage, pool) => asPlayer(stage.signal, (caller) => wai
 async function wait(stage, pool, caller) {
   const player = await syncName(caller);
   const rating = player.ratings?.find((each) => each.pool === pool);
-  const [preset, shape] = pool.split("/");
-  const table = shape === "2x2" ? { partnerships: true } : { players: Number(shape) || 2 };
   const began = performance.now();
   let others = 0;
+  let isKeptOut = false;
   let asking = new AbortController();
 
   /** A second request takes the place of the first in the queue. @param {string} [botAfter] */
@@ -31,10 +30,11 @@ async function wait(stage, pool, caller) {
     asking.abort();
     asking = new AbortController();
     const { signal } = asking;
-    const request = { preset, ...table, botAfter, requestId: requestId() };
+    const request = { pool, botAfter, requestId: requestId() };
     try {
-      for await (const { matchId, waiting = 1 } of stream("FindMatch", () => request, { ...caller, signal })) {
+      for await (const { matchId, waiting = 0, penalty } of stream("FindMatch", () => request, { ...caller, signal })) {
         if (matchId) return enter({ matchId, seated: true, playerId: knownPlayer()?.id, fresh: true }, "replace");
+        isKeptOut = Boolean(penalty);
         others = waiting - 1;
       }
     } catch (error) {
@@ -61,7 +61,7 @@ async function wait(stage, pool, caller) {
       el("h2", {}, t("finding")),
       el("p", {}, poolName(pool)),
       el("p", { class: "figure", role: "timer" }, timeWords(Math.floor((performance.now() - began) / 1000))),
-      el("p", {}, t(others ? "others waiting" : "nobody waiting", { count: others })),
+      el("p", {}, t(isKeptOut ? "kept out" : others > 0 ? "others waiting" : "nobody waiting", { count: others })),
       el("small", {}, rating && `${t("your rating")}: ${ratingWords(rating)}. `, t("rated terms")),
       !player.name && savedNameField(stage, caller),
       button("bot instead", t("bot instead"), () => stage.attempt(findBot)),

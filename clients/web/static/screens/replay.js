@@ -89,6 +89,7 @@ export async function showReplay(stage, { matchId, record, own }, seat, afterMov
     view.viewer = own;
     const mistake = mistakes.find((each) => each.moveIndex === moves && each.position?.seat === seat);
     const told = result ? endingWords(view, result) : events.map((event) => eventWords(view, event));
+    const mayFork = !record.board || Date.parse(record.board.closesAt ?? "") < Date.now();
     const tryAgain = () => stage.attempt(async () => enter(await fork(matchId, moves, caller)));
     const oninput = (/** @type {Event} */ event) => go(Number(typedIn(event)));
     const place = t("move of", { number: moves, moves: record.moves?.length ?? 0 });
@@ -109,7 +110,7 @@ export async function showReplay(stage, { matchId, record, own }, seat, afterMov
         button("back", "‹", index > 0 && (() => go(index - 1)), { class: "step", "aria-label": t("step back") }),
         el("input", { ...slider, "data-key": "slider", oninput }),
         button("on", "›", index < last && (() => go(index + 1)), { class: "step", "aria-label": t("step on") }),
-        own !== undefined && button("try again", t("try again"), !result && tryAgain, { class: "primary" }),
+        own !== undefined && button("try again", t("try again"), !result && mayFork && tryAgain, { class: "primary" }),
       ],
     });
     const review = linkButton("review", t("review"), addressOf({ review: matchId }));

@@ -1,8 +1,8 @@
 // The ways to begin a match.
 
 import { call, isRefusal, requestId } from "../base/api.js";
-import { bookmarks, keepBookmark, recall } from "../base/memory.js";
-import { asPlayerOrNobody, knownPlayer } from "../base/player.js";
+import { keepBookmark, recall } from "../base/memory.js";
+import { asPlayer, asPlayerOrNobody, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { GAMES } from "../games/index.js";
 
@@ -47,18 +47,20 @@ export async function createMatch(wanted, signal, notes = {}) {
 /** @param {string} bot @returns {Api.Seat[]} */
 const meAgainst = (bot) => [{}, { bot: { name: bot } }];
 
-/**
- * Everyone gets the same cards on the same date, and the same answers to the same moves.
- * @param {Variant} variant @param {AbortSignal} signal
- */
-export async function startDailyDeal({ name, game, options }, signal) {
-  const today = new Date();
-  const seed = String(today.getFullYear() * 10_000 + (today.getMonth() + 1) * 100 + today.getDate());
-  const daily = `${name} ${seed}`;
-  const begun = bookmarks().find((bookmark) => bookmark.daily === daily);
-  if (begun) return enter(begun);
-  const rules = { [game]: { ...options, target: GAMES[game].dailyTarget } };
-  return createMatch({ rules, seats: meAgainst("medium"), seed, botSeed: seed, labels: { daily } }, signal, { daily });
+/** It is played once, so after that this opens the finished match. @param {Variant} variant @param {AbortSignal} signal */
+export function startDailyDeal({ name }, signal) {
+  const daily = { tournamentId: `daily-${name}` };
+  return asPlayer(signal, async (caller) => {
+    const seated = { seated: true, playerId: knownPlayer()?.id };
+    try {
+      const { matchId = "", state } = await call("PlayBoard", daily, caller);
+      enter({ matchId, ...seated, fresh: isFresh(state) });
+    } catch (error) {
+      if (!isRefusal(error, "NO_BOARD_LEFT")) throw error;
+      const { tournament } = await call("GetStandings", daily, caller);
+      enter({ matchId: tournament?.matchIds?.[0] ?? "", ...seated });
+    }
+  });
 }
 
 /** @param {Variant} variant @param {AbortSignal} signal */

@@ -10,9 +10,11 @@ import { chip, chips } from "./cards.js";
 
 /** @param {Seating} seating @param {number} seat */
 export function nameOf({ seats, viewer: own }, seat = 0) {
-  const { name, control } = seats[seat];
+  const { name, control, tag } = seats[seat];
   if (seat === own) return t("you");
-  if (name) return name;
+  const isAlike = (/** @type {Api.SeatState} */ other) =>
+    other.name?.localeCompare(name ?? "", undefined, { sensitivity: "base" }) === 0;
+  if (name) return tag && seats.filter(isAlike).length > 1 ? `${name} #${tag}` : name;
   const kind = t(control === "CONTROL_BOT" ? "bot" : "player");
   return seats.length === 2 && own !== undefined ? kind : `${kind} ${seat + 1}`;
 }

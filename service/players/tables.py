@@ -1,4 +1,4 @@
-"""The rated match that a pairing leads to. Any of its tickets can make it, and all make the same one."""
+"""The match that a pairing leads to. Any of its tickets can make it, and all make the same one."""
 
 import random
 from collections.abc import Mapping
@@ -14,9 +14,6 @@ from cardtable.service.players.stored_pb2 import Pairing, Ticket
 from cardtable.v1.match_pb2 import ON_TIMEOUT_FORFEIT
 from cardtable.v1.seat_pb2 import CONTROL_BOT, CONTROL_HUMAN, Bot, SeatState
 
-_BANK_MS = 180_000
-_INCREMENT_MS = 10_000
-_TURN_MS = 90_000  # so that one who leaves with a full bank does not keep the others for long
 _SHORTEST_TTL_MS = 3_600_000  # longer than a pairing is kept, or a late resend could make its match again
 
 
@@ -25,15 +22,17 @@ def match_id_of(pairing: Pairing) -> str:
     return tokens.new_match_id(" ".join(f"{ticket.id} {ticket.queued_at}" for ticket in pairing.tickets).encode())
 
 
-def rated_table(pool: Pool, pairing: Pairing, accounts: Mapping[str, Account], ttl: int) -> Snapshot:
+def table_of(pool: Pool, pairing: Pairing, accounts: Mapping[str, Account], ttl: int) -> Snapshot:
     bot, bots_rating = pool.level_near(mean(ticket.skill.rating for ticket in pairing.tickets))
     snapshot = Snapshot(
         settings=Settings(
             pool=pool.name,
+            unrated=not pool.rated,
+            chat=pool.chat,
             ttl=max(ttl, _SHORTEST_TTL_MS),
-            clock_initial=_BANK_MS,
-            clock_increment=_INCREMENT_MS,
-            turn_timeout=_TURN_MS,
+            clock_initial=pool.time.initial,
+            clock_increment=pool.time.increment,
+            turn_timeout=pool.time.turn,
             on_timeout=ON_TIMEOUT_FORFEIT,
             timeout_bot=bot,
             cut_timeout=DEFAULT_CUT_TIMEOUT_MS,
@@ -51,15 +50,20 @@ def rated_table(pool: Pool, pairing: Pairing, accounts: Mapping[str, Account], t
             bind(stored, accounts[ticket.player.key], 1)
             stored.player.since = ticket.player.since  # if they have been deleted since, the relay sees so
             stored.rating, stored.deviation = ticket.skill.rating, ticket.skill.deviation
+            stored.opponents, stored.queued_at = ticket.skill.opponents, ticket.queued_at
+            stored.in_party = bool(ticket.party)
     return snapshot
 
 
 def _seat_order(pool: Pool, pairing: Pairing, bots_rating: int) -> list[Ticket | None]:
-    """None is a bot. With partners, the strongest sits opposite the weakest."""
+    """None is a bot. With partners, a party sits together, or else the strongest sits opposite the weakest."""
     order: list[Ticket | None] = [*pairing.tickets, *[None] * (pool.players - len(pairing.tickets))]
     if not pool.rules.partnerships:
         random.shuffle(order)
         return order
-    weakest, second, third, strongest = sorted(order, key=lambda each: each.skill.rating if each else bots_rating)
-    order, turn = [weakest, second, strongest, third], random.randrange(4)
+    if any(ticket.party for ticket in pairing.tickets):
+        one, partner, rival, other_rival = sorted(order, key=lambda each: each.party if each else "", reverse=True)
+    else:
+        one, rival, other_rival, partner = sorted(order, key=lambda each: each.skill.rating if each else bots_rating)
+    order, turn = [one, rival, partner, other_rival], random.randrange(4)
     return order[turn:] + order[:turn]
