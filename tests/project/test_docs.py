@@ -11,10 +11,11 @@ from cardtable.ai import bots
 from cardtable.ai.games import learned_ai
 from cardtable.engine import Match
 from cardtable.engine.games import GAMES
+from cardtable.service.server.pools_file import read_pools
 from cardtable.service.server.settings import Settings
 from cardtable.wire import limits
 from cardtable.wire.errors import STATUS_OF
-from tests.support.outside import Receiver
+from tests.support.outside import Provider, Receiver
 from tests.support.tools import ROOT
 
 DAY_MS = 86_400_000
@@ -27,12 +28,21 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_every_python_example_runs_and_prints_something(local_server, serve, code):
+def test_every_python_example_runs_and_prints_something(local_server, serve, stack, code):
     server, receiver = local_server, Receiver()
+    if "JWT" in code:
+        server = serve(*(provider := stack.enter_context(Provider())).flags)
+        receiver.env["JWT"] = provider.token("me")
     if "Webhook" in code:
         server, code = serve(*receiver.flags, env=receiver.env), code.replace("9000", str(receiver.port))
     command = [sys.executable, "-c", code.replace("localhost:50051", server.address)]
     assert subprocess.check_output(command, env=os.environ | receiver.env, timeout=120).strip()
+
+
+def test_the_file_of_pools_in_the_manual_is_read(tmp_path):
+    [text] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/ratings.md").read_text(), re.DOTALL)
+    (tmp_path / "pools.toml").write_text(text)
+    assert read_pools(tmp_path / "pools.toml")["club-night"].time == (120_000, 5000, 45_000)
 
 
 def test_every_link_leads_somewhere():
@@ -100,8 +110,17 @@ def test_the_limits_are_those_that_the_manual_gives():
         "a player's unfinished matches": [limits.MAX_OPEN_MATCHES, limits.MAX_RATED_MATCHES],
         "the `ttl` of such a match": [limits.MAX_PLAYER_TTL_MS / DAY_MS],
         "`page_size`": [limits.MAX_PLAYER_PAGE_SIZE],
+        "challenges that wait for a player": [limits.MAX_CHALLENGES],
+        "a player's blocks": [limits.MAX_BLOCKS],
+        "a player's reports": [limits.MAX_REPORTS_A_DAY, limits.MAX_REASON_LENGTH],
     }
-    for page, expected in (("api.md", in_the_api), ("players.md", for_players)):
+    for_tournaments = {
+        "boards": [limits.MAX_BOARDS],
+        "deals in a board": [limits.MAX_DEALS_IN_A_BOARD],
+        "how long it is open": [limits.MAX_TOURNAMENT_MS / DAY_MS],
+        "a player's own that have yet to close": [limits.MAX_TOURNAMENTS],
+    }
+    for page, expected in (("api.md", in_the_api), ("players.md", for_players), ("tournaments.md", for_tournaments)):
         rows = cells(page, "Limits")
         assert {name: figures(rows[name][0])[: len(values)] for name, values in expected.items()} == expected
 
