@@ -49,6 +49,13 @@ def preset_of(rules: Rules) -> str:
     return _PRESET_OF.get(rules, "")
 
 
+def name_at_any_length(rules: Rules) -> str:
+    """As `preset_of`, whatever the target or the number of deals, or else the name of the game."""
+    targets = (named.target for named in NAMED_RULES.values() if named.game == rules.game)
+    presets = (preset_of(replace(rules, target=target, deals=0)) for target in targets)
+    return preset_of(rules) or next(filter(None, presets), rules.game)
+
+
 def table_name(rules: Rules, players: int = 0) -> str:
     """For rules that have a name. It is one of NAMED_TABLES if so many can play, and 0 is the usual number."""
     return f"{preset_of(rules)}/{'2x2' if rules.partnerships else players or rules.usual_players}"

@@ -25,6 +25,11 @@ def tag_of(player_id: str) -> str:
     return player_id and base64.b32encode(bytes.fromhex(key_of(player_id)))[:_TAG_LENGTH].decode()
 
 
+def start_of_key(tag: str) -> str:
+    """That of every player with the tag. A letter of a tag has five bits, and a digit of a key four."""
+    return base64.b32decode(tag.ljust(8, "A")).hex()[: _TAG_LENGTH * 5 // 4]
+
+
 def named(player_id: str) -> Identity:
     """For an admin, who acts for a player with no token of theirs."""
     return Identity(player_id, key_of(player_id), math.inf, player_id.startswith(GUEST_ID_PREFIX))

@@ -213,7 +213,7 @@ pars = Table(
     Index("pars_to_play", "edition", "score"),
     sqlite_with_rowid=False,
 )
-"""What `expert` scores on a board that has been dealt. It is null until it has played."""
+"""What `expert` scores on a board that somebody has a score on. It is null until it has played."""
 
 
 @cache

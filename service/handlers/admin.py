@@ -23,6 +23,7 @@ from cardtable.wire.limits import MAX_PLAYER_ID_LENGTH, MAX_REASON_LENGTH, check
 
 _EXPORTED_AT_ONCE, _NUMBERED_AT_ONCE = 50, 1000
 _CENTURY_MS = 36_600 * 86_400_000
+_TAGGED = re.compile("(?P<name>.*?) *#(?P<tag>[A-Za-z2-7]{4})")
 _REPORTS_TOKEN = re.compile("([0-9]{1,15})-([0-9a-f]{24})")
 _PAGE_TOKEN = re.compile("((?:[0-9a-f]{2}){1,80})-([0-9a-f]{32})")
 
@@ -50,7 +51,8 @@ async def list_reports(parts: Parts, request: api.ListReportsRequest, caller: Ca
 
 
 async def set_ban(parts: Parts, request: api.SetBanRequest, caller: Caller) -> api.SetBanResponse:
-    key, ban, now = key_of(fields.read_player_id(request.player_id)), Ban(0, ""), parts.store.now()
+    key = (await parts.directory.load_by_id(fields.read_player_id(request.player_id))).key
+    ban, now = Ban(0, ""), parts.store.now()
     if request.HasField("ban"):
         ban = Ban(FOR_GOOD, fields.read_reason(request.ban.reason))
     if request.ban.HasField("ends_at"):
@@ -72,7 +74,7 @@ async def void_match(parts: Parts, request: api.VoidMatchRequest, caller: Caller
     if pending:
         raise ServiceError("STORE_UNAVAILABLE", "the match's result has yet to be recorded", retry_after=0.2)
     if not (await parts.repository.load(match_id)).is_over:
-        raise ServiceError("MATCH_NOT_OVER", "only a finished match can be voided: DeleteMatch ends one unrated")
+        raise ServiceError("MATCH_NOT_OVER", "only a finished match can be voided, and this one goes on")
     raise ServiceError("BAD_REQUEST", "the database does not have this match, so there is nothing to take back")
 
 
@@ -104,9 +106,14 @@ def _read_place(page_token: str) -> names.Place:
 
 def _search(connection: Connection, text: str, after: names.Place, size: int, now: int) -> api.SearchPlayersResponse:
     by_id = key_of(text)
-    by_name, last = names.search(connection, text, after, size)
+    if tagged := _TAGGED.fullmatch(text):
+        by_name, last = names.search_by_tag(connection, tagged["name"], tagged["tag"].upper()), None
+    else:
+        by_name, last = names.search(connection, text, after, size)
     keys = [key for key in by_name if key != by_id]
     found = accounts.load(connection, keys if after.key else [by_id, *keys])
+    if by_id in found and found[by_id].banned_until > now:
+        found[by_id].id = text  # they may have deleted themselves
     return api.SearchPlayersResponse(
         players=[_with_ban(account, now) for account in found.values() if account.id],
         next_page_token=f"{last.ending.encode().hex()}-{last.key}" if last else "",

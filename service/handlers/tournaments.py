@@ -69,8 +69,9 @@ async def play_board(parts: Parts, request: api.PlayBoardRequest, caller: Caller
     boards, now = await _find(parts, request, caller), parts.store.now()
     tournament = boards.tournament
     if not tournament.opens_at.ToMilliseconds() <= now < tournament.closes_at.ToMilliseconds():
-        times = f"from {tournament.opens_at.ToJsonString()} to {tournament.closes_at.ToJsonString()}"
-        raise ServiceError("TOURNAMENT_NOT_OPEN", f"this tournament is open {times}")
+        is_early = now < tournament.opens_at.ToMilliseconds()
+        verb, time = ("opens", tournament.opens_at) if is_early else ("closed", tournament.closes_at)
+        raise ServiceError("TOURNAMENT_NOT_OPEN", f"this tournament {verb} at {time.ToJsonString()}")
     if account.synthetic and tournament.daily:
         raise ServiceError("NOT_PERMITTED", "a synthetic guest is kept out of the daily deals")
 
@@ -82,6 +83,7 @@ async def play_board(parts: Parts, request: api.PlayBoardRequest, caller: Caller
             return reply
     begun = {play.board for play in plays}
     for board in (board for board in range(1, tournament.boards + 1) if board not in begun):
+        parts.access.charge_match(caller)
         if not boards.secret:  # nobody has yet played this daily deal
             boards = await database.write(tournaments.add, Boards.shuffled(tournament), tournament.id, now)
         match_id = boards.match_id(board, who.key)
@@ -97,9 +99,9 @@ async def get_standings(parts: Parts, request: api.GetStandingsRequest, caller: 
     start, size = fields.read_page_start(request.page_token), fields.read_page_size(request.page_size)
     await require_reader(parts.directory, caller)
     tournament = (await _find(parts, request, caller)).tournament
-    shows_all = is_admin(caller) or tournament.closes_at.ToMilliseconds() < parts.store.now()
-    read = partial(standings.read, shows_all=shows_all)
-    return await parts.directory.database.read(read, tournament, _key_of(caller), start, size)
+    now = parts.store.now()
+    read = partial(standings.read, shows_all=is_admin(caller) or tournament.closes_at.ToMilliseconds() < now)
+    return await parts.directory.database.read(read, tournament, _key_of(caller), start, size, now)
 
 
 def _key_of(caller: Caller) -> str:
@@ -128,8 +130,12 @@ async def _find(parts: Parts, request: api.PlayBoardRequest | api.GetStandingsRe
         return await database.read(tournaments.find, daily.id) or Boards(daily, b"")
     if boards := await database.read(tournaments.find, asked):
         is_theirs = boards.tournament.open_to_all or is_admin(caller) or (bool(key) and key == boards.creator_key)
-        if is_theirs or await database.read(tournaments.plays_of, key, [asked]):
+        begun = () if is_theirs else await database.read(tournaments.plays_of, key, [asked])
+        if is_theirs or begun:
             return boards
+    if asked.startswith("daily-"):
+        choices = ", ".join(each.id for each in daily_deals(parts.store.now()))
+        raise ServiceError("TOURNAMENT_NOT_FOUND", f"nobody has played such a daily deal, and today's are {choices}")
     raise ServiceError("TOURNAMENT_NOT_FOUND", "no tournament with this id is open to the caller: it may need its code")
 
 

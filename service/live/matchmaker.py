@@ -67,6 +67,7 @@ class Matchmaker:
     ) -> AsyncGenerator[api.FindMatchResponse, None]:
         pairings = self._queues[pool.name, False]  # it has those of either queue
         await self._take_up_place(ticket, who, pool)
+        await pairings.recall(ticket)
         while True:
             if (pairing := await pairings.pairing_of(ticket)) is None:
                 async with contextlib.aclosing(self._wait(who, pool, ticket, caller)) as reports:

@@ -6,6 +6,7 @@ from functools import partial
 
 from cardtable.service.callers.access import Identity
 from cardtable.service.live.repository import Repository
+from cardtable.service.matches.match import LiveMatch
 from cardtable.service.matches.views import summary_for
 from cardtable.service.players import archive
 from cardtable.service.players.directory import Directory
@@ -49,9 +50,8 @@ class NoticeFeed:
         moved, self._moved, offers, self._offers = self._moved, set(), self._offers, []
         key, now = self._who.key, self._store.now()
         for live in await asyncio.gather(*map(self._find, moved & self._listening.keys())):
-            if live and key in live.seating.invited and live.id not in self._challenges:
-                self._challenges.add(live.id)
-                notices.append(api.Notice(kind=api.NOTICE_KIND_CHALLENGED, match=summary_for(live, key, now)))
+            if live and (kind := self._news_of_a_challenge(live)):
+                notices.append(api.Notice(kind=kind, match=summary_for(live, key, now)))
             if live is None or live.status != STATUS_PLAYING or live.snapshot.undone or live.seat_of(key) is None:
                 continue
             if live.id not in self._turns:
@@ -65,6 +65,15 @@ class NoticeFeed:
             if live:
                 notices.append(api.Notice(kind=api.NOTICE_KIND_REMATCH_OFFERED, match=summary_for(live, key, now)))
         return notices
+
+    def _news_of_a_challenge(self, live: LiveMatch) -> api.NoticeKind.ValueType | None:
+        is_invited = self._who.key in live.seating.invited
+        if is_invited == (live.id in self._challenges):
+            return None
+        self._challenges ^= {live.id}
+        if is_invited:
+            return api.NOTICE_KIND_CHALLENGED
+        return api.NOTICE_KIND_MATCH_ENDED if live.seat_of(self._who.key) is None else None
 
     async def _follow_account(self) -> list[api.Notice]:
         account = await self._directory.sign_in(self._who)

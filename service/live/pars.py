@@ -1,4 +1,4 @@
-"""Has `expert` play each board that has been dealt, in the players' seat, so that they can measure up to it."""
+"""Has `expert` play each board that has a score, in the players' seat, so that they can measure up to it."""
 
 import asyncio
 import contextlib

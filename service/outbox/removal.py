@@ -32,8 +32,6 @@ class Removal:
         key, since, heir = account.key, account.since, await self._heir_of(account)
         await self._directory.announce(key)
         held = list(account.open_matches)
-        if heir:  # the guest's history is the heir's by now
-            held += await self._database.read(archive.matches_of, heir.key, None)
         for start in range(0, len(held), _MATCHES_AT_ONCE):
             await asyncio.gather(*(self._unseat(each, key, since, heir) for each in held[start:][:_MATCHES_AT_ONCE]))
         is_done = False
@@ -44,7 +42,9 @@ class Removal:
 
     async def unseat(self, match_id: str, player: Binding) -> None:
         """For a seat whose player turns out to have gone."""
-        heir = await self._heir_of(await self._directory.load(player.key))
+        account = await self._directory.load(player.key)
+        # An heir gets only the seats that were listed at the link, which allowed for them.
+        heir = await self._heir_of(account) if match_id in account.open_matches else None
         await self._unseat(match_id, player.key, player.since + 1, heir)
 
     async def withdraw(self, account: Account) -> None:

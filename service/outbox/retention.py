@@ -18,7 +18,7 @@ from cardtable.wire.errors import ServiceError
 
 _LOOK_SECONDS = 2
 _AT_ONCE = 100
-_YEAR_MS = 366 * 86_400_000  # for reports, closed tournaments, and the marker that keeps old JWTs dead
+_YEAR_MS = 366 * 86_400_000  # for reports, closed tournaments, and the markers of old JWTs and linked guests
 _GUESTS_MARKER_MS = 86_400_000  # a guest's token is dead without one, which only stops a late resend from reviving it
 
 
@@ -72,7 +72,8 @@ class Retention:
         now = self._store.now()
         is_not_banned = players.c.banned_until <= now
         for column, is_old in (
-            (players.c.key, _last_seen_before(now - _GUESTS_MARKER_MS, ERASED, guest=True)),
+            (players.c.key, _last_seen_before(now - _GUESTS_MARKER_MS, ERASED, guest=True) & (players.c.heir == "")),
+            (players.c.key, _last_seen_before(now - _YEAR_MS, ERASED, guest=True)),
             (players.c.key, _last_seen_before(now - _YEAR_MS, ERASED, guest=False) & is_not_banned),
             (reports.c.id, reports.c.made_at < now - _YEAR_MS),
             (tournaments.c.id, tournaments.c.closes_at < now - _YEAR_MS),

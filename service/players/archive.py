@@ -55,10 +55,11 @@ def match_row(summary: MatchSummary, packed_record: bytes) -> dict[str, object]:
     }
 
 
-def seat_row(summary: MatchSummary, seat: int, key: str, number: int | None, **rated: float) -> dict[str, object]:
-    """`rated` has any of RATED_COLUMNS."""
+def seat_row(
+    summary: MatchSummary, seat: int, key: str, number: int | None, **columns: float | None
+) -> dict[str, object]:
     row = {"match_id": summary.match_id, "seat": seat, "player_key": key, "number": number}
-    return row | outcome_of(summary, seat) | dict.fromkeys(RATED_COLUMNS) | rated
+    return row | outcome_of(summary, seat) | dict.fromkeys(RATED_COLUMNS) | columns
 
 
 def add_match(connection: Connection, summary: MatchSummary, packed_record: bytes) -> None:
@@ -70,10 +71,10 @@ def seats_in_histories(connection: Connection, match_id: str) -> set[int]:
 
 
 def add_to_history(
-    connection: Connection, account: Account, summary: MatchSummary, seat: int, now: int, **rated: float
+    connection: Connection, account: Account, summary: MatchSummary, seat: int, now: int, **columns: float | None
 ) -> None:
     accounts.change(connection, account, finished_matches=account.finished_matches + 1, seen_at=now)
-    row = seat_row(summary, seat, account.key, account.finished_matches, **rated)
+    row = seat_row(summary, seat, account.key, account.finished_matches, **columns)
     connection.execute(upsert(connection.dialect.name, seats, "number", *RATED_COLUMNS), row)
 
 

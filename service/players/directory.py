@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from cardtable.service.callers.access import Identity
+from cardtable.service.callers.identities import key_of
 from cardtable.service.database.schema import open_matches, upsert
 from cardtable.service.matches.stored_pb2 import Binding
 from cardtable.service.players import accounts, archive, leaderboards
@@ -34,6 +35,11 @@ class Directory:
 
     async def load(self, key: str) -> Account:
         return (await self.load_all([key]))[key]
+
+    async def load_by_id(self, player_id: str) -> Account:
+        """A linked guest's id, which others may still have, stands for their heir."""
+        account = await self.load(key_of(player_id))
+        return await self.load(account.heir) if account.heir else account
 
     async def load_all(self, keys: Iterable[str]) -> dict[str, Account]:
         distinct = set(keys)

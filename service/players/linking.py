@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, exists, func, select
 
-from cardtable.service.database.schema import blocks, meetings, plays, reports, seats, tournaments
-from cardtable.service.players import accounts, leaderboards
+from cardtable.service.database.schema import blocks, meetings, open_matches, plays, reports, seats, tournaments, upsert
+from cardtable.service.players import accounts, archive, leaderboards
 from cardtable.service.players.accounts import DELETED, Account
 from cardtable.service.players.directory import dead_token
 from cardtable.v1.player_service_pb2 import LinkPlayerResponse
@@ -23,33 +23,38 @@ def link(connection: Connection, guest_key: str, heir_key: str, now: int) -> tup
             raise ServiceError("PLAYER_NOT_FOUND", "that guest has been deleted, or linked to another, or never was")
         if guest.banned_until > now or guest.synthetic:
             raise ServiceError("PLAYER_UNAVAILABLE", "a guest who is banned or synthetic cannot be linked")
+        _require_no_rating_at_stake(guest, heir)
         kept = _pass_on(connection, guest, heir, now).SerializeToString()
         gone = {"id": "", "name": "", "status": DELETED, "since": max(now, guest.since + 1), "seen_at": now}
         accounts.change(connection, guest, heir=heir.key, bequest=kept, **gone)
     reply = LinkPlayerResponse.FromString(guest.bequest or b"")
     reply.player.CopyFrom(leaderboards.with_ranks(connection, heir, now))
-    return guest, reply
+    return accounts.load(connection, [guest_key])[guest_key], reply
+
+
+def _require_no_rating_at_stake(*both: Account) -> None:
+    """A result goes by the rating that its match began with, so it must not come to another."""
+    in_play = [any(entry.rated for entry in account.open_matches.values()) for account in both]
+    if any(in_play) and all(account.skills or is_playing for account, is_playing in zip(both, in_play, strict=True)):
+        message = (
+            "both of these players have played for a rating, so their pools' matches must end before they are linked"
+        )
+        raise ServiceError("MATCH_NOT_OVER", message)
 
 
 def _pass_on(connection: Connection, guest: Account, heir: Account, now: int) -> LinkPlayerResponse:
     kept = LinkPlayerResponse(kept_guests_name=bool(guest.name) and not (heir.name and heir.finished_matches))
     _merge_ratings(connection, guest, heir, kept, now)
+    _list_seats(connection, guest, heir, now)
     _merge_histories(connection, guest, heir)
-    worse = max(guest, heir, key=lambda account: account.no_show_at)
     accounts.change(
         connection,
         heir,
         name=guest.name if kept.kept_guests_name else heir.name,
         finished_matches=heir.finished_matches + guest.finished_matches,
-        no_shows=worse.no_shows,
-        no_show_at=worse.no_show_at,
+        no_shows=max(guest.no_shows, heir.no_shows),
+        no_show_at=max(guest.no_show_at, heir.no_show_at),
     )
-
-    # Of two tries at one board, the later may have been made with the cards known.
-    guests = plays.alias()
-    same_board = guests.c.tournament_id == plays.c.tournament_id, guests.c.board == plays.c.board
-    was_first = exists().where(guests.c.player_key == guest.key, guests.c.began_at <= plays.c.began_at, *same_board)
-    connection.execute(plays.delete().where(plays.c.player_key == heir.key, was_first))
     for column in (plays.c.player_key, *blocks.c, meetings.c.player_key, meetings.c.opponent):
         _hand_over(connection, column, guest, heir)
     connection.execute(blocks.delete().where(blocks.c.player_key == heir.key, blocks.c.blocked_key == heir.key))
@@ -74,6 +79,17 @@ def _merge_ratings(connection: Connection, guest: Account, heir: Account, kept: 
         connection.execute(seats.update().where(*of_that_rating).values(rating=None, gain=None))
     changes = [*((guest, pool, None) for pool in guest.skills), *((heir, *each) for each in inherited.items())]
     leaderboards.set_skills(connection, changes, now)
+
+
+def _list_seats(connection: Connection, guest: Account, heir: Account, now: int) -> None:
+    """The guest's list gets every match in which a seat may have to be passed on. The heir's gets the pools' at once."""
+    rated = [(heir.key, match_id, True) for match_id, entry in guest.open_matches.items() if entry.rated]
+    finished = [(guest.key, match_id, False) for match_id in archive.matches_of(connection, guest.key, None)]
+    if rows := [
+        {"player_key": key, "match_id": match_id, "entered_at": now, "rated": is_rated}
+        for key, match_id, is_rated in (*rated, *finished)
+    ]:
+        connection.execute(upsert(connection.dialect.name, open_matches), rows)
 
 
 def _merge_histories(connection: Connection, guest: Account, heir: Account) -> None:

@@ -1,10 +1,11 @@
-"""Finding players by any part of a name, in any case, with its accents or without."""
+"""Finding players by any part of a name, in any case, with its accents or without, or by a tag."""
 
 import unicodedata
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select, tuple_
 
+from cardtable.service.callers.identities import start_of_key
 from cardtable.service.database.schema import name_endings, players
 
 _LETTERS_KEPT = 20
@@ -60,3 +61,11 @@ def search(connection: Connection, text: str, after: Place, limit: int) -> tuple
 
     keys = [key for ending, key, name in found[:limit] if is_first_match(ending, name)]
     return keys, Place(*found[limit - 1][:2]) if len(found) > limit else None
+
+
+def search_by_tag(connection: Connection, text: str, tag: str) -> list[str]:
+    """The keys of those with the tag who have the text in their names. There are about a million tags."""
+    start = start_of_key(tag)
+    has_tag = players.c.key > start, players.c.key < start + _LAST_LETTER
+    tagged = select(players.c.key, players.c.name).where(*has_tag)
+    return [key for key, name in connection.execute(tagged) if fold(text) in fold(name)]

@@ -31,6 +31,16 @@ class Queue:
         await self._keys.confirm()
         return Pairing.FromString(stored)
 
+    async def recall(self, ticket: Ticket) -> None:
+        """A resend takes up the wait from when it was first sent, even if its ticket has lapsed meanwhile."""
+        [stored] = await self._keys.get(key := f"asked:{self._pool.name}:{ticket.id}")
+        if stored:
+            first = Ticket.FromString(stored)
+            ticket.queued_at, ticket.last_start = first.queued_at, first.last_start
+        else:
+            first = Ticket(queued_at=ticket.queued_at, last_start=ticket.last_start)
+            await self._keys.write([Put(key, first.SerializeToString(), _PAIRING_KEPT_MS)], durable=False)
+
     async def renew(self, ticket: Ticket, ms: int, *, first: bool) -> bool:
         """Join the queue or stay in it. False if the ticket has been paired. Only the `first` time replaces another."""
         place, paired = self._place(ticket.player.key), self._paired(ticket)
@@ -129,7 +139,12 @@ class Queue:
     async def _party_with(self, ticket: Ticket, members: bytes | None) -> bytes:
         """The keys of those who wait with the ticket's secret, once it has joined them."""
         others = await self._tickets_of(set((members or b"").decode().split()) - {ticket.player.key})
-        waiting = [key for key, data in others.items() if Ticket.FromString(data or b"").party == ticket.party]
+        tickets = (Ticket.FromString(data or b"") for data in others.values())
+        waiting = {other.player.key: other for other in tickets if other.party == ticket.party}
+        if any(are_kept_apart(ticket, other) for other in waiting.values()):
+            raise ServiceError(
+                "PLAYER_UNAVAILABLE", "the player who waits with this party's secret cannot be a partner"
+            )
         if len(waiting) > 1:
             raise ServiceError("SEAT_TAKEN", "two players are waiting with this party's secret already")
         return " ".join(sorted([*waiting, ticket.player.key])).encode()

@@ -39,25 +39,28 @@ def enter(
     """The match must be in the archive. A seat that is in its player's history has been counted."""
     settings, counted, skills = live.snapshot.settings, archive.seats_in_histories(connection, live.id), []
     outcome = _outcome_of(live, record) if is_rated(settings) and live.is_dealt else None
+    is_a_walkover = len(_left_early(record)) == len(live.match.totals) - 1
     for seat, account in seated.items():
         if seat in counted:
             continue
-        rated: dict[str, float] = {}
+        columns: dict[str, float | None] = {}
         if outcome and (settlement := _settle(connection, outcome, seat, account, settings.pool, now)):
             was = skill_in(account, settings.pool, now)
             skills.append((account, settings.pool, moved := settlement.applied_to(was)))
-            rated = {
+            columns = {
                 "rating_change": round(moved.rating) - round(was.rating),  # as the rounded rating shows it
                 "rating": round(moved.rating),
                 "gain": settlement.gain.rating,
                 "precision_gain": settlement.gain.precision,
             }
         elif is_rated(settings):
-            rated = {"rating_change": 0}
+            columns = {"rating_change": 0}
         if settings.pool and live.phase is Phase.ABORTED and live.seating.controls[seat] == CONTROL_RESIGNED:
             no_shows = fair_play.no_shows_with_one_more(account, now)
             accounts.change(connection, account, no_shows=no_shows, no_show_at=now)
-        archive.add_to_history(connection, account, summary, seat, now, **rated)
+        if is_a_walkover and seat in summary.result.winners:
+            columns["won"] = None
+        archive.add_to_history(connection, account, summary, seat, now, **columns)
     leaderboards.set_skills(connection, skills, now)
     accounts.unlist(connection, [account.key for account in seated.values()], [live.id])
     if settings.HasField("board"):
@@ -75,7 +78,9 @@ def void(connection: Connection, match_id: str, now: int) -> MatchSummary | None
         return None
     if not (summary := MatchSummary.FromString(stored)).voided:
         skills = []
-        for row in connection.execute(select(seats).where(own, seats.c.gain.is_not(None))):
+        for row in connection.execute(select(seats).where(own, seats.c.gain.is_not(None))).all():
+            later = seats.c.player_key == row.player_key, seats.c.number > row.number, seats.c.pool == row.pool
+            connection.execute(seats.update().where(*later).values(rating=seats.c.rating - row.rating_change))
             if skill := (account := known[row.player_key]).skills.get(row.pool):
                 restored = Gain(row.gain, row.precision_gain or 0, 1, bool(row.won)).added_to(skill, -1)
                 skills.append((account, row.pool, restored if restored.matches else None))
@@ -100,8 +105,11 @@ def _outcome_of(live: LiveMatch, record: Record) -> Outcome:
         sitters.append(Sitter(name, skill, is_bot, left, stored.in_party))
     still_in = set(range(sides)) - {gone.side for gone in result.exits}
     first = {winner % sides for winner in result.winners} or still_in
-    early = {each.side for each in record.concessions if each.after_moves < fair_play.MOVES_IN_A_REAL_MATCH}
-    return Outcome(sitters, sides, first, not result.winners, early)
+    return Outcome(sitters, sides, first, not result.winners, _left_early(record))
+
+
+def _left_early(record: Record) -> set[int]:
+    return {each.side for each in record.concessions if each.after_moves < fair_play.MOVES_IN_A_REAL_MATCH}
 
 
 def _settle(

@@ -41,7 +41,7 @@ def recent_players(connection: Connection, key: str, start: int, limit: int, now
         select(seats.c.player_key, seats.c.won, own.c.won, own.c.finished_at)
         .join(own, own.c.match_id == seats.c.match_id)
         .join(players, players.c.key == seats.c.player_key)
-        .where(seats.c.player_key != key, players.c.status == accounts.ACTIVE, own.c.won.is_not(None))
+        .where(seats.c.player_key != key, players.c.status == accounts.ACTIVE)
         .order_by(own.c.number.desc(), seats.c.seat)
     )
     found: dict[str, RecentPlayer] = {}
@@ -49,9 +49,10 @@ def recent_players(connection: Connection, key: str, start: int, limit: int, now
         if other not in found:
             found[other] = RecentPlayer()
             found[other].last_played_at.FromMilliseconds(finished_at)
-        found[other].matches += 1
-        found[other].wins += won and not they_won
-        found[other].losses += bool(they_won) and not won
+        if won is not None and they_won is not None:
+            found[other].matches += 1
+            found[other].wins += won and not they_won
+            found[other].losses += they_won and not won
     apart = blocks.kept_from(connection, key, list(found))
     page = [other for other in found if other not in apart][start : start + limit]
     for other, account in accounts.load(connection, page).items():

@@ -77,11 +77,8 @@ def add_progress(connection: Connection, key: str, listed: Sequence[Tournament])
 
 def begin_play(connection: Connection, live: LiveMatch, key: str) -> None:
     """Once the match is in the store. So one that has a row and is not there has gone, and is never dealt again."""
-    board, dialect = live.snapshot.settings.board, connection.dialect.name
-    row = {"tournament_id": board.tournament_id, "board": board.number, "edition": edition()}
     play = {"player_key": key, "match_id": live.id, "began_at": live.snapshot.created_at, "finished": False}
-    connection.execute(upsert(dialect, plays), row | play)
-    connection.execute(upsert(dialect, pars), row)
+    connection.execute(upsert(connection.dialect.name, plays), _board_row(live) | play)
 
 
 def finish_play(connection: Connection, live: LiveMatch, finished_at: int) -> None:
@@ -96,7 +93,9 @@ def finish_play(connection: Connection, live: LiveMatch, finished_at: int) -> No
         "score": score_of(live.match, board.number) if counts else None,
         "edition": "+".join(sorted(live.snapshot.editions)),
     }
-    connection.execute(plays.update().where(plays.c.match_id == live.id, ~plays.c.finished).values(result))
+    finishing = connection.execute(plays.update().where(plays.c.match_id == live.id, ~plays.c.finished).values(result))
+    if counts and finishing.rowcount:
+        connection.execute(upsert(connection.dialect.name, pars), _board_row(live))
 
 
 def par_to_play(connection: Connection) -> tuple[Boards, int] | None:
@@ -110,6 +109,11 @@ def par_to_play(connection: Connection) -> tuple[Boards, int] | None:
 def set_par(connection: Connection, tournament_id: str, board: int, score: int) -> None:
     own = pars.c.tournament_id == tournament_id, pars.c.board == board, pars.c.edition == edition()
     connection.execute(pars.update().where(*own).values(score=score))
+
+
+def _board_row(live: LiveMatch) -> dict[str, object]:
+    board = live.snapshot.settings.board
+    return {"tournament_id": board.tournament_id, "board": board.number, "edition": edition()}
 
 
 def _first(connection: Connection, condition: ColumnElement[bool]) -> Boards | None:

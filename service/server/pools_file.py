@@ -18,7 +18,12 @@ _NAME = re.compile("[a-z0-9][a-z0-9/_-]{0,63}")
 _FILE = {"keep": list, "pool": list}
 _POOL = {"name": str, "preset": str, "shape": str, "rules": dict, "clock": dict, "rated": bool, "chat": bool}
 _CLOCK = dict.fromkeys(TimeControl._fields, str)
-_KINDS: dict[type, str] = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false"}
+_KINDS: dict[type, str] = {
+    str: "text in quotes",
+    list: "a list, as in keep = [...] or [[pool]]",
+    dict: "a table",
+    bool: "true or false",
+}
 
 
 def read_pools(path: Path | None) -> dict[str, Pool]:
@@ -44,14 +49,18 @@ def _pools_in(file: dict[str, Any]) -> dict[str, Pool]:
     for number, table in enumerate(file.get("pool", ()), 1):
         try:
             pool = _pool_in(table)
-        except (ValueError, RulesError, ServiceError, argparse.ArgumentTypeError) as error:
+        except (ValueError, RulesError, ServiceError) as error:
             raise ValueError(f"pool {number}: {error}") from None
         if own.setdefault(pool.name, pool) is not pool:
             raise ValueError(f"two pools are called {pool.name}")
+    if not kept and not own:
+        raise ValueError("it keeps no pool, and has none of its own")
     return {name: POOLS[name] for name in kept} | own
 
 
 def _pool_in(given: dict[str, Any]) -> Pool:
+    if isinstance(given, dict) and "keep" in given:
+        raise ValueError("keep must come before the first [[pool]]")
     _check_keys(given, _POOL)
     if not _NAME.fullmatch(name := given.get("name", "")):
         raise ValueError("it needs a name of up to 64 small letters, digits or /_-")
@@ -59,14 +68,22 @@ def _pool_in(given: dict[str, Any]) -> Pool:
         raise ValueError(f'shape must be "2", "3", "4" or "2x2", not {shape!r}')
     table = table_for(given.get("preset", ""), 4 if shape == "2x2" else int(shape or 0), partnerships=shape == "2x2")
     if table not in NAMED_TABLES:
-        raise ValueError(f"{given['preset']} cannot be played at a table of that shape")
+        tables = [name for name in NAMED_TABLES if name.partition("/")[0] == table.partition("/")[0]]
+        raise ValueError(f"that shape is none of this preset's, which are {', '.join(tables)}")
     (usual, players), options = NAMED_TABLES[table], given.get("rules", {})
     _check_keys(options, {option: object for option in asdict(usual) if option != "partnerships"})
     (rules := usual.with_options(**options)).sides(players)
     _check_keys(clock := given.get("clock", {}), _CLOCK)
-    times = {part: round(1000 * seconds(0 if part == "increment" else 1, 3600)(text)) for part, text in clock.items()}
+    times = {part: _read_time(part, text) for part, text in clock.items()}
     terms = {term: given[term] for term in ("rated", "chat") if term in given}
     return Pool(name, table, rules, players, FULL_TIME._replace(**times), **terms)
+
+
+def _read_time(part: str, text: str) -> int:
+    try:
+        return round(1000 * seconds(0 if part == "increment" else 1, 3600)(text))
+    except argparse.ArgumentTypeError as error:
+        raise ValueError(f"the clock's {part}: {error}") from None
 
 
 def _check_keys(table: object, kinds: Mapping[str, type]) -> None:

@@ -76,8 +76,16 @@ def count_from(records):
     return points
 
 
-async def test_each_gets_each_board_once_and_the_standings_are_right(serve, redis, prefix, postgres, long, report):
-    count, boards, between_kills = (1000, 32, 30) if long else (30, 3, 0.5)
+def pytest_generate_tests(metafunc):
+    """It takes many boards to tell the top levels apart, and the crowd has no time for so many."""
+    sizes = [(1000, 32), (200, 100)] if metafunc.config.getoption("--long") else [(30, 3)]
+    metafunc.parametrize(("count", "boards"), sizes)
+
+
+async def test_each_gets_each_board_once_and_the_standings_are_right(
+    serve, redis, prefix, postgres, long, report, count, boards
+):
+    between_kills = 30 if long else 0.5
     flags = "--redis", redis.url, "--redis-prefix", prefix, "--database", postgres.new_database()
     servers = [await to_thread(serve, *flags, "--log-level", "info", "--daily-allowance", 0) for _ in range(3)]
     addresses, began = [server.address for server in servers], time.monotonic()

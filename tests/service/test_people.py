@@ -10,12 +10,21 @@ from cardtable.service.outbox.relay import Relay
 from cardtable.service.outbox.removal import Removal
 from cardtable.service.players import pairing
 from cardtable.v1.event_pb2 import ENDING_ABORTED
-from cardtable.v1.match_pb2 import STATUS_FINISHED, STATUS_PLAYING
+from cardtable.v1.match_pb2 import STATUS_PLAYING
 from cardtable.v1.player_service_pb2 import NOTICE_KIND_CHALLENGED, NOTICE_KIND_MATCH_ENDED
 from cardtable.wire import limits
 from cardtable.wire.errors import ServiceError
 from tests.support.outside import Provider
-from tests.support.players import Person, finished_table, make_a_regular, next_with, rated_table, really_play
+from tests.support.players import (
+    Person,
+    finished_table,
+    found_match,
+    make_a_regular,
+    next_with,
+    rated_table,
+    really_play,
+    table_of,
+)
 from tests.support.processes import eventually
 from tests.support.servers import ADMIN_KEY, bot, outcome, refused
 
@@ -43,7 +52,9 @@ def challenge(host, *guests, **fields):
     return host.create(seats=[{}, *({"invited_player_id": guest.id} for guest in guests)], **fields)
 
 
-@pytest.mark.parametrize("name", ["\u200b", "\u3164", "Ana\u200b", "A\nna", "\x1b[2J", "\u2800", "\u0301", "\u202eanA"])
+@pytest.mark.parametrize(
+    "name", ["\u200b", "\u3164", "Ana\u200b", "A\nna", "\x1b[2J", "\u2800", "\u0301", "\u202eanA", "Ana #K7QD"]
+)
 def test_one_rule_holds_for_every_name(local_server, name):
     api = local_server.api
     ana, room = Person(api), api.create(seats=[{}, {"open": True}])
@@ -85,7 +96,7 @@ def test_a_challenge_is_shown_to_its_player_alone_and_accepted(api):
     ana, bo, cy = Person(api), Person(api, "Bo"), Person(api)
     notices = bo.WatchPlayer()
     next(notices)
-    table = challenge(ana, bo)
+    table = ana.create(seats=[{"name": "Support"}, {"invited_player_id": bo.id, "name": "A cheat"}])
     for stream in (notices, later := bo.WatchPlayer()):
         [notice] = next_with(stream, "notices")
         assert (notice.kind, notice.match.match_id, notice.match.seat) == (NOTICE_KIND_CHALLENGED, table.id, 1)
@@ -97,7 +108,12 @@ def test_a_challenge_is_shown_to_its_player_alone_and_accepted(api):
                 getattr(table, rpc)(token)
     for _ in range(2):
         state = table.JoinMatch(bo.token, request_id=str(uuid.uuid4())).state
-        assert (state.status, state.position.seat, state.seats[1].name) == (STATUS_PLAYING, 1, "Bo")
+        assert (state.status, state.position.seat, *(seat.name for seat in state.seats)) == (
+            STATUS_PLAYING,
+            1,
+            "Ana",
+            "Bo",
+        )
     with refused("NOT_PERMITTED"):
         table.DeclineMatch(bo.token)
 
@@ -106,7 +122,7 @@ def test_a_challenge_is_shown_to_its_player_alone_and_accepted(api):
 def test_a_challenge_that_comes_to_nothing_is_aborted(clocked, clock, how):
     ana, bo = Person(clocked), Person(clocked)
     table = challenge(ana, bo)
-    next(notices := ana.WatchPlayer())
+    next(notices := ana.WatchPlayer()), next(invitees := bo.WatchPlayer())
     {
         "declined": lambda: [table.DeclineMatch(bo.token) for _ in range(2)],
         "withdrawn": lambda: table.Resign(ana.token),
@@ -121,6 +137,7 @@ def test_a_challenge_that_comes_to_nothing_is_aborted(clocked, clock, how):
     assert (notice.kind, notice.match.result.reason) == (NOTICE_KIND_MATCH_ENDED, ENDING_ABORTED)
     assert bo.id not in f"{notice}{table.GetState(after_version=0)}"
     if how not in ("deleted", "banned"):
+        assert [notice.kind for notice in next_with(invitees, "notices")] == [NOTICE_KIND_MATCH_ENDED]
         assert not bo.matches()
         with refused("MATCH_OVER"):
             table.JoinMatch(bo.token)
@@ -194,7 +211,8 @@ def test_recent_players_have_their_scores_and_who_is_online(api):
     ana, bo, cy = (Person(api, name) for name in ("Ana", "Bo", "Cy"))
     for other, loser in ((bo, bo), (bo, bo), (bo, ana), (cy, ana)):
         (table := challenge(ana, other)).JoinMatch(other.token)
-        table.Resign(loser.token)
+        really_play(table_of([ana, other], table.id)).Resign(loser.token)
+    rated_table([ana, bo]).Resign(bo.token)
     next(watch := bo.WatchPlayer())
 
     def listed(**fields):
@@ -216,8 +234,8 @@ def test_statistics_are_by_preset_whatever_the_matchs_length(serve_here, clock):
         clock.advance(wait)
         finished_table([ana, bo], loser, pool=f"tablic/2{pool}")
         after.append({each.pool: each.rating for each in ana.GetPlayer().player.ratings}[f"tablic/2{pool}"])
-    (stacked := ana.create(seed=1)).Resign(1)
-    eventually(lambda: len(ana.matches(status=STATUS_FINISHED)) == 5 and stacked, "the results")
+    really_play(ana.create(seed=1)).Resign(1)
+    (walkover := rated_table([ana, bo])).Resign(bo.token), ana.result_of(walkover.id)
     [found] = bo.GetPlayer(player_id=ana.id, with_statistics=True).statistics
     assert (found.preset, found.matches, found.wins, found.best_streak) == ("tablic", 4, 3, 2)
     assert [point.rating for point in found.ratings][-3:] == after[1:]
@@ -259,15 +277,19 @@ def test_when_both_have_played_the_reply_says_what_was_kept(signing, provider, c
         played.append(finished_table([who, bo], who, pool=pool).id)
         clock.advance(1)
     make_a_regular(database_address, guest, 1234, "pinochle/2", clock.now())
-    shared, kept = rated_table([guest, player]), player.GetPlayer().player.ratings[1].rating
+    rated = rated_table([guest, bo], pool="binoklis/2")
+    with refused("MATCH_NOT_OVER"):  # or the guest's large steps would be added to the player's sure rating
+        player.LinkPlayer(guest_token=guest.token)
+    rated.Resign(bo.token), guest.result_of(rated.id), played.append(rated.id), clock.advance(1)
+    (shared := challenge(guest, player)).JoinMatch(player.token)
+    kept = player.GetPlayer().player.ratings[1].rating
     next(notices := player.WatchPlayer())
     reply = player.LinkPlayer(guest_token=guest.token)
     assert (reply.kept_guests_rating_in, reply.kept_players_rating_in) == (["pinochle/2"], ["tablic/2"])
     assert (reply.player.name, [each.rating for each in reply.player.ratings]) == ("Ana", [1234, kept])
     assert [each.player.id for each in bo.GetLeaderboard(pool="pinochle/2").entries] == ["ana"]
-    assert player.result_of(shared.id).rating_change == 0
+    assert [notice.match.match_id for notice in next_with(notices, "notices")] == [shared.id]
     assert [each.match_id for each in player.matches()] == [shared.id, *reversed(played)]
-    assert [notice.match.match_id for notice in next_with(notices, "notices")][-1:] == [shared.id]
     notices.cancel()
     signing.VoidMatch(key=ADMIN_KEY, match_id=played[1])
     assert player.GetPlayer().player.ratings[1].rating == kept
@@ -287,3 +309,20 @@ def test_a_link_is_finished_after_a_failure_and_takes_in_a_result_that_was_on_it
             player.LinkPlayer(guest_token=guest.token)
     assert player.result_of(ending.id).rating_change > 0
     eventually(lambda: outcome(lambda: playing.state(player.token)) == "OK", "the seat to be passed on")
+
+
+def test_a_link_is_no_way_out_of_a_block_a_report_a_ban_a_penalty_or_a_bad_score(signing, provider, clock):
+    guest, player, bo = Person(signing), Person(signing, "", provider.token("pest")), Person(signing)
+    guest.PlayBoard(tournament_id="daily-tablic")
+    player.Resign(match_id=player.PlayBoard(tournament_id="daily-tablic").match_id)
+    for leaver in (player, player, guest):
+        match_id = found_match(leaver.find(bot_after={}))
+        leaver.Resign(match_id=match_id), leaver.result_of(match_id), clock.advance(1)
+    player.LinkPlayer(guest_token=guest.token)
+    assert next(player.find()).penalty.seconds
+    with refused("NO_BOARD_LEFT"):
+        player.PlayBoard(tournament_id="daily-tablic")
+    bo.SetBlock(player_id=guest.id, blocked=True), bo.ReportPlayer(player_id=guest.id, reason="Rude")
+    signing.SetBan(key=ADMIN_KEY, player_id=guest.id, ban={"reason": "Abuse"})
+    assert bo.ListBlocks().players[0].id == signing.ListReports(key=ADMIN_KEY).reports[0].player_id == "pest"
+    assert outcome(player.GetPlayer) == "PLAYER_BANNED" and not bo.GetStandings(tournament_id="daily-tablic").entrants

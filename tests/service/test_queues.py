@@ -1,6 +1,7 @@
 """Queues among strangers: those who come together, leave, never come, or are in two places at once."""
 
 import asyncio
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
@@ -192,6 +193,16 @@ def test_two_who_queue_in_two_pools_at_once_get_one_match(redis_pair):
         assert ends == ["OK", "TICKET_REPLACED"] and len(people[0].matches()) == 1
 
 
+def test_a_resend_after_its_ticket_has_lapsed_keeps_its_wait_and_is_withdrawn_by_a_start(clocked, clock):
+    ana, request = Person(clocked), {"request_id": str(uuid.uuid4())}
+    waiting(ana, **request).cancel()
+    clock.advance(60)
+    assert next(ana.find(**request)).waited.seconds == 60
+    rated_table([ana], "pinochle", bot_after={})
+    with refused("TICKET_REPLACED"):
+        list(ana.find(**request))
+
+
 def test_a_party_sits_together_whatever_the_ratings(serve_here, clock, database_address):
     api, pool = serve_here(), "tablic/2x2/quick"
     ana, bo, *others = (Person(api) for _ in range(5))
@@ -204,6 +215,10 @@ def test_a_party_sits_together_whatever_the_ratings(serve_here, clock, database_
     [match_id] = set(map(found_match, streams))
     sides = {seat.player_id: seat.side for seat in ana.GetState(match_id=match_id).state.seats}
     assert sides[ana.id] == sides[bo.id] != sides[others[0].id]
+    ana.SetBlock(player_id=bo.id, blocked=True)
+    streams.append(waiting(ana, pool=pool, party="our secret"))
+    with refused("PLAYER_UNAVAILABLE"):
+        list(bo.find(pool=pool, party="our secret"))
     for fields, words in (({"party": "short", "pool": pool}, "8 to 100"), ({"party": "our secret"}, "partnerships")):
         with refused("BAD_REQUEST", words):
             list(ana.find(**fields))
@@ -282,6 +297,7 @@ def test_an_operator_has_pools_of_their_own(serve, tmp_path):
         ('"2m"', "120", "initial must be text"),
         ('"2m"', '"0s"', "expected a time"),
         ("false", '"no"', "rated must be true or false"),
+        ("chat = true", "keep = []", "before the first"),
         ("[[pool]]", "[pool]", "pool must be"),
         ("[[pool]]", "[[pool", "line 4"),
         ("chat = true", '[[pool]]\nname = "club"\npreset = "tablic"', "two pools"),

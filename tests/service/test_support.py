@@ -29,6 +29,7 @@ def test_a_report_is_kept_once_and_outlasts_both_players(api):
     cy.ReportPlayer(player_id=bo.id, reason="The name")
     for fields, reason in (
         ({"match_id": table.id}, "NOT_PERMITTED"),
+        ({"match_id": cy.create(seats=[{}, bot()]).id}, "BAD_REQUEST"),
         ({"player_id": "nobody"}, "PLAYER_NOT_FOUND"),
         ({"player_id": cy.id}, "BAD_REQUEST"),
         ({"reason": " "}, "BAD_REQUEST"),
@@ -98,6 +99,7 @@ def test_a_ban_outlives_deletion_and_a_restart(serve, stack):
     server.kill(), server.start()
     with refused("PLAYER_BANNED"):
         server.api.CreatePlayer(provider.token("pest", iat=int(time.time()) + 2))
+    assert server.api.SearchPlayers(key=ADMIN_KEY, text="pest").players[0].ban.reason == "Abuse"
     guest = Person(server.api)
     server.api.SetBan(key=ADMIN_KEY, player_id=guest.id, ban=ABUSE)
     with refused("PLAYER_UNAVAILABLE"):
@@ -132,7 +134,11 @@ def test_voiding_a_match_takes_back_what_it_did_once(api):
     assert match.voided and dict(match.rating_changes) == {0: 0, 1: 0}
     assert [person.GetPlayer(with_statistics=True) for person in (ana, bo)] == before
     assert [(each.voided, each.rating_change > 0) for each in ana.matches()] == [(True, False), (False, True)]
+    third = finished_table([ana, bo], bo)
     api.VoidMatch(key=ADMIN_KEY, match_id=first.id)
+    [figures] = ana.GetPlayer(with_statistics=True).statistics
+    assert figures.ratings[-1].rating == pytest.approx(ana.rating().rating, abs=1)
+    api.VoidMatch(key=ADMIN_KEY, match_id=third.id)
     assert not ana.GetPlayer().player.ratings
     with refused("MATCH_NOT_FOUND"):
         api.VoidMatch(key=ADMIN_KEY, match_id="0" * 24)
@@ -165,6 +171,13 @@ def test_an_export_is_resumed_with_no_gap_and_tells_of_a_void(serve_here, clock,
         list(api.ExportMatches(key=ADMIN_KEY, cursor="yesterday"))
 
 
+def test_a_tag_finds_one_of_two_players_of_a_name(server):
+    ana, _ = Person(server.api, "Ana Same"), Person(server.api, "Ana Same")
+    tag = ana.GetPlayer().player.tag
+    for text, found in ((f"ana same #{tag}", [ana.id]), (f"#{tag.lower()}", [ana.id]), (f"Bo #{tag}", [])):
+        assert [each.id for each in server.api.SearchPlayers(key=ADMIN_KEY, text=text).players] == found
+
+
 def test_the_commands_on_the_page_for_support_do_what_it_says(serve, monkeypatch, capsys):
     server = serve()
     monkeypatch.setenv("CARDTABLE_DATA", str(server.data))
@@ -178,11 +191,12 @@ def test_the_commands_on_the_page_for_support_do_what_it_says(serve, monkeypatch
         said[words[1]] = capsys.readouterr().out
     assert len(said) == 10 and ana.id in said["players"] and "She stalled" in said["reports"]
     assert re.search(r"(?s)Ana, won, \d+ points, rating \+79", said["matches"]) and "voided" in said["void"]
-    assert re.search(
-        r"(?s)seat 1 holds .*  20  20\d\d-\d\d-\d\d \d\d:\d\d:\d\d +\d+\.\d s  seat \d .*resigned", said["match"]
-    )
+    assert re.search(r"(?s)seat 1 holds .*  20  [\d-]+ [\d:]+ +[\d.]+ s  seat .*resigned.*totals", said["match"])
     assert json.loads(said["export"])["match"]["matchId"] == table.id
     logged = re.findall(r'an admin made a change rpc="(\w+)"', server.log)
     assert sorted(logged) == ["DeletePlayer", "SetBan", "SetBan", "UpdatePlayer", "VoidMatch"]
     assert main(["admin", "ban", "nobody", "Why", "--server", server.address]) == 1
     assert "no such player" in capsys.readouterr().err
+    with pytest.raises(SystemExit):
+        main(["admin", "ban", bo.id, "Why", "--for", "7"])
+    assert "with its unit" in capsys.readouterr().err

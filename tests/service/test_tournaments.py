@@ -67,7 +67,7 @@ def test_friends_get_the_same_boards_once_and_are_ranked_by_matchpoints(api):
     eventually(lambda: bo.GetStandings(**cup).entrants == 3, "the resignation")
     found = bo.GetStandings(**cup)
     rows = [(each.rank, each.matchpoints, each.percent, len(each.results)) for each in found.standings]
-    assert rows == [(1, 1, 50, 1), (1, 1, 50, 1), (3, 0, 0, 1)] and found.own.player.name == "Bo"
+    assert rows == [(1, 3, 75, 1), (1, 3, 75, 1), (3, 0, 0, 1)] and found.own.player.name == "Bo"
     assert [each.board for each in found.boards] == [1] and not found.standings[2].results[0].HasField("score")
     assert [listed(person)[made.tournament.id].boards_finished for person in people] == [2, 1, 1]
     last = bo.GetStandings(page_size=2, page_token=bo.GetStandings(page_size=2, **cup).next_page_token, **cup)
@@ -139,7 +139,7 @@ def test_it_opens_and_closes_on_time_and_then_shows_every_board(serve_here, cloc
         bo.PlayBoard(**cup)
     assert not listed(ana) and not listed(bo, closed=True) and list(listed(ana, closed=True)) == [made.tournament.id]
     assert ana.ForkMatch(match_id=match_id, after_moves=0).match_id
-    assert eventually(lambda: bo.GetStandings(**cup).boards[0].HasField("experts_score"), "expert to play")
+    assert [each.board for each in bo.GetStandings(**cup).boards] == [2]
     clock.advance(367 * DAY)
     eventually(lambda: outcome(lambda: api.GetStandings(**cup)) != "OK", "it to be dropped")
 
@@ -179,6 +179,7 @@ def test_scores_against_another_releases_bots_are_compared_only_with_each_other(
         group = [other for each, other in scores.values() if each == edition]
         in_group = sum(2 * (other < score) + (other == score) for other in group) - 1
         assert standing.matchpoints == pytest.approx((in_group + 1) * len(scores) / len(group) - 1)
+    eventually(lambda: person.GetStandings(code=made.code).boards[0].HasField("experts_score"), "expert to play")
     best = api.GetStandings(code=made.code).standings[0].player.id
     [match] = api.ListPlayerMatches(key=ADMIN_KEY, player_id=best).matches
     api.VoidMatch(key=ADMIN_KEY, match_id=match.match_id)

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from cardtable.tools.cli import admin_output as output
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.terminal.text import plain_console, printable
+from cardtable.v1.player_service_pb2 import Player
 
 _LOCAL_HOSTS = "localhost", "127.0.0.1", "[::1]"
 
@@ -42,14 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return action
 
     parser.epilog = "The key comes from CARDTABLE_API_KEY, or for a server on this machine from its data folder."
-    add("players", _players, "find players by id, or by part of a name", "text", is_a_list=True)
+    parser.description = f"{parser.description}. Give --server after the action"
+    add("players", _players, "find players by id, by part of a name, or by #TAG", "text", is_a_list=True)
     add("matches", _matches, "list a player's matches, the latest first", "player_id", is_a_list=True)
     add("match", _match, "show a match move by move, with its times", "match_id")
     reports = add("reports", _reports, "list players' reports, the latest first", is_a_list=True)
     reports.add_argument("player_id", metavar="PLAYER_ID", nargs="?", default="", type=_text, help="only about them")
     ban = add("ban", _ban, "ban a player, who is told the reason", "player_id", "reason")
-    century = seconds(1, 36_500 * 86_400)
-    ban.add_argument("--for", dest="length", type=century, metavar="TIME", help="such as 7d (default: for good)")
+    ban.add_argument("--for", dest="length", type=_length, metavar="TIME", help="such as 7d (default: for good)")
     add("unban", _unban, "lift a ban", "player_id")
     add("rename", _rename, "change a player's name", "player_id", "name")
     add("delete", _delete, "delete a player, which cannot be undone", "player_id")
@@ -69,6 +71,12 @@ def run(arguments: argparse.Namespace) -> None:
 def _text(typed: str) -> str:
     typed.encode()  # raises a ValueError for bytes that were not text
     return typed
+
+
+def _length(typed: str) -> float:
+    if not typed.strip()[-1:].isalpha():
+        raise argparse.ArgumentTypeError(f"expected a time with its unit, such as 12h or 7d, not {typed!r}")
+    return seconds(1, 36_500 * 86_400)(typed)
 
 
 def _local_key(server: str) -> str:
@@ -101,19 +109,27 @@ def _match(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
 
 
 def _reports(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
-    found = client.list_reports(arguments.player_id)
-    return _first(arguments.most, map(output.report_lines, found), "There are no reports.")
+    @cache
+    def describe(player_id: str) -> str:
+        return output.name_card(player) if (player := _find(client, player_id)) else f"{player_id} (deleted)".strip()
+
+    found = (output.report_lines(report, describe) for report in client.list_reports(arguments.player_id))
+    is_known = not arguments.player_id or _find(client, arguments.player_id)
+    return _first(arguments.most, found, "There are no reports." if is_known else "No player has that id.")
 
 
 def _ban(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
     until = datetime.now(UTC) + timedelta(seconds=arguments.length) if arguments.length else None
+    earlier = _ban_on(client, arguments.player_id)
     client.ban(arguments.player_id, arguments.reason, until=until)
-    return [f"{arguments.player_id} is banned {output.ban_end(until)}."]
+    replaced = [f"That replaces a ban {earlier}"] if earlier else []
+    return [f"{arguments.player_id} is banned {output.ban_end(until)}.", *replaced]
 
 
 def _unban(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
+    earlier = _ban_on(client, arguments.player_id)
     client.lift_ban(arguments.player_id)
-    return [f"{arguments.player_id} is not banned."]
+    return [f"Lifted the ban {earlier}" if earlier else f"{arguments.player_id} was not banned."]
 
 
 def _rename(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
@@ -132,6 +148,16 @@ def _void(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
 
 def _export(client: Client, arguments: argparse.Namespace) -> Iterable[str]:
     return (json.dumps(MessageToDict(each)) for each in client.export_matches(arguments.after))
+
+
+def _find(client: Client, player_id: str) -> Player | None:
+    first = next(client.search_players(player_id), None) if player_id else None
+    return first if first and first.id == player_id else None
+
+
+def _ban_on(client: Client, player_id: str) -> str:
+    player = _find(client, player_id)
+    return output.ban_words(player.ban) if player and player.HasField("ban") else ""
 
 
 def _required(player_id: str) -> str:

@@ -1,5 +1,6 @@
 """The one rule for every name that a stranger will read: RFC 8266's, for nicknames."""
 
+import re
 import unicodedata
 
 import precis_i18n
@@ -10,6 +11,7 @@ from cardtable.wire.limits import MAX_NAME_LENGTH, check_length
 _NICKNAMES = precis_i18n.get_profile("NicknameCasePreserved")
 # A phone's keyboard adds a selector to many an emoji, and the RFC would refuse it. It would let the blank through.
 _TIDYING = str.maketrans({"\ufe0e": None, "\ufe0f": None, "\N{BRAILLE PATTERN BLANK}": " "})
+_LIKE_A_TAG = re.compile(r"#[A-Z2-7]{4}\b")
 
 
 def read_name(typed: str) -> str:
@@ -25,6 +27,8 @@ def read_name(typed: str) -> str:
             raise ServiceError("BAD_REQUEST", f"name must be one line of visible text, and {problem}") from None
         name = ""
     if all(unicodedata.category(letter)[0] in "MZC" for letter in name):
-        raise ServiceError("BAD_REQUEST", "name must have a letter, a digit or a symbol")
+        raise ServiceError("BAD_REQUEST", "name must have something that can be seen")
+    if _LIKE_A_TAG.search(name):
+        raise ServiceError("BAD_REQUEST", "name must not have what looks like a player's tag: # and four capitals")
     check_length("name, in its normal form,", name, MAX_NAME_LENGTH)
     return name

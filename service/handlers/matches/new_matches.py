@@ -55,6 +55,8 @@ async def fill_seats(
     snapshot.has_invite, snapshot.hosted = bool(reply.invite_code), bool(people)
     for state, token in zip(states, reply.seat_tokens, strict=True):
         snapshot.seats.add(state=state, credential=Credential(token=tokens.digest(token)) if token else None)
+    for stored in snapshot.seats if invited else ():  # nobody asked for it, so it shows only names that support can see
+        stored.state.name = stored.state.player_id = ""
     for seat, who in players.items():
         bind(snapshot.seats[seat], await parts.open_matches.enter(who, match_id, caller), 1)
     for player_id in invited:

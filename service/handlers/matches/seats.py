@@ -40,7 +40,9 @@ async def join_match(parts: Parts, request: api.JoinMatchRequest, caller: Caller
         seat = _seat_to_take(live, request, caller)
         parts.allowance.charge(caller, SMALL)
         stored = copy.copy(live.snapshot.seats[seat])
-        stored.credential.token, stored.state.name = tokens.digest(token), name or stored.state.name
+        stored.credential.token = tokens.digest(token)
+        if name and not stored.state.invited_player_id:
+            stored.state.name = name
         if caller.player:
             bind(stored, await parts.open_matches.enter(caller.player, match_id, caller), live.version + 1)
         return Joined(stored, SeatRequest(id=sent.id, request=sent.digest, sent_at=parts.store.now()))

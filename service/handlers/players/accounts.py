@@ -82,7 +82,9 @@ async def link_player(parts: Parts, request: api.LinkPlayerRequest, caller: Call
     if (who := require_player(caller)).guest:
         raise ServiceError("NOT_PERMITTED", "call this with the JWT of the player whom the guest has signed in as")
     guest = parts.identities.read_guest(request.guest_token)
-    await parts.directory.sign_in(who)
+    for account in (await parts.directory.sign_in(who), await parts.directory.load(guest.key)):
+        if account.id:
+            await parts.open_matches.of(account)  # which drops the entries that have come to nothing
     remains, reply = await parts.directory.database.write(linking.link, guest.key, who.key, parts.store.now())
     await parts.removal.erase(remains)
     await parts.directory.announce(who.key)

@@ -4,15 +4,16 @@ import asyncio
 
 from cardtable.service.callers.access import Caller
 from cardtable.service.callers.allowance import SMALL
-from cardtable.service.callers.identities import key_of
 from cardtable.service.callers.tokens import check_match_id
 from cardtable.service.handlers import fields
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.handlers.permissions import require_player
+from cardtable.service.matches.views import summary_of
 from cardtable.service.players import archive, blocks, reports, statistics
 from cardtable.service.players.accounts import Account
 from cardtable.service.players.ratings import name_card
 from cardtable.v1 import player_service_pb2 as api
+from cardtable.v1.seat_pb2 import CONTROL_BOT
 from cardtable.wire.errors import ServiceError
 
 
@@ -30,7 +31,7 @@ async def list_recent_players(
 
 async def set_block(parts: Parts, request: api.SetBlockRequest, caller: Caller) -> api.SetBlockResponse:
     account = await parts.directory.sign_in(require_player(caller))
-    other = _read_other(request.player_id, account)
+    other = (await _read_other(parts, request.player_id, account)).key
     await parts.directory.database.write(blocks.add if request.blocked else blocks.lift, account.key, other)
     await parts.directory.announce(account.key)  # for their place in a queue
     for live in await parts.open_matches.of(account) if request.blocked else ():
@@ -50,30 +51,33 @@ async def list_blocks(parts: Parts, request: api.ListBlocksRequest, caller: Call
 
 async def report_player(parts: Parts, request: api.ReportPlayerRequest, caller: Caller) -> api.ReportPlayerResponse:
     account = await parts.directory.sign_in(require_player(caller))
-    _read_other(request.player_id, account)
+    other = await _read_other(parts, request.player_id, account)
     reason = fields.read_reason(request.reason)
     if request.match_id:
-        await _require_seat(parts, check_match_id(request.match_id), account)
+        await _require_seats(parts, check_match_id(request.match_id), account, other)
     parts.allowance.charge(caller, SMALL)
     report = await parts.directory.database.write(
-        reports.add, account.key, request.player_id, request.match_id, reason, parts.store.now()
+        reports.add, account.key, other.id or request.player_id, request.match_id, reason, parts.store.now()
     )
     if parts.webhooks:
         await parts.webhooks.post("player.reported", api.WebhookData(report=report))
     return api.ReportPlayerResponse()
 
 
-def _read_other(player_id: str, account: Account) -> str:
-    if fields.read_player_id(player_id) == account.id:
+async def _read_other(parts: Parts, player_id: str, account: Account) -> Account:
+    other = await parts.directory.load_by_id(fields.read_player_id(player_id))
+    if other.key == account.key:
         raise ServiceError("BAD_REQUEST", "player_id must be another player's")
-    return key_of(player_id)
+    return other
 
 
-async def _require_seat(parts: Parts, match_id: str, account: Account) -> None:
-    """The other may have deleted themselves from it, so only the reporter's seat is looked for."""
+async def _require_seats(parts: Parts, match_id: str, account: Account, other: Account) -> None:
+    """A seat that is nobody's may have been the other's, before they deleted themselves."""
     live = await parts.repository.find(match_id, only_intact=True)
-    if live and (account.key in live.seating.players or account.key in live.seating.invited):
-        return
-    summary = await parts.directory.database.read(archive.summary_of, match_id)
-    if summary is None or not any(seat.verified and seat.player_id == account.id for seat in summary.seats):
+    summary = summary_of(live, 0) if live else await parts.directory.database.read(archive.summary_of, match_id)
+    people = [seat for seat in summary.seats if seat.control != CONTROL_BOT] if summary else []
+    ids = {seat.player_id if seat.verified else seat.invited_player_id for seat in people}
+    if account.id not in ids:
         raise ServiceError("NOT_PERMITTED", "this token's player had no seat in that match")
+    if other.id not in ids and not (other.since and "" in ids):
+        raise ServiceError("BAD_REQUEST", "the player who is reported had no seat in that match")
