@@ -36,9 +36,7 @@ def _require_no_rating_at_stake(*both: Account) -> None:
     """A result goes by the rating that its match began with, so it must not come to another."""
     in_play = [any(entry.rated for entry in account.open_matches.values()) for account in both]
     if any(in_play) and all(account.skills or is_playing for account, is_playing in zip(both, in_play, strict=True)):
-        message = (
-            "both of these players have played for a rating, so their pools' matches must end before they are linked"
-        )
+        message = "both have played for a rating, so their pools' matches must end before they are linked"
         raise ServiceError("MATCH_NOT_OVER", message)
 
 
@@ -82,7 +80,7 @@ def _merge_ratings(connection: Connection, guest: Account, heir: Account, kept: 
 
 
 def _list_seats(connection: Connection, guest: Account, heir: Account, now: int) -> None:
-    """The guest's list gets every match in which a seat may have to be passed on. The heir's gets the pools' at once."""
+    """The guest's list gets every match whose seat may have to be passed on. The heir's gets the pools' at once."""
     rated = [(heir.key, match_id, True) for match_id, entry in guest.open_matches.items() if entry.rated]
     finished = [(guest.key, match_id, False) for match_id in archive.matches_of(connection, guest.key, None)]
     if rows := [

@@ -9,7 +9,7 @@ import pytest
 
 from cardtable.v1.seat_pb2 import CONTROL_HUMAN
 from tests.support.outside import Receiver
-from tests.support.players import Person, rated_table
+from tests.support.players import Person, rated_table, really_play
 from tests.support.postgres import PostgresServer
 from tests.support.processes import eventually, free_port
 from tests.support.redis_servers import RedisServer
@@ -43,7 +43,7 @@ def test_matches_go_on_without_postgresql_and_each_result_counts_once(stack, tmp
     first = serve(*flags, "--metrics-port", port)
     third = serve(*flags)
     people = Person(first.api), Person(first.api, "Bo")
-    tables = [rated_table(people) for _ in range(3)]
+    tables = [really_play(rated_table(people)) for _ in range(3)]
     getattr(postgres, stop)()
     second = serve(*flags)  # which has never seen these players
     for table, server in zip(tables, (first, second, second), strict=True):

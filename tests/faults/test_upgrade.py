@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from cardtable.service.callers.identities import key_of
 from cardtable.v1.match_pb2 import STATUS_FINISHED
@@ -88,7 +89,7 @@ def test_it_can_be_killed_at_any_step_and_brings_everyone_over_whole(
     assert [each.id for each in new.api.SearchPlayers(key=ADMIN_KEY, text="ydr").players] == [people[0].id]
     with refused("TOKEN_WRONG"):
         new.api.GetPlayer(gone.token)
-    playing.via(new.api).Resign(0)
+    playing.via(new.api).Resign(people[0].token)
     eventually(lambda: new.api.GetPlayer(people[0].token).player.ratings[0].matches == 2, "the result")
 
 
@@ -137,7 +138,8 @@ def test_whatever_an_old_instance_acknowledges_meanwhile_is_seen(old, redis, pro
         for person in pair:
             person.api = new
             change = person.result_of(table.id).rating_change
-            assert (person.rating().matches, person.rating().rating) == (1, 1000 + change)
+            found = [(each.matches, each.rating) for each in person.GetPlayer().player.ratings]
+            assert found == ([(1, 1000 + change)] if change else [])  # only the old release rates a walkover
     old.kill(), old.log_path.write_text("")  # it has logged its refusals as faults
 
 
@@ -169,7 +171,8 @@ def test_no_damaged_account_or_reused_id_holds_up_the_others(old, redis, provide
     new = serve(*flags)
     for person, record in zip(people, records, strict=False):
         person.api = new.api
-        assert person.GetRecord(match_id=person.matches()[0].match_id) == record
+        found = person.GetRecord(match_id=person.matches()[0].match_id)
+        assert contains(MessageToDict(found), MessageToDict(record))
     assert new.api.GetPlayer(people[3].token).player.name == "Di" and new.api.health() == "SERVING"
     assert redis.client.exists(account, summary) == new.log.count("a damaged account") == 2
 

@@ -6,6 +6,8 @@ import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from cardtable.client import Client
 from cardtable.service.handlers import admin
 from cardtable.tools.cli.main import main
@@ -152,7 +154,7 @@ def test_an_export_is_resumed_with_no_gap_and_tells_of_a_void(serve_here, clock,
     def finish(count):
         before, tables = ana.GetPlayer(with_statistics=True).statistics, [ana.create() for _ in range(count)]
         for table in tables:
-            table.Resign(1)
+            table.Resign(0)
         due = count + sum(each.matches for each in before)
         eventually(lambda: sum(each.matches for each in ana.GetPlayer(with_statistics=True).statistics) == due, "them")
         return {table.id for table in tables}

@@ -275,11 +275,11 @@ def test_a_pairing_that_is_called_off_leads_back_to_the_queue(visit, serve):
     server = serve(web=True)
     player, leaver, other = visit(server.url, screen="phone"), Person(server.api), Person(server.api, "ana")
     player.start("tabinet", "online", name="Ana")
-    match_id = found_match(leaver.find("tablic"))
+    match_id = found_match(leaver.find())
     expect(player.page.locator(".panel")).to_contain_text("Shuffling")
     leaver.Resign(match_id=match_id)
     player["bot instead"].wait_for()
-    other.Cut(match_id=found_match(other.find("tablic")), cut=b"cut")
+    other.Cut(match_id=found_match(other.find()), cut=b"cut")
     expect(player.page.locator(".others")).to_contain_text(f"ana #{other.GetPlayer().player.tag}")
 
 
