@@ -175,6 +175,7 @@ def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, local_ser
             player.step()
         player.wait()
     assert first.cards(".table") == second.cards(".table") and first.match_id != second.match_id
+    expect(first.page.locator(".own")).to_contain_text("deal 1 of 2")
     begun = first.match_id
     first.press("home", "daily")
     assert first.match_id == begun

@@ -9,7 +9,7 @@ import { t } from "./language.js";
 const TITLES = { binoklis: "Binoklis", tabinet: "Tabinet", tablic: "Tablić", pinochle: "Pinochle" };
 /** @type {Record<string, number>} */
 const NAMED_LEVELS = { easy: 3, medium: 6, hard: 9, expert: 10 };
-const CHOSEN_APART = ["target", "partnerships"];
+const CHOSEN_APART = ["target", "deals", "partnerships"];
 
 export const catalogue = {
   /** Each game under its default rules, and then its presets. @type {Variant[]} */
@@ -36,7 +36,7 @@ export async function loadCatalogue(signal) {
   catalogue.longestName = limits?.maxNameLength ?? 0;
 }
 
-/** The name of the preset that these rules are, whatever their target, or else of their game. @param {Api.Rules} rules */
+/** The name of the preset that these rules are, whatever their length, or else of their game. @param {Api.Rules} rules */
 export function variantOf(rules) {
   const [game, options] = gameAndOptions(rules);
   const given = new Map(Object.entries(options));

@@ -72,7 +72,7 @@ export const binoklis = {
   rules(options, variant) {
     const beating = { MUST_BEAT_ALWAYS: "rules beat", MUST_BEAT_TRUMP_LEADS: "rules beat trumps" };
     const duty = Object.entries(beating).find(([setting]) => setting === options.mustBeat)?.[1];
-    const values = { target: options.target, digit: options.roundUpFrom };
+    const values = { target: options.target, deals: options.deals, digit: options.roundUpFrom };
     const say = (/** @type {(string | false | undefined)[]} */ ...keys) =>
       el(
         "p",
@@ -80,7 +80,7 @@ export const binoklis = {
         keys.map((key) => key && `${t(key, values)} `),
       );
     return [
-      say("rules claim", options.partnerships && "rules partners"),
+      say(options.deals ? "rules deals" : "rules claim", options.partnerships && "rules partners"),
       say("rules trick", "rules trump"),
       say("rules ranks", "rules twins"),
       say("rules stock", duty),

@@ -56,7 +56,12 @@ export const tabinet = {
   },
 
   rules(options) {
-    const values = { target: options.target, refusals: options.refusals, suit: t(`suit ${options.doubleTen}`) };
+    const values = {
+      target: options.target,
+      deals: options.deals,
+      refusals: options.refusals,
+      suit: t(`suit ${options.doubleTen}`),
+    };
     const say = (/** @type {(string | false | undefined)[]} */ ...keys) =>
       keys.some(Boolean) &&
       el(
@@ -65,14 +70,15 @@ export const tabinet = {
         keys.map((key) => key && `${t(key, values)} `),
       );
     const burns = options.forcedLeftovers ? "rules burns forced" : "rules burns";
+    const ending = options.exactTarget ? "rules exact" : "rules highest";
     return [
-      say(options.exactTarget ? "rules exact" : "rules highest", options.partnerships && "rules partners"),
+      say(options.deals ? "rules deals" : ending, options.partnerships && "rules partners"),
       say("rules capture", "rules values"),
       el("p", {}, phrase("rules example", { card: chip("QS"), one: chip("QD"), sum: chips(["TC", "3H"]) })),
       say("rules points", options.mostCards ? "rules most cards" : "rules 27 cards"),
       say("rules tablas", options.tablasCancel && "rules tablas cancel", !options.lastCardTabla && "rules last tabla"),
       say("rules hands", options.leftoversToDealer ? "rules leftovers dealer" : "rules leftovers"),
-      say(options.exactTarget && burns),
+      say(options.exactTarget && !options.deals && burns),
       say(Boolean(options.refusals) && "rules refuse"),
     ];
   },

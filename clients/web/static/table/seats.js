@@ -17,6 +17,7 @@ function standing(view, side) {
   const isOver = view.rules.exactTarget && total > view.target;
   if (view.out.includes(side)) return el("strong", { class: "warning" }, t(isOver ? "burnt" : "out"));
   if (view.result) return null;
+  if (!view.due[side] && view.rules.deals) return t("deal of", { number: view.dealNumber, deals: view.rules.deals });
   if (!view.due[side]) return t("to go", { count: Math.max(0, view.target - total) });
   const words = t(isOver ? "due and burns" : "due", { count: view.due[side], total });
   return isOver ? el("strong", { class: "warning" }, words) : words;

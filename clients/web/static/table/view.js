@@ -23,7 +23,9 @@ export class View {
     this.game = GAMES[game];
     this.variant = variantOf(rules);
     this.rules = options;
-    this.target = options.target ?? 0;
+    /** Nobody can reach it in a match of so many deals. */
+    this.target = options.deals ? Infinity : (options.target ?? 0);
+    this.dealNumber = position.dealNumber ?? 1;
     this.seats = seats;
     /** Whose hand is shown. */
     this.seat = position.seat;

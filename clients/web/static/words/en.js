@@ -115,6 +115,7 @@ export default {
   player: "Player",
   partner: "Partner",
   dealer: "Dealer",
+  "deal of": "deal {number} of {deals}",
   "to go": "{count} to go",
   due: "+{count} due: {total}",
   "due and burns": "+{count} due: burns at {total}",
@@ -308,6 +309,7 @@ export default {
 
   // The rules of Tabinet
   "rules partners": "The players who sit opposite are partners, and share a score.",
+  "rules deals": "The match ends after deal {deals}, and the highest score wins.",
   "rules exact": "Exactly {target} wins at once. Go over it and you are burnt, and lose.",
   "rules highest": "Once a deal ends with a score of {target} or more, the highest wins.",
   "rules capture":

@@ -115,6 +115,7 @@ export default {
   player: "Žaidėjas",
   partner: "Partneris",
   dealer: "Dalytojas",
+  "deal of": "{number} dalijimas iš {deals}",
   "to go": "liko {count}",
   due: "bus +{count}: {total}",
   "due and burns": "bus +{count}: sudegs su {total}",
@@ -306,6 +307,7 @@ export default {
 
   // The rules of Tabinet
   "rules partners": "Priešais sėdintys žaidėjai yra partneriai, jų taškai bendri.",
+  "rules deals": "Partija baigiasi po {deals} dalijimo, ir laimi surinkęs daugiausia.",
   "rules exact": "Surinkęs lygiai {target} iškart laimi. Viršijęs – sudega ir pralaimi.",
   "rules highest": "Kai po dalijimo kas nors turi {target} ar daugiau, laimi surinkęs daugiausia.",
   "rules capture":

@@ -116,6 +116,7 @@ export default {
   player: "Jucător",
   partner: "Partener",
   dealer: "Împărțitor",
+  "deal of": "runda {number} din {deals}",
   "to go": "mai e {count}|mai sunt {count}|mai sunt {count}",
   due: "vin +{count}: {total}",
   "due and burns": "vin +{count}: se arde cu {total}",
@@ -308,6 +309,7 @@ export default {
 
   // The rules of Tabinet
   "rules partners": "Cei care stau față în față sunt parteneri și au scor comun.",
+  "rules deals": "Partida se încheie după runda {deals}, iar scorul cel mai mare câștigă.",
   "rules exact": "Cine face exact {target} câștigă pe loc. Cine trece peste se arde și pierde.",
   "rules highest": "Când o rundă se încheie cu un scor de cel puțin {target}, câștigă scorul cel mai mare.",
   "rules capture":

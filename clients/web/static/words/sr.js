@@ -116,6 +116,7 @@ export default {
   player: "Igrač",
   partner: "Partner",
   dealer: "Delilac",
+  "deal of": "{number}. deljenje od {deals}",
   "to go": "još {count}",
   due: "stiže +{count}: {total}",
   "due and burns": "stiže +{count}: gori sa {total}",
@@ -307,6 +308,7 @@ export default {
 
   // The rules of Tabinet
   "rules partners": "Igrači koji sede jedan naspram drugog su partneri i imaju zajednički rezultat.",
+  "rules deals": "Partija se završava posle {deals}. deljenja, a pobeđuje najveći zbir.",
   "rules exact": "Ko skupi tačno {target}, odmah pobeđuje. Ko pređe, izgoreo je i gubi.",
   "rules highest": "Kad se deljenje završi, a neko ima {target} ili više, pobeđuje najveći zbir.",
   "rules capture":
