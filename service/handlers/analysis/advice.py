@@ -41,7 +41,9 @@ async def suggest_move(parts: Parts, request: api.SuggestMoveRequest, caller: Ca
     stop, timer = Stop(), None
     if caller.deadline is not None:  # some advice in time is better than none
         left = caller.deadline - time.monotonic()
-        timer = asyncio.get_running_loop().call_later(left - min(_TIME_TO_REPLY, left / 4), stop.request)
+        # On a busy machine a search, which gives way to play, is slow even to stop.
+        to_reply = min(max(_TIME_TO_REPLY, left / 10), left / 4)
+        timer = asyncio.get_running_loop().call_later(left - to_reply, stop.request)
     try:
         with _admitted(parts, lane, asker, caller) as tenant:
             return await _run(parts, lane, request.match_id, tenant, search, stop)
