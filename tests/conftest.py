@@ -7,13 +7,20 @@ pytest_plugins = ["tests.support.fixtures"]
 
 ROOT = Path(__file__).parents[1]
 SLOW = (
+    "tests/ai/test_blunders.py::test_the_counter_finds",
     "tests/ai/test_learning.py",
-    "tests/ai/test_levels.py::test_the_ratings_rise_with_the_level_and_play_bears_them_out",
+    "tests/ai/test_levels.py::test_the_ratings_rise",
+    "tests/ai/test_scorecard.py",
+    "tests/ai/test_third_game.py::test_its_description_is_enough_for_training",
     "tests/clients/test_examples.py",
     "tests/clients/web/",
     "tests/faults/",
     "tests/project/test_deploy.py",
     "tests/project/test_install.py",
+    "tests/service/test_data_folder.py",
+    "tests/service/test_databases.py",
+    "tests/service/test_operations.py",
+    "tests/service/test_webhooks.py",
     "tests/tools/test_bench.py",
     "tests/tools/test_example_agent.py",
     "tests/tools/test_load.py",
@@ -22,7 +29,7 @@ SLOW = (
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--slow", action="store_true", help="also run the browser, fault, load, training and install suites"
+        "--slow", action="store_true", help="also run the browser, fault, load, operations, training and install suites"
     )
     parser.addoption("--long", action="store_true", help="also run the long forms of the tests that have one")
     parser.addoption("--sanitized", action="store_true", help="insist on the build that ./run sanitize makes")

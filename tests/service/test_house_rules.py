@@ -41,6 +41,9 @@ def test_a_preset_is_played_by_name(server, preset):
         me = client.create_match(preset, ["A", *[Bot(name="easy")] * (PRESETS[preset].usual_players - 1)]).seats[0]
         for state in me.turns():
             assert state.preset == preset
+            if state.position.deal_number == 3:  # poor bidders can make a match last a hundred
+                me.resign()
+                break
             me.play(client.suggest(state.position, "greedy").suggestions[0].move)
         assert replay(me.record()).rules == PRESETS[preset]
 

@@ -41,7 +41,7 @@ def test_a_match_waits_for_its_cuts_and_shows_its_secret_only_at_the_end(api):
     assert kinds(table.GetState(after_version=1).events)[:3] == ["cut_made", "cut_made", "deal_started"]
     told = [table.created]
     while (state := table.state()).position.deal_number == 1:
-        table.state(0, wait_for_turn=True) if state.position.to_move == 2 else table.move()
+        table.state(after_version=state.version, wait_for_change=True) if state.position.to_move == 2 else table.move()
     for who in (0, "spectator", "owner"):
         told += table.GetRecord(who), table.GetState(who, after_version=0), *table.ReplayMatch(who)
     told.append(table.ForkMatch(0, after_moves=3))
