@@ -76,20 +76,12 @@ def count_from(records):
     return points
 
 
-def pytest_generate_tests(metafunc):
-    """It takes many boards to tell the top levels apart, and the crowd has no time for so many."""
-    sizes = [(1000, 32), (200, 100)] if metafunc.config.getoption("--long") else [(30, 3)]
-    metafunc.parametrize(("count", "boards"), sizes)
-
-
-async def test_each_gets_each_board_once_and_the_standings_are_right(
-    serve, redis, prefix, postgres, long, report, count, boards
-):
-    between_kills = 30 if long else 0.5
+async def test_each_gets_each_board_once_and_the_standings_are_right(serve, redis, prefix, postgres, long, report):
+    count, boards, between_kills = (1000, 100, 30) if long else (30, 3, 0.5)  # 32 boards cannot part the top levels
     flags = "--redis", redis.url, "--redis-prefix", prefix, "--database", postgres.new_database()
     servers = [await to_thread(serve, *flags, "--log-level", "info", "--daily-allowance", 0) for _ in range(3)]
     addresses, began = [server.address for server in servers], time.monotonic()
-    async with AsyncExitStack() as stack, asyncio.timeout(7200 if long else 240):
+    async with AsyncExitStack() as stack, asyncio.timeout(4 * 3600 if long else 240):
         rotations = (addresses[first:] + addresses[:first] for first in range(3))
         clients = [
             await stack.enter_async_context(AsyncClient(each, retry_for=120, stream_moves=True)) for each in rotations
