@@ -35,6 +35,7 @@ from cardtable.engine.events import (
     ScoreItem,
     SideScore,
 )
+from cardtable.engine.follow import Follower, Question, Step
 from cardtable.engine.foresight import blocked_cards, effects_of, points_due
 from cardtable.engine.games import PRESETS, legal_moves
 from cardtable.engine.match import Match
@@ -76,6 +77,7 @@ __all__ = [
     "Exit",
     "ExitCause",
     "FaceUpCard",
+    "Follower",
     "Give",
     "HandShown",
     "IllegalMoveError",
@@ -100,12 +102,14 @@ __all__ = [
     "Play",
     "Position",
     "PositionError",
+    "Question",
     "Refuse",
     "Result",
     "Rules",
     "RulesError",
     "ScoreItem",
     "SideScore",
+    "Step",
     "TabinetPosition",
     "TabinetRules",
     "TablaCancelled",

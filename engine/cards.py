@@ -19,6 +19,8 @@ CARD_ORDER = {card: index for index, card in enumerate(ALL_CARDS)}
 # The variation selectors that ask for the text or the emoji form of a suit are dropped.
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 _LONGEST_TEXT = 1000
+# The Roman ten; dama and Ober; and Bube, valet and Unter.
+_OTHER_RANKS = str.maketrans("XDOBVU", "TQQJJJ")
 
 
 def tidy(text: str) -> str:
@@ -30,9 +32,15 @@ def tidy(text: str) -> str:
     return "".join(text.split()).translate(_SYMBOLS).upper().replace("10", "T")
 
 
+def with_usual_rank(text: str) -> str:
+    """As `tidy`, with the usual letter for a first one that other countries use for a rank."""
+    tidied = tidy(text)
+    return tidied[:1].translate(_OTHER_RANKS) + tidied[1:]
+
+
 def parse_card(text: str) -> str:
-    """The standard spelling of a card: `10♥`, `th` and ` T H ` all give `TH`."""
-    card = text if type(text) is str and text in CARD_ORDER else tidy(text)
+    """The standard spelling of a card: `10♥`, `th`, `XH` and ` T H ` all give `TH`."""
+    card = text if type(text) is str and text in CARD_ORDER else with_usual_rank(text)
     if card not in CARD_ORDER:
         raise NotationError(f"{quote(text)} is not a card: write a rank (A 2-9 T J Q K) and a suit (C D H S), as in QS")
     return ALL_CARDS[CARD_ORDER[card]]  # one shared string for each card, however many decks are read

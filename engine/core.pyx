@@ -156,6 +156,10 @@ cdef class State:
         """Every hand, and the stock from the top, or the kitty."""
         raise NotImplementedError
 
+    def rearrange(self, hands, stock):
+        """Puts other cards where `hidden_cards` finds them. Nothing checks that they make up the pack."""
+        raise NotImplementedError
+
 
 cdef class InfoSet:
     def __cinit__(self):

@@ -12,6 +12,7 @@ from cardtable.engine.events import Event
 from cardtable.engine.moves import Move, Play
 from cardtable.engine.partial import PartialPosition
 from cardtable.engine.rules import Rules
+from cardtable.engine.stand_ins import StandIns
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +38,5 @@ class Game:
     move_of_card: Callable[[Any, str], Move | None] = lambda _, card: Play(card)
     """What the seat to move would do with a card of its hand, or None if it is no time to part with one."""
     points_due: Callable[[Any], tuple[int, ...]] | None = None
+    stand_ins: type[StandIns] | None = None
+    """With these, a match at a real table can be followed."""

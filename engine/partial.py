@@ -50,6 +50,7 @@ class PartialPosition:
     pack: Cards
     fields_by_seat: ClassVar[tuple[str, ...]] = ("hand_sizes", "known_cards")
     """Those whose length tells the number of players."""
+    dealer_matters: ClassVar[bool] = True
 
     def __init__(self, rules: Rules, given: Mapping[str, Any], check: Callable[[Position], object]) -> None:
         self.rules, self.given, self._check = rules, dict(given), check
@@ -57,7 +58,7 @@ class PartialPosition:
         self.seen: Cards = self.given.pop("seen", ())
         require(given.get("hand"), "the position needs the hand of the seat to move")
         self.hand: Cards = given["hand"]
-        self.players: int = self.assume("players", self._likely_players(), "{} players")
+        self.players: int = self.given.setdefault("players", self._likely_players())
         self.sides = rules.sides(self.players)
         self.seat: int = self.given.setdefault("seat", given.get("to_move", 0))
         require_number("seat", self.seat, 0, self.players - 1)
@@ -123,12 +124,6 @@ class PartialPosition:
 
     # What a game may use.
 
-    def assume(self, name: str, value: Any, note: str) -> Any:
-        if name not in self.given:
-            self.given[name] = value
-            self.notes.append(note.format(value))
-        return self.given[name]
-
     def choices(self, name: str, otherwise: Iterable[int]) -> Iterable[int]:
         return [self.given[name]] if name in self.given else otherwise
 
@@ -179,16 +174,14 @@ class PartialPosition:
     def _at(self, moment: Moment, gone: int, loose: list[str], pool: list[str], unnamed: int) -> Completion:
         given, notes, rng = self.given, list(self.notes), random.Random(0)
         fields = {"dealer": moment.dealer, "stock_size": moment.stock_size, "hand_sizes": moment.hand_sizes}
-        if "dealer" not in given:
+        if "dealer" not in given and self.dealer_matters:
             notes.append("you dealt" if moment.dealer == self.seat else f"seat {moment.dealer} dealt")
         if "stock_size" not in given:
-            notes.append(f"{moment.stock_size} cards are left in the stock")
+            notes.append(f"{moment.stock_size} cards in the stock")
         fields = {**fields, **given, "rules": self.rules}
         sizes = self._pile_sizes(moment, gone)
-        if loose or unnamed:
-            notes.append(f"the sides have taken {_listed(sizes)} cards")
         if unnamed:
-            notes.append(f"{unnamed} of the cards taken are not named, and could be any that you have not seen")
+            notes.append(f"{unnamed} cards taken are not named")
 
         def world(points: Sequence[tuple[int, int]]) -> dict[str, Any]:
             piles = self._draw_piles(sizes, loose, pool, unnamed, points, rng)
@@ -211,7 +204,7 @@ class PartialPosition:
                         self._check_points(first["piles"])
                     raise
         if "totals" not in given and (guessed or "scores" not in given):
-            notes.append(f"the totals are {_listed(position.totals)}")
+            notes.append(f"totals of {_listed(position.totals)}")
         worlds = []
         taken = [(points, points) for points in (sum(map(self.points, pile)) for pile in position.piles)]
         for _ in range(WORLDS - 1 if unnamed else 0):

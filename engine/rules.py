@@ -1,7 +1,8 @@
 """What the options of every game have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from operator import eq
 from typing import Any, ClassVar, Self
 
 from cardtable.engine.errors import RulesError, quote
@@ -47,6 +48,15 @@ class Rules:
     def with_options(self, **options: Any) -> Self:
         """As `dataclasses.replace`, but an option whose default depends on another follows it."""
         return replace(self, **options)
+
+    def is_more_like(self, these: "Rules", than: "Rules") -> bool:
+        """By how many options they have in common."""
+        with_these, with_those = (sum(map(eq, astuple(self), astuple(other))) for other in (these, than))
+        return bool(with_these > with_those)
+
+    def in_own_words(self, text: str) -> str:
+        """Notation or English, with the names that those who play by these rules have for things."""
+        return text
 
     def sides(self, players: int) -> int:
         """How many sides `players` make. Seat `s` plays for side `s % sides`."""

@@ -15,7 +15,15 @@ from cardtable.client.shared_calls import SharedCalls
 from cardtable.client.streams import read_replay, read_review
 from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
-from cardtable.v1.analysis_service_pb2 import ReviewMatchRequest, ReviewMatchResponse, SuggestMoveResponse
+from cardtable.v1.analysis_service_pb2 import (
+    FollowMatchRequest,
+    FollowMatchResponse,
+    ReviewMatchRequest,
+    ReviewMatchResponse,
+    SeatRecord,
+    Step,
+    SuggestMoveResponse,
+)
 from cardtable.v1.match_pb2 import Record
 from cardtable.v1.player_service_pb2 import CreatePlayerRequest
 from cardtable.v1.position_pb2 import Position
@@ -90,9 +98,25 @@ class AsyncClient(SharedCalls, AdminCalls):
         reply: SuggestMoveResponse = await self._transport.call("SuggestMove", request, extra_seconds=SEARCH_SECONDS)
         return reply
 
+    async def follow(
+        self, record: SeatRecord | requests.AnyRules, step: Step | str | Sequence[str] | None = None
+    ) -> FollowMatchResponse:
+        """Follows a match at a real table. Begin with its rules, and from then on send the last reply's `record`.
+
+        A `step` is a move's notation, or a list of the cards that the reply's `question` asks for.
+        """
+        if not isinstance(record, SeatRecord):
+            record = SeatRecord(rules=requests.rules_message(record))
+        if step is not None and not isinstance(step, Step):
+            step = Step(move=step) if isinstance(step, str) else Step(cards=step)
+        reply: FollowMatchResponse = await self._transport.call(
+            "FollowMatch", FollowMatchRequest(record=record, step=step)
+        )
+        return reply
+
     def review(
         self,
-        record: Record,
+        record: Record | SeatRecord,
         *,
         seat: int | None = None,
         iterations: int | None = None,
@@ -102,7 +126,11 @@ class AsyncClient(SharedCalls, AdminCalls):
     ) -> AsyncGenerator[ReviewMatchResponse, None]:
         """Each decision in turn, of one seat or of all. `with_summary` adds a last message, of skill and luck."""
         budget = requests.budget_message(iterations, time_ms)
-        request = ReviewMatchRequest(record=record, seat=seat, budget=budget, seed=seed, with_summary=with_summary)
+        request = ReviewMatchRequest(seat=seat, budget=budget, seed=seed, with_summary=with_summary)
+        if isinstance(record, SeatRecord):
+            request.seat_record.CopyFrom(record)
+        else:
+            request.record.CopyFrom(record)
         return read_review(self._transport, request, "")
 
     def replay(self, record: Record, seat: int | None = None) -> AsyncGenerator[api.ReplayMatchResponse, None]:

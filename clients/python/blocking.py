@@ -192,6 +192,7 @@ class Client(_BlockingCalls):
     create_player = _converted(AsyncClient.create_player, Player)
     replay = _iterating(AsyncClient.replay)
     suggest = _blocking(AsyncClient.suggest)
+    follow = _blocking(AsyncClient.follow)
     review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)
     search_players = _iterating(AsyncClient.search_players)

@@ -112,6 +112,8 @@ def _in_words(position: AuctionPosition, move: Move, after: AuctionState) -> str
 
 def why_illegal(position: AuctionPosition, move: Move) -> Objection:
     rules, due = position.rules, _DUE[position.phase]
+    if position.phase == "tricks" and not rules.is_binokel and not any(position.played):
+        due = "lead a card or throw in"
     if isinstance(move, Durch | Bettel | Misdeal):
         option = move.words[0]
         if getattr(rules, option) in (False, "never"):

@@ -6,6 +6,7 @@ from cardtable.engine.auction.effects import effect, move_of_card, why_illegal
 from cardtable.engine.auction.infoset import AuctionInfoSet
 from cardtable.engine.auction.partial import PartialAuctionPosition
 from cardtable.engine.auction.rules import PRESETS, AuctionRules
+from cardtable.engine.auction.stand_ins import AuctionStandIns
 from cardtable.engine.auction.state import AuctionState, pack_move, unpack_move
 from cardtable.engine.deals import DealStart
 from cardtable.engine.game import Game
@@ -29,4 +30,5 @@ AUCTION = Game(
     effect=effect,
     move_of_card=move_of_card,
     could_start=_could_start,
+    stand_ins=AuctionStandIns,
 )

@@ -209,3 +209,11 @@ cdef class AuctionState(State):
     def hidden_cards(self):
         hands = tuple([names(self.deal.tricks.hands[seat]) for seat in range(self.standing.players)])
         return hands, names(face_down(&self.deal))
+
+    def rearrange(self, hands, stock):
+        for seat in range(self.standing.players):
+            self.deal.tricks.hands[seat] = set_of(hands[seat])
+        if self.deal.phase == BIDDING:
+            self.deal.kitty = set_of(stock)
+        else:
+            self.deal.buried = set_of(stock)

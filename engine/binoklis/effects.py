@@ -59,7 +59,7 @@ def effect(
         if melds:
             words.append(phrase.format(and_list(map(meld_in_words, melds))))
     return BinoklisEffect(
-        text=", ".join(words),
+        text=position.rules.in_own_words(", ".join(words)),
         total=total,
         points=deed.points,
         points_given=deed.points_given,
@@ -97,7 +97,8 @@ def why_illegal(position: BinoklisPosition, move: Move) -> Objection:
     if isinstance(move, Play):
         return _why_not_play(position, move.card)
     if isinstance(move, Declare):
-        return _why_not_declare(position, move.meld)
+        rule, text = _why_not_declare(position, move.meld)
+        return Objection(rule, position.rules.in_own_words(text))
     if isinstance(move, Draw):
         return Objection("nothing_to_draw", "there is nothing to draw now: play a card")
     if (side := position.side_to_move) in position.out:

@@ -4,6 +4,7 @@ from cardtable.engine.binoklis.effects import effect, why_illegal
 from cardtable.engine.binoklis.infoset import BinoklisInfoSet
 from cardtable.engine.binoklis.partial import PartialBinoklisPosition
 from cardtable.engine.binoklis.rules import PACK, PRESETS, BinoklisRules
+from cardtable.engine.binoklis.stand_ins import BinoklisStandIns
 from cardtable.engine.binoklis.state import BinoklisState, pack_move, unpack_move
 from cardtable.engine.deals import DealStart
 from cardtable.engine.game import Game
@@ -25,4 +26,5 @@ BINOKLIS = Game(
     why_illegal=why_illegal,
     effect=effect,
     could_start=_could_start,
+    stand_ins=BinoklisStandIns,
 )

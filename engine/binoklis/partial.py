@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cardtable.engine.binoklis.position import BinoklisPosition
+from cardtable.engine.binoklis.recall import Recall
 from cardtable.engine.binoklis.rules import MELDS, PACK, BinoklisRules
 from cardtable.engine.binoklis.values import points_of, points_of_meld
 from cardtable.engine.cards import Cards
@@ -11,11 +12,14 @@ from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.partial import Moment, PartialPosition
 from cardtable.engine.position import Position, require
 
+_SHOWN = {"face_up", "known_cards"}
+
 
 class PartialBinoklisPosition(PartialPosition):
     position_type = BinoklisPosition
     pack = PACK
     fields_by_seat = (*PartialPosition.fields_by_seat, "face_up")
+    dealer_matters = False
     rules: BinoklisRules
 
     def __init__(self, rules: BinoklisRules, given: Mapping[str, Any], check: Callable[[Position], object]) -> None:
@@ -28,6 +32,12 @@ class PartialBinoklisPosition(PartialPosition):
         self.check_lengths("seat", "face_up", "void_suits", "ruled_out")
         played = len(self.in_play())
         require(played < self.players, f"trick has {played} cards, so with {self.players} players it is over")
+        self._recall = Recall(rules, self.given)
+        if self.given["history"]:
+            implied = self._recall.implied()
+            is_told = {*given, *_SHOWN} if given.keys() & _SHOWN else set(given)
+            self.given |= {name: value for name, value in implied.items() if name not in is_told}
+            self.given |= {"trick": self._recall.trick, "piles": self._recall.piles()}
         self._check_stock()
 
     def _check_stock(self) -> None:
@@ -46,9 +56,10 @@ class PartialBinoklisPosition(PartialPosition):
         return tuple(self.given["trick"])
 
     def _stocks(self) -> Iterable[int]:
-        full = len(PACK) - self.players * self.rules.hand_size
-        drawing = len(self.hand) + self.given.get("must_draw", False) == self.rules.hand_size
-        return self.choices("stock_size", range(full, -1, -self.players) if drawing else [0])
+        must_draw = self.given.get("must_draw", False)
+        most = min(len(PACK) - self.players * self.rules.hand_size, self._recall.most_stock(must_draw))
+        drawing = len(self.hand) + must_draw == self.rules.hand_size
+        return self.choices("stock_size", range(most, -1, -self.players) if drawing else [0])
 
     def places(self) -> dict[str, Sequence[str]]:
         return {
@@ -87,7 +98,8 @@ class PartialBinoklisPosition(PartialPosition):
     def least_score(self, side: int) -> int:
         melds = ({meld for up in ups for meld in up.melds if meld in MELDS} for ups in self.given["face_up"])
         ours = [meld for seat, own in enumerate(melds) if seat % self.sides == side for meld in own]
-        return sum(points_of_meld(meld, self.given["trump_card"][1], self.rules) for meld in ours)
+        on_show = sum(points_of_meld(meld, self.given["trump_card"][1], self.rules) for meld in ours)
+        return max(on_show, self._recall.points_melded(side))
 
     def must_be_gone(self) -> set[str]:
         voids = [set(suits) for seat, suits in enumerate(self.given["void_suits"]) if seat != self.seat]
@@ -102,5 +114,5 @@ class PartialBinoklisPosition(PartialPosition):
             opening = self.players * rules.hand_size == len(PACK) and not any(fields["piles"])
             fields["may_declare"] = opening or timely
             if timely:
-                notes.append("you have just won a trick, and may still declare")
+                notes.append("you may still declare")
         fields.setdefault("may_show_nine", timely and rules.nine_exchange)

@@ -52,6 +52,13 @@ class BinoklisRules(Rules):
         check_choice(self, "must_beat", MUST_BEAT)
         check_flags(self, "partnerships", "spade_double", "nine_exchange", "declare_before_draw")
 
+    @property
+    def is_pinochle(self) -> bool:
+        return self.is_more_like(PRESETS["pinochle"], BinoklisRules())
+
+    def in_own_words(self, text: str) -> str:
+        return text.replace("binoklis", "pinochle") if "binoklis" in text and self.is_pinochle else text
+
     def sides(self, players: int) -> int:
         sides = Rules.sides(self, players)
         if players * self.hand_size == len(PACK) and (self.nine_exchange or self.declare_before_draw):

@@ -220,3 +220,9 @@ cdef class BinoklisState(State):
     def hidden_cards(self):
         hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])
         return hands, tuple([NAMES[self.deal.stock[i]] for i in reversed(range(self.deal.stock_size))])
+
+    def rearrange(self, hands, stock):
+        for seat in range(self.standing.players):
+            self.deal.hands[seat] = set_of(hands[seat])
+        for place in range(self.deal.stock_size):
+            self.deal.stock[place] = face_of(stock[-1 - place])

@@ -8,6 +8,7 @@ from cardtable.engine.tabinet.effects import effect, why_illegal
 from cardtable.engine.tabinet.infoset import TabinetInfoSet
 from cardtable.engine.tabinet.partial import PartialTabinetPosition
 from cardtable.engine.tabinet.rules import MOST_SCORELESS_DEALS, PACK, PRESETS, TabinetRules
+from cardtable.engine.tabinet.stand_ins import TabinetStandIns
 from cardtable.engine.tabinet.state import TabinetState, pack_move, unpack_move
 from cardtable.engine.tabinet.values import points_due
 
@@ -33,4 +34,5 @@ TABINET = Game(
     effect=effect,
     points_due=points_due,
     could_start=_could_start,
+    stand_ins=TabinetStandIns,
 )

@@ -1,14 +1,16 @@
 """What is assumed of a Tabinet position that leaves things out."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import cycle, islice
 from typing import Any
 
-from cardtable.engine.cards import Cards
+from cardtable.engine.cards import Cards, listed
 from cardtable.engine.moves import Play, parse_move
 from cardtable.engine.partial import Moment, PartialPosition, in_order
 from cardtable.engine.position import Position, require, require_number
 from cardtable.engine.tabinet.position import TabinetPosition, check_stock, hands_by_stock
-from cardtable.engine.tabinet.rules import HAND_SIZE, PACK, TabinetRules
+from cardtable.engine.tabinet.recall import recalled
+from cardtable.engine.tabinet.rules import HAND_SIZE, PACK, TABLE_SIZE, TabinetRules
 from cardtable.engine.tabinet.values import points_of
 
 
@@ -23,8 +25,18 @@ class PartialTabinetPosition(PartialPosition):
         self.given = {"stock_bottom": (), "dealt_out": (), "scoreless_deals": 0, **self.given}
         self.given["table"] = in_order(given.get("table", ()))
         self.check_lengths("side", "tablas")
-        self.given.setdefault("tablas", (0,) * self.sides)
         require_number("last_capturer", given.get("last_capturer", 0), 0, self.sides - 1)
+        seats = [(self.seat - step) % self.players for step in range(1, self.players + 1)]
+        self._dealt_in = [seat for seat in seats if seat % self.sides not in self.given["dealt_out"]]  # backwards
+        is_playable = self.seat in self._dealt_in and len(self._dealt_in) > 1
+        require(is_playable, "dealt_out leaves the seat to move with nobody to play")
+        self._plays = [move for move in map(parse_move, self.given["history"]) if isinstance(move, Play)]
+        if self._plays:
+            sides = [seat % self.sides for seat in islice(cycle(self._dealt_in), len(self._plays))]
+            self.given |= recalled(rules, self.given, self._plays, sides[::-1])
+            if self.given["table"] and not given.get("table"):
+                self.notes.append(f"the table has only {listed(self.given['table'])}, from the history")
+        self.given.setdefault("tablas", (0,) * self.sides)
 
     def in_play(self) -> Cards:
         return tuple(self.given["table"])
@@ -34,13 +46,10 @@ class PartialTabinetPosition(PartialPosition):
         return {"hand": self.hand, "table": self.in_play(), "known_cards": known, "stock_bottom": bottom}
 
     def played(self) -> Iterable[str]:
-        plays = (move for move in map(parse_move, self.given["history"]) if isinstance(move, Play))
-        return {card for play in plays for card in (play.card, *play.capture)}
+        return {card for play in self._plays for card in (play.card, *play.capture)}
 
     def moments(self) -> Iterator[Moment]:
-        seats = [(self.seat - step) % self.players for step in range(1, self.players + 1)]
-        dealt_in = [seat for seat in seats if seat % self.sides not in self.given["dealt_out"]]
-        require(self.seat in dealt_in and len(dealt_in) > 1, "dealt_out leaves the seat to move with nobody to play")
+        dealt_in = self._dealt_in
         least = [2 * max(n, side == self.given.get("last_capturer")) for side, n in enumerate(self.given["tablas"])]
         check_stock(self.given.get("stock_size", 0), len(dealt_in))
         for stock in self.choices("stock_size", hands_by_stock(len(dealt_in))):
@@ -50,7 +59,20 @@ class PartialTabinetPosition(PartialPosition):
                     len(self.hand) - (place[seat] < place[self.seat]) if seat in place else 0
                     for seat in range(self.players)
                 )
-                yield Moment(dealer, stock, self.given.get("hand_sizes", sizes), least)
+                if self._fits_history(moment := Moment(dealer, stock, self.given.get("hand_sizes", sizes), least)):
+                    yield moment
+
+    def _fits_history(self, moment: Moment) -> bool:
+        """A history may be only the latest plays. If it is all of them, it and the table account for every card."""
+        made = len(PACK) - TABLE_SIZE - moment.stock_size - sum(moment.hand_sizes)
+        if not self._plays or made != len(self._plays):
+            return made >= len(self._plays) or not self._plays
+        first_table = len({*self.played(), *self.in_play()}) - made
+        require(
+            first_table == TABLE_SIZE or "stock_size" not in self.given,
+            f"history is whole, and with table it names {first_table} of the {TABLE_SIZE} cards dealt to the table",
+        )
+        return first_table == TABLE_SIZE
 
     def pile_step(self, size: int) -> int:
         return 1 if size else 2
@@ -73,9 +95,9 @@ class PartialTabinetPosition(PartialPosition):
             if not fields["table"]:  # on the wire, an empty table and one that was left out are the same
                 notes.append("the table is empty")
             if self.rules.refusals and not any(fields["piles"]) and min(fields["hand_sizes"]) == HAND_SIZE:
-                notes.append("the table cannot be refused")
+                notes.append("no refusal")
         if "last_capturer" not in fields:
             before = [(self.seat - step) % self.players % self.sides for step in range(1, self.players + 1)]
             fields["last_capturer"] = next((side for side in before if fields["piles"][side]), None)
             if sum(map(bool, fields["piles"])) > 1:
-                notes.append(f"side {fields['last_capturer']} made the latest capture")
+                notes.append(f"the last capture by side {fields['last_capturer']}")

@@ -212,3 +212,9 @@ cdef class TabinetState(State):
     def hidden_cards(self):
         hands = tuple([names(self.deal.hands[seat]) for seat in range(self.standing.players)])
         return hands, stock_cards(&self.deal, self.deal.top, self.deal.end)
+
+    def rearrange(self, hands, stock):
+        for seat in range(self.standing.players):
+            self.deal.hands[seat] = set_of(hands[seat])
+        for place in range(self.deal.top, self.deal.end):
+            self.deal.stock[place] = CARD_ORDER[stock[place - self.deal.top]]

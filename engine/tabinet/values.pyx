@@ -4,7 +4,7 @@ from libc.string cimport memset
 
 from cardtable.engine.bits cimport bit
 from cardtable.engine.tabinet cimport deal as rules_of_play
-from cardtable.engine.tabinet.captures cimport able_to_capture, list_captures, sweep
+from cardtable.engine.tabinet.captures cimport able_to_capture, is_capture, list_captures, sweep
 from cardtable.engine.tabinet.cards cimport Cards, card_points, played_value, table_value
 from cardtable.engine.tabinet.deal cimport MOST_CARDS, MOST_CARDS_POINTS, Deal
 from cardtable.engine.tabinet.state cimport names, set_of, set_rules
@@ -31,6 +31,11 @@ def value_on_table(card):
 
 def could_capture(card, table):
     return able_to_capture(set_of([card]), set_of(table)) != 0
+
+
+def can_take(card, cards):
+    """All of them, in one capture."""
+    return is_capture(set_of(cards), value_played(card))
 
 
 def captures_with(card, table):

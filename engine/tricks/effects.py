@@ -41,6 +41,11 @@ def would_win(card: str, trick: Cards, trump: str) -> bool:
     return bool(trick) and beats(card, trick[winning_place(trick, trump)], trump)
 
 
+def claim_on_a_trick(card: str, trick: Cards, trump: str) -> tuple[bool, bool, int]:
+    """A key that is the greater, the sooner the rules would make a hand play the card."""
+    return bool(trick) and card[1] == trick[0][1], card[1] == trump, RANKS.index(card[0])
+
+
 def effect_on_trick(
     position: Position, card: str, trick: Cards, trump: str, total: int, events: Sequence[Event]
 ) -> TrickEffect:

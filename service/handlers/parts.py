@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from cardtable.engine import Follower
 from cardtable.service.callers.access import Access
 from cardtable.service.callers.allowance import Allowance
 from cardtable.service.callers.buckets import Buckets
@@ -49,3 +50,5 @@ class Parts:
     remark_rates: Buckets = field(default_factory=Buckets)
     analyses: InFlight = field(default_factory=InFlight)
     player_watches: InFlight = field(default_factory=InFlight)
+    followers: dict[bytes, Follower] = field(default_factory=dict)
+    """The latest, by the digests of their records."""

@@ -1,11 +1,12 @@
 import random
 from collections import Counter
 from dataclasses import fields
+from itertools import takewhile
 
 import pytest
 
 from cardtable.engine import BinoklisRules, FaceUpCard, PositionError, TabinetRules, legal_moves
-from cardtable.engine.games import GAMES
+from cardtable.engine.games import GAMES, NAMED_RULES
 from tests.support.matches import SETUPS, completed, random_play, setup_name
 
 TABINET, BINOKLIS = TabinetRules(), BinoklisRules()
@@ -49,7 +50,7 @@ def test_cards_that_are_not_named_vary_between_worlds():
     found = completed(BINOKLIS, hand="KS QS JD", trump_card="9H", totals=(500, 420))
     assert len({position.piles for position in found.worlds}) > 10
     assert {position.totals for position in found.worlds} == {(500, 420)}
-    assert any("are not named" in note for note in found.assumptions)
+    assert any("taken are not named" in note for note in found.assumptions)
 
 
 def test_a_suit_shown_out_is_respected_in_every_world():
@@ -99,3 +100,45 @@ def test_dropping_fields_of_a_real_position_seldom_leaves_it_without_an_answer(r
         if outcomes.total() == 80:
             break
     assert outcomes["answered"] >= 0.85 * outcomes.total(), outcomes
+
+
+@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("preset", ["tabinet", "tablic", "binoklis", "pinochle"])
+def test_a_history_fills_in_what_it_implies(preset, players):
+    rules = NAMED_RULES[preset]
+    told = ("players", "seat", "hand", "history", "table" if rules.game == "tabinet" else "trump_card")
+    implied = ("stock_size", "trick", "tablas", "last_capturer", "must_draw", "may_declare", "void_suits")
+    for match in takewhile(lambda match: match.deal_number == 1, random_play(rules, players, seed=3)):
+        position = match.position(match.to_move)
+        if "refuse" not in position.history:
+            found = completed(rules, **{name: getattr(position, name) for name in told})
+            assert list(map(sorted, found.position.piles)) == list(map(sorted, position.piles)) and not found.guessed
+            assert [getattr(found.position, n, 0) for n in implied] == [getattr(position, n, 0) for n in implied]
+
+
+def test_a_history_puts_its_cards_on_the_table_and_its_melds_face_up():
+    found = completed(NAMED_RULES["tablic"], hand="9H 2S 3S 4S 5S", history="KD:7H+7S 6D")
+    assert found.position.table == ("6D",) and {"KD", "7H", "7S"} <= set(found.position.piles[0])
+    hand = "AS TS KS QS JD 9S AH KD QC JC 9C 9C"
+    found = completed(BinoklisRules(), hand=hand, trump_card="JS", history="9D AD marriage:H JH").position
+    assert found.trick == ("JH",) and [up.card for up in found.face_up[1]] == ["KH", "QH"] and found.totals == (0, 31)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"table": "8C 9C"}, "leaves 6D on the table, but table lacks it"),
+        ({"table": "6D 7H"}, "takes 7H, but table has it"),
+        ({"stock_size": 36}, "names 2 of the 4 cards dealt to the table"),
+        ({"last_capturer": 1}, "side 0 made the latest capture"),
+        ({"history": "KD:7H+6S 6D"}, "do not add up"),
+        ({"history": "6D 6D"}, "plays 6D after it has left the hand"),
+        ({"history": "KD:7H+7S 7C:7H"}, "takes 7H twice"),
+        ({"history": "9H"}, "too many copies of 9H"),
+    ],
+)
+def test_a_history_that_contradicts_the_rest_is_refused(given, words):
+    with pytest.raises(PositionError, match=words):
+        completed(NAMED_RULES["tablic"], **{"hand": "9H 2S 3S 4S 5S", "history": "KD:7H+7S 6D", **given})
+    with pytest.raises(PositionError, match="by history the trick has JH"):
+        completed(BinoklisRules(), hand="AS TS KS", trump_card="JS", history="9D AD JH", trick="QH")

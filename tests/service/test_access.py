@@ -41,6 +41,7 @@ EXPECTED = {
     "SendSignal": ({"emote": "EMOTE_HELLO"}, PLAYERS),
     "MakeMove": ({"expected_version": 1, "notation": "refuse"}, MOVER),
     "SuggestMove": ({}, MOVER),
+    "FollowMatch": ({"record": {"rules": {"tabinet": {}}}}, ("API_KEY_MISSING",) * 6 + (DENIED,)),
     "JoinMatch": ({"invite_code": "0000-0000-0000"}, ("INVITE_NOT_FOUND",) * 7),
     "Resign": ({}, PLAYERS),
     "SetAutopilot": ({"expected_version": 1, "bot": {}}, PLAYERS),

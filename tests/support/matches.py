@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import astuple, fields
 
-from cardtable.engine import PRESETS, AuctionRules, Bid, BinoklisRules, Match, RulesError, TabinetRules
+from cardtable.engine import PRESETS, AuctionRules, Bid, BinoklisRules, Follower, Match, RulesError, TabinetRules
 from cardtable.engine.games import GAMES
 
 TABINET_SETUPS = [
@@ -155,3 +155,33 @@ def completed(rules, **given):
     game = GAMES[rules.game]
     lists = {name: tuple(v.split()) for name, v in given.items() if isinstance(v, str) and name not in _WORDS}
     return game.partial_position(rules, given | lists, game.info_set).complete()
+
+
+def seen_in(events, question):
+    """The cards that answer a follower's question, from the events that its seat was shown."""
+    kinds = {"hand": "CardsDealt", "draw": "CardsDealt", "table": "TableDealt", "trump": "TrumpTurned"}
+    kinds |= {"kitty": "KittyTaken", "meld": "MeldsShown", "open_hand": "HandShown", "laid": "Melded"}
+    for event in events:
+        if type(event).__name__ == kinds[question.sight] and question.seat in (None, getattr(event, "seat", None)):
+            return event.laid if question.sight == "laid" else getattr(event, "cards", None) or _turned(event)
+    raise AssertionError(f"nothing answers {question}")
+
+
+def _turned(event):
+    return (event.card,) if hasattr(event, "card") else ()
+
+
+def followed(match, seat, choose):
+    """Plays a match out. Before each move and at the end, yields a follower that has been told what the seat saw."""
+    follower, events = Follower(match.rules, match.players, seat=seat), match.opening_events()
+    told = [events[0]]
+    while True:
+        events = [event.seen_by(seat) for event in events]
+        while question := follower.question:
+            told += follower.see(seen_in(events, question))
+        assert told == events
+        yield follower
+        if match.result:
+            return
+        events = match.play(choose(match))
+        told = follower.play(events[0].seen_by(seat).move)

@@ -30,7 +30,7 @@ def command(capsys, local_server, monkeypatch):
 
 def test_suggest_ranks_moves_and_says_what_they_do(command):
     out = command("suggest", "tabinet", "--hand", "QS 10d A♥ 2c 4s 7h", "--table", "TC AS 3D 4H")
-    assert "±" in out and "takes 3 cards for 3 points" in out and "Assumed: 2 players" in out
+    assert "±" in out and "takes 3 cards for 3 points" in out and "Assumed: seat 1 dealt; 36 cards in the stock" in out
     out = command("suggest", "tabinet", "--hand", "ks,qs", "--table", "KC", "--totals", "49,3")
     assert "tabla, burns at 52, and loses the match" in out
 

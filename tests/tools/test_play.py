@@ -5,11 +5,15 @@ import subprocess
 import pytest
 from google.protobuf.json_format import Parse
 
-from cardtable.engine import Match, TabinetRules, effects_of
-from cardtable.tools.cli.games import GAME_CLIS
-from cardtable.tools.cli.play import _notation
+from cardtable.engine import BinoklisRules, Match, NotationError, TabinetRules, effects_of, parse_move
+from cardtable.engine.games import NAMED_RULES
+from cardtable.tools.cli.play import _danger
 from cardtable.tools.cli.terminal.text import player
+from cardtable.tools.cli.typed_moves import readings
+from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.match_pb2 import Record, State
+from cardtable.v1.position_pb2 import Position
+from cardtable.wire.moves import write_move
 from tests.support.processes import free_port
 from tests.support.records import replay
 from tests.support.servers import CARDTABLE
@@ -64,6 +68,10 @@ def test_a_fair_match_is_verified_and_played_again_from_a_move(tmp_path):
     ).stdout
     commitment, cut = re.findall(r"\b[0-9a-f]{32,64}\b", shown)
     subprocess.run([CARDTABLE, "verify", saved, "--commitment", commitment, "--cut", f"0:{cut}"], check=True)
+    (retyped := tmp_path / "retyped.json").write_text(
+        re.sub(r'"T([CDHS])"', r'"x\1"', saved.read_text()).replace("2C", "2c")
+    )
+    subprocess.run([CARDTABLE, "verify", retyped], check=True)
     record = Parse(saved.read_text(), Record())
     number = next(number for number, move in enumerate(record.moves) if move.seat == 1)
     done = play("--from", saved, "--move", str(number + 1), "--save", again, typed=["resign"])
@@ -103,18 +111,60 @@ def test_a_mistake_in_the_command_is_told_in_a_line(arguments, words):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and words in done.stderr
 
 
+def read(preset, typed, moves="", table=""):
+    position = Position(tabinet={"table": table.split()})
+    return readings(typed, [write_move(parse_move(move)) for move in moves.split()], position, NAMED_RULES[preset])
+
+
 @pytest.mark.parametrize(
-    ("game", "typed", "notation"),
+    ("game", "typed", "meant"),
     [
-        ("tabinet", "ks takes jd, 2c", "ks:jd+2c"),
-        ("tabinet", "10h10c", "10h:10c"),
+        ("tabinet", "ks takes jd, 2c", "KS:2C+JD"),
+        ("tabinet", "10h10c", "TH:TC"),
+        ("tabinet", "10 3 7", "TS:3H+7C"),
+        ("tabinet", "x:3+7c", "TS:3H+7C"),
+        ("tabinet", "q", "QH"),
+        ("tabinet", "d", "QH"),
+        ("tabinet", "10", "TS:3D+7C TS"),
+        ("tabinet", "10 10", "TS:TC TS:TH"),
         ("binoklis", "meld grand binoklis", "grand-binoklis"),
+        ("pinochle", "grand-pinochle", "grand-binoklis"),
         ("binoklis", "four aces", "four:A"),
         ("binoklis", "marriage in hearts", "marriage:H"),
+        ("binoklis", "queen", "QH"),
+        ("binokel", "oh", "QH"),
     ],
 )
-def test_a_move_may_be_typed_as_it_is_said(game, typed, notation):
-    assert _notation(typed, State(), GAME_CLIS[game]) == notation
+def test_a_move_may_be_typed_as_it_is_said(game, typed, meant):
+    found = read(game, typed, "TS QH TS:3D+7C" if game == "tabinet" else "TS QH", "3D 3H 7C TC TH")
+    assert [str(parse_move(each)) for each in found] == meant.split()
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"), [("k", "no king can be played"), ("10 5 5", "no five"), ("10 d 3", "one card or two")]
+)
+def test_what_cannot_be_told_is_named(typed, words):
+    with pytest.raises(NotationError, match=words):
+        read("tabinet", typed, "TS QH", "3D 7C")
+
+
+def test_a_letter_is_a_card_and_never_leaves_the_match():
+    seed = next(seed for seed in range(99) if "QS" in Match(BinoklisRules(), seed=seed).position(0).hand)
+    out = play("binoklis", "--seed", str(seed), typed=["q", "a", "resign"]).stdout
+    assert "You left" not in out and "You resigned" in out and re.search("You played Q|could be Q", out)
+
+
+def test_a_preset_goes_by_its_own_name_and_its_help_has_its_own_options():
+    assert "Tablić to 51" in play("tablic", "--target", "51").stdout
+    out = play("pinochle").stdout
+    assert "Pinochle to 1000" in out and "grand pinochle" in out and "inoklis" not in out
+    flags = subprocess.run([CARDTABLE, "suggest", "tablic", "--help"], capture_output=True, text=True).stdout
+    assert "--table" in flags and "--most-cards" in flags and "--trump" not in flags and "--hand-size" not in flags
+
+
+def test_a_burn_now_is_asked_about_where_the_other_moves_only_might_burn():
+    now, later = (Effect(burn={"total": 52, "later": later}) for later in (False, True))
+    assert _danger(Effect()) < _danger(later) < _danger(now)
 
 
 def test_a_name_cannot_drive_the_terminal():

@@ -43,6 +43,12 @@ def suggest(capsys, local_server):
             "tabinet --hand 'QS TH 9S' --table AC",
             "no suit are 9S",
         ),
+        (
+            "tablic --hand 'K D J 10 5 2' --table '3 4 6 7'",
+            "tablic --hand 'KS QS JS TS 5S 2S' --table '3S 4S 6S 7S'",
+            "QS",
+        ),
+        ("tablic --hand 'K D 5H XC DH US' --table '7 d 8s'", "tablic --hand 'KD 5H TC QH JS' --table '7D 8S'", ""),
         ("tabinet --hand 9c --table 5h --totals 47-44", "tabinet --hand 9c --table 5h --totals 47,44", ""),
         (
             f"pinochle {HAND} --trump 9h --melds pinochle --their-melds 'marriage clubs'",
@@ -58,7 +64,7 @@ def test_it_is_the_same_as_the_position_spelt_out(suggest, typed, spelt_out, ass
 
 def test_a_meld_counts_when_its_cards_have_been_played(suggest):
     assumed = str(suggest(f"binoklis {HAND} --trump H --melds 'marriage clubs'")["assumptions"])
-    assert "24 cards are left" not in assumed and int(re.search(r"totals are (\d+)", assumed)[1]) >= 20
+    assert "24 cards in" not in assumed and int(re.search(r"totals of (\d+)", assumed)[1]) >= 20
 
 
 def test_tablas_and_the_last_capturer_count(suggest):

@@ -4,6 +4,7 @@ import codecs
 import difflib
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.json_items import Item, json_items
 from cardtable.tools.cli.number_lists import split_numbers
 from cardtable.tools.cli.terminal.text import printable
+from cardtable.v1.analysis_service_pb2 import SeatRecord
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.positions import write_rules
 
@@ -29,6 +31,7 @@ _M = TypeVar("_M", bound=Message)
 
 _WORD = re.compile(r"[^\s,;]+")
 _LISTS_OF_WORDS = {"history", "melds", "suits"}
+_ONE_SEATS = {"steps", "dealer"}  # the fields that tell a seat's record from a match's
 _LONGEST_RECORD = 2**28  # in characters
 _UNREADABLE = "cardtable.unreadable"
 
@@ -80,8 +83,21 @@ def read_messages(name: str, kind: type[_M], wrappers: tuple[str, ...], longest:
         raise CommandError(f"{printable(name)} has no {noun} in it")
 
 
+def check_writable(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise CommandError(f"{path} is there already: choose another name for --save")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise CommandError(f"cannot write {path}: its folder is missing or closed to you")
+
+
 def read_record(name: str) -> Record:
-    record, *more = islice(read_messages(name, Record, ("record",), _LONGEST_RECORD), 2)
+    if isinstance(record := read_any_record(name), SeatRecord):
+        raise CommandError(f"{printable(name)} is one seat's record, which lacks the other hands: review or follow it")
+    return record
+
+
+def read_any_record(name: str) -> Record | SeatRecord:
+    record, *more = islice(read_messages(name, Record, ("seatrecord", "record"), _LONGEST_RECORD), 2)
     if isinstance(record, BadMessage):
         raise CommandError(printable(f"{name}: {record.message}"))
     if more:
@@ -101,7 +117,9 @@ def _message(value: Any, kind: type[_M], wrappers: tuple[str, ...], where: str) 
     for wrapper in wrappers:
         value = _unwrapped(value, wrapper)
     try:
-        return _parsed(_tidied(value, kind.DESCRIPTOR, where), kind(), where)
+        is_one_seats = kind is Record and isinstance(value, _Object) and _ONE_SEATS & {_plain(n) for n, _ in value}
+        message: Any = SeatRecord() if is_one_seats else kind()
+        return _parsed(_tidied(value, message.DESCRIPTOR, where), message, where)  # type: ignore[no-any-return]
     except ValueError as error:
         return BadMessage("BAD_REQUEST", str(error))
 
@@ -132,6 +150,8 @@ def _tidied(value: Any, kind: Any, where: str) -> dict[str, Any]:
         value = _Object([(kind.fields[0].name, value)])
     if kind.name == "RecordedMove" and isinstance(value, str):
         value = _Object([("notation", value)])
+    if kind.name == "Step" and isinstance(value, str):
+        value = _Object([("move", value)])
     if not isinstance(value, _Object):
         raise ValueError(f"{where} must be a JSON object")
     fields, tidied = {_plain(field.name): field for field in kind.fields}, {}

@@ -16,6 +16,7 @@ COMMANDS = {
     "move-database": "move the players and finished matches into another database",
     "play": "play a match against the AI in the terminal",
     "suggest": "rank the moves in a position",
+    "follow": "follow a game at a real table, with advice on your turns",
     "review": "find the mistakes in a recorded match",
     "verify": "check that a recorded match was dealt by its fair shuffle",
     "arena": "measure one bot against another",

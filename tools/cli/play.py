@@ -1,12 +1,8 @@
 """`cardtable play`: a match against the AI, through the same API as any other client."""
 
 import argparse
-import contextlib
-import io
-import os
 import re
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,7 +10,7 @@ from google.protobuf.json_format import MessageToJson
 
 from cardtable.ai.bots import BOTS, DEFAULT_BOT
 from cardtable.client import CallError, Client, MatchHandle, NewMatch, Update
-from cardtable.engine import EngineError, Rules
+from cardtable.engine import EngineError, NotationError, Rules
 from cardtable.engine.errors import quote
 from cardtable.engine.games import NAMED_RULES
 from cardtable.engine.rules import PLAYER_COUNTS
@@ -22,11 +18,11 @@ from cardtable.service.server.flags import whole
 from cardtable.tools.cli.budget_flags import BOT_HELP
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
-from cardtable.tools.cli.files import read_record
-from cardtable.tools.cli.games import GameCli
+from cardtable.tools.cli.files import check_writable, read_record
 from cardtable.tools.cli.rules_flags import add_rules_arguments, options_given, read_rules
 from cardtable.tools.cli.terminal.screen import Screen, offered
 from cardtable.tools.cli.terminal.text import printable
+from cardtable.tools.cli.typed_moves import prepare_input, readings, typed_line
 from cardtable.v1.effect_pb2 import Effect
 from cardtable.v1.match_pb2 import STATUS_FINISHED, State
 from cardtable.v1.seat_pb2 import Bot, Seat
@@ -36,7 +32,7 @@ from cardtable.wire.records import check_record, replay, rules_of_record
 
 _HINTS_SHOWN = 3
 _NAMES = {2: ["Bot"], 3: ["West", "East"], 4: ["West", "North", "East"]}
-_CARDS = re.compile(r"(?:10|[2-9tjqka])\s*[cdhs♣♦♥♠]\ufe0f?")
+_COMMANDS = "Or type a move's number, hint, auto (the hinted move), undo, help, resign or quit."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,12 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     start = _from_record(arguments) if arguments.record else _new_match(arguments)
     if arguments.save:
-        _check_writable(arguments.save)
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
-    with contextlib.suppress(ImportError):
-        import readline  # noqa: F401 - gives `input` line editing
-
+        check_writable(arguments.save)
+    prepare_input()
     with connect(arguments, with_effects=True) as client:
         game = _Game(start(client))
         try:
@@ -108,13 +100,6 @@ def _seats(bot: str, players: int, rules: Rules, own: int) -> list[Seat]:
     return seats[players - own :] + seats[: players - own]
 
 
-def _check_writable(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise CommandError(f"{path} is there already: choose another name for --save")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise CommandError(f"cannot write {path}: its folder is missing or closed to you")
-
-
 def _save(me: MatchHandle, path: Path, screen: Screen) -> None:
     if not (record := me.record()).moves:
         screen.console.print("No deal was finished, so there is no record to save.")
@@ -144,7 +129,7 @@ class _Game:
             self.screen.console.print(f"You cut with {cut.hex()}.")
 
     def play(self) -> None:
-        self.screen.help()
+        self.screen.help(_COMMANDS)
         update: Update | None = self.me.wait_for_turn()
         while update is not None:
             self.screen.events(update.state, update.events)
@@ -162,19 +147,21 @@ class _Game:
         if [move.notation for move in state.legal_moves] == ["draw"]:
             return me.play("draw")
         screen.table(state)
+        screen.choices(state)
         while True:
-            match typed := _typed("> "):
+            match typed := typed_line("> "):
                 case "":
                     screen.table(state)
+                    screen.choices(state)
                 case "help" | "?" | "rules" | "melds":
-                    screen.help()
-                case "hint" | "h":
+                    screen.help(_COMMANDS)
+                case "hint":
                     with screen.waiting():
                         screen.hints(me.suggest().suggestions[:_HINTS_SHOWN])
-                case "auto" | "a":
+                case "auto":
                     with screen.waiting():
                         return me.play(me.suggest().suggestions[0].move)
-                case "undo" | "u":
+                case "undo":
                     if update := self._undo():
                         return update
                 case "resign":
@@ -182,7 +169,7 @@ class _Game:
                         me.resign()
                     screen.console.print("You resigned.")
                     return None
-                case "quit" | "q" | "exit":
+                case "quit" | "exit":
                     screen.console.print("You left the match.")
                     return None
                 case _:
@@ -192,7 +179,7 @@ class _Game:
     def _undo(self) -> Update | None:
         if self.me.own_cut():
             self.screen.warning("After an undo, the shuffle can no longer be checked.")
-            if _typed("Undo anyway? (yes or no) ") not in ("y", "yes"):
+            if typed_line("Undo anyway? (yes or no) ") not in ("y", "yes"):
                 return None
         try:
             with self.screen.waiting():
@@ -209,43 +196,43 @@ class _Game:
 
 
 def _try_move(me: MatchHandle, typed: str, state: State, screen: Screen) -> Update | None:
-    moves, notation = offered(state), _notation(typed, state, screen.game)
     try:
+        notation, *others = _readings(typed, state, screen.rules)
+        if others:
+            screen.refusal(f"{quote(typed)} could be {' or '.join([notation, *others])}. Which?")
+            return None
         with screen.waiting():
             effect = me.effect_of(notation)
-        can_be_avoided = not all(other.HasField("burn") for other in state.effects)
-        if effect.HasField("burn") and can_be_avoided and not _insists(effect, screen):
+        if _danger(effect) > min(map(_danger, state.effects)) and not _insists(effect, screen):
             return None
         with screen.waiting():
             return me.play(notation)
+    except NotationError as error:
+        screen.refusal(str(error))
     except CallError as error:
         if error.reason == "ILLEGAL_MOVE":
             screen.refusal(str(error))
         elif error.reason == "BAD_NOTATION":
-            screen.refusal(f"{quote(typed)} is not a move. Type a number from 1 to {len(moves)}, or help.")
+            screen.refusal(f"{quote(typed)} is not a move. Type a number from 1 to {len(offered(state))}, or help.")
         else:
             raise
     return None
 
 
+def _danger(effect: Effect) -> tuple[bool, bool]:
+    """A burn that is yet to come may still be escaped."""
+    return effect.HasField("burn"), effect.HasField("burn") and not effect.burn.later
+
+
 def _insists(effect: Effect, screen: Screen) -> bool:
     screen.warning(f"That {effect.text}.")
-    return _typed("Play it anyway? (yes or no) ") in ("y", "yes")
+    return typed_line("Play it anyway? (yes or no) ") in ("y", "yes")
 
 
-def _typed(prompt: str) -> str:
-    try:
-        return input(prompt).strip().lower()
-    except EOFError:
-        return "quit"
-
-
-def _notation(typed: str, state: State, game: GameCli) -> str:
-    """Besides notation, this takes a move's number, cards with spaces or commas between, and the game's own words."""
+def _readings(typed: str, state: State, rules: Rules) -> list[str]:
+    """A number is that of a move, if the list has it and it is no bid."""
     moves = offered(state)
     is_a_bid = any(move.notation == f"bid:{typed}" for move in moves)
     if re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= len(moves) and not is_a_bid:
-        return moves[int(typed) - 1].notation
-    if re.fullmatch(r"(?:[\s,:+]|takes?)*", _CARDS.sub("", typed)) and len(cards := _CARDS.findall(typed)) > 1:
-        return f"{cards[0]}:{'+'.join(cards[1:])}"
-    return game.notation(re.sub(r"^(?:meld|declare|play)\s+", "", typed), state.position)
+        return [moves[int(typed) - 1].notation]
+    return readings(typed, state.legal_moves, state.position, rules)

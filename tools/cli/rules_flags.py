@@ -1,6 +1,7 @@
 """The arguments that choose a game, a preset and its options."""
 
 import argparse
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -15,9 +16,26 @@ def _flag(option: str) -> str:
     return f"--{option.replace('_', '-')}"
 
 
-def add_rules_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+def add_rules_arguments(
+    parser: argparse.ArgumentParser, *, required: bool = True, own_flags: Mapping[str, Iterable[str]] | None = None
+) -> None:
+    """Once the game is named, `--help` leaves out the other games' options, and their `own_flags`."""
+    flags = {name: {*asdict(game.rules()), *(own_flags or {}).get(name, ())} for name, game in GAMES.items()}
+
+    def named(typed: str) -> str:
+        if rules := NAMED_RULES.get(name := plain_name(typed)):
+            foreign = set().union(*flags.values()) - flags[rules.game]
+            for action in parser._actions:
+                action.help = argparse.SUPPRESS if action.dest in foreign else action.help
+            first, *others = groups.values()
+            first.title = f"options of {name}, as in the rule book"
+            for group in others:
+                first._group_actions += group._group_actions
+                group._group_actions = []
+        return name
+
     about = "a game, or a preset of its house rules"
-    parser.add_argument("game", type=plain_name, choices=NAMED_RULES, nargs=None if required else "?", help=about)
+    parser.add_argument("game", type=named, choices=NAMED_RULES, nargs=None if required else "?", help=about)
     groups: dict[str, argparse._ArgumentGroup] = {}
     for option, default in _DEFAULTS.items():
         title = " and ".join(name for name, game in GAMES.items() if option in asdict(game.rules()))

@@ -17,12 +17,14 @@ from cardtable.tools.cli.budget_flags import BOT_HELP, add_budget_arguments
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.files import BadMessage, read_messages
+from cardtable.tools.cli.games import GAME_CLIS
 from cardtable.tools.cli.position_flags import POSITION_FLAGS, add_position_arguments, in_terms_of_flags, read_position
 from cardtable.tools.cli.rules_flags import add_rules_arguments, options_given, read_rules
 from cardtable.tools.cli.terminal.progress import progress_bar
 from cardtable.tools.cli.terminal.text import because, plain_console, printable, with_cards
 from cardtable.v1.analysis_service_pb2 import SuggestMoveResponse
 from cardtable.v1.position_pb2 import Position
+from cardtable.wire.positions import read_rules as read_wire_rules
 from cardtable.wire.positions import write_rules
 
 _ABOUT_THE_POSITION = ("BAD_POSITION", "BAD_RULES", "BAD_NOTATION", "OVER_LIMIT")
@@ -38,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--top", type=whole(1, 256), default=8, metavar="N", help="how many moves to show (default: 8)")
     add("--json", action="store_true", help="print a line of JSON for each position, with every move")
     add_budget_arguments(parser)
-    add_rules_arguments(parser, required=False)
+    add_rules_arguments(parser, required=False, own_flags={game: cli.POSITION_FLAGS for game, cli in GAME_CLIS.items()})
     add_server_arguments(parser)
 
 
@@ -59,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     if isinstance(reply, BadMessage):
         raise CommandError(printable(in_terms_of_flags(reply.message, rules.game)))
     reply.assumptions[:0] = assumptions
-    _print(plain_console(), reply, arguments)
+    _print(plain_console(), reply, arguments, position)
 
 
 def _advise_on_file(arguments: argparse.Namespace, rules: Rules | None) -> None:
@@ -79,7 +81,7 @@ def _advise_on_file(arguments: argparse.Namespace, rules: Rules | None) -> None:
                     raise CommandError(printable(f"{arguments.file}: {reply.message}"))
             if not arguments.json:
                 console.rule(f"Position {number}")
-            _print(console, reply, arguments)
+            _print(console, reply, arguments, position)
             bar.advance(task)
     if failed:
         raise CommandError(f"{failed} of {number} positions could not be advised on")
@@ -95,13 +97,21 @@ def _ask(client: Client, position: Position, arguments: argparse.Namespace) -> S
         return BadMessage(error.reason, str(error))
 
 
-def _print(console: Console, reply: SuggestMoveResponse | BadMessage, arguments: argparse.Namespace) -> None:
+def _print(
+    console: Console,
+    reply: SuggestMoveResponse | BadMessage,
+    arguments: argparse.Namespace,
+    position: Position | BadMessage,
+) -> None:
     if isinstance(reply, BadMessage):
         text = json.dumps({"error": reply._asdict()}) if arguments.json else f"No advice: {printable(reply.message)}"
         print(text, flush=True)
     elif arguments.json:
         _print_json(reply)
     else:
+        if isinstance(position, Position) and position.rules.WhichOneof("game"):
+            for found in reply.suggestions:
+                found.move.notation = read_wire_rules(position.rules).in_own_words(found.move.notation)
         _print_table(console, reply, arguments.top)
 
 

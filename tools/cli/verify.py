@@ -2,8 +2,9 @@
 
 import argparse
 import hashlib
+from collections.abc import Iterable, Iterator
 
-from cardtable.engine import EngineError
+from cardtable.engine import EngineError, NotationError, parse_card
 from cardtable.engine.deals import fair_deck
 from cardtable.engine.errors import quote
 from cardtable.engine.games import game_of
@@ -89,13 +90,22 @@ def _check_decks(record: Record) -> None:
         due = fair_deck(pack, shuffle.secret, shuffle.cuts, number)
         if len(deck.cards) != len(due):
             raise CommandError(f"deck {number} has {len(deck.cards)} cards, not {len(due)}")
-        if wrong := [place for place, card in enumerate(deck.cards) if card != due[place]]:
+        if wrong := [place for place, card in enumerate(_spelt_out(deck.cards)) if card != due[place]]:
             found = (
                 f"card {wrong[0] + 1} of deck {number} is {quote(deck.cards[wrong[0]])}, and should be {due[wrong[0]]}"
             )
             if number == 1 and len(wrong) > len(due) // 2:
                 found += f"; {len(wrong)} of its cards are out of place, so it was not dealt with these cuts"
             raise CommandError(printable(found))
+
+
+def _spelt_out(cards: Iterable[str]) -> Iterator[str]:
+    """What is no card stays as it is, to be named as the wrong one."""
+    for card in cards:
+        try:
+            yield parse_card(card)
+        except NotationError:
+            yield card
 
 
 def _check_play(record: Record) -> None:

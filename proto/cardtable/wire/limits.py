@@ -9,7 +9,7 @@ USUAL_REQUEST_BYTES = 16_384
 MAX_REQUEST_BYTES = {
     "SuggestMove": 32_768,
     "CreateMatch": 262_144,
-    **dict.fromkeys(("ReviewMatch", "ReplayMatch", "ForkMatch", "StreamMoves"), 524_288),
+    **dict.fromkeys(("ReviewMatch", "ReplayMatch", "FollowMatch", "ForkMatch", "StreamMoves"), 524_288),
 }
 """For the RPCs whose other limits need more than the usual."""
 JSON_TIMES_LARGER = 4

@@ -23,6 +23,7 @@ from cardtable.service.overload.searches import Lane
 from cardtable.v1 import analysis_service_pb2 as api
 from cardtable.wire.errors import ServiceError
 from cardtable.wire.positions import complete_position
+from cardtable.wire.seat_records import decisions_of_seat, following
 
 _T = TypeVar("_T")
 
@@ -57,14 +58,16 @@ async def review_match(
 ) -> AsyncGenerator[api.ReviewMatchResponse, None]:
     """It queues for a thread anew for each decision, so a long review holds up no other."""
     given, budget = request.record if request.HasField("record") else None, _read_budget(request.budget)
-    source = await given_or_named(parts, given, request.match_id, caller)
+    seat, lane = request.seat if request.HasField("seat") else None, parts.searches.long_analysis
+    source = None if request.HasField("seat_record") else await given_or_named(parts, given, request.match_id, caller)
     # A player's own copy is all that there may be, so only a match that is there to begin with is looked for.
-    followed = request.match_id if isinstance(source.match, LiveMatch) else ""
-    seat = request.seat if request.HasField("seat") else None
-    lane, asker = parts.searches.long_analysis, _asker(source, caller) if given is None else None
-    with _admitted(parts, lane, asker, caller) as tenant:
-        record = await checked_record(parts, source, seat, caller)
-        review = replies.Review(record, seat, budget, request.seed, with_summary=request.with_summary)
+    followed = request.match_id if source and isinstance(source.match, LiveMatch) else ""
+    with _admitted(parts, lane, _asker(source, caller) if source and given is None else None, caller) as tenant:
+        if source:
+            subject = replies.whole_match(await checked_record(parts, source, seat, caller), seat)
+        else:
+            subject = await _one_seats_match(parts, request.seat_record, seat, caller)
+        review = replies.Review(subject, budget, request.seed, with_summary=request.with_summary)
         looked_at = time.monotonic()
         while reply := await _run(parts, lane, followed, tenant, review.next_message, Stop()):
             yield reply
@@ -73,6 +76,15 @@ async def review_match(
             if time.monotonic() - looked_at > _LOOK_FOR_THE_MATCH_SECONDS:
                 await _require_match(parts, followed)
                 looked_at = time.monotonic()
+
+
+async def _one_seats_match(parts: Parts, record: api.SeatRecord, seat: int | None, caller: Caller) -> replies.Subject:
+    parts.access.require(caller, "analyse")
+    if seat not in (None, record.seat):
+        raise ServiceError("BAD_REQUEST", f"this is seat {record.seat}'s record, which lacks the cards of seat {seat}")
+    follower, _ = await parts.offloader.run_in_slices(caller.tenant, following(record))
+    moves = sum(step.move is not None for step in follower.steps)
+    return replies.Subject(follower.rules, [record.seat], decisions_of_seat(record), moves, None)
 
 
 @contextmanager

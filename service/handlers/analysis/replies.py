@@ -1,8 +1,9 @@
 """The work that is done on a search's thread, up to the reply."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 from cardtable.ai.advice import Budget, Reason
 from cardtable.ai.bots import advise
@@ -10,13 +11,14 @@ from cardtable.ai.explain import explained
 from cardtable.ai.review import review_move
 from cardtable.ai.scorecard import Skill, luck_of_match
 from cardtable.ai.search.stop import Stop
+from cardtable.engine import Rules
 from cardtable.engine.partial import Completion
 from cardtable.v1 import analysis_service_pb2 as api
 from cardtable.v1.match_pb2 import Record
 from cardtable.wire.effects import write_effect
 from cardtable.wire.moves import write_move
 from cardtable.wire.positions import write_position
-from cardtable.wire.records import decisions, replay, rules_of_record
+from cardtable.wire.records import Decision, decisions, replay, rules_of_record
 
 
 def suggest(
@@ -47,12 +49,26 @@ def suggest(
     )
 
 
+class Subject(NamedTuple):
+    """What is to be reviewed."""
+
+    rules: Rules
+    seats: Sequence[int]
+    decisions: Iterator[Decision]
+    move_count: int
+    record: Record | None
+    """Luck can be told only from all the cards."""
+
+
+def whole_match(record: Record, seat: int | None) -> Subject:
+    seats = range(len(record.seats)) if seat is None else [seat]
+    return Subject(rules_of_record(record), seats, decisions(record, seat), len(record.moves), record)
+
+
 class Review:
-    def __init__(
-        self, record: Record, seat: int | None, budget: Budget | None, seed: int, *, with_summary: bool
-    ) -> None:
+    def __init__(self, subject: Subject, budget: Budget | None, seed: int, *, with_summary: bool) -> None:
         stops = self._stops = [Stop()]  # not held through `self`, since a cycle would keep the record alive
-        self._messages = _review(record, seat, budget, seed, lambda: stops[0], with_summary=with_summary)
+        self._messages = _review(subject, budget, seed, lambda: stops[0], with_summary=with_summary)
 
     def next_message(self, stop: Stop) -> api.ReviewMatchResponse | None:
         """Each is a search's worth of work."""
@@ -61,16 +77,16 @@ class Review:
 
 
 def _review(
-    record: Record, seat: int | None, budget: Budget | None, seed: int, stop: Callable[[], Stop], *, with_summary: bool
+    subject: Subject, budget: Budget | None, seed: int, stop: Callable[[], Stop], *, with_summary: bool
 ) -> Iterator[api.ReviewMatchResponse]:
-    rest, skills = decisions(record, seat), [Skill() for _ in record.seats]
-    for decision in rest:
+    skills = {seat: Skill() for seat in subject.seats}
+    for decision in subject.decisions:
         own_seed = random.Random(f"{seed} {decision.number}").getrandbits(64)
         verdict = review_move(decision.position, decision.move, budget, own_seed, stop())
         skills[decision.position.seat or 0].add(verdict)
         yield api.ReviewMatchResponse(
             move_index=decision.number,
-            move_count=len(record.moves),
+            move_count=subject.move_count,
             position=write_position(decision.position),
             move=write_move(decision.move),
             best_move=write_move(verdict.best_move),
@@ -83,11 +99,13 @@ def _review(
             truncated=verdict.truncated,
         )
     if with_summary:
-        yield api.ReviewMatchResponse(summary=_summary(record, seat, skills, seed))
+        yield api.ReviewMatchResponse(summary=_summary(subject, skills, seed))
 
 
-def _summary(record: Record, only_seat: int | None, skills: list[Skill], seed: int) -> api.ReviewSummary:
-    luck = luck_of_match(((match, move) for _, match, move in replay(record)), seed) or [0]
+def _summary(subject: Subject, skills: dict[int, Skill], seed: int) -> api.ReviewSummary:
+    luck = []
+    if subject.record:
+        luck = luck_of_match(((match, move) for _, match, move in replay(subject.record)), seed) or [0]
     return api.ReviewSummary(
         seats=[
             api.SeatSummary(
@@ -95,11 +113,10 @@ def _summary(record: Record, only_seat: int | None, skills: list[Skill], seed: i
                 decisions=skill.decisions,
                 mistakes=skill.mistakes,
                 loss=skill.loss,
-                luck=luck[seat % len(luck)],
-                played_like=skill.level(rules_of_record(record)),
+                luck=luck[seat % len(luck)] if luck else None,
+                played_like=skill.level(subject.rules),
             )
-            for seat, skill in enumerate(skills)
-            if only_seat in (None, seat)
+            for seat, skill in skills.items()
         ]
     )
 

@@ -23,6 +23,12 @@ class GameCli(Protocol):
 
     HAS_STOCK: bool
 
+    SUITS_MATTER: bool
+    """If they do not, a rank alone will do for a card."""
+
+    def likeness(self, card: str, rules: Any) -> str:
+        """The same for cards that can take each other's place."""
+
     def title(self, rules: Any) -> str:
         """What to call the game."""
 

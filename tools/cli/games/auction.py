@@ -12,7 +12,7 @@ from cardtable.engine.auction.values import melds_in
 from cardtable.engine.cards import SUIT_NAMES, tidy
 from cardtable.engine.effects import and_list
 from cardtable.engine.errors import quote
-from cardtable.tools.cli.card_lists import card_list, suit_named
+from cardtable.tools.cli.card_lists import suit_named, whole_cards
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.terminal.text import cards, player, printable, row, with_cards
 from cardtable.v1.auction_pb2 import BidSettled
@@ -30,6 +30,7 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
     "meld_cards": "--shown",
     "known_cards": "--shown",
 }
+SUITS_MATTER = True
 HAS_STOCK = False
 
 _CONTRACTS = {"durch": "Durch", "open_durch": "open Durch", "bettel": "Bettel"}
@@ -146,6 +147,10 @@ def _deed(move: Move) -> str:
     }.get(move.WhichOneof("action") or "", "")
 
 
+def likeness(card: str, rules: AuctionRules) -> str:
+    return card
+
+
 def notation(typed: str, position: Position) -> str:
     """A number is a bid, a suit names trump, and a card is given or buried when that is due."""
     said = re.sub(r"^(?:bid|trump|name|give|bury)\b[\s:]*", "", typed)
@@ -174,15 +179,15 @@ def add_position_arguments(add: Callable[..., object]) -> None:
     add("--contract", choices=_CONTRACTS, help="Binokel: in place of --trump")
     add(
         "--kitty-cards",
-        type=card_list,
+        type=whole_cards,
         metavar="CARDS",
         help="auction games: the kitty; if you took it, --hand has it too",
     )
-    add("--buried", type=card_list, metavar="CARDS", help="auction games: by you")
-    add("--given", type=card_list, metavar="CARDS", help="auction games: by you to your partner")
+    add("--buried", type=whole_cards, metavar="CARDS", help="auction games: by you")
+    add("--given", type=whole_cards, metavar="CARDS", help="auction games: by you to your partner")
     add(
         "--shown",
-        type=card_list,
+        type=whole_cards,
         action="append",
         metavar="CARDS",
         help="the melded cards of each other player in turn, or '' for none",

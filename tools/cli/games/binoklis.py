@@ -10,7 +10,7 @@ from rich.text import Text
 from cardtable.engine import BinoklisRules
 from cardtable.engine.binoklis.rules import PACK, RANKS, SET_RANKS
 from cardtable.engine.binoklis.values import cards_of_meld, points_of, points_of_meld
-from cardtable.tools.cli.card_lists import card_list, suit_named
+from cardtable.tools.cli.card_lists import suit_named, whole_cards
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.games.melds import read_melds
 from cardtable.tools.cli.terminal.text import cards, player, printable, row
@@ -26,11 +26,12 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
     "known_cards": "--their-melds",
     "must_draw": "--must-draw",
 }
+SUITS_MATTER = True
 HAS_STOCK = True
 
 
 def title(rules: BinoklisRules) -> str:
-    return "Binoklis"
+    return "Pinochle" if rules.is_pinochle else "Binoklis"
 
 
 def summary(rules: BinoklisRules) -> Iterator[str]:
@@ -47,7 +48,10 @@ def summary(rules: BinoklisRules) -> Iterator[str]:
     for name, made_of, scores in (
         ("marriage", "K and Q of a suit", f"{worth('marriage:C')}, or in trump {worth('marriage:H')}"),
         ("run", "A 10 K Q J of trump", worth("run")),
-        *((meld.replace("-", " "), " ".join(cards_of_meld(meld, "H", rules)), worth(meld)) for meld in named),
+        *(
+            (rules.in_own_words(meld).replace("-", " "), " ".join(cards_of_meld(meld, "H", rules)), worth(meld))
+            for meld in named
+        ),
         ("four", "A, K, Q or J of each suit", series([worth(f"four:{rank}") for rank in reversed(SET_RANKS)], "or")),
         ("eight", "all eight of them", series([worth(f"eight:{rank}") for rank in reversed(SET_RANKS)], "or")),
     ):
@@ -98,6 +102,10 @@ def tell(state: State, event: Event) -> Text | None:
     return None
 
 
+def likeness(card: str, rules: BinoklisRules) -> str:
+    return card
+
+
 def notation(typed: str, position: Position) -> str:
     with suppress(ValueError):
         (typed,) = read_melds(typed, position.binoklis.trump_card[1:])
@@ -110,7 +118,7 @@ def scene(position: Position) -> Text:
 
 def add_position_arguments(add: Callable[..., object]) -> None:
     add("--trump", type=_trump, metavar="CARD", help="the suit, or in Binoklis the turned card")
-    add("--trick", type=card_list, metavar="CARDS", help="the cards played to this trick, from the lead on")
+    add("--trick", type=whole_cards, metavar="CARDS", help="the cards played to this trick, from the lead on")
     add("--melds", metavar="MELDS", help='Binoklis: those you have declared, as in "marriage hearts, four aces"')
     add("--their-melds", action="append", metavar="MELDS", help="once for each other player, in turn")
     add("--declared", action="store_true", default=None, help="Binoklis: you have declared since your last trick")
@@ -121,7 +129,7 @@ def _trump(text: str) -> str:
     """A card, or a suit alone."""
     if suit := suit_named(text):
         return suit
-    if len(given := card_list(text)) != 1 or given[0] not in PACK:
+    if len(given := whole_cards(text)) != 1 or given[0] not in PACK:
         raise argparse.ArgumentTypeError("give the card that was turned, as in 9H, or its suit, as in hearts")
     return given[0]
 
@@ -135,10 +143,10 @@ def _melds(flag: str, text: str | None, trump: str) -> list[str]:
 
 def complete_cards(arguments: argparse.Namespace, rules: BinoklisRules) -> list[str]:
     if not arguments.trump:
-        raise CommandError("binoklis needs --trump: the card that was turned, or its suit")
+        raise CommandError(f"{arguments.game} needs --trump: the card that was turned, or its suit")
     named = [*arguments.hand, *(arguments.seen or ()), *(arguments.trick or ())]
     if bare := [card for card in named if len(card) == 1]:
-        raise CommandError(f"{bare[0]} needs a suit, as in {bare[0]}H: in Binoklis every suit matters")
+        raise CommandError(f"{bare[0]} needs a suit, as in {bare[0]}H: in {title(rules)} every suit matters")
     suit = arguments.trump[-1]
     arguments.melds = _melds("--melds", arguments.melds, suit)
     arguments.their_melds = [_melds("--their-melds", text, suit) for text in arguments.their_melds or ()]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from rich.text import Text
 
-from cardtable.engine import TabinetRules
+from cardtable.engine import PRESETS, TabinetRules
 from cardtable.engine.cards import RANK_NAMES, SUITS
 from cardtable.engine.tabinet.values import cards_bonus, points_of, value_on_table, value_played
 from cardtable.service.server.flags import whole
@@ -26,11 +26,12 @@ FLAGS_OF_FIELDS: Mapping[str, str] = {
 }
 _SIDES = {"me": 0, "us": 0, "them": 1, **{str(number): number for number in range(4)}}
 _BURNT_BY = {EXIT_CAUSE_LEFTOVERS: " with the leftovers", EXIT_CAUSE_MOST_CARDS: " with the points for cards"}
+SUITS_MATTER = False
 HAS_STOCK = True
 
 
 def title(rules: TabinetRules) -> str:
-    return "Tabinet"
+    return "Tablić" if rules.is_more_like(PRESETS["tablic"], TabinetRules()) else "Tabinet"
 
 
 def summary(rules: TabinetRules) -> Iterator[str]:
@@ -48,7 +49,7 @@ def summary(rules: TabinetRules) -> Iterator[str]:
         yield f"Exactly {rules.target} wins. Going over it burns you."
     elif not rules.deals:
         yield f"Once a deal ends with a score of {rules.target} or more, the highest wins."
-    yield "Type a card (7h), or a card and what it takes (7h 3d 4h)."
+    yield "Type a card (7h), or a card and what it takes (7h 3d 4h). Ranks alone will do (7 3 4)."
 
 
 def table(state: State) -> Iterator[Text]:
@@ -81,6 +82,10 @@ def tell(state: State, event: Event) -> Text | None:
             went = f"went over the target, to {gone.total}{_BURNT_BY.get(gone.cause, '')}"
             return Text(f"{side(state, gone.side)} {went}: burnt!", "bold red")
     return None
+
+
+def likeness(card: str, rules: TabinetRules) -> str:
+    return f"{card[0]}{points_of(card, rules)}"
 
 
 def notation(typed: str, position: Position) -> str:

@@ -51,15 +51,18 @@ def offered(state: State) -> list[Move]:
 class Screen:
     def __init__(self, rules: Rules) -> None:
         self.console = plain_console()
-        self._rules = rules
+        self.rules = rules
         self.game = GAME_CLIS[rules.game]
 
-    def help(self) -> None:
-        for line in self.game.summary(self._rules):
+    def help(self, commands: str) -> None:
+        for line in self.game.summary(self.rules):
             self.console.print(with_cards(line))
-        if self._rules.deals:
-            self.console.print(f"The match is {match_length(self._rules)}, and the best score wins.")
-        self.console.print("Or type a move's number, hint, auto (the hinted move), undo, help, resign or quit.")
+        if self.rules.deals:
+            self.console.print(f"The match is {match_length(self.rules)}, and the best score wins.")
+        self.console.print(commands)
+
+    def move(self, notation: str) -> Text:
+        return with_cards(self.rules.in_own_words(notation))
 
     def table(self, state: State) -> None:
         position = state.position
@@ -68,13 +71,15 @@ class Screen:
             for number, (total, due) in enumerate(zip(position.totals, state.points_due, strict=True))
         )
         lines = [row("Totals", " · ".join(totals)), *self.game.table(state), row("Hand", cards(position.hand))]
-        game = f"{self.game.title(self._rules)} {match_length(self._rules)}"
+        game = f"{self.game.title(self.rules)} {match_length(self.rules)}"
         title = f"{game} · deal {position.deal_number}" + f" · stock {position.stock_size}" * self.game.HAS_STOCK
         self.console.print(Panel(Group(*lines), title=Text(title), title_align="left", border_style="green"))
+
+    def choices(self, state: State) -> None:
         moves = offered(state)
         effects = {move.notation: effect for move, effect in zip(state.legal_moves, state.effects, strict=True)}
         choices = [
-            Text.assemble((f"{number:>2} ", "dim"), with_cards(move.notation), _label(move, effects[move.notation]))
+            Text.assemble((f"{number:>2} ", "dim"), self.move(move.notation), _label(move, effects[move.notation]))
             for number, move in enumerate(moves, 1)
         ]
         self.console.print(Columns(choices, padding=(0, 2)))
@@ -85,9 +90,7 @@ class Screen:
         lines = Table.grid(padding=(0, 1))
         for place, hint in enumerate(suggestions):
             outlook = f"  about {hint.win_probability:.0%} to win" + " (as good)" * hint.tied_with_best
-            lines.add_row(
-                "Next:" if place else "Hint:", Text.assemble(with_cards(hint.move.notation), (outlook, "dim"))
-            )
+            lines.add_row("Next:" if place else "Hint:", Text.assemble(self.move(hint.move.notation), (outlook, "dim")))
             if hint.reasons and not hint.tied_with_best:
                 lines.add_row("", because(hint.reasons))
         self.console.print(lines)
@@ -113,7 +116,7 @@ class Screen:
             if event.HasField("deal_started"):
                 started = event.deal_started
                 self.console.rule(Text(f"Deal {started.deal_number}: {player(state, started.dealer)} dealt"))
-            elif told := self.game.tell(state, event) or _tell(state, event):
+            elif told := self.game.tell(state, event) or _tell(state, event, self.rules):
                 self.console.print(told)
 
 
@@ -125,10 +128,11 @@ def _label(move: Move, effect: Effect) -> Text:
     return Text(f" ({effect.points})" * move.HasField("declare"), "yellow")
 
 
-def _tell(state: State, event: Event) -> Text | None:
+def _tell(state: State, event: Event, rules: Rules) -> Text | None:
     match event.WhichOneof("kind"):
         case "moved" if not event.moved.move.HasField("draw"):
-            return Text.assemble(f"{player(state, event.moved.seat)} ", with_cards(_deed(event.moved.move)))
+            deed = with_cards(rules.in_own_words(_deed(event.moved.move)))
+            return Text.assemble(f"{player(state, event.moved.seat)} ", deed)
         case "conceded":
             return Text(f"{side(state, event.conceded.side)} conceded.")
         case "deal_scored":

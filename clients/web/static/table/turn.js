@@ -127,7 +127,8 @@ export class Turn {
 
   /** @param {Api.Effect} effect */
   #acceptsBurn({ burn }) {
-    if (!burn || this.view.offers.every(({ effect }) => effect.burn)) return true;
+    const isSafer = (/** @type {Api.Effect} */ other) => !other.burn || (other.burn.later && !burn?.later);
+    if (!burn || !this.view.offers.some(({ effect }) => isSafer(effect))) return true;
     const words = t(burn.later ? "burn later" : "burn now", { total: burn.total, target: this.view.target });
     return confirm(t("burn title"), words, t("play anyway"));
   }
