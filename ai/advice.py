@@ -27,6 +27,8 @@ class Reason:
     cards: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()
     chance: float = 0
+    meld: str = ""
+    compared_with: Move | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,10 @@ class Suggestion:
     """As `expected_points`, for the rival that then has the highest total."""
     blunder: bool = field(default=False, repr=False)
     """It is of a kind that no level makes, whatever its figures."""
+    promise: float = field(default=0, repr=False)
+    """How good it looks before any search: the policy's advantage."""
+    points_doubt: float = field(default=0, repr=False)
+    """How far the search may be out in the points by which it differs from the first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from cardtable.ai.explain import explained
 from cardtable.ai.games import GAME_AIS, learned_ai
 from cardtable.ai.levels import LEVEL_NAMES, NICKNAMES, SEARCHING_LEVELS, STRONGEST_BY_HABIT
 from cardtable.ai.nn.model import Model
+from cardtable.ai.search.constants import Goal
 from cardtable.ai.search.policy import Policy
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
@@ -49,6 +50,7 @@ def suggest(
 ) -> Advice:
     """Rank the moves of the seat to move. `iterations` or `time_ms` replaces the bot's own budget.
 
+    With its own, it stops once the best move is clear. One that is given is spent in full.
     The same position, bot, iterations and seed give the same advice, unless it is `truncated`.
     The GIL is released during the search, so threads search in parallel.
     """
@@ -145,9 +147,11 @@ def advise(
             return chooser.by_policy(GAME_AIS[game].greedy)
         case "plain":
             return chooser.by_ismcts(GAME_AIS[game].plain, budget or PLAIN_BUDGET, stop_early=stop_early)
+        case _ if bot in SEARCHING_BOTS and stop_early:
+            return chooser.by_guided_search(budget or own_budget(bot, position), Goal.CLEAR_BEST)
         case _ if bot in SEARCHING_BOTS:
-            own = own_budget(bot, position) if stop_early else advice_budget(bot, position)
-            return chooser.by_guided_search(budget or own, stop_early=stop_early)
+            goal = Goal.WHOLE_BUDGET if budget else Goal.CLEAR_RANKING
+            return chooser.by_guided_search(budget or advice_budget(bot, position), goal)
     return chooser.by_habit(NICKNAMES.get(bot, bot))
 
 

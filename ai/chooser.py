@@ -5,14 +5,13 @@ import random
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from operator import attrgetter
 
 from cardtable.ai.advice import Advice, Budget, Suggestion
 from cardtable.ai.games import GAME_AIS, learned_ai
 from cardtable.ai.levels import Habits
 from cardtable.ai.nn.model import Model
-from cardtable.ai.search.constants import Allowance
+from cardtable.ai.search.constants import Allowance, Goal
 from cardtable.ai.search.guided import GuidedSearch
 from cardtable.ai.search.instinct import Instinct
 from cardtable.ai.search.ismcts import Ismcts
@@ -20,8 +19,8 @@ from cardtable.ai.search.policy import Policy
 from cardtable.ai.search.results import MoveResult
 from cardtable.ai.search.solver import Solver
 from cardtable.ai.search.stop import Stop
-from cardtable.engine import Move, Position, PositionError, effects_of, parse_move
-from cardtable.engine.games import GAMES, game_in
+from cardtable.engine import Move, Position, PositionError, effects_of
+from cardtable.engine.games import game_in, packed_history
 
 _FOR_THE_LAST_CARDS = Budget(20, math.inf)
 
@@ -57,7 +56,7 @@ class MoveChooser:
         ladder = learned_ai(self._name).ladder(self._position.rules, self._position.players)
         habits, luck = ladder.habits(level), random.Random(self._seed)
         if luck.random() < habits.searching:
-            found = self.by_guided_search(replace(ladder.budgets[0], seconds=math.inf), stop_early=True)
+            found = self.by_guided_search(replace(ladder.budgets[0], seconds=math.inf), Goal.CLEAR_BEST)
             return Advice((Suggestion(found.suggestions[0].move),), exact=found.exact)
         in_hands = sum(self._position.hand_sizes)
         works_it_out = in_hands <= habits.last_cards_solved and not self._position.stock_size and not self._worlds
@@ -93,15 +92,15 @@ class MoveChooser:
         suggestions = tuple(self._suggestion(result, None) for result in results)
         return Advice(suggestions, search.iterations, truncated=stopped or search.iterations < budget.iterations)
 
-    def by_guided_search(self, budget: Budget, *, stop_early: bool, also: Move | None = None) -> Advice:
+    def by_guided_search(self, budget: Budget, goal: Goal, also: Move | None = None) -> Advice:
         """The solver comes first, if it can help. `also` is a legal move to be searched, however bad it looks."""
         learned = learned_ai(self._name)
-        model = self._model()
+        model, best_only = self._model(), goal is Goal.CLEAR_BEST
         packed = None if also is None else self._game.pack_move(also)
         clock = time.thread_time if budget.cpu_time else time.monotonic
         began, solver_timed_out = clock(), False
         if not self._worlds and not self._position.stock_size and self._position.players == 2:
-            if solved := self._solve(model, budget, packed, stop_early):
+            if solved := self._solve(model, budget, packed, best_only):
                 return Advice(tuple(self._suggestion(result, 0.0) for result in _with_ties(solved)), exact=True)
             solver_timed_out = budget.iterations > 0 and clock() - began >= _solver_seconds(budget)
 
@@ -110,10 +109,10 @@ class MoveChooser:
         size = budget.iterations or budget.seconds * Allowance.ITERATIONS_IN_A_SECOND
         horizon, tricks = (_for_size(steps, size) for steps in (learned.horizons, learned.solved_tricks))
         seconds = budget.seconds - (clock() - began)
-        cut_short = search.run(horizon, tricks, stop_early, budget.iterations, seconds, budget.cpu_time, self._stop)
+        cut_short = search.run(horizon, tricks, goal, budget.iterations, seconds, budget.cpu_time, self._stop)
         suggestions = tuple(
             self._suggestion(result, min(0.5, math.hypot(search.error, result.gap_error)))
-            for result in search.results(stop_early)
+            for result in search.results(best_only)
         )
         return Advice(suggestions, search.iterations, truncated=cut_short or solver_timed_out)
 
@@ -145,7 +144,7 @@ class MoveChooser:
         return next((each.move for each in as_sure if not looks_odd(each)), best.move)
 
     def _history(self) -> list[int]:
-        return [_packed(self._name, move) for move in self._position.history]
+        return packed_history(self._position)
 
     def _model(self) -> Model:
         return self._own_model or learned_ai(self._name).model(self._position.rules, self._position.players)
@@ -160,6 +159,8 @@ class MoveChooser:
             tied_with_best=result.tied_with_best,
             rival_points=result.rival_points,
             blunder=result.blunder,
+            promise=result.promise,
+            points_doubt=result.points_doubt,
         )
 
     def _just(self, packed: int) -> Advice:
@@ -183,8 +184,3 @@ def _for_size(steps: Mapping[int, int], size: float) -> int:
 
 def _solver_seconds(budget: Budget) -> float:
     return budget.seconds * Allowance.SOLVER_PERCENT_OF_TIME / 100
-
-
-@lru_cache(maxsize=8192)
-def _packed(game: str, notation: str) -> int:
-    return GAMES[game].pack_move(parse_move(notation))

@@ -2,53 +2,142 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from cardtable.ai.advice import Advice, Reason, Suggestion
+from cardtable.ai.game import LearnedAI
 from cardtable.ai.games import GAME_AIS
-from cardtable.ai.reasons import FIGURES_ONLY, NO_LOSS_FOUND, ONLY_MOVE, WINS_MATCH, Comparer, tie
-from cardtable.engine import Effect, Position, effects_of
+from cardtable.ai.reasons import (
+    NO_LOSS_FOUND,
+    ONLY_MOVE,
+    WINS_MATCH,
+    Comparer,
+    Contrast,
+    Line,
+    option_of,
+    tie,
+)
+from cardtable.ai.search.lines import lines_after
+from cardtable.engine import Effect, Move, Position
 from cardtable.engine.cards import Cards
-from cardtable.engine.games import game_of
+from cardtable.engine.foresight import effects_in
+from cardtable.engine.games import game_of, packed_history
+
+_FOILS_TRIED = 3
 
 
 def explained(position: Position, advice: Advice, guessed: Cards = ()) -> Advice:
-    """`guessed` are cards that the position has in its piles, but that its writer did not name."""
-    effects = effects_of(position, [found.move for found in advice.suggestions])
+    """For a position that has been searched. `guessed` are cards in its piles that its writer did not name."""
+    info_set = game_of(position.rules).info_set(position, True)
+    effects = effects_in(position, info_set, [found.move for found in advice.suggestions])
     best, *others = map(_with_effect, advice.suggestions, effects)
     learned = GAME_AIS[position.rules.game].learned
     if not learned or best.rival_points is None:  # only the guided search finds enough to go on
         return replace(advice, suggestions=(best, *others))
+    if not others:
+        return replace(
+            advice, suggestions=(replace(best, reasons=(WINS_MATCH if effects[0].wins_match else ONLY_MOVE,)),)
+        )
+    others = [replace(found, tied_with_best=False) if _misses_a_win(best, found) else found for found in others]
+    if advice.exact:
+        best, others = _with_a_capture_first(best, others)
+    hands, stock = info_set.sample(0)
+    unseen = tuple(sorted((Counter(chain(stock, *hands, guessed)) - Counter(position.hand)).elements()))
+    explainer = _Explainer(position, learned, unseen, best, others, exact=advice.exact)
+    reasons = [explainer.merits(), *map(explainer.faults, others)]
+    return replace(advice, suggestions=tuple(map(partial(_with_reasons, position), [best, *others], reasons)))
 
-    noticeable = learned.noticeable_points * GAME_AIS[position.rules.game].point_size(position.rules)
-    comparer = Comparer(position, _unseen(position) + guessed, learned.contrasts, noticeable)
-    merits: list[Reason] = []
-    most_points = effects[0].points  # a move that scores more is the one that a player will ask about
-    for place, found in enumerate(others):
-        if found.effect and best.effect and found.effect.wins_match < best.effect.wins_match:
-            found = replace(found, tied_with_best=False)
+
+class _Explainer:
+    """`unseen` are the cards in the stock and in the others' hands, even if it is known where."""
+
+    def __init__(
+        self,
+        position: Position,
+        learned: LearnedAI,
+        unseen: Cards,
+        best: Suggestion,
+        others: list[Suggestion],
+        *,
+        exact: bool,
+    ) -> None:
+        self._best, self._others, self._exact = best, others, exact
+        self._foils = sorted(others, key=partial(_temptation, best), reverse=True)
+        foresee = partial(_lines, position, learned, best.move)
+        self._plan = learned.plan(position, unseen, option_of(best), list(map(option_of, self._foils)), foresee)
+        noticeable = learned.noticeable_points * GAME_AIS[position.rules.game].point_size(position.rules)
+        self._comparer = Comparer(position, unseen, learned.contrasts, noticeable, best, self._plan)
+        self._appraise = learned.appraiser(position, learned.model(position.rules, position.players), best.move)
+        self._facts: dict[Move, list[Contrast]] = {}
+
+    def merits(self) -> list[Reason]:
+        """The best move's own point, and how it differs from the most tempting move that it does differ from."""
+        if option_of(self._best).effect.wins_match:
+            return [WINS_MATCH]
+        own = [reason for reason in (self._appraise(self._best.move), self._plan and self._plan.reason) if reason]
+        facts = next(filter(None, map(self._facts_against, self._foils[:_FOILS_TRIED])), [])
+        behind = next((foil for foil in self._foils if not foil.tied_with_best), None)
+        if behind and not own and not facts:
+            facts = self._facts_against(behind) or [self._comparer.figure(behind)]
+        reasons = _without_repeats([*own, *(fact.of_better for fact in facts)])
+        tied = [found.move for found in self._foils if found.tied_with_best]
+        return [*reasons, tie(tied, exact=self._exact)] if tied else reasons
+
+    def faults(self, found: Suggestion) -> list[Reason]:
         if found.tied_with_best:
-            others[place] = _with(found, [tie([best.move], exact=advice.exact)])
-            continue
-        contrasts = comparer.compare(best, found, blunder=found.blunder and not best.blunder)
-        unproven = found.blunder and (found.win_probability or 0) >= (best.win_probability or 0)
-        others[place] = _with(found, [contrast.of_worse for contrast in contrasts] + [NO_LOSS_FOUND] * unproven)
-        if contrasts and (not merits or effects[place + 1].points > most_points):
-            merits = [contrast.of_better for contrast in contrasts]
-            most_points = max(most_points, effects[place + 1].points)
-    if others and (first := learned.appraisal(position, best.move, learned.model(position.rules, position.players))):
-        merits = [first, *(merit for merit in merits[:1] if merit.code not in FIGURES_ONLY)]
-    if best.effect and best.effect.wins_match:
-        merits = [WINS_MATCH]
-    elif tied := [found.move for found in others if found.tied_with_best]:
-        merits.append(tie(tied, exact=advice.exact))
-    return replace(advice, suggestions=(_with(best, merits if others else merits or [ONLY_MOVE]), *others))
+            return [tie([self._best.move], exact=self._exact)]
+        reasons = _without_repeats([fact.of_worse for fact in self._facts_against(found)])
+        if not reasons and (appraisal := self._appraise(found.move)):
+            reasons = [appraisal]
+        if found.blunder and (found.win_probability or 0) >= (self._best.win_probability or 0):
+            return [*reasons, NO_LOSS_FOUND]
+        return reasons or [self._comparer.figure(found).of_worse]
+
+    def _facts_against(self, found: Suggestion) -> list[Contrast]:
+        if found.move not in self._facts:
+            self._facts[found.move] = self._comparer.facts(found)
+        return self._facts[found.move]
 
 
-def _unseen(position: Position) -> Cards:
-    """Those in the stock and in the others' hands, even if it is known where."""
-    hands, stock = game_of(position.rules).info_set(position).sample(0)
-    return tuple((Counter(chain(stock, *hands)) - Counter(position.hand)).elements())
+def _without_repeats(reasons: list[Reason]) -> list[Reason]:
+    """The first, and the next that is not about the same card, nor passes up the same move again."""
+
+    def adds_to(first: Reason, other: Reason) -> bool:
+        both_pass_up = first.text.startswith("passes up") and other.text.startswith("passes up")
+        is_of_the_same_card = other.cards and other.cards[:1] == first.cards[:1] and not other.unseen
+        return not both_pass_up and not is_of_the_same_card
+
+    return reasons[:1] + [other for other in reasons[1:] if adds_to(reasons[0], other)][:1]
+
+
+def _temptation(best: Suggestion, other: Suggestion) -> tuple[float, ...]:
+    """A person is drawn to a move that takes more at once, and otherwise to the one that looks best unsearched."""
+    ours, theirs = option_of(best).effect, option_of(other).effect
+    takes_instead = bool(theirs.cards_taken) > bool(ours.cards_taken)
+    return max(0, theirs.points - ours.points), takes_instead, other.promise
+
+
+def _lines(position: Position, learned: LearnedAI, move: Move, turns: int) -> list[Line]:
+    game, model = game_of(position.rules), learned.model(position.rules, position.players)
+    history = packed_history(position)
+    lines = lines_after(game.info_set(position, True), learned.simulator, model, history, game.pack_move(move), turns)
+    return [[(seat, game.unpack_move(packed)) for seat, packed in line] for line in lines]
+
+
+def _with_a_capture_first(best: Suggestion, others: list[Suggestion]) -> tuple[Suggestion, list[Suggestion]]:
+    """To pass one up looks like an oversight, if it is exactly as good."""
+    for place, found in enumerate(others):
+        ours, theirs = option_of(best).effect, option_of(found).effect
+        is_the_same = (found.expected_points, found.rival_points) == (best.expected_points, best.rival_points)
+        if found.tied_with_best and is_the_same and theirs.cards_taken and not ours.cards_taken and not theirs.burn:
+            displaced = replace(best, tied_with_best=True)
+            return replace(found, tied_with_best=False), [displaced, *others[:place], *others[place + 1 :]]
+    return best, others
+
+
+def _misses_a_win(best: Suggestion, other: Suggestion) -> bool:
+    return option_of(other).effect.wins_match < option_of(best).effect.wins_match
 
 
 def _with_effect(suggestion: Suggestion, effect: Effect) -> Suggestion:
@@ -56,5 +145,6 @@ def _with_effect(suggestion: Suggestion, effect: Effect) -> Suggestion:
     return replace(suggestion, effect=effect, uncertainty=0.0 if is_certain else suggestion.uncertainty)
 
 
-def _with(suggestion: Suggestion, reasons: list[Reason]) -> Suggestion:
-    return replace(suggestion, reasons=tuple(reasons))
+def _with_reasons(position: Position, suggestion: Suggestion, reasons: list[Reason]) -> Suggestion:
+    worded = ((reason, position.rules.in_own_words(reason.text)) for reason in reasons)
+    return replace(suggestion, reasons=tuple(r if text == r.text else replace(r, text=text) for r, text in worded))

@@ -13,7 +13,7 @@ from cardtable.ai.levels import Ladder
 from cardtable.ai.nn.features import Features
 from cardtable.ai.nn.model import Model
 from cardtable.ai.nn.weights import load_model
-from cardtable.ai.reasons import Contrasts
+from cardtable.ai.reasons import Contrasts, Planner
 from cardtable.ai.search.policy import Policy
 from cardtable.ai.search.sense import CardSense
 from cardtable.ai.search.simulator import Simulator
@@ -64,8 +64,9 @@ class LearnedAI:
     blunders: Callable[[Any, Mapping[Move, Effect]], dict[str, set[Move]]] = lambda *_: {}
     """For `arena.blunders`: given a position and its moves' effects, the moves of each kind of blunder."""
     contrasts: Contrasts = lambda *_: ()
-    appraisal: Callable[[Any, Move, Model], Reason | None] = lambda *_: None
-    """Given a position, the best move and the model: a first reason that needs no other move to compare it with."""
+    plan: Planner = lambda *_: None
+    appraiser: Callable[[Any, Model, Move], Callable[[Move], Reason | None]] = lambda *_: lambda _: None
+    """Given a position, the model and the best move, it gives any move a reason that needs no comparison."""
     noticeable_points: float = 1
     """The smallest difference in a deal's points that is worth giving as a reason."""
 

@@ -7,6 +7,7 @@ from cardtable.ai.advice import Budget, Reason
 from cardtable.ai.bots import advice_budget
 from cardtable.ai.chooser import MoveChooser
 from cardtable.ai.explain import explained
+from cardtable.ai.search.constants import Goal
 from cardtable.ai.search.stop import Stop
 from cardtable.engine import Move, Position
 
@@ -47,7 +48,7 @@ def review_move(position: Position, move: Move, budget: Budget | None, seed: int
 
 def _compare(position: Position, move: Move, budget: Budget, seed: int, stop: Stop) -> Verdict:
     """`move` is searched on every deal that the best move is."""
-    advice = MoveChooser(position, seed, stop).by_guided_search(budget, stop_early=False, also=move)
+    advice = MoveChooser(position, seed, stop).by_guided_search(budget, Goal.WHOLE_BUDGET, also=move)
     best = advice.suggestions[0]
     made = next((found for found in advice.suggestions if found.move == move), None)
     if made is None:  # the budget was too small to reach it

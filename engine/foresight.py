@@ -13,16 +13,17 @@ from cardtable.engine.position import Position
 
 def effects_of(position: Position, moves: Iterable[Move | str]) -> list[Effect]:
     """One for each move, which may be any legal one, listed or not."""
-    return _effects(position, game_in(position).info_set(position), moves)
+    return effects_in(position, game_in(position).info_set(position), moves)
 
 
 def choices_in(position: Position, legal: Sequence[Move]) -> tuple[list[Effect], list[Blocked]]:
     """For the mover's position and legal moves straight from a Match, which need no checking."""
     info_set = game_of(position.rules).info_set(position, trusted=True)
-    return _effects(position, info_set, legal), _blocked(position, legal)
+    return effects_in(position, info_set, legal), _blocked(position, legal)
 
 
-def _effects(position: Position, info_set: InfoSet, moves: Iterable[Move | str]) -> list[Effect]:
+def effects_in(position: Position, info_set: InfoSet, moves: Iterable[Move | str]) -> list[Effect]:
+    """As `effects_of`, for a caller that has the position's information set."""
     game = game_of(position.rules)
     before = info_set.resume(position, 0)  # no effect depends on how the unseen cards fall
     if position.seat != position.to_move:

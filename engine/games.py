@@ -4,13 +4,14 @@ import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from types import MappingProxyType
 
 from cardtable.engine.auction.game import AUCTION
 from cardtable.engine.binoklis.game import BINOKLIS
 from cardtable.engine.errors import PositionError, RulesError, quote, type_name
 from cardtable.engine.game import Game
-from cardtable.engine.moves import Move
+from cardtable.engine.moves import Move, parse_move
 from cardtable.engine.position import Position
 from cardtable.engine.rules import Rules
 from cardtable.engine.tabinet.game import TABINET
@@ -100,3 +101,12 @@ def legal_moves(position: Position) -> list[Move]:
     info_set = game.info_set(position)
     info_set.sample(0)
     return list(map(game.unpack_move, info_set.state.moves()[0])) if position.seat == position.to_move else []
+
+
+def packed_history(position: Position) -> list[int]:
+    return [_packed(position.rules.game, move) for move in position.history]
+
+
+@lru_cache(maxsize=8192)
+def _packed(game: str, notation: str) -> int:
+    return GAMES[game].pack_move(parse_move(notation))

@@ -1,8 +1,8 @@
 """What the options of every game have in common."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
-from operator import eq
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter, eq
 from typing import Any, ClassVar, Self
 
 from cardtable.engine.errors import RulesError, quote
@@ -51,7 +51,8 @@ class Rules:
 
     def is_more_like(self, these: "Rules", than: "Rules") -> bool:
         """By how many options they have in common."""
-        with_these, with_those = (sum(map(eq, astuple(self), astuple(other))) for other in (these, than))
+        options = attrgetter(*(option.name for option in fields(self)))
+        with_these, with_those = (sum(map(eq, options(self), options(other))) for other in (these, than))
         return bool(with_these > with_those)
 
     def in_own_words(self, text: str) -> str:

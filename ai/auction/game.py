@@ -10,7 +10,7 @@ from cardtable.ai.auction.blunders import blunders
 from cardtable.ai.auction.description import AuctionDescription
 from cardtable.ai.auction.features import AuctionFeatures
 from cardtable.ai.auction.policies import Greedy, Plain
-from cardtable.ai.auction.reasons import appraisal, contrasts
+from cardtable.ai.auction.reasons import Appraiser, contrasts, plan
 from cardtable.ai.auction.sense import AuctionSense
 from cardtable.ai.auction.simulator import AuctionSimulator
 from cardtable.ai.game import Course, GameAI, LearnedAI
@@ -95,7 +95,8 @@ AUCTION = GameAI(
         horizons={0: 20, 300: 40, 2_000: 80},
         solved_tricks={0: 3, 20_000: 4},
         contrasts=contrasts,
-        appraisal=appraisal,
+        plan=plan,
+        appraiser=Appraiser,
         blunders=blunders,
         courses={
             "partnership-pinochle": _course("partnership-pinochle", 560_000, 0.15, None),

@@ -5,7 +5,6 @@ from cardtable.engine.auction.infoset import AuctionInfoSet
 
 class Prospects(NamedTuple):
     trump: str
-    points: int
-    chance: float
+    points: list[int]
 
 def prospects(info_set: AuctionInfoSet, move: int, model: Model) -> Prospects | None: ...

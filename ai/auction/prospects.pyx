@@ -21,7 +21,7 @@ from cardtable.engine.cards import SUITS
 cdef enum:
     DEALS = 120
 
-Prospects = namedtuple("Prospects", "trump points chance")
+Prospects = namedtuple("Prospects", "trump points")
 
 
 cdef int points_made(Deal* deal, Model model, FeatureBatch* batch, Rng* rng) noexcept nogil:
@@ -47,8 +47,7 @@ cdef int points_made(Deal* deal, Model model, FeatureBatch* batch, Rng* rng) noe
 def prospects(InfoSet info_set not None, Move move, Model model not None):
     """For a legal bid, as if it won the auction, for a trump that is named, or for playing on instead of throwing in.
 
-    It gives the suit most often named, the median of the side's points, and the chance that they reach the bid. It is
-    None if the hand can name no trump.
+    It gives the suit most often named, and the side's points on each deal. It is None if the hand can name no trump.
     """
     cdef FeatureBatch batch
     cdef Rng rng = Rng(0)
@@ -56,7 +55,7 @@ def prospects(InfoSet info_set not None, Move move, Model model not None):
     cdef Deal dealt
     cdef int points[DEALS]
     cdef int named[4]
-    cdef int made = 0, i
+    cdef int i
     require_game(info_set.state, AuctionState, prospects)
     require_game(info_set.state, model.features.state_type, model.features)
     info_set.determinize(&rng)
@@ -75,9 +74,8 @@ def prospects(InfoSet info_set not None, Move move, Model model not None):
                 if move != THROW_IN:
                     apply(deal, move)
             points[i] = points_made(deal, model, &batch, &rng)
-            made += points[i] >= deal.bid
             if deal.trump != NOBODY:
                 named[deal.trump] += 1
     if not max(named):
         return None
-    return Prospects(SUITS[list(named).index(max(named))], sorted(points)[DEALS // 2], made / <float>DEALS)
+    return Prospects(SUITS[list(named).index(max(named))], points)

@@ -9,6 +9,7 @@ from cardtable.ai.binoklis.blunders import blunders
 from cardtable.ai.binoklis.description import BinoklisDescription
 from cardtable.ai.binoklis.endgame import Endgame
 from cardtable.ai.binoklis.features import BinoklisFeatures
+from cardtable.ai.binoklis.plans import plan
 from cardtable.ai.binoklis.policies import Greedy, Plain
 from cardtable.ai.binoklis.reasons import contrasts
 from cardtable.ai.binoklis.sense import BinoklisSense
@@ -59,6 +60,7 @@ BINOKLIS = GameAI(
         simulator=BinoklisSimulator(_DESCRIPTION),
         sense=BinoklisSense(),
         contrasts=contrasts,
+        plan=plan,
         noticeable_points=1,
         blunders=blunders,
         features=BinoklisFeatures(),

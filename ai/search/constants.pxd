@@ -27,7 +27,8 @@ cdef extern from *:
 
     const float SHARE_FOR_ALL "0.25f"  # the most of the budget that ROUNDS_FOR_ALL may take
     const float TIED_WITHIN "2.f"  # standard errors of the best move,
-    const float TIED_GAP "0.008f"  # or this much of a win in an even match, which the model's own error can make
+    const float TIED_GAP "0.008f"  # or this much of a win in an even match, which the model's own error can make,
+    const float WIDEST_TIE "0.02f"  # and the search must have shown that it loses no more than this
 
     # guided.pyx, below the root
     const float PRIOR_VISITS "30.f"  # a move's advantage counts as this many visits
@@ -48,8 +49,12 @@ cdef enum:
     TREE_DEPTH = 4  # in the seat's own decisions
     VISITS_BEFORE_CHOOSING = 24  # until then, the policy plays at a node
     ROUNDS_FOR_ALL = 8  # in advice, before any move is dropped
+    ROUNDS_FOR_ALL_IN_A_HINT = 4
     ROUNDS_IN_A_WORLD = 4  # before the next guess at a partial position has its turn
     GUIDED_ITERATIONS_BETWEEN_CHECKS = 6
+
+    # lines.pyx
+    LINES_FORESEEN = 24
 
     # luck.pyx
     SHUFFLES_FOR_LUCK = 32
@@ -65,6 +70,12 @@ cdef enum:
     LARGEST_TABLE_BITS = 18
     ORDERED_FROM = 9  # cards left. With fewer, asking the policy costs more than it saves.
     POSITIONS_BETWEEN_CHECKS = 1024
+
+# When a guided search may end before its budget is spent.
+cpdef enum Goal:
+    WHOLE_BUDGET
+    CLEAR_RANKING  # once every move has a figure, and one is clearly the best
+    CLEAR_BEST  # the same, with no figures for the others
 
 # How a budget is shared out, and how a time is turned into a size of search, which then sets its shape.
 cpdef enum Allowance:

@@ -4,6 +4,7 @@ from typing import Self
 from typing_extensions import disjoint_base
 
 from cardtable.ai.nn.model import Model
+from cardtable.ai.search.constants import Goal
 from cardtable.ai.search.results import MoveResult
 from cardtable.ai.search.sense import CardSense
 from cardtable.ai.search.simulator import Simulator
@@ -32,7 +33,7 @@ class GuidedSearch:
         self,
         horizon: int,
         solved_tricks: int,
-        stop_early: bool,
+        goal: Goal,
         iterations: int,
         seconds: float,
         cpu_time: bool,

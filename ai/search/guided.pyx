@@ -20,6 +20,7 @@ from cardtable.ai.nn.features cimport History, PointScale
 from cardtable.ai.nn.inputs cimport FeatureBatch
 from cardtable.ai.nn.model cimport Evaluation, Model
 from cardtable.ai.search.constants cimport (
+    CLEAR_BEST,
     CLEAR_GAP,
     CLEAR_GAP_IN_PLAY,
     FAULT_WEIGHT,
@@ -34,6 +35,7 @@ from cardtable.ai.search.constants cimport (
     PRIOR_SHARE,
     PRIOR_VISITS,
     ROUNDS_FOR_ALL,
+    ROUNDS_FOR_ALL_IN_A_HINT,
     ROUNDS_IN_A_WORLD,
     SETTLING_DEALS,
     SHARE_FOR_ALL,
@@ -44,6 +46,9 @@ from cardtable.ai.search.constants cimport (
     TREE_EXPLORATION,
     UNSEEN_SWING,
     VISITS_BEFORE_CHOOSING,
+    WHOLE_BUDGET,
+    WIDEST_TIE,
+    Goal,
 )
 from cardtable.ai.search.dealer cimport Dealer
 from cardtable.ai.search.sampling cimport sample_softmax
@@ -213,7 +218,7 @@ cdef class GuidedSearch:
         self,
         int horizon,
         int solved_tricks,
-        bint stop_early,
+        Goal goal,
         int iterations,
         double seconds,
         bint cpu_time,
@@ -223,31 +228,32 @@ cdef class GuidedSearch:
 
         With `iterations` at 0 only the time counts, and otherwise the time is only a guard.
         A playout lasts about `horizon` moves, and if it comes to the last `solved_tricks`, they are solved.
-        `stop_early` ends the search once one move is clearly the best.
         """
         cdef double began = read_clock(cpu_time), spent = 0
         cdef int checked = 0, rounds = 0, worlds = len(self.dealers), room
         cdef float progress
         cdef bint cut = False, every_move_needs_a_figure
+        cdef bint stop_early = goal != WHOLE_BUDGET, best_only = goal == CLEAR_BEST
+        cdef int rounds_for_all = 0 if best_only else ROUNDS_FOR_ALL_IN_A_HINT if stop_early else ROUNDS_FOR_ALL
         self.evaluations = max(1, horizon // self.simulator.stride)
         self.solved_tricks = solved_tricks
         self.fewest = 1 if stop_early else 2
         cdef float size = iterations or seconds * ITERATIONS_IN_A_SECOND
         self.clear_gap = CLEAR_GAP_IN_PLAY * logf(1 + size) if stop_early else CLEAR_GAP
-        self.slack = self.simulator.negligible_gap / sqrtf(size) if stop_early and iterations else 0
-        while stop_early and self.arms[self.running - 1].fault > self.least_fault:
+        self.slack = self.simulator.negligible_gap / sqrtf(size) if best_only and iterations else 0
+        while best_only and self.arms[self.running - 1].fault > self.least_fault:
             self.running -= 1
-        while stop_early and self.arms[self.running - 1].advantage < self.arms[0].advantage - HOPELESS:
+        while best_only and self.arms[self.running - 1].advantage < self.arms[0].advantage - HOPELESS:
             self.running -= 1
         self.contenders = self.running
         with nogil:
             while self.iterations < iterations or not iterations:
                 progress = self.iterations / <float>iterations if iterations else spent / seconds if spent else 0
                 room = iterations - self.iterations if iterations else MOST_ARMS
-                every_move_needs_a_figure = not stop_early and rounds < ROUNDS_FOR_ALL and progress < SHARE_FOR_ALL
+                every_move_needs_a_figure = rounds < rounds_for_all and progress < SHARE_FOR_ALL
                 if not every_move_needs_a_figure or room < self.running:
                     self.narrow(progress, room)
-                if stop_early and rounds and self.running == 1:
+                if stop_early and rounds and self.running == 1 and not every_move_needs_a_figure:
                     break
                 self.play_round()
                 rounds += 1
@@ -269,14 +275,13 @@ cdef class GuidedSearch:
         return 0. if best.fault == WINS_NOW else standard_error(best.wins, best.wins_squared, best.visits)
 
     def results(self, bint best_only):
-        """For each move that was tried, best first. None is tied with the best if a sound move above it is not."""
+        """For each move that was tried, the best, those tied with it, and the rest."""
         tried = [self.order[i] for i in range(self.move_count) if self.arms[self.order[i]].visits]
         best, *others = [self.result_of(index) for index in tried[:1 if best_only else None]]
-        others.sort(key=attrgetter("wins_now", "win_probability"), reverse=True)
-        still_tied = True
-        for place, result in enumerate(others):
-            still_tied &= result.tied_with_best or result.blunder
-            others[place] = result._replace(tied_with_best=result.tied_with_best and still_tied)
+        others.sort(key=attrgetter("wins_now", "tied_with_best", "win_probability"), reverse=True)
+        for place in range(1, len(others) if self.kept < 0 else 0):  # a review goes by the figures, not the order
+            chance = min(others[place].win_probability, others[place - 1].win_probability)
+            others[place] = others[place]._replace(win_probability=chance)
         return [best, *others]
 
     cdef result_of(self, int index):
@@ -289,7 +294,9 @@ cdef class GuidedSearch:
         cdef double gap = (ahead.wins + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
         cdef double error = 0 if arm == best else standard_error(ahead.wins, ahead.wins_squared, shared)
         cdef double noise = TIED_WITHIN * error * shared / (shared + prior) if shared > 1 else 0
-        cdef bint tied = arm != best and arm.fault == best.fault and -gap <= noise + TIED_GAP * 4 * top * (1 - top)
+        cdef double doubt = TIED_WITHIN * error + UNSEEN_SWING / shared / self.scale
+        cdef bint could_be_as_good = -gap <= noise + TIED_GAP * 4 * top * (1 - top)
+        cdef bint tied = arm != best and arm.fault == best.fault and could_be_as_good and doubt - gap <= WIDEST_TIE
         cdef bint is_settled = best.fault == WINS_NOW or arm.fault == LOSES_NOW
         return MoveResult(
             move=arm.move,
@@ -301,6 +308,8 @@ cdef class GuidedSearch:
             gap_error=error,
             tied_with_best=tied,
             blunder=arm.fault > max(best.fault, SOUND),
+            promise=arm.advantage,
+            points_doubt=doubt * self.scale * self.point_scale.unit / 10,
         )
 
     cdef void narrow(self, float progress, int room) noexcept nogil:

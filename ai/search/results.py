@@ -15,3 +15,5 @@ class MoveResult(NamedTuple):
     rival_points: float | None = None
     tied_with_best: bool = False
     blunder: bool = False
+    promise: float = 0
+    points_doubt: float = 0

@@ -10,6 +10,7 @@ from cardtable.ai.levels import Ladder
 from cardtable.ai.tabinet.blunders import blunders
 from cardtable.ai.tabinet.description import TabinetDescription
 from cardtable.ai.tabinet.features import TabinetFeatures
+from cardtable.ai.tabinet.plans import plan
 from cardtable.ai.tabinet.policies import Greedy, Plain
 from cardtable.ai.tabinet.reasons import contrasts
 from cardtable.ai.tabinet.sense import TabinetSense
@@ -55,6 +56,7 @@ TABINET = GameAI(
         simulator=TabinetSimulator(_DESCRIPTION),
         sense=TabinetSense(),
         contrasts=contrasts,
+        plan=plan,
         noticeable_points=0.2,
         blunders=blunders,
         features=TabinetFeatures(),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cardtable.engine.binoklis.events import Melded
+from cardtable.engine.binoklis.events import Melded, NineExchanged
 from cardtable.engine.binoklis.moves import Claim, Declare, Draw
 from cardtable.engine.binoklis.position import BinoklisPosition, is_opening_melds
 from cardtable.engine.binoklis.rules import PACK
@@ -48,6 +48,7 @@ def effect(
     else:
         points = sum(event.points for event in events if isinstance(event, Melded))
         text = "declares nothing more" if isinstance(move, Draw) else f"scores {points}"
+        text += "".join(f", takes the turned {event.taken}" for event in events if isinstance(event, NineExchanged))
         deed = TrickEffect(text=text, total=total, points=points)
     broken, forgone, ready = _fate_of_melds(position, move, before, after)
     words = [deed.text]

@@ -54,7 +54,7 @@ class BinoklisRules(Rules):
 
     @property
     def is_pinochle(self) -> bool:
-        return self.is_more_like(PRESETS["pinochle"], BinoklisRules())
+        return self.is_more_like(PRESETS["pinochle"], _USUAL)
 
     def in_own_words(self, text: str) -> str:
         return text.replace("binoklis", "pinochle") if "binoklis" in text and self.is_pinochle else text
@@ -67,6 +67,7 @@ class BinoklisRules(Rules):
         return sides
 
 
+_USUAL = BinoklisRules()
 PRESETS = {
     "pinochle": BinoklisRules(
         double_points=300,

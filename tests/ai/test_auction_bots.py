@@ -1,8 +1,6 @@
 """The bots of the auction games as partners, their reasons, and the solver that finishes their playouts."""
 
 import random
-from collections import Counter
-from itertools import chain
 
 import pytest
 
@@ -12,10 +10,8 @@ from cardtable.ai.games import learned_ai
 from cardtable.ai.levels import LEVEL_NAMES
 from cardtable.ai.review import review_move
 from cardtable.ai.search.stop import Stop
-from cardtable.engine import Bid, BinoklisRules, Match, effects_of
-from cardtable.engine.auction.rules import CARD_POINTS
+from cardtable.engine import Bid, BinoklisRules, Match
 from cardtable.engine.match import state_of
-from cardtable.engine.tricks.effects import beats
 from tests.support.cython import compiled
 from tests.support.matches import AUCTION_PRESETS, completed, lively_move
 from tests.support.tools import ROOT
@@ -74,47 +70,6 @@ def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():
     [reason, *_] = best.reasons
     assert (str(best.move), reason.code, reason.chance) == ("bid:250", "hand_is_worth", 1)
     assert reason.text == f"about {reason.amount} with hearts, and it makes almost always" and 400 < reason.amount < 600
-
-
-def check(position, better, worse, reason):
-    code, points = reason.code, CARD_POINTS[position.rules.counting]
-    card, other = (getattr(each.move, "card", "") for each in (better, worse))
-    unseen = Counter(position.rules.pack) - Counter(chain(position.hand, *position.played))
-    if code in ("melds_more", "melds_less"):
-        assert better.effect.meld - worse.effect.meld == reason.amount > 0
-    elif code in ("keeps_meld", "loses_meld"):
-        assert other in reason.cards and Counter(reason.cards) <= Counter(position.hand) and worse.effect.melds_broken
-    elif code in ("helps_bidder", "holds_back"):
-        assert reason.cards == (card,) and (card[0] == "A" or card[1] == position.trump)
-    elif code in ("makes_void", "misses_void"):
-        assert (
-            len([held for held in position.hand if held[1] == card[1]]) <= len(position.hand) - position.rules.hand_size
-        )
-    elif code in ("leads_master", "can_be_beaten"):
-        assert position.kitty or not any(beats(each, card, "") for each in unseen)
-        assert all(beats(each, other, "") and unseen[each] for each in reason.unseen)
-    elif code in ("draws_trump", "leaves_trump_out"):
-        assert card[1] == position.trump and Counter(reason.unseen) <= unseen
-    elif code in ("smears", "misses_smear", "gives_less", "gives_more"):
-        assert abs(points.get(card[0], 0) - points.get(other[0], 0)) == reason.amount > 0
-    elif code in ("keeps_trump", "spends_trump", "keeps_high_card", "spends_high_card"):
-        assert reason.cards == (other,) and (other[1] == position.trump if "trump" in code else other[0] == "A")
-
-
-@pytest.mark.parametrize("preset", AUCTION_PRESETS)
-def test_reasons_are_true_and_documented(preset):
-    match, codes = Match(AUCTION_PRESETS[preset].with_options(deals=3), seed=4), Counter()
-    while match.to_move is not None:
-        position = match.position(match.to_move)
-        best, *others = suggest(position, iterations=200, seed=1).suggestions
-        assert [best.effect] == effects_of(position, [best.move])
-        codes.update(reason.code for found in (best, *others) for reason in found.reasons)
-        for found in others:
-            for reason in found.reasons:
-                check(position, best, found, reason)
-        match.play(best.move)
-    manual = (ROOT / "docs/advice.md").read_text()
-    assert "hand_is_worth" in codes and len(codes) >= 10 and [code for code in codes if f"`{code}`" not in manual] == []
 
 
 def minimax(match, side):

@@ -1,132 +1,62 @@
 """Each reason is checked against the engine, in matches where the hidden cards are known."""
 
 from collections import Counter
-from functools import cache
-from itertools import chain
+from itertools import islice
+from statistics import fmean, median
 
 import pytest
 
 from cardtable.ai import choose_move, suggest
 from cardtable.ai.bots import advise
 from cardtable.ai.explain import explained
+from cardtable.ai.review import review_move
 from cardtable.ai.search.stop import Stop
-from cardtable.engine import PRESETS, BinoklisRules, Match, TabinetRules
-from cardtable.engine.binoklis.rules import MELDS
-from cardtable.engine.binoklis.values import cards_of_meld, points_of, points_of_meld
+from cardtable.engine import PRESETS, BinoklisRules, TabinetRules
 from cardtable.engine.games import NAMED_RULES
-from cardtable.engine.tabinet.values import points_of as tabinet_points
-from tests.engine.twins.tabinet import can_take
-from tests.support.matches import completed
+from cardtable.tools.bench.hints import decisions
+from tests.support.matches import SETUPS, completed, random_play, setup_name
+from tests.support.reasons import NO_FACTS, check
 from tests.support.tools import ROOT
 
-STOCK_GAMES = [name for name, rules in NAMED_RULES.items() if rules.game != "auction"]
+MANUAL = (ROOT / "docs/advice.md").read_text()
 
 
-@cache
-def advised(preset):
-    found = []
-    for seed, players in enumerate((2, 2, 3 if preset == "pinochle" else 4)):
-        match = Match(NAMED_RULES[preset], players, seed=seed)
-        while (seat := match.to_move) is not None and (players == 2 or match.position(seat).deal_number == 1):
-            found.append((match.copy(), suggest(match.position(seat), iterations=200, seed=seed)))
-            match.play(choose_move(match.position(seat), "easy", seed=len(found)))
-    return found
+def checked_advice(match, **options):
+    advice = suggest(match.position(match.to_move), **options)
+    for found in advice.suggestions:
+        assert found.reasons
+        for reason in found.reasons:
+            check(match, advice, found, reason)
+            assert f"`{reason.code}`" in MANUAL or f"`{reason.code.removeprefix('misses_')}`" in MANUAL
+    return advice
 
 
-def after(match, move):
-    match = match.copy()
-    match.play(move)
-    return match
+def has_a_fact(reasons):
+    return any(reason.code not in NO_FACTS for reason in reasons)
 
 
-def check(match, better, worse, reason):
-    """`reason` is said of either move. Returns nothing, but fails if it is false."""
-    position, code = match.position(match.to_move), reason.code
-    side, hand = position.side_to_move, Counter(position.hand)
-    if code in ("wins_match", "misses_win"):
-        assert position.seat in after(match, better.move).result.winners
-    elif code in ("stays_in", "loses_match"):
-        assert position.seat not in after(match, worse.move).result.winners
-    elif code in ("avoids_burn", "burns"):
-        assert reason.amount > position.rules.target and side not in after(match, better.move).position(None).out
-    elif code in ("scores_more", "scores_less"):
-        assert better.effect.points - worse.effect.points == reason.amount > 0
-    elif code in ("takes_more_cards", "takes_fewer_cards"):
-        assert better.effect.cards_taken - worse.effect.cards_taken == reason.amount > 0
-    elif code.startswith(("leaves_", "denies_")):
-        table = after(match, worse.move).position(None).table
-        held = position.known_cards[(position.seat + 1) % position.players]
-        seen = {*position.hand, *position.table, *position.stock_bottom, *chain(*position.piles, *position.known_cards)}
-        assert set(reason.unseen) == {reason.unseen[0][0] + suit for suit in "CDHS"} - (seen - {*held})
-        assert ("holds one" in reason.text) == any(card in held for card in reason.unseen)
-        assert set(reason.cards) <= set(table) and can_take(reason.unseen[0], reason.cards)
-        is_last = not position.stock_size and sum(position.hand_sizes) == 2
-        sweeps = len(reason.cards) == len(table) and (position.rules.last_card_tabla or not is_last)
-        assert sweeps == code.endswith("tabla")
-        worth = (sum(tabinet_points(card, position.rules) for card in (*reason.cards, by)) for by in reason.unseen)
-        assert min(worth) == reason.amount
-    elif code in ("reaches_target", "misses_target"):
-        assert after(match, worse.move).totals[side] < position.rules.target <= after(match, better.move).totals[side]
-    elif code in ("melds_in_order", "spoils_meld"):
-        assert better.move.meld in worse.effect.melds_forgone and worse.move.meld in better.effect.melds_ready
-    elif code == "no_loss_found":
-        assert worse.blunder and worse.win_probability == better.win_probability
-    elif code in ("keeps_meld", "loses_meld", "wins_trick_to_declare", "misses_declaring"):
-        trump = position.trump_card[1]
-        melds = [meld for meld in MELDS if cards_of_meld(meld, trump, position.rules) == reason.cards]
-        assert [points_of_meld(meld, trump, position.rules) for meld in melds] == [reason.amount]
-        assert Counter(reason.cards) <= hand - Counter([getattr(better.move, "card", "")])
-        assert "breaks up" not in reason.text or worse.move.card in reason.cards
-    elif code in ("keeps_meld_chance", "loses_meld_chance"):
-        others = [seat for seat in range(position.players) if seat != position.seat]
-        gone = Counter(chain(position.hand, position.trick, [position.trump_card], *position.piles))
-        gone.update(up.card for seat in others for up in position.face_up[seat])
-        gone.update(card for seat in others for card in position.known_cards[seat])
-        assert reason.cards[0] == worse.move.card and gone[reason.cards[1]] < 2 and position.stock_size
-    elif code in ("gives_less", "gives_more"):
-        assert points_of(worse.move.card) - points_of(better.move.card) == reason.amount > 0
-    elif code in ("keeps_high_card", "spends_high_card"):
-        assert reason.cards == (worse.move.card,) and worse.move.card[0] in "AT"
-        assert "will do" not in reason.text or better.effect.beats_trick >= worse.effect.beats_trick
-    elif code in ("keeps_trump", "spends_trump"):
-        assert reason.cards == (worse.move.card,) and worse.move.card[1] == position.trump_card[1]
-    elif code in ("gains_later", "loses_later"):
-        lead = better.expected_points - worse.expected_points + worse.rival_points - better.rival_points
-        assert lead == pytest.approx(reason.amount, abs=0.5)
-    else:
-        assert code in ("wins_more_often", "wins_less_often") and better.win_probability > worse.win_probability
+@pytest.mark.parametrize(("size", "seeds"), [(60, 3), pytest.param(1000, 10, marks=pytest.mark.long)])
+@pytest.mark.parametrize("preset", [name for name in NAMED_RULES if name != "auction"])
+def test_reasons_are_true_and_are_mostly_facts_and_the_same_on_any_seed(preset, size, seeds):
+    facts, faults, repeats = [], [], []
+    for match in islice(decisions(NAMED_RULES[preset]), size):
+        position = match.position(match.to_move)
+        best, *others = checked_advice(match, seed=0).suggestions
+        if others and not others[0].tied_with_best:
+            facts.append(has_a_fact(best.reasons))
+        again = (suggest(position, seed=seed).suggestions[0] for seed in range(1, seeds))
+        repeats += [each.reasons[0].text == best.reasons[0].text for each in again if each.move == best.move]
+        if (beginners := choose_move(position, "level1", seed=0)) != best.move:
+            verdict = review_move(position, beginners, None, 0, Stop())
+            faults += [has_a_fact(verdict.reasons)] * verdict.mistake
+    print(preset, *(f"{fmean(each):.1%} of {len(each)}" for each in (facts, faults or [1], repeats)))
+    assert fmean(facts) >= 0.8 and fmean(repeats) >= 0.9 and faults.count(False) <= max(1, len(faults) / 5)
 
 
-@pytest.mark.parametrize("preset", STOCK_GAMES)
-def test_every_reason_is_true_and_documented(preset):
-    codes = Counter()
-    for match, advice in advised(preset):
-        best, *others = advice.suggestions
-        behind = [other for other in others if not other.tied_with_best and other.reasons]
-        behind = [other for other in behind if other.reasons[0].code != "no_loss_found"]
-        foil = max(behind, key=lambda other: max(other.effect.points, best.effect.points), default=None)
-        for found in advice.suggestions:
-            for reason in found.reasons:
-                codes[reason.code] += 1
-                if reason.code == "tied":
-                    assert any(other.tied_with_best for other in others)
-                elif reason.code == "only_move":
-                    assert not others
-                else:
-                    check(match, best, found if found is not best else foil, reason)
-    manual = (ROOT / "docs/advice.md").read_text()
-    assert len(codes) >= 12 and [code for code in codes if f"`{code}`" not in manual] == []
-
-
-@pytest.mark.parametrize("preset", STOCK_GAMES)
-def test_the_best_move_nearly_always_has_a_reason_and_a_fact_needs_the_search_behind_it(preset):
-    assert sum(not advice.suggestions[0].reasons for _, advice in advised(preset)) < len(advised(preset)) / 30
-    for _, advice in advised(preset):
-        best, *others = advice.suggestions
-        for found in (other for other in others if not other.blunder):
-            codes = {reason.code for reason in found.reasons}
-            assert not codes & {"leaves_tabla", "leaves_points", "gives_more"} or found.rival_points > best.rival_points
-            assert not codes & {"scores_less", "loses_meld"} or found.expected_points < best.expected_points
+@pytest.mark.parametrize(("rules", "players"), SETUPS[3::4], ids=setup_name)
+def test_reasons_are_true_under_house_rules_and_at_any_table(rules, players):
+    for match in islice(random_play(rules, players, seed=1), 0, 90, 3):
+        checked_advice(match, iterations=60, seed=1)
 
 
 def words(rules, **given):
@@ -155,7 +85,7 @@ def test_it_counts_as_unseen_the_cards_that_a_written_position_only_guessed_to_b
     reasons = [
         reason for each in explained(found.position, advice, found.guessed).suggestions for reason in each.reasons
     ]
-    takers = {reason.unseen for reason in reasons if reason.unseen}
+    takers = {reason.unseen for reason in reasons if reason.code.endswith(("_tabla", "_points"))}
     named = {*found.position.hand, *found.position.table}
     assert takers and all({*cards} == {cards[0][0] + suit for suit in "CDHS"} - named for cards in takers)
 
@@ -168,11 +98,69 @@ def test_it_says_when_the_moves_are_tied():
 
 
 @pytest.mark.parametrize("preset", ["binoklis", "tablic"])
-def test_a_best_move_that_changes_from_run_to_run_was_said_to_be_tied(preset):
+def test_a_best_move_that_changes_from_run_to_run_was_said_to_be_tied_or_nearly(preset):
     changes = unannounced = 0
-    for match, _ in advised(preset)[::12]:
+    for match in islice(decisions(NAMED_RULES[preset]), 120):
         first, second = (suggest(match.position(match.to_move), seed=seed).suggestions for seed in (1, 2))
         if first[0].move != second[0].move:
             changes += 1
-            unannounced += not any(found.tied_with_best for found in first if found.move == second[0].move)
+            (other,) = (found for found in first if found.move == second[0].move)
+            unannounced += not other.tied_with_best and other.win_probability < first[0].win_probability - 0.01
     assert changes and unannounced <= 1 + changes // 5
+
+
+def best_of(rules, seed=1, **given):
+    found = completed(rules, **given)
+    advice = advise(found.position, "hard", None, seed, Stop(), worlds=found.worlds)
+    return explained(found.position, advice, found.guessed).suggestions
+
+
+def test_the_nine_is_shown_for_the_run_that_it_completes():
+    hand = "AS TS KS QS JD 9S AH KD QC JC 9C"
+    nine = next(each for each in best_of(PRESETS["pinochle"], hand=hand, trump_card="JS", must_draw=True))
+    reason = nine.reasons[0]
+    assert (reason.code, reason.meld, reason.amount, reason.cards) == ("completes_meld", "run", 150, ("JS",))
+
+
+def test_a_card_is_laid_for_the_capture_that_hits_the_target():
+    reason = best_of(TabinetRules(), hand="KS 9H 4D", table="KD 5C 4C", totals=(50, 44))[0].reasons[0]
+    assert (reason.code, reason.text) == ("sets_up_win", "sets up KS to take 5C+9H for exactly 51")
+
+
+def test_a_lead_is_compared_with_a_move_that_could_tempt_and_for_the_same_reason_each_time():
+    given = {"hand": "AS TS KS QS JD 9H AH KD QC JC 9C TD", "trump_card": "9S"}
+    firsts = {best_of(PRESETS["pinochle"], seed, **given)[0].reasons[0] for seed in range(6)}
+    assert len(firsts) == 1 and firsts.pop().compared_with.card[0] in "9JQ"
+
+
+def test_a_card_that_loses_a_trick_names_the_one_that_would_have_won_it():
+    said = words(BinoklisRules(), hand="AH 9H 9C JC", trump_card="KS", trick="TH")
+    assert "passes up AH, which wins the trick and its 21 points" in said["9H"]
+
+
+def test_a_move_that_was_hardly_searched_is_no_tie():
+    given = {"hand": "AS 8S 8H 3S QS 2C", "stock_size": 24, "last_capturer": 1, "tablas": (0, 1)}
+    for seed in range(8):
+        assert not any(
+            each.tied_with_best for each in best_of(PRESETS["tablic"], seed, **given) if each.move.card == "AS"
+        )
+
+
+@pytest.mark.parametrize("preset", ["tabinet", "tablic"])
+def test_a_capture_that_is_passed_up_is_said_to_be_waited_for(preset):
+    codes = Counter()
+    for match in islice(decisions(NAMED_RULES[preset]), 300):
+        best, *others = suggest(match.position(match.to_move), seed=1).suggestions
+        if not best.effect.cards_taken and any(other.effect.cards_taken for other in others):
+            codes[best.reasons[0].code] += 1
+    assert (
+        codes.keys() >= {"sets_up", "waits_for_leftovers"}
+        and sum(map(codes.__getitem__, NO_FACTS)) < codes.total() / 10
+    )
+
+
+def test_a_hint_stops_once_the_answer_is_clear_and_lists_its_ties_next():
+    hints = [suggest(match.position(match.to_move), seed=1) for match in islice(decisions(TabinetRules()), 100)]
+    assert median(hint.iterations for hint in hints) < 250 and max(hint.iterations for hint in hints) >= 1000
+    for _, *others in (hint.suggestions for hint in hints if not hint.truncated):
+        assert others == sorted(others, key=lambda each: (each.tied_with_best, each.win_probability), reverse=True)

@@ -10,6 +10,7 @@ from cardtable.tools.cli.errors import CommandError
 
 _ROUNDS = {
     "search": 15,
+    "hints": 1,
     "moves": 8,
     "fleet": 6,
     "sizing": 2,
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     part, rounds = arguments.part, arguments.rounds or _ROUNDS[arguments.part]
-    if arguments.redis and part in ("search", "overload"):
+    if arguments.redis and part in ("search", "hints", "overload"):
         raise CommandError(f"{part} does not use --redis")
     if part in ("fleet", "sizing", "lobby") and not arguments.redis:
         raise CommandError(f"{part} needs --redis")
@@ -48,11 +49,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise CommandError(f"--against must name a program, and {arguments.against} is none")
     from cardtable.tools.load.local import signals_as_interrupts
 
-    if part == "search":
-        from cardtable.tools.bench import search
+    if part in ("search", "hints"):
+        from cardtable.tools.bench import hints, search
 
         with signals_as_interrupts():
-            search.measure(rounds)
+            (search if part == "search" else hints).measure(rounds)
         return
     if sys.platform != "linux":
         raise CommandError(f"{part} can be measured only on Linux")

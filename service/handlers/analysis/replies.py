@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from typing import NamedTuple
 
 from cardtable.ai.advice import Budget, Reason
@@ -122,4 +121,13 @@ def _summary(subject: Subject, skills: dict[int, Skill], seed: int) -> api.Revie
 
 
 def _write_reason(reason: Reason) -> api.Reason:
-    return api.Reason(**asdict(reason))
+    return api.Reason(
+        code=reason.code,
+        text=reason.text,
+        amount=reason.amount,
+        cards=reason.cards,
+        unseen=reason.unseen,
+        chance=reason.chance,
+        meld=reason.meld,
+        compared_with=write_move(reason.compared_with) if reason.compared_with else None,
+    )

@@ -42,7 +42,9 @@ def test_every_language_has_every_phrase_with_the_same_blanks(words):
 
 def test_every_code_that_the_server_can_send_has_words(words):
     reasons, rules = codes_in("advice.md", "### Reasons", (0,)), codes_in("effects.md", "## Rules", (1,))
-    source = "".join(path.read_text() for path in (ROOT / "ai").rglob("reasons.py"))
+    source = "".join(
+        path.read_text() for path in (ROOT / "ai").rglob("*.py") if path.stem.endswith(("reasons", "plans"))
+    )
     assert set(re.findall(r'Reason\(\s*"(\w+)"', source)) <= reasons and "must_trump" in rules
     codes = {
         *(f"error {reason}" for reason in STATUS_OF),

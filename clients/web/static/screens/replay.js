@@ -41,7 +41,7 @@ export function mistakeWords(view, { move = {}, bestMove = {}, winProbability = 
   ];
   const lines = [
     line("played", move, winProbability),
-    reasonWords(reasons),
+    reasonWords(view, reasons),
     line("better", bestMove, winProbability + loss),
   ];
   return lines.map((each) => el("span", { class: "line" }, each));

@@ -50,11 +50,21 @@ export function moveWords(view, { play, declare, notation = "" }, most = Infinit
 export const joined = (parts, between = " · ") =>
   parts.filter(Boolean).map((part, index) => [index > 0 && between, part]);
 
-/** @param {Api.Reason[]} reasons */
-export function reasonWords(reasons = []) {
-  const words = reasons.map(({ code, text, amount = 0, cards = [] }) => {
-    if (!knows(`reason ${code}`)) return text;
-    return phrase(`reason ${code}`, { amount: decimal(amount), cards: chips(cards) });
+/** @param {View} view @param {Api.Reason[]} reasons */
+export function reasonWords(view, reasons = []) {
+  const words = reasons.map(({ code = "", text, amount = 0, cards = [], unseen = [], meld, comparedWith }) => {
+    const blanks = {
+      amount: decimal(amount),
+      cards: chips(cards),
+      card: chips(cards.slice(0, 1)),
+      rest: chips(cards.slice(1)),
+      unseen: chips([...new Set(unseen)]),
+      meld: meld && meldName(view, meld),
+      move: comparedWith && moveWords(view, comparedWith, 4),
+    };
+    if (knows(`reason ${code}`)) return phrase(`reason ${code}`, blanks);
+    const missed = `reason ${code.replace(/^misses_/, "")}`;
+    return knows(missed) ? [phrase("reason missed", blanks), " ", phrase(missed, blanks)] : text;
   });
   return joined(words, " ");
 }

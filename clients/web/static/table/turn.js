@@ -93,7 +93,12 @@ export class Turn {
     }
     this.say(() => {
       const chance = t("to win", { chance: percent(winProbability) });
-      return [`${t("hint")}: `, moveWords(this.view, move, 4), ` · ${chance}. `, reasonWords(reasons?.slice(0, 1))];
+      return [
+        `${t("hint")}: `,
+        moveWords(this.view, move, 4),
+        ` · ${chance}. `,
+        reasonWords(this.view, reasons?.slice(0, 1)),
+      ];
     });
   }
 
