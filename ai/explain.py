@@ -78,7 +78,7 @@ class _Explainer:
         own = [reason for reason in (self._appraise(self._best.move), self._plan and self._plan.reason) if reason]
         facts = next(filter(None, map(self._facts_against, self._foils[:_FOILS_TRIED])), [])
         behind = next((foil for foil in self._foils if not foil.tied_with_best), None)
-        if behind and not own and not facts:
+        if behind and not self._plan and not facts:
             facts = self._facts_against(behind) or [self._comparer.figure(behind)]
         reasons = _without_repeats([*own, *(fact.of_better for fact in facts)])
         tied = [found.move for found in self._foils if found.tied_with_best]
@@ -104,7 +104,7 @@ def _without_repeats(reasons: list[Reason]) -> list[Reason]:
     """The first, and the next that is not about the same card, nor passes up the same move again."""
 
     def adds_to(first: Reason, other: Reason) -> bool:
-        both_pass_up = first.text.startswith("passes up") and other.text.startswith("passes up")
+        both_pass_up = all(reason.code.startswith(("misses_", "scores_less")) for reason in (first, other))
         is_of_the_same_card = other.cards and other.cards[:1] == first.cards[:1] and not other.unseen
         return not both_pass_up and not is_of_the_same_card
 

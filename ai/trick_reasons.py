@@ -35,10 +35,17 @@ class Trick(NamedTuple):
             yield from self._shaping(played, kept)
 
     def plan(self, best: Option, others: list[Option]) -> Plan | None:
-        """To take the trick is the point of any card that does, unless every card does."""
-        if isinstance(best.move, Play) and any(best.effect.beats_trick > other.effect.beats_trick for other in others):
-            return Plan(self._taking(best, best.move.card), self.ten, lambda _: True)  # `contrasts` says who misses it
-        return None
+        """To take the trick is the point of any card that does, or is the highest left, unless all are as good."""
+        if not isinstance(best.move, Play):
+            return None
+        card, cards = best.move.card, [other.move.card for other in others if isinstance(other.move, Play)]
+        if any(best.effect.beats_trick > other.effect.beats_trick for other in others):
+            reason = self._taking(best, card)
+        elif not self.cards and self.must_follow and not self._higher(card) and any(map(self._higher, cards)):
+            reason = _is_master(card)
+        else:
+            return None
+        return Plan(reason, self.ten, lambda _: True)  # `contrasts` says which moves miss it
 
     def keeping(self, played: str, kept: str, fate: str = "which could win a later trick") -> Iterator[Contrast]:
         is_higher = RANKS.index(kept[0]) > RANKS.index(played[0])
@@ -65,13 +72,10 @@ class Trick(NamedTuple):
         return f"where {played} will do" if does_as_well else "which could win a later trick"
 
     def _following(self, better: Option, worse: Option, played: str, kept: str) -> Iterator[Contrast]:
-        position, place, more = (
-            self.position,
-            winning_place(self.cards, self.trump),
-            self.points(played) - self.points(kept),
-        )
+        position, place = self.position, winning_place(self.cards, self.trump)
+        more = self.points(played) - self.points(kept)
         is_partners = self._is_ours(self._seat(place - len(self.cards)))
-        at_stake = sum(map(self.points, self.cards))
+        at_stake = sum(map(self.points, (*self.cards, played)))
         if better.effect.beats_trick > worse.effect.beats_trick:
             taking = self._taking(better, played)
             weight, is_won = max(taking.amount, self.ten), better.effect.wins_trick
@@ -96,7 +100,7 @@ class Trick(NamedTuple):
                 "misses_smear", f"puts {points} less than {played} on your partner's trick", more, (played,)
             )
             yield Contrast(Bearing.WE_GAIN, 2 * self.ten, smears, misses, tells_the_score=True)
-        elif more < 0 and not is_partners and not worse.effect.beats_trick:
+        elif more < 0 and not (is_partners or better.effect.beats_trick or worse.effect.beats_trick):
             points = counted(-more, "point")
             less = Reason("gives_less", f"gives the trick {points} less than {kept}", -more, (kept,))
             gives = Reason("gives_more", f"gives the trick {points} more than {played}", -more, (kept,))
@@ -106,11 +110,10 @@ class Trick(NamedTuple):
         move, ten, suit = Play(led), self.ten, SUIT_NAMES[led[1]]
         higher, higher_than_other = self._higher(led), self._higher(other)
         if not higher and higher_than_other:
-            master = Reason("leads_master", f"is the highest left in {suit}", cards=(led,))
             beaten = Reason(
                 "can_be_beaten", f"can be beaten by {higher_than_other[-1]}", 0, (other,), higher_than_other
             )
-            yield Contrast(Bearing.EITHER, ten, master, beaten)
+            yield Contrast(Bearing.EITHER, ten, _is_master(led), beaten)
         if higher and (saved := self.points(other) - self.points(led)) > 0 and self._beating(other):
             text = f"risks {counted(saved, 'point')} less than {other}"
             yield merit(move, Bearing.EITHER, saved / 2, Reason("risks_less", text, saved, (other,)))
@@ -189,6 +192,10 @@ class Trick(NamedTuple):
 
     def _is_ours(self, seat: int) -> bool:
         return seat % len(self.position.totals) == self.position.side_to_move
+
+
+def _is_master(card: str) -> Reason:
+    return Reason("leads_master", f"cannot be beaten in {SUIT_NAMES[card[1]]}", cards=(card,))
 
 
 def makes_void(shed: str, suit: Cards, weight: float) -> Contrast:

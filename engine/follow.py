@@ -108,9 +108,12 @@ class Follower:
     def question(self) -> Question | None:
         if not (pending := self._pending):
             return None
-        kind, seat, cards, _ = pending.asked
+        kind, seat, cards, places = pending.asked
         if pending.move is None:
             candidates = Counter(game_of(self.rules).pack(self.rules))
+            for earlier in pending.seen:  # the turned card may be one of the dealer's own
+                is_among = places.start in earlier.places
+                candidates = Counter(earlier.cards) if is_among else candidates - Counter(earlier.cards)
         else:
             stand_ins = pending.match.stand_ins(self.seat)
             known = stand_ins.held_by(seat) if seat in stand_ins.others else stand_ins.bottom()

@@ -127,7 +127,7 @@ class StandIns:
 
 def take(cards: Counter[str], pool: Counter[str]) -> None:
     if lacking := cards - pool:
-        raise PositionError(f"every {listed(lacking)} is known to be somewhere else")
+        raise PositionError(f"no {listed(lacking)} is left: it has been seen somewhere else")
     pool -= cards
 
 

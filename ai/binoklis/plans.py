@@ -5,8 +5,9 @@ from collections import Counter
 from cardtable.ai.advice import Reason
 from cardtable.ai.binoklis.reasons import meld_told, trick_of, wins_to_declare
 from cardtable.ai.reasons import Foresee, Option, Plan
-from cardtable.engine import BinoklisPosition, Play
-from cardtable.engine.binoklis.rules import MELDS
+from cardtable.engine import BinoklisPosition, Declare, Play
+from cardtable.engine.binoklis.infoset import BinoklisInfoSet
+from cardtable.engine.binoklis.state import BinoklisState, pack_move
 from cardtable.engine.cards import Cards
 
 _WORTH_OF_THE_TURNED_CARD = 10
@@ -55,9 +56,11 @@ def _to_declare(position: BinoklisPosition, melds: tuple[str, ...], foresee: For
 
 
 def _exchange(position: BinoklisPosition) -> Plan:
-    turned, hand = position.trump_card, Counter(position.hand)
-    melds = [(*meld_told(position, meld), meld) for meld in MELDS[:-1]]
-    if not (completed := [each for each in melds if Counter(each[1]) - hand == Counter([turned])]):
+    turned, state = position.trump_card, BinoklisInfoSet(position, True).resume(position, 0)
+    assert isinstance(state, BinoklisState)
+    ready = state.ready_melds()
+    state.play(pack_move(Declare("nine")))
+    if not (completed := [(*meld_told(position, meld), meld) for meld in state.ready_melds() if meld not in ready]):
         return Plan(
             Reason("takes_turned_card", f"takes the turned {turned}", cards=(turned,)), _WORTH_OF_THE_TURNED_CARD
         )

@@ -291,6 +291,8 @@ cdef class GuidedSearch:
         cdef Gap* ahead = &arm.ahead_of[self.order[0]]
         cdef int shared = min(arm.visits, best.visits)
         cdef double prior = PRIOR_SHARE * shared + self.prior_rounds, top = best.wins / best.visits
+        if arm.fault > best.fault and self.kept < 0:  # the policy seldom meets a blunder, and so is too kind to it
+            prior *= arm.advantage < best.advantage - HOPELESS
         cdef double gap = (ahead.wins + prior * (arm.advantage - best.advantage) / self.scale) / (shared + prior)
         cdef double error = 0 if arm == best else standard_error(ahead.wins, ahead.wins_squared, shared)
         cdef double noise = TIED_WITHIN * error * shared / (shared + prior) if shared > 1 else 0

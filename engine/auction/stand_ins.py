@@ -17,6 +17,9 @@ from cardtable.engine.position import require
 from cardtable.engine.stand_ins import Layout, Sight, StandIns, take
 from cardtable.engine.tricks.effects import claim_on_a_trick
 
+_Held = dict[int, Counter[str]]
+_Shown = dict[int | None, Cards]
+
 
 class AuctionStandIns(StandIns):
     position: AuctionPosition
@@ -71,46 +74,62 @@ class AuctionStandIns(StandIns):
         return dict.fromkeys([*with_cards.get(self.position.phase, ()), *listed_now, ThrowIn(), Misdeal()])
 
     def lay_out(self, move: Move, seen: Sequence[Sight]) -> Layout:
-        layout = super().lay_out(move, seen)
-        is_between = self.position.phase not in ("bidding", "tricks") and not isinstance(move, Misdeal | Play)
-        return self._for_melding(layout, {sight.seat: sight.cards for sight in seen}) if is_between else layout
+        """The rules show every meld in a hand. So until the tricks, each hand is made to have only what was shown."""
+        layout, phase = super().lay_out(move, seen), self.position.phase
+        if phase in ("bidding", "tricks") or isinstance(move, Misdeal):
+            return layout
+        shown, held = {sight.seat: sight.cards for sight in seen}, {s: Counter(self.held_by(s)) for s in self.others}
+        if isinstance(move, Give) and phase == "giving":
+            return self._giving(layout, move.card, held, shown)
+        if isinstance(move, Bury) and phase == "burying" and self.mover in held:
+            return self._burying(layout, held, shown)
+        if self.mover in held:
+            held[self.mover] |= Counter(self.needs(move, ()))
+        trump = move.suit if isinstance(move, NameTrump) else self.position.trump
+        return layout._replace(hands=self._hands(held, shown, self.position.hand_sizes, trump))
 
-    def _for_melding(self, layout: Layout, shown: dict[int | None, Cards]) -> Layout:
-        """The rules show every meld in a hand. So each is made, as it is after the move, to have only what was shown.
+    def _giving(self, layout: Layout, card: str, held: _Held, shown: _Shown) -> Layout:
+        """The hands are made as they are to be afterwards, and then the card goes back."""
+        giver, receiver, sizes = self.mover, self.mover ^ 2, list(self.position.hand_sizes)
+        sizes[giver], sizes[receiver] = sizes[giver] - 1, sizes[receiver] + 1
+        if card and giver in held:
+            held[giver] -= Counter([card])
+        hands = self._hands(held, shown, sizes, self.position.trump, passed=card)
+        card = card or hands[receiver][-1]
+        if giver in held:
+            hands[giver] = (*hands[giver], card)
+        if receiver in held:
+            hands[receiver] = tuple((Counter(hands[receiver]) - Counter([card])).elements())
+        return Layout(hands, layout.stock, Give(card))
 
-        The cards that fill it up may be anywhere else too, which nobody sees.
+    def _burying(self, layout: Layout, held: _Held, shown: _Shown) -> Layout:
+        position, bidder = self.position, self.mover
+        if len(position.meld_cards[bidder]) == position.hand_sizes[bidder]:
+            return layout._replace(move=self._bury_melded(shown.get(bidder)))
+        held[bidder] = Counter(position.meld_cards[bidder])  # it may have buried what it took from the kitty
+        sizes = [size - (seat == bidder) for seat, size in enumerate(position.hand_sizes)]
+        hands = self._hands(held, shown, sizes, position.trump)
+        hands[bidder] = (*hands[bidder], card := hands[bidder][-1])
+        return Layout(hands, layout.stock, Bury(card))
+
+    def _hands(self, held: _Held, shown: _Shown, sizes: Sequence[int], trump: str, passed: str = "") -> list[Cards]:
+        """The cards that fill up another seat's hand may be anywhere else too, which nobody sees.
+
+        A `passed` card has gone from this seat to its partner, or the other way.
         """
-        position, move, mover = self.position, layout.move, self.mover
-        trump = move.suit if isinstance(move, NameTrump) else position.trump or SUITS[0]
-        receiver = mover ^ 2 if isinstance(move, Give) and position.phase == "giving" else None
-        is_parting = receiver is not None or (isinstance(move, Bury) and position.phase == "burying")
-        card: str = getattr(move, "card", "")
-        if is_parting and receiver is None and len(position.meld_cards[mover]) == position.hand_sizes[mover]:
-            return layout._replace(move=move if card else self._bury_melded(shown.get(mover)))
-        held = {seat: Counter(self.held_by(seat)) for seat in self.others}
-        pool = sum(held.values(), Counter(self.unseen()))
-        if is_parting and card:
-            for seat, change in ((mover, -1), (receiver, 1)):
-                if seat in held:
-                    held[seat][card] += change
-                    pool[card] += change if position.seat in (mover, receiver) else 0
-        elif is_parting and receiver is None and mover in held:  # it may have buried what it took from the kitty
-            held[mover] = Counter(position.meld_cards[mover])
-        elif mover in held:
-            held[mover] |= Counter(self.needs(move, ()))
-        hands = {}
+        position = self.position
+        pool = Counter(chain(self.unseen(), *map(self.held_by, self.others)))
+        if passed and self.mover == position.seat:
+            pool[passed] += 1
+            held[self.mover ^ 2][passed] += 1
+        elif passed:
+            pool[passed] -= 1
+        hands = [position.hand] * position.players
         for seat in self.others:
-            size = position.hand_sizes[seat] + is_parting * ((seat == receiver) - (seat == mover))
             take(known := held[seat] | Counter(shown.get(seat, ())), pool)
-            require(known.total() <= size, f"seat {seat} cannot hold all those, and what it is known to hold")
-            hands[seat] = self._filled(list(known.elements()), size, trump)
-        if is_parting and mover in hands:
-            card = card or hands[mover if receiver is None else receiver][-1]
-            hands[mover].append(card)
-            move = type(move)(card)  # type: ignore[call-arg]
-        if receiver in hands and card:
-            hands[receiver].remove(card)
-        return Layout([tuple(hands.get(seat, position.hand)) for seat in range(position.players)], layout.stock, move)
+            require(known.total() <= sizes[seat], f"seat {seat} cannot hold all those, and what it is known to hold")
+            hands[seat] = tuple(self._filled(list(known.elements()), sizes[seat], trump or SUITS[0]))
+        return hands
 
     def _filled(self, hand: list[str], size: int, trump: str) -> list[str]:
         rules = self.position.rules

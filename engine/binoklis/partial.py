@@ -79,7 +79,7 @@ class PartialBinoklisPosition(PartialPosition):
         sizes = tuple(len(self.hand) - (1 <= (self.seat - seat) % players <= played) for seat in range(players))
         least = [0] * self.sides
         for seat, ups in enumerate(self.given["face_up"]):
-            least[seat % self.sides] += players * len({meld for up in ups for meld in up.melds})
+            least[seat % self.sides] += players * len({meld for up in ups for meld in up.melds} - {"nine"})
         has_stock = players * self.rules.hand_size < len(PACK)
         least = [need * has_stock for need in least]
         least[leader % self.sides] = max(least[leader % self.sides], players)

@@ -57,7 +57,9 @@ class BinoklisRules(Rules):
         return self.is_more_like(PRESETS["pinochle"], _USUAL)
 
     def in_own_words(self, text: str) -> str:
-        return text.replace("binoklis", "pinochle") if "binoklis" in text and self.is_pinochle else text
+        if "inoklis" not in text or not self.is_pinochle:
+            return text
+        return text.replace("binoklis", "pinochle").replace("Binoklis", "pinochle")
 
     def sides(self, players: int) -> int:
         sides = Rules.sides(self, players)

@@ -36,6 +36,8 @@ class PartialTabinetPosition(PartialPosition):
             self.given |= recalled(rules, self.given, self._plays, sides[::-1])
             if self.given["table"] and not given.get("table"):
                 self.notes.append(f"the table has only {listed(self.given['table'])}, from the history")
+                if any(self.given["tablas"]) and "tablas" not in given:
+                    self.notes.append(f"so tablas of {' and '.join(map(str, self.given['tablas']))}")
         self.given.setdefault("tablas", (0,) * self.sides)
 
     def in_play(self) -> Cards:

@@ -26,7 +26,11 @@ def recalled(
     if capturers := [side for play, side in zip(plays, sides, strict=True) if play.capture]:
         found["last_capturer"] = last = capturers[-1]
         require(given.get("last_capturer", last) == last, f"by history, side {last} made the latest capture")
-    return found | {"tablas": given.get("tablas") or _tablas(rules, table, plays, sides, len(piles))}
+    tablas = _tablas(rules, table, plays, sides, len(piles))
+    if given.get("table") and not rules.tablas_cancel:  # where they cancel, earlier ones could explain any number
+        for side, (least, told) in enumerate(zip(tablas, given.get("tablas", tablas), strict=True)):
+            require(told >= least, f"by history and table, side {side} has made a tabla that tablas leaves out")
+    return found | {"tablas": given.get("tablas") or tablas}
 
 
 def _course_of(plays: Sequence[Play]) -> tuple[set[str], set[str]]:

@@ -8,7 +8,7 @@ from cardtable.tools.bench.signatures import SIGNED, signature
 EXPECTED = {
     "plain": {"binoklis": "4806c9d1", "tabinet": "bf325587", "auction": "4088476b"},
     "medium": {"binoklis": "e1d91fb6", "tabinet": "4baf2a63", "auction": "805668a2"},
-    "hard": {"binoklis": "8fb8fc70", "tabinet": "155a5cb6", "auction": "1beac3c7"},
+    "hard": {"binoklis": "16e41042", "tabinet": "1a590136", "auction": "22be4aa8"},
     "a review": {"binoklis": "49a690b8", "tabinet": "ef00ee28", "auction": "e5bcadcf"},
 }
 

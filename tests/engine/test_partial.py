@@ -119,6 +119,11 @@ def test_a_history_fills_in_what_it_implies(preset, players):
 def test_a_history_puts_its_cards_on_the_table_and_its_melds_face_up():
     found = completed(NAMED_RULES["tablic"], hand="9H 2S 3S 4S 5S", history="KD:7H+7S 6D")
     assert found.position.table == ("6D",) and {"KD", "7H", "7S"} <= set(found.position.piles[0])
+    assert "so tablas of 1 and 0" in found.assumptions
+    melds = {"trump_card": "9S", "history": "KS 9C nine marriage:C draw TS QC nine marriage:H"}
+    assert (
+        completed(NAMED_RULES["pinochle"], hand="9C JC QC KC KC QD QH KH TH 9S TS", **melds).position.stock_size == 22
+    )
     hand = "AS TS KS QS JD 9S AH KD QC JC 9C 9C"
     found = completed(BinoklisRules(), hand=hand, trump_card="JS", history="9D AD marriage:H JH").position
     assert found.trick == ("JH",) and [up.card for up in found.face_up[1]] == ["KH", "QH"] and found.totals == (0, 31)
@@ -130,6 +135,7 @@ def test_a_history_puts_its_cards_on_the_table_and_its_melds_face_up():
         ({"table": "8C 9C"}, "leaves 6D on the table, but table lacks it"),
         ({"table": "6D 7H"}, "takes 7H, but table has it"),
         ({"stock_size": 36}, "names 2 of the 4 cards dealt to the table"),
+        ({"table": "6D", "tablas": (0, 3)}, "side 0 has made a tabla"),
         ({"last_capturer": 1}, "side 0 made the latest capture"),
         ({"history": "KD:7H+6S 6D"}, "do not add up"),
         ({"history": "6D 6D"}, "plays 6D after it has left the hand"),

@@ -71,7 +71,7 @@ def test_a_step_that_is_refused_leaves_the_record_good_for_another(local_server)
         (TABINET | {"seat": 2}, "BAD_POSITION", "seat must be from 0 to 1"),
         (TABINET | {"players": 5}, "BAD_RULES", "2, 3 or 4 players"),
         (TABINET | {"scores": [60, 0]}, "BAD_POSITION", "is over"),
-        (TABINET | {"steps": [*DEALT, {"move": "KS"}, {"move": "KS"}]}, "BAD_RECORD", "step 4 of the record: every KS"),
+        (TABINET | {"steps": [*DEALT, {"move": "KS"}, {"move": "KS"}]}, "BAD_RECORD", "step 4 of the record: no KS"),
         (TABINET | {"steps": [{"move": "KS"}] * 24_001}, "OVER_LIMIT", "steps has 24001"),
     ],
 )

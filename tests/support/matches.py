@@ -178,7 +178,9 @@ def followed(match, seat, choose):
     while True:
         events = [event.seen_by(seat) for event in events]
         while question := follower.question:
-            told += follower.see(seen_in(events, question))
+            cards = seen_in(events, question)
+            assert Counter(cards) <= Counter(question.candidates)
+            told += follower.see(cards)
         assert told == events
         yield follower
         if match.result:

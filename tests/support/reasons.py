@@ -235,7 +235,9 @@ def _(case, reason):
     assert hand - case.hand == Counter(reason.cards) == Counter([case.position.trump_card])
     if reason.meld:
         cards, points = case.meld(reason.meld)
-        assert Counter(cards) <= hand and not Counter(cards) <= case.hand and points == reason.amount
+        assert points == reason.amount and reason.cards[0] in cards
+        assert reason.meld in state_of(case.after(case.better)).ready_melds()
+        assert reason.meld not in state_of(case.match).ready_melds()
 
 
 @checks("draws_turned_card")
@@ -284,11 +286,12 @@ def _(case, reason):
 def _(case, reason):
     assert case.points(case.other) - case.points(case.card) == reason.amount > 0 and reason.cards == (case.other,)
     assert case.beating(case.other, case.trump) if "risks" in reason.code else not case.winning[1]
+    assert "risks" in reason.code or not beats(case.card, case.winning[0], case.trump)
 
 
 @checks("ducks")
 def _(case, reason):
-    assert case.points(*case.position.trick) == reason.amount and reason.cards == (case.other,)
+    assert case.points(*case.position.trick, case.card) == reason.amount and reason.cards == (case.other,)
     assert beats(case.other, case.winning[0], case.trump) > beats(case.card, case.winning[0], case.trump)
 
 
@@ -306,7 +309,7 @@ def _(case, reason):
 
 @checks("leads_master", "can_be_beaten")
 def _(case, reason):
-    assert not case.beating(case.card, "") and case.beating(case.other, "")
+    assert not case.beating(case.card, "") and (case.worse is case.better or case.beating(case.other, ""))
     assert reason.code == "leads_master" or Counter(reason.unseen) == case.beating(case.other, "")
 
 

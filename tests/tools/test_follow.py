@@ -6,8 +6,10 @@ import subprocess
 import pytest
 
 from cardtable.ai import choose_move
-from cardtable.engine import Match
+from cardtable.engine import Match, Play
 from cardtable.engine.games import NAMED_RULES
+from cardtable.engine.tabinet.values import captures_with
+from cardtable.tools.cli.typed_moves import distinct
 from tests.support.matches import followed
 from tests.support.processes import eventually
 from tests.support.servers import CARDTABLE
@@ -71,3 +73,17 @@ def test_a_mistake_in_the_command_is_told_and_no_file_is_written_over(run, tmp_p
     assert "--dealer must be from 1 to 2" in run("follow", "tablic", "--dealer", 3)
     assert "is over" in run("follow", "tabinet", "--scores", "60-3")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_ranks_alone_do_for_a_table_that_shares_them_and_for_a_card_that_takes_nothing_from_a_crowd(run, tmp_path):
+    out = run("follow", "tablic", "--dealer", 2, "--save", "a.json", typed=["k q j 9 5 4", "k 7 4 6", "table"])
+    assert "No:" not in out and len(set(re.findall("Hint: (\\S+)", out))) == 1
+    table = [rank + "H" for rank in "A23456789T"]
+    moves = ["KD", *(str(Play("KD", capture)) for capture in captures_with("KD", table))]
+    assert "KD" in distinct(moves, NAMED_RULES["tablic"]) and len(moves) > 30
+
+
+def test_cards_that_are_passed_may_be_typed_together(run, tmp_path):
+    typed = ["AH AH TH KH QH JH 9H AS QS 9S JD KC", "250", "p", "p", "p", "h", "ad ac 9h th", "give 9s kc jd qs"]
+    out = run("follow", "partnership-pinochle", "--dealer", 4, "--save", "a.json", typed=[*typed, "marriage clubs"])
+    assert len(moves_in(tmp_path / "a.json")) == 13 and "type the cards themselves" in out

@@ -141,7 +141,13 @@ def test_a_move_may_be_typed_as_it_is_said(game, typed, meant):
 
 
 @pytest.mark.parametrize(
-    ("typed", "words"), [("k", "no king can be played"), ("10 5 5", "no five"), ("10 d 3", "one card or two")]
+    ("typed", "words"),
+    [
+        ("k", "no king can be played"),
+        ("10 5 5", "no five"),
+        ("10 d 3", "one card or two"),
+        ("k d 2c", "one card or two"),
+    ],
 )
 def test_what_cannot_be_told_is_named(typed, words):
     with pytest.raises(NotationError, match=words):

@@ -42,12 +42,13 @@ def _with_queens_apart(words: list[str]) -> list[str]:
     """`K D` is the king of diamonds where the other cards have suits, and a king and a queen where they have none."""
     others = [word for word in words if not _SPACED_D.fullmatch(word)]
     bare = [word for word in others if with_usual_rank(word) in RANK_NAMES]
-    if others and not bare:
+    suits_are_given = any(with_usual_rank(word)[:1] not in "T2" for word in others)  # those two's may be for points
+    if suits_are_given and not bare:
         return words
     for word in filter(_SPACED_D.fullmatch, words):
         rank = word.split()[0].upper()
         suits_are_spaced = any(len(other.split()) > 1 for other in others)
-        if not others or suits_are_spaced or with_usual_rank(rank) == "T":  # a ten's suit may be given for its points
+        if not bare or suits_are_spaced or with_usual_rank(rank) == "T":  # a ten's suit may be given for its points
             raise OneCardOrTwo(
                 f"{rank} D could be one card or two: write {rank}D for a diamond, or {rank} Q for a queen"
             )

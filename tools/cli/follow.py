@@ -6,6 +6,7 @@ import re
 import shlex
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToJson
@@ -14,13 +15,12 @@ from rich.text import Text
 
 from cardtable.ai.bots import DEFAULT_BOT
 from cardtable.client import CallError, Client
-from cardtable.engine import NotationError, Rules, parse_move
+from cardtable.engine import NotationError, Play, Rules, parse_move
 from cardtable.engine.cards import RANK_NAMES
-from cardtable.engine.errors import quote
 from cardtable.engine.games import NAMED_RULES
 from cardtable.engine.rules import PLAYER_COUNTS
 from cardtable.service.server.flags import whole
-from cardtable.tools.cli.card_lists import read_cards
+from cardtable.tools.cli.card_lists import read_cards, split_cards
 from cardtable.tools.cli.connect import add_server_arguments, connect
 from cardtable.tools.cli.errors import CommandError
 from cardtable.tools.cli.files import check_writable, read_any_record
@@ -30,7 +30,8 @@ from cardtable.tools.cli.rules_flags import add_rules_arguments, options_given, 
 from cardtable.tools.cli.terminal.screen import Screen
 from cardtable.tools.cli.terminal.text import player, printable
 from cardtable.tools.cli.typed_moves import card_in, distinct, prepare_input, readings, typed_line
-from cardtable.v1.analysis_service_pb2 import FollowMatchResponse, Question, SeatRecord, Step
+from cardtable.v1.analysis_service_pb2 import FollowMatchResponse, Question, SeatRecord, Step, Suggestion
+from cardtable.v1.move_pb2 import Move
 from cardtable.wire.positions import read_rules as read_wire_rules
 from cardtable.wire.positions import write_rules
 
@@ -111,7 +112,9 @@ class _Coach:
     def __init__(self, client: Client, reply: FollowMatchResponse, bot: str, path: Path) -> None:
         self._client, self._bot, self._path = client, bot, path
         self._screen = Screen(read_wire_rules(reply.record.rules))
-        self._reply, self._advised = _with_names(reply), ""
+        self._reply = _with_names(reply)
+        self._hints: Sequence[Suggestion] = ()
+        self._typed_ahead: list[str] = []
 
     def follow(self, *, ask_dealer: bool) -> None:
         self._screen.console.print(_COMMANDS)
@@ -152,75 +155,93 @@ class _Coach:
         if reply.state.HasField("result"):
             self._line("Press Enter to finish, or type undo > ")
             raise _Quit
-        if reply.state.legal_moves and not self._advised:
-            self._advise()
+        if reply.state.legal_moves and not self._hints:
+            with self._screen.waiting():
+                self._hints = self._client.suggest(reply.state.position, self._bot).suggestions[:_HINTS_SHOWN]
+            self._show()
         while True:
             try:
                 if step := self._ask_cards(reply.question) if reply.HasField("question") else self._ask_move():
                     return step
             except NotationError as error:
-                self._screen.refusal(str(error))
+                self._refuse(str(error))
 
-    def _advise(self) -> None:
-        state, screen = self._reply.state, self._screen
-        screen.table(state)
-        with screen.waiting():
-            suggestions = self._client.suggest(state.position, self._bot).suggestions
-        screen.hints(suggestions[:_HINTS_SHOWN])
-        self._advised = suggestions[0].move.notation
+    def _show(self) -> None:
+        if self._reply.HasField("question"):
+            self._refuse("the table can be shown once these cards are named")
+            return
+        self._screen.table(self._reply.state)
+        if self._hints:
+            self._screen.hints(self._hints)
+
+    def _refuse(self, message: str) -> None:
+        self._typed_ahead.clear()
+        self._screen.refusal(re.sub(r"seat ([0-3])\b", lambda seat: player(self._reply.state, int(seat[1])), message))
 
     def _ask_cards(self, question: Question) -> Step | None:
         name, rules = player(self._reply.state, question.seat), self._screen.rules
         typed = self._line(_PROMPTS[question.sight].format(count=question.count, name=name) + " > ")
         if question.sight == "meld" and typed in ("", "none", "nothing", "no", "0"):
             return Step(sight="meld")
+        if question.sight == "meld" and re.search("marriage|run|pinochle|binokel|dix|aces|kings|queens|jacks", typed):
+            raise NotationError("type the cards themselves, each once, as in KD QD 9S")
         cards = read_cards(typed, suits_matter=self._screen.game.SUITS_MATTER)
         return Step(sight=question.sight, cards=_with_suits(cards, question, rules)) if cards else None
 
     def _ask_move(self) -> Step | None:
         reply, rules = self._reply, self._screen.rules
-        state, moves = reply.state, reply.state.legal_moves or reply.possible_moves
-        if self._advised:
-            prompt, usual = f"Your move (Enter for {self._screen.move(self._advised)})", self._advised
-        elif any(move.HasField("draw") for move in moves):
-            prompt, usual = f"{player(state, state.position.to_move)} declares (Enter for nothing)", "draw"
-        elif hidden := [move.notation for move in moves if move.notation in ("give", "bury")]:
-            prompt, usual = f"{player(state, state.position.to_move)} (Enter to {hidden[0]})", hidden[0]
-        else:
-            prompt, usual = player(state, state.position.to_move), ""
+        position, moves = reply.state.position, reply.state.legal_moves or reply.possible_moves
+        prompt, usual = self._prompt(moves)
         if not (typed := self._line(f"{prompt} > ")):
             return Step(move=usual) if usual else None
-        found = readings(typed, moves, state.position, rules)
-        if len(found) == 1 and ":" not in found[0]:  # a capture that is left out would spoil all that follows
-            alone = str(parse_move(found[0]))
-            found = distinct([move.notation for move in moves if card_in(move) == alone], rules) or found
-        return Step(move=move) if (move := found[0] if len(found) == 1 else self._ask_which(found)) else None
+        if _is_parting(reply) and typed != "throw in":  # several cards may be typed at once
+            typed, *more = split_cards(re.sub(r"^(?:give|bury)\b[\s:]*", "", typed)) or [typed]
+            self._typed_ahead += more
+        found = readings(typed, moves, position, rules)
+        if len(found) == 1 and isinstance(move := parse_move(found[0]), Play) and not move.capture:
+            if usual == "draw":
+                raise NotationError("a meld may come before the draw, so first type one, or press Enter for none")
+            # A capture that is left out would spoil all that follows.
+            found = distinct([each.notation for each in moves if card_in(each) == move.card], rules) or found
+        return Step(move=chosen) if (chosen := found[0] if len(found) == 1 else self._ask_which(found)) else None
+
+    def _prompt(self, moves: Sequence[Move]) -> tuple[str, str]:
+        """With the move that Enter makes, if any."""
+        name, possible = player(self._reply.state, self._reply.state.position.to_move), {m.notation for m in moves}
+        if self._hints:
+            advised = self._hints[0].move.notation
+            return f"Your move (Enter for {self._screen.move(advised)})", advised
+        if "draw" in possible:
+            return f"{name} {'shows the nine' if possible == {'draw', 'nine'} else 'declares'} (Enter for no)", "draw"
+        if "bury" in possible:
+            return f"{name} (Enter to bury, or throw-in)", "bury"
+        return name, ""
 
     def _ask_which(self, notations: list[str]) -> str:
+        """Anything but a number is taken as the move typed afresh."""
         screen = self._screen
         listed = (Text.assemble((f"{n:>2} ", "dim"), screen.move(each)) for n, each in enumerate(notations, 1))
         screen.console.print(Columns(listed, padding=(0, 2)))
         try:
-            typed = self._line("Which number? (Enter for 1) > ") or "1"
+            typed = self._line("Which number? (Enter for 1, or type all the cards) > ") or "1"
         except _Undo:
             return ""
-        if typed not in map(str, range(1, len(notations) + 1)):
-            raise NotationError(f"{quote(typed)} is not on the list, so type the move again")
-        return notations[int(typed) - 1]
+        if typed in map(str, range(1, len(notations) + 1)):
+            return notations[int(typed) - 1]
+        self._typed_ahead.append(typed)
+        return ""
 
     def _line(self, prompt: str) -> str:
         while True:
-            match typed := typed_line(prompt):
+            match typed := self._typed_ahead.pop(0) if self._typed_ahead else typed_line(prompt):
                 case "quit" | "exit":
                     raise _Quit
                 case "undo":
                     raise _Undo
                 case "help" | "?":
                     self._screen.help(_COMMANDS)
-                case "table" | "hint" if self._reply.state.legal_moves:
-                    self._advise()
-                case "table" | "hint" if self._reply.state.position.totals:
-                    self._screen.table(self._reply.state)
+                case "table" | "hint":
+                    self._show()
                 case _:
                     return typed
 
@@ -231,10 +252,11 @@ class _Coach:
         except CallError as error:
             if error.reason not in _REFUSALS:
                 raise
-            state = self._reply.state
-            self._screen.refusal(re.sub(r"seat ([0-3])\b", lambda seat: player(state, int(seat[1])), str(error)))
+            self._refuse(str(error))
         else:
             self._screen.events(self._reply.state, self._reply.events)
+            if not _is_parting(self._reply):
+                self._typed_ahead.clear()
 
     def _undo(self) -> None:
         """Back to the last step that was asked for."""
@@ -263,7 +285,7 @@ class _Coach:
             draft.replace(target)
         except OSError as error:
             raise CommandError(printable(f"cannot write {self._path}: {error.strerror}")) from None
-        self._reply, self._advised = _with_names(reply), ""
+        self._reply, self._hints = _with_names(reply), ()
 
 
 def _with_names(reply: FollowMatchResponse) -> FollowMatchResponse:
@@ -272,6 +294,10 @@ def _with_names(reply: FollowMatchResponse) -> FollowMatchResponse:
         number = (seat.seat - own) % len(seats) + 1
         seat.name = "Opponent" if len(seats) == 2 else "Partner" if seat.side == seats[own].side else f"Player {number}"
     return reply
+
+
+def _is_parting(reply: FollowMatchResponse) -> bool:
+    return any(move.give.card or move.bury.card for move in reply.state.legal_moves or reply.possible_moves)
 
 
 def _goes_without_saying(reply: FollowMatchResponse) -> str:

@@ -4,6 +4,7 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToJson
@@ -148,6 +149,7 @@ class _Game:
             return me.play("draw")
         screen.table(state)
         screen.choices(state)
+        hints = cache(lambda: me.suggest().suggestions)  # so that `auto` plays the hint that was shown
         while True:
             match typed := typed_line("> "):
                 case "":
@@ -157,10 +159,10 @@ class _Game:
                     screen.help(_COMMANDS)
                 case "hint":
                     with screen.waiting():
-                        screen.hints(me.suggest().suggestions[:_HINTS_SHOWN])
+                        screen.hints(hints()[:_HINTS_SHOWN])
                 case "auto":
                     with screen.waiting():
-                        return me.play(me.suggest().suggestions[0].move)
+                        return me.play(hints()[0].move)
                 case "undo":
                     if update := self._undo():
                         return update

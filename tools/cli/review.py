@@ -128,7 +128,8 @@ def _print_chart(
     ranks = {found.move_index: str(rank) for rank, found in enumerate(shown[:9], 1)}
     marks = [ranks.get(found.move_index, "") for found in drawn]
     if drawn:
-        console.print(f"The chance of winning for {_name(names, seat)}, as each player saw it", style="bold")
+        whose = "as each player saw it" if len({found.position.seat for found in drawn}) > 1 else "turn by turn"
+        console.print(f"{_name(names, seat)}: the chance of winning, {whose}", style="bold")
         for line in chart(chances, [found.position.deal_number for found in drawn], marks, console.width):
             console.print(line, no_wrap=True)
         if any(marks):

@@ -5,7 +5,6 @@ import io
 import re
 import sys
 from collections.abc import Sequence
-from itertools import islice
 
 from cardtable.engine import NotationError, Play, Rules
 from cardtable.engine.cards import RANK_NAMES
@@ -45,6 +44,10 @@ def readings(typed: str, moves: Sequence[Move], position: Position, rules: Rules
     in_own_words = game.notation(typed, position)
     if in_own_words != typed or any(typed == move.notation for move in moves):
         return [in_own_words]
+    if of_that_kind := [
+        move.notation for move in moves if move.HasField("declare") and move.notation.startswith(f"{typed}:")
+    ]:
+        return of_that_kind
     try:
         first, *taken = read_cards(re.sub(r"[:+]|\btakes?\b", " ", typed), suits_matter=game.SUITS_MATTER)
     except OneCardOrTwo:
@@ -66,12 +69,15 @@ def readings(typed: str, moves: Sequence[Move], position: Position, rules: Rules
 
 
 def distinct(notations: Sequence[str], rules: Rules) -> list[str]:
-    """One of each set that differs only in suits that do not matter. The largest captures come first."""
+    """One of each set that differs only in suits that do not matter. The largest captures come first.
+
+    Of very many captures it leaves out the smallest, but never a card that takes nothing.
+    """
     game, found = GAME_CLIS[rules.game], dict[object, str]()
-    for notation in sorted(notations, key=len, reverse=True):
-        head, *taken = re.split("[:+]", notation) if notation[:1].isupper() or notation[:1].isdigit() else [notation]
+    for notation in sorted(notations, key=lambda each: (-len(each), game.likeness(each[:2], rules))):
+        head, *taken = [notation] if game.SUITS_MATTER else re.split("[:+]", notation)
         found.setdefault((game.likeness(head, rules), *sorted(game.likeness(card, rules) for card in taken)), notation)
-    return list(islice(found.values(), _MOST_READINGS))
+    return [each for place, each in enumerate(found.values()) if place < _MOST_READINGS or ":" not in each]
 
 
 def _captures(wanted: Sequence[str], table: Sequence[str], rules: Rules) -> list[tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
-from cardtable.engine import DealStarted, EngineError, Event, Follower, Step, parse_move, points_due
+from cardtable.engine import DealScored, DealStarted, EngineError, Event, Follower, Step, parse_move, points_due
 from cardtable.engine.foresight import choices_in
 from cardtable.engine.games import preset_of
 from cardtable.v1 import analysis_service_pb2 as api
@@ -52,7 +52,7 @@ def write_seat_record(follower: Follower, earlier_steps: Iterable[api.Step] = ()
 
 
 def following(record: api.SeatRecord) -> Generator[Follower, None, tuple[Follower, list[Event]]]:
-    """Yields the follower before each step. Returns it after the last, with the events of the latest deal."""
+    """Yields the follower before each step. Returns it after the last, with the events since the latest scoring."""
     follower = first_follower(record)
     events: list[Event] = [DealStarted(1, follower.dealer)]
     for number, step in enumerate(record.steps, 1):
@@ -61,7 +61,7 @@ def following(record: api.SeatRecord) -> Generator[Follower, None, tuple[Followe
             events += follower.take(read_step(step))
         except (EngineError, ServiceError) as error:
             raise ServiceError("BAD_RECORD", f"step {number} of the record: {error}") from None
-    began = max(place for place, event in enumerate(events) if isinstance(event, DealStarted))
+    began = max(place for place, event in enumerate(events) if not place or isinstance(event, DealScored))
     return follower, events[began:]
 
 

@@ -89,7 +89,7 @@ def table(state: State) -> Iterator[Text]:
         if known.cards and seat != position.seat:
             yield row("Seen", f"{player(state, seat)} holds ", cards(known.cards))
     if auction.phase == "tricks" and not auction.trick:
-        yield row("Trick", "you lead")
+        yield row("Trick", f"{player(state, position.to_move)} to lead")
     for seat, card in enumerate(auction.trick, position.to_move - len(auction.trick)):
         yield row("Trick", cards([card]), f" from {player(state, seat % position.players)}")
 
@@ -110,7 +110,9 @@ def tell(state: State, event: Event) -> Text | None:
                 f"{player(state, won.seat)} {'got stuck with' if won.stuck else 'won'} the bid: {won.bid}.", "cyan"
             )
         case "kitty_taken":
-            return Text.assemble("  and took the kitty: ", cards(event.kitty_taken.cards))
+            return Text.assemble(
+                f"{player(state, event.kitty_taken.seat)} took the kitty: ", cards(event.kitty_taken.cards)
+            )
         case "melds_shown" if not (shown := event.melds_shown).points:
             return Text(f"{player(state, shown.seat)} had no meld.")
         case "melds_shown":

@@ -75,7 +75,8 @@ def table(state: State) -> Iterator[Text]:
         if known.cards and seat != position.seat:
             yield row("Seen", f"{player(state, seat)} holds ", cards(known.cards))
     if not binoklis.trick:
-        yield row("Trick", "yours: declare, or draw" if binoklis.must_draw else "you lead")
+        leader = player(state, position.to_move)
+        yield row("Trick", f"{leader} to {'declare, or draw' if binoklis.must_draw else 'lead'}")
     for seat, card in enumerate(binoklis.trick, position.to_move - len(binoklis.trick)):
         yield row("Trick", cards([card]), f" from {player(state, seat % position.players)}")
 

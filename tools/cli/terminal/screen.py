@@ -109,7 +109,7 @@ class Screen:
         self.console.print(Text(printable(message), "bold red"))
 
     def refusal(self, message: str) -> None:
-        self.console.print(Text.assemble(("No: ", "bold red"), with_cards(message)))
+        self.console.print(Text.assemble(("No: ", "bold red"), with_cards(self.rules.in_own_words(message))))
 
     def events(self, state: State, events: Iterable[Event]) -> None:
         for event in events:
