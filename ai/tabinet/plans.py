@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from statistics import fmean
 
 from cardtable.ai.advice import Reason
@@ -28,8 +29,14 @@ def plan(position: TabinetPosition, unseen: Cards, best: Option, others: list[Op
         return Plan(reason, _WORTH_OF_A_FINISH, lambda other: any(_finishes(position, other)))
     if move.capture:
         return None
-    passed_up = next((other for other in others if other.effect.cards_taken and not other.effect.burn), None)
-    return _set_up(position, move, foresee) or (passed_up and _wait(position, unseen, passed_up, foresee))
+    if found := _set_up(position, move, foresee):
+        return found
+    kept = {card[0]: card for card in position.hand if card != move.card}
+    for other in others:
+        if isinstance(now := other.move, Play) and now.capture and now.card[0] in kept and not other.effect.burn:
+            card = kept[now.card[0]] if now.card == move.card else now.card
+            return _wait(position, unseen, card, now, other.effect.points, foresee)
+    return None
 
 
 def _finishes(position: TabinetPosition, option: Option) -> Iterator[Play]:
@@ -59,12 +66,16 @@ def _own_plays(position: TabinetPosition, line: Line) -> list[Play]:
 
 def _set_up(position: TabinetPosition, move: Play, foresee: Foresee) -> Plan | None:
     """For a card that is laid down, and that the seat itself often goes on to take."""
-    table = table_after(position, move)
-    ready = {
-        card: max(captures, key=lambda capture: _worth(position, Play(card, capture)))
+    table, room = table_after(position, move), position.rules.target - position.totals[position.side_to_move]
+    plays = (
+        Play(card, each)
         for card in position.hand
-        if card != move.card and (captures := [each for each in captures_with(card, table) if move.card in each])
-    }
+        if card != move.card
+        for each in captures_with(card, table)
+        if move.card in each
+    )
+    safe = (play for play in plays if not position.rules.burns or _points(position, play) <= room)
+    ready = {play.card: play.capture for play in sorted(safe, key=partial(_worth, position))}
     if not ready:
         return None
     lines = foresee(min(2, len(position.hand) - 1))
@@ -77,12 +88,9 @@ def _set_up(position: TabinetPosition, move: Play, foresee: Foresee) -> Plan | N
     return Plan(Reason("sets_up", text, points, (card, *follow_up.capture)), 0.3 + points / 2)
 
 
-def _wait(position: TabinetPosition, unseen: Cards, passed_up: Option, foresee: Foresee) -> Plan | None:
-    """What becomes of the card that could have captured, by the end of the hand."""
-    now = passed_up.move
-    if not isinstance(now, Play) or len(position.hand) < 2:
-        return None
-    lines, card, taken = foresee(len(position.hand) - 1 + (not position.stock_size)), now.card, "+".join(now.capture)
+def _wait(position: TabinetPosition, unseen: Cards, card: str, now: Play, points: int, foresee: Foresee) -> Plan | None:
+    """What becomes, by the end of the hand, of the card that could have made a capture `now` for so many points."""
+    lines, taken = foresee(len(position.hand) - 1 + (not position.stock_size)), "+".join(now.capture)
     uses = [play for line in lines for play in _own_plays(position, line) if play.card[0] == card[0] and play.capture]
     to_come = Counter(each for play in uses for each in play.capture if each in unseen)
     short = position.rules.target - position.totals[position.side_to_move]
@@ -90,7 +98,7 @@ def _wait(position: TabinetPosition, unseen: Cards, passed_up: Option, foresee: 
     if leftovers_go_to_the_last and sum(_takes_last(position, line, card) for line in lines) > len(lines) / 2:
         text = f"saves {card} for the last capture of the deal, which takes the leftovers"
         reason = Reason("waits_for_leftovers", text, cards=(card,), compared_with=now)
-    elif position.rules.burns and passed_up.effect.points and short <= _NEAR_THE_TARGET:
+    elif position.rules.burns and points and short <= _NEAR_THE_TARGET:
         text = f"stays {short} short of {position.rules.target}, and keeps {card} towards hitting that exactly"
         reason = Reason("waits_for_target", text, short, (card,), compared_with=now)
     elif to_come and fmean(_worth(position, play) for play in uses) > _worth(position, now):
@@ -100,7 +108,7 @@ def _wait(position: TabinetPosition, unseen: Cards, passed_up: Option, foresee: 
     elif sum(set(now.capture) <= set(play.capture) for play in uses) > len(lines) / 2:
         text = f"leaves {taken} for later, when {card} can most likely still take it"
         reason = Reason("takes_later", text, cards=(card, *now.capture), compared_with=now)
-    elif uses and not passed_up.effect.points:
+    elif uses and not points:
         text = f"keeps {card} for a capture that scores, which {taken} does not"
         reason = Reason("waits_for_points", text, cards=(card,), compared_with=now)
     else:

@@ -187,7 +187,8 @@ def _(case, reason):
 @checks("waits_for_more", "waits_for_leftovers", "waits_for_points", "waits_for_target")
 def _(case, reason):
     captures = [each.move for each in case.advice.suggestions if each.effect.cards_taken]
-    assert not case.better.move.capture and reason.cards[0] in {move.card for move in captures}
+    assert not case.better.move.capture and reason.cards[0][0] in {move.card[0] for move in captures}
+    assert reason.cards[0] != case.card and case.hand[reason.cards[0]]
     assert all(case.unseen[card] for card in reason.unseen) and bool(reason.unseen) == reason.code.endswith("more")
     assert not case.position.stock_size or not reason.code.endswith("leftovers")
     assert reason.amount == (case.rules.target - case.position.totals[case.side]) * reason.code.endswith("target")

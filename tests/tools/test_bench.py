@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
-from cardtable.tools.bench import abuses, costs, fleet, harness, lobby, players, sizing, stress, table
+from cardtable.tools.bench import abuses, costs, fleet, harness, hints, lobby, players, sizing, stress, table
 from cardtable.tools.load import runs
 from cardtable.tools.load.results import Results
 from tests.support.servers import CARDTABLE
@@ -18,6 +18,13 @@ def test_it_prints_a_figure_for_each_measure():
     for measure in ("playouts/s", "plain ISMCTS iterations/s", "times one", "100,000 iterations"):
         assert re.search(rf"{measure} +[\d,.]+ +[\d,.]+\n", printed)
     assert re.search(r"a hard move +[\d.]+\n", printed) and "OpenSpiel" in printed
+
+
+def test_hints_are_measured_for_every_preset(monkeypatch, capsys):
+    monkeypatch.setattr(hints, "POSITIONS_IN_A_ROUND", 5)
+    monkeypatch.setattr(hints, "DEEPER", 1)
+    hints.measure(1)
+    assert len(re.findall(r"(?m)^[a-z-]+( +\d+%){2} +[-+][\d.]+ +[\d.]+ +\d+ +[\d.]+%$", capsys.readouterr().out)) == 9
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from cardtable.tools.bench.harness import row
 
 POSITIONS_IN_A_ROUND = 100
 _SHARE_OF_DECISIONS = 0.1
-_DEEPER = 100
+DEEPER = 100
 _WIDEST_TIE = 0.02
 
 
@@ -37,13 +37,13 @@ def decisions(rules: Rules) -> Iterator[Match]:
 def deep_losses(position: Position, also: Move | None = None) -> dict[Move, float]:
     """Each move's, in chances of winning."""
     usual = advice_budget("hard", position)
-    budget = replace(usual, iterations=_DEEPER * usual.iterations, seconds=math.inf)
+    budget = replace(usual, iterations=DEEPER * usual.iterations, seconds=math.inf)
     found = MoveChooser(position, 0, Stop()).by_guided_search(budget, Goal.WHOLE_BUDGET, also).suggestions
     return {each.move: (found[0].win_probability or 0) - (each.win_probability or 0) for each in found}
 
 
 def measure(rounds: int) -> None:
-    row("A hint, against its whole budget", "median CPU", "mean CPU", "more loss", "ties", "false")
+    row("A hint's CPU and loss, against its whole budget's", "median", "mean", "loss", "±", "ties", "false")
     for name, rules in NAMED_RULES.items():
         if name == preset_of(rules):
             matches = islice(decisions(rules), rounds * POSITIONS_IN_A_ROUND)
@@ -70,5 +70,5 @@ def _figures(positions: list[Position]) -> list[str]:
     hints, wholes = zip(*costs, strict=True)
     shares = (f"{average(hints) / average(wholes):.0%}" for average in (statistics.median, statistics.fmean))
     error = statistics.stdev(extra_losses) / math.sqrt(len(positions))
-    more_loss = f"{100 * statistics.fmean(extra_losses):+.3f}±{196 * error:.3f}"
-    return [*shares, more_loss, str(ties), f"{false_ties / max(1, ties):.1%}"]
+    more_loss = f"{100 * statistics.fmean(extra_losses):+.3f}", f"{196 * error:.3f}"
+    return [*shares, *more_loss, str(ties), f"{false_ties / max(1, ties):.1%}"]

@@ -2,10 +2,14 @@
 
 import json
 import re
+from itertools import islice
 
 import pytest
 from playwright.sync_api import expect
 
+from cardtable.ai import suggest
+from cardtable.engine.games import NAMED_RULES
+from cardtable.tools.bench.hints import decisions
 from cardtable.v1.event_pb2 import Ending, ExitCause
 from cardtable.v1.signal_pb2 import Emote
 from cardtable.wire.errors import STATUS_OF
@@ -62,6 +66,16 @@ def test_every_code_that_the_server_can_send_has_words(words):
     only_in_auctions = {code for code in only_in_auctions if f'"{code.split()[1]}"' not in drawn} | {"ENDING_BID_OUT"}
     missing = codes - set(words["en"]) - only_in_auctions
     assert missing == {"ENDING_UNSPECIFIED", "EMOTE_UNSPECIFIED", "ENDING_LAST_SIDE_LEFT"}
+
+
+@pytest.mark.parametrize("preset", ["pinochle", "tabinet"])
+def test_a_reasons_fields_fill_every_blank_of_its_words(words, preset):
+    advice = (suggest(match.position(match.to_move), seed=1) for match in islice(decisions(NAMED_RULES[preset]), 150))
+    for reason in (reason for each in advice for found in each.suggestions for reason in found.reasons):
+        missed = words["en"]["reason missed"] + words["en"].get(f"reason {reason.code.removeprefix('misses_')}", "{}")
+        fields = {"amount": True, "cards": reason.cards, "card": reason.cards, "rest": reason.cards[1:]}
+        fields |= {"unseen": reason.unseen, "meld": reason.meld, "move": reason.compared_with}
+        assert all(fields[blank] for blank in re.findall(r"{(\w*)}", words["en"].get(f"reason {reason.code}", missed)))
 
 
 def test_every_phrase_that_the_source_names_exists(words):
