@@ -95,7 +95,7 @@ def test_the_limits_are_those_that_the_manual_gives():
         "a search's budget": [bots.MAX_ITERATIONS, bots.MAX_TIME_MS],
         "a list of cards or moves": [limits.MAX_LIST_LENGTH],
         "a position": [limits.MAX_POSITION_BYTES],
-        "a record to review, replay or fork": [limits.MAX_RECORD_MOVES, limits.MAX_DECKS],
+        "a record to review, replay, follow or fork": [limits.MAX_RECORD_MOVES, limits.MAX_DECKS],
         "calls in a StreamMoves message": [limits.MAX_MOVES_IN_A_MESSAGE],
         "streams of moves from an address with no API key": [limits.MAX_STREAMS_WITH_NO_KEY],
         "`page_size`": [limits.MAX_PAGE_SIZE],

@@ -102,6 +102,8 @@ def test_scopes_bind_analysis_and_hints(api):
         table.SuggestMove(0)
     with refused("NOT_PERMITTED", "analyse scope"):
         api.SuggestMove(position=position, key=CREATOR)
+    with refused("NOT_PERMITTED"):
+        list(api.ReviewMatch(seat_record={"rules": {"tabinet": {}}}, key=CREATOR))
     with refused("API_KEY_WRONG"):
         api.SuggestMove(position=position, key="s3cr3t-but-not-one-of-ours")
     assert table.SuggestMove(0, key=ANALYST).suggestions and api.SuggestMove(position=position, key=ANALYST).suggestions

@@ -122,6 +122,7 @@ def test_no_rpc_does_anything_for_a_token_that_is_not_the_players_own(signed, pr
     assert METHODS.keys() - against_the_victim - for_anyone_signed_in.keys() == {
         "ListGames",
         "CreatePlayer",
+        "FollowMatch",
         "StreamMoves",
     }
     refusals = {"TOKEN_WRONG", "TOKEN_EXPIRED", "NOT_PERMITTED", "API_KEY_MISSING", "PLAYER_NOT_FOUND"}
