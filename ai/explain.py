@@ -76,11 +76,13 @@ class _Explainer:
         if option_of(self._best).effect.wins_match:
             return [WINS_MATCH]
         own = [reason for reason in (self._appraise(self._best.move), self._plan and self._plan.reason) if reason]
-        facts = next(filter(None, map(self._facts_against, self._foils[:_FOILS_TRIED])), [])
-        behind = next((foil for foil in self._foils if not foil.tied_with_best), None)
-        if behind and not self._plan and not facts:
-            facts = self._facts_against(behind) or [self._comparer.figure(behind)]
-        reasons = _without_repeats([*own, *(fact.of_better for fact in facts)])
+        foil = next(filter(self._facts_against, self._foils[:_FOILS_TRIED]), None)
+        if not foil and not self._plan:
+            foil = next((each for each in self._foils if not each.tied_with_best), None)
+        if foil:
+            facts = self._facts_against(foil) or [self._comparer.figure(foil)]
+            own += [replace(fact.of_better, compared_with=foil.move) for fact in facts]
+        reasons = _without_repeats(own)
         tied = [found.move for found in self._foils if found.tied_with_best]
         return [*reasons, tie(tied, exact=self._exact)] if tied else reasons
 
@@ -89,10 +91,10 @@ class _Explainer:
             return [tie([self._best.move], exact=self._exact)]
         reasons = _without_repeats([fact.of_worse for fact in self._facts_against(found)])
         if not reasons and (appraisal := self._appraise(found.move)):
-            reasons = [appraisal]
-        if found.blunder and (found.win_probability or 0) >= (self._best.win_probability or 0):
-            return [*reasons, NO_LOSS_FOUND]
-        return reasons or [self._comparer.figure(found).of_worse]
+            return [appraisal]
+        is_unproven = found.blunder and (found.win_probability or 0) >= (self._best.win_probability or 0)
+        reasons = [*reasons, NO_LOSS_FOUND] if is_unproven else reasons or [self._comparer.figure(found).of_worse]
+        return [replace(reason, compared_with=self._best.move) for reason in reasons]
 
     def _facts_against(self, found: Suggestion) -> list[Contrast]:
         if found.move not in self._facts:

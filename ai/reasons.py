@@ -6,7 +6,6 @@ less by the better move, or its rival more. Where no fact will do, the search's 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -65,7 +64,8 @@ Planner = Callable[[Any, Cards, Option, list[Option], Foresee], Plan | None]
 
 def merit(move: Move, bearing: Bearing, weight: float, reason: Reason, *, tells_the_score: bool = False) -> Contrast:
     """For a fact of the better `move`, which a worse one is said to miss."""
-    missed = replace(reason, code=f"misses_{reason.code}", text=f"passes up {move}, which {reason.text}")
+    text = f"passes up {move}, which {reason.text}"
+    missed = Reason(f"misses_{reason.code}", text, reason.amount, reason.cards, reason.unseen, meld=reason.meld)
     return Contrast(bearing, weight, reason, missed, tells_the_score)
 
 
@@ -85,7 +85,7 @@ class Comparer(NamedTuple):
         options = option_of(better), option_of(worse)
         facts = [*_outcomes(*options), *self.contrasts(self.position, self.unseen, *options)]
         if decisive := [fact for fact in facts if fact.bearing is Bearing.DECISIVE]:
-            return [self._between(decisive[0], worse)]
+            return decisive[:1]
         if not any(fact.tells_the_score for fact in facts):
             facts += _score(*options)
         if self.plan and not self.plan.is_shared_by(options[1]):
@@ -96,7 +96,7 @@ class Comparer(NamedTuple):
         standing = [fact for fact in facts if is_blunder or found[fact.bearing] + worse.points_doubt > 0]
         standing.sort(key=lambda fact: -fact.weight)
         least = _LEAST_SHARE_OF_THE_WEIGHTIEST * standing[0].weight if standing else 0
-        return [self._between(fact, worse) for fact in standing if fact.weight >= least]
+        return [fact for fact in standing if fact.weight >= least]
 
     def figure(self, worse: Suggestion) -> Contrast:
         better, lead = self.best, sum(self._margins(worse))
@@ -113,18 +113,12 @@ class Comparer(NamedTuple):
         else:
             of_better = Reason("slightly_better", f"looks slightly better than {worse.move}")
             of_worse = Reason("slightly_worse", f"looks slightly worse than {better.move}")
-        return self._between(Contrast(Bearing.EITHER, 0, of_better, of_worse), worse)
+        return Contrast(Bearing.EITHER, 0, of_better, of_worse)
 
     def _margins(self, worse: Suggestion) -> tuple[float, float]:
         """By the search: how many more points the side gains by the best move, and how many fewer its rival does."""
         gained = (self.best.expected_points or 0) - (worse.expected_points or 0)
         return gained, (worse.rival_points or 0) - (self.best.rival_points or 0)
-
-    def _between(self, fact: Contrast, worse: Suggestion) -> Contrast:
-        return fact._replace(
-            of_better=replace(fact.of_better, compared_with=worse.move),
-            of_worse=replace(fact.of_worse, compared_with=self.best.move),
-        )
 
 
 def option_of(suggestion: Suggestion) -> Option:
@@ -153,7 +147,8 @@ def scores_more(better: Option, worse: Option, deed: str, cards: Cards = (), mel
     instead = deed.removeprefix("declares ") if meld else f"{better.move}, which {deed}"
     passed_up = f"passes up {instead}" + f", {more} more" * bool(worse.effect.points)
     of_better = Reason("scores_more", said, more, cards, meld=meld)
-    return Contrast(Bearing.WE_GAIN, more, of_better, replace(of_better, code="scores_less", text=passed_up), True)
+    of_worse = Reason("scores_less", passed_up, more, cards, meld=meld)
+    return Contrast(Bearing.WE_GAIN, more, of_better, of_worse, True)
 
 
 def keeps_trump(trump: str, worth: float) -> Contrast:

@@ -10,7 +10,7 @@ from cardtable.ai.reasons import Bearing, Contrast, Option, merit, scores_more
 from cardtable.engine import Play, Refuse, TabinetPosition, TabinetRules
 from cardtable.engine.cards import RANK_NAMES, Cards
 from cardtable.engine.effects import and_list, counted
-from cardtable.engine.tabinet.values import captures_with, cards_bonus, could_capture, points_of
+from cardtable.engine.tabinet.values import able_to_take, captures_with, cards_bonus, points_of
 
 _WORTH_OF_A_CARD = 0.15
 _WORTH_OF_A_CAPTURE = 0.8
@@ -95,11 +95,11 @@ def _worst_threat(position: TabinetPosition, unseen: Cards, move: Play) -> Threa
     share = min(1, max(1, len(position.hand) - len(held) - 0.5) / max(1, len(hidden)))
     tabla_counts = rules.last_card_tabla or position.stock_size > 0 or sum(position.hand_sizes) > 2
     threats = []
-    for rank in dict.fromkeys(card[0] for card in held + hidden):
+    for rank in dict.fromkeys(card[0] for card in able_to_take(unseen, table)):
         points, capture = best_capture(rank, table, rules)
-        takers, is_held = tuple(card for card in held + hidden if card[0] == rank), any(c[0] == rank for c in held)
         sweeps = tabla_counts and len(capture) == len(table)
-        if capture and (points or sweeps):
+        if (points or sweeps) and (takers := tuple(card for card in held + hidden if card[0] == rank)):
+            is_held = takers[0] in held
             points += min(points_of(card, rules) for card in takers)
             chance = 1 if is_held else 1 - (1 - share) ** len(takers)
             threats.append(
@@ -113,7 +113,7 @@ def table_after(position: TabinetPosition, move: Play) -> Cards:
 
 
 def _ways_to_take(position: TabinetPosition, unseen: Cards, better: Play, worse: Play) -> Iterator[Contrast]:
-    ours, theirs = (_takers(table_after(position, move), unseen) for move in (better, worse))
+    ours, theirs = (able_to_take(unseen, table_after(position, move)) for move in (better, worse))
     if (fewer := len(theirs) - len(ours)) > 0:
         few, many = (f"{len(cards) or 'none'} of the unseen cards" for cards in (ours, theirs))
         denies = f"lets {few} capture, where {worse} lets {len(theirs)}"
@@ -124,12 +124,6 @@ def _ways_to_take(position: TabinetPosition, unseen: Cards, better: Play, worse:
             Reason("denies_captures", denies, fewer, (better.card,), ours),
             Reason("leaves_captures", leaves, fewer, (worse.card,), theirs),
         )
-
-
-@lru_cache(maxsize=256)
-def _takers(table: Cards, unseen: Cards) -> Cards:
-    ranks = {rank for rank in {card[0] for card in unseen} if could_capture(rank + "S", table)}
-    return tuple(card for card in unseen if card[0] in ranks)
 
 
 def _card_kept(position: TabinetPosition, unseen: Cards, better: Play, worse: Play) -> Iterator[Contrast]:

@@ -10,7 +10,7 @@ from cardtable.engine.moves import Move, Play
 from cardtable.engine.tabinet.events import Burn, TablaCancelled, TablaMade
 from cardtable.engine.tabinet.position import TabinetPosition
 from cardtable.engine.tabinet.state import TabinetState
-from cardtable.engine.tabinet.values import could_capture, points_of, value_on_table, value_played
+from cardtable.engine.tabinet.values import able_to_take, points_of, value_on_table, value_played
 
 _BURNT_BY = {
     ExitCause.CAPTURE: "",
@@ -40,7 +40,7 @@ def effect(
     tabla, cancels = TablaMade in kinds, TablaCancelled in kinds
     taken = (move.card, *move.capture) if move.capture else ()
     points = sum(points_of(card, position.rules) for card in taken) + (tabla and not cancels)
-    declines = not taken and could_capture(move.card, position.table)
+    declines = not taken and bool(able_to_take((move.card,), position.table))
     burnt = (Burn(gone.cause, gone.total) for gone in after.exits if gone.side == side)
     burn = next(burnt, None) or after.burn_ahead(side)
 

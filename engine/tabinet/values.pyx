@@ -29,8 +29,9 @@ def value_on_table(card):
     return table_value(CARD_ORDER[card])
 
 
-def could_capture(card, table):
-    return able_to_capture(set_of([card]), set_of(table)) != 0
+def able_to_take(cards, table):
+    """Those of the cards that could capture."""
+    return names(able_to_capture(set_of(cards), set_of(table)))
 
 
 def can_take(card, cards):

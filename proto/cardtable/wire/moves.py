@@ -11,7 +11,9 @@ from cardtable.wire.fields import field_name
 from cardtable.wire.limits import MAX_LIST_LENGTH, check_length
 
 
+@lru_cache(maxsize=4096)
 def write_move(move: Move) -> move_pb2.Move:
+    """The result is shared: copy it, do not change it."""
     parts = {field.name: getattr(move, field.name) for field in fields(move)}  # type: ignore[arg-type]
     action: dict[str, Any] = {field_name(type(move).__name__): parts}
     return move_pb2.Move(notation=str(move), **action)
