@@ -62,7 +62,7 @@ class _Explainer:
         *,
         exact: bool,
     ) -> None:
-        self._best, self._others, self._exact = best, others, exact
+        self._best, self._exact = best, exact
         self._foils = sorted(others, key=partial(_temptation, best), reverse=True)
         foresee = partial(_lines, position, learned, best.move)
         self._plan = learned.plan(position, unseen, option_of(best), list(map(option_of, self._foils)), foresee)

@@ -96,7 +96,7 @@ def _worst_threat(position: TabinetPosition, unseen: Cards, move: Play) -> Threa
     tabla_counts = rules.last_card_tabla or position.stock_size > 0 or sum(position.hand_sizes) > 2
     threats = []
     for rank in dict.fromkeys(card[0] for card in able_to_take(unseen, table)):
-        points, capture = best_capture(rank, table, rules)
+        points, capture = _best_capture(rank, table, rules)
         sweeps = tabla_counts and len(capture) == len(table)
         if (points or sweeps) and (takers := tuple(card for card in held + hidden if card[0] == rank)):
             is_held = takers[0] in held
@@ -131,8 +131,8 @@ def _card_kept(position: TabinetPosition, unseen: Cards, better: Play, worse: Pl
     kept, played, rules = worse.card, better.card, position.rules
     if kept[0] == played[0] or len(position.hand) < 2:
         return
-    points, capture = best_capture(kept[0], table_after(position, better), rules)
-    others_points, others = best_capture(played[0], table_after(position, worse), rules)
+    points, capture = _best_capture(kept[0], table_after(position, better), rules)
+    others_points, others = _best_capture(played[0], table_after(position, worse), rules)
     if capture and (gain := points - others_points + _WORTH_OF_A_CARD * (len(capture) - len(others))) > 0:
         reason = Reason(
             "keeps_capture", f"keeps {kept}, which could then take {'+'.join(capture)}", 0, (kept, *capture)
@@ -152,7 +152,7 @@ def _next_seat(position: TabinetPosition) -> int:
 
 
 @lru_cache(maxsize=1024)
-def best_capture(rank: str, table: Cards, rules: TabinetRules) -> tuple[int, Cards]:
+def _best_capture(rank: str, table: Cards, rules: TabinetRules) -> tuple[int, Cards]:
     worth = {card: points_of(card, rules) for card in table}
     captures = ((sum(map(worth.__getitem__, cards)), cards) for cards in captures_with(rank + "S", table))
     return max(captures, key=lambda found: (found[0], len(found[1])), default=(0, ()))
