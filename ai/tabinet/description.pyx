@@ -10,7 +10,13 @@ from cardtable.ai.description cimport Description, Layout, Picks, place
 from cardtable.ai.tabinet.summaries cimport same_rank
 from cardtable.engine.bits cimport bit, lowest, size
 from cardtable.engine.core cimport Move, Standing, State, side_of
-from cardtable.engine.tabinet.captures cimport able_to_capture, is_capture, is_part_of_a_capture, list_captures
+from cardtable.engine.tabinet.captures cimport (
+    able_to_capture,
+    addable_to,
+    is_capture,
+    is_part_of_a_capture,
+    list_captures,
+)
 from cardtable.engine.tabinet.cards cimport PACK_SIZE, Cards, played_value
 from cardtable.engine.tabinet.deal cimport (
     MOST_CARDS,
@@ -55,7 +61,7 @@ cdef struct Ways:
 
 cdef Ways ways_to_go_on(Cards table, Move move) noexcept nogil:
     cdef Cards captures[FEW_CAPTURES]
-    cdef Cards picked = capture_of(move), rest = table ^ picked, rank
+    cdef Cards picked = capture_of(move), rest
     cdef int value = played_value(card_of(move)), fitting = 0, i
     cdef int count = list_captures(table, value, captures, FEW_CAPTURES)
     cdef Ways ways = Ways(0, False, True)
@@ -68,12 +74,10 @@ cdef Ways ways_to_go_on(Cards table, Move move) noexcept nogil:
         ways.just_one = fitting == 1
         return ways
     ways.may_finish = is_capture(picked, value)
-    while rest:
-        rank = rest & same_rank(lowest(rest))
-        rest ^= rank
-        if is_part_of_a_capture(picked | bit(lowest(rank)), table, value):
-            ways.addable |= rank
-            ways.just_one = ways.just_one and not is_part_of_a_capture(picked, table ^ bit(lowest(rank)), value)
+    ways.addable = rest = addable_to(picked, table, value)
+    while rest and ways.just_one:
+        ways.just_one = not is_part_of_a_capture(picked, table ^ bit(lowest(rest)), value)
+        rest &= ~same_rank(lowest(rest))
     return ways
 
 

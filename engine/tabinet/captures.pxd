@@ -274,3 +274,14 @@ cdef inline bint is_part_of_a_capture(Cards picked, Cards table, int value) noex
             if completes(&search, counts, value_counts(spare) + spare_high * high_ace, 0, 0):
                 return True
     return False
+
+
+cdef inline Cards addable_to(Cards picked, Cards table, int value) noexcept nogil:
+    """The table's other cards that some capture has together with all of `picked`."""
+    cdef Cards addable = 0, alike
+    cdef int rank
+    for rank in range(PACK_SIZE // 4):
+        alike = table & ~picked & <Cards>0xF << 4 * rank
+        if alike and is_part_of_a_capture(picked | bit(lowest(alike)), table, value):
+            addable |= alike
+    return addable

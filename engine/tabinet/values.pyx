@@ -4,7 +4,7 @@ from libc.string cimport memset
 
 from cardtable.engine.bits cimport bit
 from cardtable.engine.tabinet cimport deal as rules_of_play
-from cardtable.engine.tabinet.captures cimport able_to_capture, is_capture, list_captures, sweep
+from cardtable.engine.tabinet.captures cimport able_to_capture, addable_to, is_capture, list_captures, sweep
 from cardtable.engine.tabinet.cards cimport Cards, card_points, played_value, table_value
 from cardtable.engine.tabinet.deal cimport MOST_CARDS, MOST_CARDS_POINTS, Deal
 from cardtable.engine.tabinet.state cimport names, set_of, set_rules
@@ -47,6 +47,24 @@ def captures_with(card, table):
     if count > MOST_CAPTURES:
         count, found[0] = MOST_CAPTURES, sweep(cards, value)
     return [names(found[i]) for i in range(count)]
+
+
+def addable_cards(card, picked, table):
+    """The table's other cards that some capture has together with all those picked, which must be on it."""
+    cdef Cards chosen = set_of(picked), cards = set_of(table), addable
+    cdef int value = value_played(card)
+    with nogil:
+        addable = addable_to(chosen, cards, value)
+    return names(addable)
+
+
+def loose_cards(card, picked):
+    """What is left of them when whole groups have been taken out until there are no more. A capture leaves none."""
+    cdef Cards cards = set_of(picked), grouped
+    cdef int value = value_played(card)
+    with nogil:
+        grouped = cards if is_capture(cards, value) else sweep(cards, value)
+    return names(cards ^ grouped)
 
 
 def points_due(position):

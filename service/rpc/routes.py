@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cardtable.service.callers.access import Caller
 from cardtable.service.handlers import admin, tournaments
-from cardtable.service.handlers.analysis import advice, following
+from cardtable.service.handlers.analysis import advice, captures, following
 from cardtable.service.handlers.matches import create, fork, games, listing, play, records, rematch, seats, watch
 from cardtable.service.handlers.parts import Parts
 from cardtable.service.handlers.players import accounts, lobby, others
@@ -47,6 +47,7 @@ ROUTES = {
     "SuggestMove": Route(advice.suggest_move, scope_to_be_large="analyse"),
     "ReviewMatch": Route(advice.review_match, scope_to_be_large="analyse"),
     "FollowMatch": Route(following.follow_match, scope="analyse", scope_to_be_large="analyse"),
+    "CheckCapture": Route(captures.check_capture),
     "CreatePlayer": Route(accounts.create_player),
     "GetPlayer": Route(accounts.get_player),
     "UpdatePlayer": Route(accounts.update_player, logged=True),

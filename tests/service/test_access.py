@@ -42,6 +42,7 @@ EXPECTED = {
     "MakeMove": ({"expected_version": 1, "notation": "refuse"}, MOVER),
     "SuggestMove": ({}, MOVER),
     "FollowMatch": ({"record": {"rules": {"tabinet": {}}}}, ("API_KEY_MISSING",) * 6 + (DENIED,)),
+    "CheckCapture": ({"play": {"card": "2S"}, "table": ["2C"]}, (OK,) * 7),
     "JoinMatch": ({"invite_code": "0000-0000-0000"}, ("INVITE_NOT_FOUND",) * 7),
     "Resign": ({}, PLAYERS),
     "SetAutopilot": ({"expected_version": 1, "bot": {}}, PLAYERS),

@@ -123,6 +123,7 @@ def test_no_rpc_does_anything_for_a_token_that_is_not_the_players_own(signed, pr
         "ListGames",
         "CreatePlayer",
         "FollowMatch",
+        "CheckCapture",
         "StreamMoves",
     }
     refusals = {"TOKEN_WRONG", "TOKEN_EXPIRED", "NOT_PERMITTED", "API_KEY_MISSING", "PLAYER_NOT_FOUND"}
