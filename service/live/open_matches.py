@@ -29,12 +29,7 @@ class OpenMatches:
 
     async def enter(self, who: Identity, match_id: str, caller: Caller, *, rated: bool = False) -> Account:
         """Before the player's seat is committed."""
-        try:
-            account = await self._directory.sign_in(who)
-        except ServiceError as error:
-            raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
-        if account.banned_until > self._repository.store.now():
-            raise Ban(account.banned_until, account.ban_reason).refusal() if who == caller.player else unavailable()
+        account = await self._admit(who, caller)
         uncounted = {match_id, *await self._over(account, rated=rated)}
         check = partial(_require_room, uncounted=uncounted, rated=rated)
         [result] = await self._repository.store.keys(match_id).get(result_key(match_id))  # it goes once it is stored
@@ -45,6 +40,11 @@ class OpenMatches:
         if (result or listing == "finished match") and not await self._has_finished(match_id):
             raise ServiceError("REQUEST_ID_REUSED", "this match's request_id made an earlier one, which is still kept")
         return account
+
+    async def check_entry(self, who: Identity, match_id: str, caller: Caller) -> None:
+        """Refuses whom `enter` would for an unrated match, and lists nothing."""
+        account = await self._admit(who, caller)
+        _require_room(account, {match_id, *await self._over(account, rated=False)}, rated=False)
 
     async def invite(self, player_id: str, match_id: str, hosts: Collection[str]) -> None:
         """Before a challenge to the player is committed. `hosts` are the keys of the other players in it."""
@@ -76,13 +76,22 @@ class OpenMatches:
         """Those of the list in which the player has a seat or a challenge. Void entries are dropped."""
         entries = account.open_matches
         found = await asyncio.gather(*map(self._find, entries))
-        seated = {live.id: live for live in found if live and _is_for(live, account.key)}
+        seated = {live.id: live for live in found if live and is_for(live, account.key)}
         long_ago = self._repository.store.now() - _TIME_TO_SIT_MS
         if void := {
             each: entry for each, entry in entries.items() if each not in seated and entry.entered_at < long_ago
         }:
             await self._directory.unlist_matches(account.key, void)
         return list(seated.values())
+
+    async def _admit(self, who: Identity, caller: Caller) -> Account:
+        try:
+            account = await self._directory.sign_in(who)
+        except ServiceError as error:
+            raise no_such_player() if error.reason == "TOKEN_WRONG" and who != caller.player else error from None
+        if account.banned_until > self._repository.store.now():
+            raise Ban(account.banned_until, account.ban_reason).refusal() if who == caller.player else unavailable()
+        return account
 
     def _find(self, match_id: str) -> Awaitable[LiveMatch | None]:
         return self._repository.find(match_id, only_intact=True)
@@ -120,7 +129,7 @@ def unavailable() -> ServiceError:
     return ServiceError("PLAYER_UNAVAILABLE", "that player cannot be asked to a match")
 
 
-def _is_for(live: LiveMatch, key: str) -> bool:
+def is_for(live: LiveMatch, key: str) -> bool:
     return key in live.seating.players or key in live.seating.invited
 
 

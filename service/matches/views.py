@@ -28,6 +28,7 @@ def encode_state(
         expires_at=live.expires_at,
         time_left=time_left(live, now) if live.seating.clocked else (),
         cut_deadline=live.deadline if live.phase is Phase.CUTTING else 0,
+        offer_deadline=live.deadline if live.phase is Phase.SEATING else 0,
         turn_deadline=live.turn_deadline,
         paused=live.phase is Phase.PAUSED,
         aborted=live.phase is Phase.ABORTED,

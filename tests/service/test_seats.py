@@ -3,9 +3,12 @@ import uuid
 
 import pytest
 
+from cardtable.service.callers.access import WRONG_INVITES_A_MINUTE
+from cardtable.service.live import open_matches
 from cardtable.v1 import event_pb2, match_pb2, seat_pb2
+from tests.support.players import Person
 from tests.support.records import replay
-from tests.support.servers import bot, in_time, kinds, refused
+from tests.support.servers import bot, in_time, kinds, outcome, refused
 
 OPEN = {"open": True}
 
@@ -217,3 +220,53 @@ def test_a_seat_given_away_in_a_rematch_cannot_be_taken(api):
     with refused("SEAT_TAKEN"):
         table.Rematch(1)
     assert controls(table.Rematch(0).state) == ["human", "bot"]
+
+
+def test_an_invite_can_be_checked_with_no_seat_taken_and_shows_a_stranger_no_deal(api):
+    ana, bo = Person(api), Person(api, "Bo")
+    table = ana.create(seats=[{}, OPEN, OPEN])
+    check = {"invite_code": table.created.invite_code, "validate_only": True}
+    for reply, seat in ((api.JoinMatch(**check), 1), (bo.JoinMatch(seat=2, **check), 2)):
+        assert (reply.match_id, reply.seat, reply.seat_token) == (table.id, seat, "")
+        assert reply.state.seats[0].name == "Ana" and not reply.state.position.HasField("seat")
+    assert table.state().version == 1 and not bo.matches()
+    for fields, reason in (({"seat": 0}, "SEAT_TAKEN"), ({"seat": 3}, "BAD_REQUEST"), ({"name": "\0"}, "BAD_REQUEST")):
+        with refused(reason):
+            api.JoinMatch(**check, **fields)
+    table.join(), table.join()
+    own = ana.JoinMatch(**check)
+    assert (own.seat, own.seat_token, own.state.position) == (0, ana.token, table.state(0).position)
+    for token in ("", bo.token, table.tokens[1]):
+        with refused("MATCH_FULL"):
+            api.JoinMatch(token, **check)
+    table.Resign(0), table.Resign(1)
+    with refused("MATCH_OVER"):
+        bo.JoinMatch(**check)
+
+
+def test_checking_an_invite_refuses_whom_joining_would(clocked, monkeypatch):
+    monkeypatch.setattr(open_matches, "MAX_OPEN_MATCHES", 1)
+    busy, deleted = Person(clocked), Person(clocked)
+    busy.create(), deleted.DeletePlayer()
+    code = clocked.create(seats=[{}, OPEN]).created.invite_code
+    for person, reason in ((busy, "TOO_MANY_MATCHES"), (deleted, "TOKEN_WRONG")):
+        with refused(reason):
+            person.JoinMatch(invite_code=code, validate_only=True)
+    guesses = [
+        outcome(lambda: clocked.JoinMatch(invite_code="0000-0000-0000", validate_only=True))
+        for _ in range(WRONG_INVITES_A_MINUTE + 5)
+    ]
+    assert guesses[0] == "INVITE_NOT_FOUND" and "RATE_LIMITED" in guesses
+
+
+def test_a_challenge_says_when_it_lapses_and_only_its_player_can_check_it(api):
+    ana, bo = Person(api), Person(api)
+    table = ana.create(seats=[{}, {"invited_player_id": bo.id}], ttl={"seconds": 600})
+    lapses_at = ana.matches()[0].created_at.ToMilliseconds() + 300_000
+    reply = table.JoinMatch(bo.token, validate_only=True)
+    assert (reply.seat, reply.seat_token, reply.state.offer_deadline.ToMilliseconds()) == (1, "", lapses_at)
+    assert table.created.state.offer_deadline == table.state().offer_deadline == reply.state.offer_deadline
+    with refused("NOT_PERMITTED"):
+        table.JoinMatch(Person(api).token, validate_only=True)
+    assert not table.JoinMatch(bo.token).state.HasField("offer_deadline")
+    assert not api.create(seats=[{}, OPEN]).state().HasField("offer_deadline")

@@ -19,7 +19,7 @@ from tests.support.clock import serve_on
 from tests.support.players import Person
 from tests.support.processes import eventually
 from tests.support.records import replay
-from tests.support.servers import ADMIN_KEY, Table, bot, kinds, outcome
+from tests.support.servers import ADMIN_KEY, Table, bot, kinds, outcome, refused
 
 QUICK = {"bot_delay": {}, "seats": [{}, bot("greedy")]}
 
@@ -52,6 +52,24 @@ def test_an_undo_at_any_point_has_the_position_events_and_record_of_its_source(s
     own, source = fork.GetRecord().record, table.GetRecord().record
     kept = sum(move.version <= choice.version for move in source.moves)
     assert replay(own).result and own.moves[:kept] == source.moves[:kept]
+
+
+def test_an_undo_within_the_deal_does_not_reach_into_an_earlier_one(api):
+    ana, rng = Person(api), random.Random(1)
+    table = ana.create(options={"target": 501}, **QUICK)
+    with refused("BAD_REQUEST", "nothing to undo"):
+        table.ForkMatch(0, within_deal=True)
+    while (state := move_and_wait(table, rng)[1]).position.deal_number == 1:
+        pass
+    with refused("EARLIER_DEAL"):
+        table.ForkMatch(0, within_deal=True)
+    [listed] = ana.matches()
+    assert (listed.match_id, listed.version, listed.stacked) == (table.id, state.version, False)
+    with refused("BAD_REQUEST", "for an undo"):
+        table.ForkMatch(0, within_deal=True, after_moves=1)
+    assert undo(table).state().position.deal_number == 1
+    move_and_wait(table, rng)
+    assert Table(api, table.ForkMatch(0, within_deal=True)).state(0).position == state.position
 
 
 def test_an_undo_keeps_the_cards_of_a_fair_shuffle_and_not_its_secret(server):

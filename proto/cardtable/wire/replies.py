@@ -30,6 +30,7 @@ def encode_state(
     expires_at: int,
     time_left: Sequence[int],
     cut_deadline: int,
+    offer_deadline: int,
     turn_deadline: int,
     paused: bool,
     aborted: bool,
@@ -49,6 +50,8 @@ def encode_state(
         pieces += [time_field(State.TIME_LEFT_FIELD_NUMBER, ms) for ms in time_left]
     if cut_deadline:
         pieces.append(time_field(State.CUT_DEADLINE_FIELD_NUMBER, cut_deadline))
+    if offer_deadline:
+        pieces.append(time_field(State.OFFER_DEADLINE_FIELD_NUMBER, offer_deadline))
     if turn_deadline:
         pieces.append(time_field(State.TURN_DEADLINE_FIELD_NUMBER, turn_deadline))
     if paused or rematch_offers:

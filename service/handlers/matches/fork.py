@@ -38,6 +38,8 @@ class _Fork(NamedTuple):
 
 
 async def fork_match(parts: Parts, request: api.ForkMatchRequest, caller: Caller) -> api.ForkMatchResponse:
+    if request.within_deal and request.HasField("after_moves"):
+        raise ServiceError("BAD_REQUEST", "within_deal is for an undo, which has no after_moves")
     source = await _source(parts, request, caller)
     seats, players = list(request.seats) or _usual_seats(source), len(source.match.seats)
     if len(seats) != players or any(seat.open or seat.HasField("invited_player_id") for seat in seats):
@@ -52,7 +54,10 @@ async def fork_match(parts: Parts, request: api.ForkMatchRequest, caller: Caller
         asker = sitter.player.key if sitter.player else str(partition_of(match_id))
         await parts.offloader.pace_fork(caller.tenant, asker)
         fork = _Fork(match_id, source, seats, sent, caller)
-        live = await (_undo(parts, fork) if is_undo else _replay(parts, fork, required_number(request, "after_moves")))
+        if is_undo:
+            live = await _undo(parts, fork, within_deal=request.within_deal)
+        else:
+            live = await _replay(parts, fork, required_number(request, "after_moves"))
     return api.ForkMatchResponse.FromString(reply_with_tokens(live, sent, seats, parts.store.now()).SerializeToString())
 
 
@@ -75,7 +80,7 @@ async def _source(parts: Parts, request: api.ForkMatchRequest, caller: Caller) -
     return source
 
 
-async def _undo(parts: Parts, fork: _Fork) -> LiveMatch:
+async def _undo(parts: Parts, fork: _Fork, *, within_deal: bool) -> LiveMatch:
     (source, seat), caller = fork.source, fork.caller
     in_play = _in_play(fork.source)
     if in_play and (barred := _why_not_the_deal_in_play(in_play, seat, caller)):
@@ -89,6 +94,9 @@ async def _undo(parts: Parts, fork: _Fork) -> LiveMatch:
             raise _nothing_to_undo()
         return await _replay(parts, fork, own[-1])
     rewound = await _rewind(parts, source, seat, caller)
+    if within_deal and in_play and rewound.match.deal_number < in_play.match.deal_number:
+        message = "this seat's last choice was in an earlier deal: to give up the deal in play, leave out within_deal"
+        raise ServiceError("EARLIER_DEAL", message)
     snapshot = await _seated(parts, fork, len(source.match.totals))
     if in_play:
         await _mark_stacked(parts, in_play, fork)

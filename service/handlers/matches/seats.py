@@ -31,6 +31,8 @@ async def join_match(parts: Parts, request: api.JoinMatchRequest, caller: Caller
     if request.match_id:
         permissions.require_player(caller)
     match_id = request.match_id or await _find_invite(parts, request.invite_code, caller)
+    if request.validate_only:
+        return await _check_join(parts, match_id, request, caller)
     sent = await parts.resends.read(request, caller, "invite_code")
     token = tokens.new_token(sent.secret, match_id, "joined")
 
@@ -154,6 +156,22 @@ async def _find_invite(parts: Parts, code: str, caller: Caller) -> str:
     if match_id is None:
         raise ServiceError("INVITE_NOT_FOUND", "no match has this invite code: it may be mistyped, or have expired")
     return match_id
+
+
+async def _check_join(
+    parts: Parts, match_id: str, request: api.JoinMatchRequest, caller: Caller
+) -> api.JoinMatchResponse:
+    """A match that has been dealt has no seat to take, so only its own players are shown it."""
+    live = await parts.repository.load(match_id)
+    if caller.player and (role := permissions.role_of(live, caller)):
+        seat, token, viewer = role.seat, caller.token, role.seat
+    else:
+        seat, token, viewer = _seat_to_take(live, request, caller), "", None
+        if caller.player:
+            await parts.open_matches.check_entry(caller.player, match_id, caller)
+    await parts.repository.renew(live)
+    state = state_for(live, viewer, parts.store.now())
+    return api.JoinMatchResponse(match_id=match_id, seat=seat, seat_token=token, state=state)
 
 
 def _seat_to_take(live: LiveMatch, request: api.JoinMatchRequest, caller: Caller) -> int:
