@@ -19,7 +19,7 @@ from cardtable.service.matches.stored_pb2 import Binding
 from cardtable.service.overload.in_flight import InFlight
 from cardtable.service.players import blocks, fair_play
 from cardtable.service.players.directory import Directory, dead_token
-from cardtable.service.players.pairing import short_key, window_of
+from cardtable.service.players.pairing import bots_due, short_key, window_of
 from cardtable.service.players.pools import Pool
 from cardtable.service.players.queues import Queue
 from cardtable.service.players.ratings import skill_in
@@ -82,7 +82,7 @@ class Matchmaker:
                 await pairings.unpair(ticket)
         await self._note_seated(live, pairing, who)
         metrics.QUEUE_SECONDS.observe((self._store.now() - ticket.queued_at) / 1000)
-        yield self._progress(ticket, match_id=live.id)
+        yield self._reply(ticket, match_id=live.id)
 
     async def _take_up_place(self, ticket: Ticket, who: Identity, pool: Pool) -> None:
         """One whose last pairing was called off by somebody else waits on from where they were."""
@@ -126,17 +126,20 @@ class Matchmaker:
                 if (penalty := penalty_ends - self._store.now()) > 0:
                     await queue.leave(ticket)
                     ticket.queued_at, is_new = penalty_ends, True
-                    yield self._progress(ticket, waiting=await queue.length(), penalty=penalty)
+                    yield self._progress(ticket, await queue.partner_of(ticket), await queue.length(), penalty)
                     await self._waits.sleep(changed, min(penalty, _LONGEST_PAUSE_MS) / 1000, caller)
                     continue
                 if is_new:
                     self._allowance.charge(caller, 1)
                 await self._directory.database.require()  # nobody is paired who could not then be seated
-                pause = _pause_for(ticket, self._store.now())
+                pause = _pause_for(ticket, now := self._store.now())
                 queued = await queue.renew(ticket, pause + _SPARE_LEASE_MS, first=is_new)
                 is_new = False
+                partner = await queue.partner_of(ticket)  # before the look, or one just paired would seem to have left
                 if queued and not await queue.look(ticket, _PATIENCE_SECONDS):
-                    yield self._progress(ticket, waiting=await queue.length())
+                    yield self._progress(ticket, partner, await queue.length())
+                    if (due := _bots_due(ticket, partner)) and due > now:
+                        pause = min(pause, due - now + 5)
                     await self._waits.sleep(changed, pause / 1000, caller)
             ticket.good_until = 0
 
@@ -197,18 +200,29 @@ class Matchmaker:
             raise dead_token()
 
     def _progress(
-        self, ticket: Ticket, *, waiting: int = 0, match_id: str = "", penalty: int = 0
+        self, ticket: Ticket, partner: Ticket | None, waiting: int, penalty: int = 0
     ) -> api.FindMatchResponse:
-        now = self._store.now()
-        reply = api.FindMatchResponse(match_id=match_id, waiting=waiting, rating_window=window_of(ticket, now))
-        reply.waited.FromMilliseconds(max(now - ticket.queued_at, 0))
+        reply = self._reply(ticket)
+        reply.waiting, reply.awaiting_partner = waiting, bool(ticket.party) and partner is None
         if penalty:
             reply.penalty.FromMilliseconds(penalty)
+        if due := _bots_due(ticket, partner):
+            reply.bot_in.FromMilliseconds(max(due - self._store.now(), 0))
         return reply
+
+    def _reply(self, ticket: Ticket, *, match_id: str = "") -> api.FindMatchResponse:
+        now = self._store.now()
+        reply = api.FindMatchResponse(match_id=match_id, rating_window=window_of(ticket, now))
+        reply.waited.FromMilliseconds(max(now - ticket.queued_at, 0))
+        return reply
+
+
+def _bots_due(ticket: Ticket, partner: Ticket | None) -> int | None:
+    if partner:
+        return bots_due([ticket, partner])
+    return None if ticket.party else bots_due([ticket])
 
 
 def _pause_for(ticket: Ticket, now: int) -> int:
     """Until its next look. A newcomer looks at once, so these only find what the wait has brought into reach."""
-    waited = now - ticket.queued_at
-    pause = min(max(waited // 4, _SHORTEST_PAUSE_MS), _LONGEST_PAUSE_MS)
-    return min(pause, ticket.bot_after - waited + 5) if ticket.bot_after > waited else pause
+    return min(max((now - ticket.queued_at) // 4, _SHORTEST_PAUSE_MS), _LONGEST_PAUSE_MS)

@@ -27,6 +27,13 @@ def are_kept_apart(one: Ticket, other: Ticket) -> bool:
     return short_key(other.player.key) in one.blocked or short_key(one.player.key) in other.blocked
 
 
+def bots_due(group: Sequence[Ticket]) -> int | None:
+    """When bots fill the table of one who waits alone, or of both of a party. None is never."""
+    if not _takes_bots(group):
+        return None
+    return max(ticket.queued_at for ticket in group) + min(ticket.bot_after for ticket in group)
+
+
 def choose_table(own: Ticket, others: Sequence[Ticket], players: int, now: int) -> list[Ticket] | None:
     """The nearest in rating, if there are enough. Whoever has waited the longer sets how near is near enough.
 
@@ -43,7 +50,7 @@ def choose_table(own: Ticket, others: Sequence[Ticket], players: int, now: int) 
     near.sort(key=lambda group: (gap(group), min(each.queued_at for each in group)))
     if len(table := _fill(first, near, players)) == players:
         return table
-    if _takes_bots(first) and now - own.queued_at >= own.bot_after:
+    if (due := bots_due(first)) is not None and now >= due:
         return _fill(first, list(filter(_takes_bots, near)), players)
     return None
 
@@ -56,7 +63,7 @@ def _groups(tickets: Sequence[Ticket]) -> list[_Group]:
     return [group for group in found.values() if not group[0].party or (len(group) == 2 and not are_kept_apart(*group))]
 
 
-def _takes_bots(group: _Group) -> bool:
+def _takes_bots(group: Sequence[Ticket]) -> bool:
     return all(ticket.HasField("bot_after") for ticket in group)
 
 

@@ -61,7 +61,10 @@ class Queue:
             guards = [Holds(place, stored), Holds(paired, None)]
             if ticket.party:
                 [members] = await self._keys.get(party := self._party(ticket))
-                writes.append(Put(party, await self._party_with(ticket, members), _PAIRING_KEPT_MS))
+                others = await self._others_in_party(ticket, members)
+                writes.append(Put(party, _party_with(ticket, others), _PAIRING_KEPT_MS))
+                if held.id != ticket.id:
+                    writes += map(self._wake, others)
                 guards.append(Holds(party, members))
             if await self._keys.write(writes, guards, durable=False):
                 return True
@@ -75,7 +78,16 @@ class Queue:
         [stored] = await self._keys.get(place := self._place(ticket.player.key))
         if Ticket.FromString(stored or b"").id == ticket.id:
             writes = [*self._removal(ticket.player.key), self._wake(ticket)]
+            if partner := await self.partner_of(ticket):
+                writes.append(self._wake(partner))
             await self._keys.write(writes, [Holds(place, stored)], durable=False)
+
+    async def partner_of(self, ticket: Ticket) -> Ticket | None:
+        """The other of its party, if they are in the queue."""
+        if not ticket.party:
+            return None
+        [members] = await self._keys.get(self._party(ticket))
+        return next(iter(await self._others_in_party(ticket, members)), None)
 
     async def length(self) -> int:
         return (await self._keys.count(self._queue))[0]
@@ -136,18 +148,11 @@ class Queue:
     async def _tickets_of(self, keys: set[str]) -> dict[str, bytes | None]:
         return dict(zip(keys, await self._keys.get(*map(self._place, keys)), strict=True)) if keys else {}
 
-    async def _party_with(self, ticket: Ticket, members: bytes | None) -> bytes:
-        """The keys of those who wait with the ticket's secret, once it has joined them."""
+    async def _others_in_party(self, ticket: Ticket, members: bytes | None) -> list[Ticket]:
+        """Those of the members who still wait with the ticket's secret."""
         others = await self._tickets_of(set((members or b"").decode().split()) - {ticket.player.key})
         tickets = (Ticket.FromString(data or b"") for data in others.values())
-        waiting = {other.player.key: other for other in tickets if other.party == ticket.party}
-        if any(are_kept_apart(ticket, other) for other in waiting.values()):
-            raise ServiceError(
-                "PLAYER_UNAVAILABLE", "the player who waits with this party's secret cannot be a partner"
-            )
-        if len(waiting) > 1:
-            raise ServiceError("SEAT_TAKEN", "two players are waiting with this party's secret already")
-        return " ".join(sorted([*waiting, ticket.player.key])).encode()
+        return [other for other in tickets if other.party == ticket.party]
 
     def _party(self, ticket: Ticket) -> str:
         return f"party:{self._queue}:{ticket.party}"
@@ -166,3 +171,12 @@ class Queue:
 
     def _removal(self, player_key: str) -> list[Write]:
         return [Drop(self._place(player_key)), Unrank(self._queue, player_key)]
+
+
+def _party_with(ticket: Ticket, others: list[Ticket]) -> bytes:
+    """The keys of a party's members, once the ticket has joined the others."""
+    if any(are_kept_apart(ticket, other) for other in others):
+        raise ServiceError("PLAYER_UNAVAILABLE", "the player who waits with this party's secret cannot be a partner")
+    if len(others) > 1:
+        raise ServiceError("SEAT_TAKEN", "two players are waiting with this party's secret already")
+    return " ".join(sorted(each.player.key for each in (ticket, *others))).encode()

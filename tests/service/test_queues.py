@@ -1,6 +1,7 @@
 """Queues among strangers: those who come together, leave, never come, or are in two places at once."""
 
 import asyncio
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
@@ -222,6 +223,54 @@ def test_a_party_sits_together_whatever_the_ratings(serve_here, clock, database_
     for fields, words in (({"party": "short", "pool": pool}, "8 to 100"), ({"party": "our secret"}, "partnerships")):
         with refused("BAD_REQUEST", words):
             list(ana.find(**fields))
+
+
+def test_the_time_until_bots_counts_down_and_includes_a_penalty(clocked, clock):
+    ana = Person(clocked)
+    report = next(stream := ana.find("pinochle"))
+    assert not report.HasField("bot_in") and not report.awaiting_partner
+    stream.cancel()
+    stream = ana.find(bot_after={"seconds": 20})
+    assert next(stream).bot_in.seconds == 20
+    clock.advance(15)
+    assert next(report for report in stream if report.waited.seconds).bot_in.seconds == 5
+    clock.advance(5)
+    ana.Resign(match_id=(match_id := found_match(stream))), ana.result_of(match_id)
+    ana.Resign(match_id=(match_id := found_match(ana.find(bot_after={})))), ana.result_of(match_id)
+    report = next(stream := ana.find(bot_after={"seconds": 20}))
+    assert (report.penalty.seconds, report.bot_in.seconds) == (30, 50)
+    stream.cancel()
+
+
+def test_a_partys_time_until_bots_counts_from_when_both_are_there(clocked, clock):
+    ana, bo, party = Person(clocked), Person(clocked), {"pool": "tablic/2x2", "party": "our secret"}
+    report = next(first := ana.find(bot_after={"seconds": 10}, **party))
+    assert report.awaiting_partner and not report.HasField("bot_in")
+    clock.advance(60)
+    next(report for report in first if report.waited.seconds)  # her ticket has been renewed
+    report = next(second := bo.find(**party))
+    assert not report.awaiting_partner and not report.HasField("bot_in")  # both must want bots
+    assert next(second := bo.find(bot_after={"seconds": 30}, **party)).bot_in.seconds == 10
+    clock.advance(9)
+    later = (report for report in first if report.waited.seconds == 69 and not report.awaiting_partner)
+    assert next(later).bot_in.seconds == 1
+    clock.advance(1)
+    assert found_match(first) == found_match(second)
+
+
+def test_a_partners_coming_and_going_are_reported_at_once(redis_pair):
+    ana, bo = (Person(server.api) for server in redis_pair)
+    party = {"pool": "tablic/2x2", "party": ana.id}
+    first = ana.find(**party)
+    assert next(first).awaiting_partner
+    began = time.monotonic()
+    for _ in range(5):
+        second = waiting(bo, **party)
+        next(report for report in first if not report.awaiting_partner)
+        second.cancel()
+        next(report for report in first if report.awaiting_partner)
+    assert time.monotonic() - began < 5  # its own looks are at least a second apart
+    first.cancel()
 
 
 def test_two_parties_meet_and_one_can_have_bots(api):
