@@ -65,7 +65,10 @@ class Directory:
 
         account, now = await self.load(who.key), self._store.now()
         if not is_complete(account):
-            return await self.database.write(complete)
+            account = await self.database.write(complete)
+            if name and not new_guest:
+                await self.announce(who.key)
+            return account
         if account.guest and now - account.seen_at > self.guest_ttl // 1000:
             with contextlib.suppress(ServiceError):  # they can still read
                 await self.note_seen(who.key)
@@ -88,7 +91,9 @@ class Directory:
             accounts.change(connection, account, name=name)
             return account
 
-        return await self.database.write(rename)
+        account = await self.database.write(rename)
+        await self.announce(key)
+        return account
 
     async def mark_deleted(
         self, key: str, *, dead_up_to: int = 0, only_if: Callable[[Account], bool] = lambda _: True

@@ -27,7 +27,6 @@ from cardtable.wire.fields import read_duration
 WATCHES_FOR_A_PLAYER = 8
 _LONGEST_BOT_AFTER_MS = 3_600_000
 _SHORTEST_PARTY, _LONGEST_PARTY = 8, 100
-_AWAITING_AN_ANSWER = api.NOTICE_KIND_YOUR_TURN, api.NOTICE_KIND_CHALLENGED
 _PAGE_TOKEN = re.compile("(open|before)-([0-9]{1,15})")
 
 
@@ -95,15 +94,15 @@ async def watch_player(
         parts.player_watches.counting(who.key),
         waits.place(),
         parts.presence.online(who.key),
-        closing(NoticeFeed(parts.repository, parts.directory, who)) as feed,
+        closing(NoticeFeed(parts.repository, parts.directory, who, with_changes=request.with_changes)) as feed,
         parts.store.listen(f"player:{who.key}", feed.hear),
     ):
-        yield api.WatchPlayerResponse(notices=[n for n in await feed.take() if n.kind in _AWAITING_AN_ANSWER])
+        yield await feed.open()
         beat_at = waits.next_heartbeat()
         while not waits.draining:
             await waits.sleep(feed.changed, beat_at - time.monotonic(), caller)
-            if (notices := await feed.take()) or time.monotonic() >= beat_at - TIMER_SLACK:
-                yield api.WatchPlayerResponse(notices=notices)
+            if (reply := await feed.take()).ByteSize() or time.monotonic() >= beat_at - TIMER_SLACK:
+                yield reply
                 beat_at = waits.next_heartbeat()
         raise ServiceError("DRAINING", "this instance is shutting down: watch again")
 
