@@ -1,7 +1,7 @@
 """The client for asyncio. blocking.py gives the same methods without `await`."""
 
 import uuid
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from typing import Self
 
 import grpc
@@ -16,6 +16,8 @@ from cardtable.client.streams import read_replay, read_review
 from cardtable.client.transport import SEARCH_SECONDS, AsyncTransport, Token, Transport
 from cardtable.v1 import match_service_pb2 as api
 from cardtable.v1.analysis_service_pb2 import (
+    CheckCaptureRequest,
+    CheckCaptureResponse,
     FollowMatchRequest,
     FollowMatchResponse,
     ReviewMatchRequest,
@@ -25,6 +27,7 @@ from cardtable.v1.analysis_service_pb2 import (
     SuggestMoveResponse,
 )
 from cardtable.v1.match_pb2 import Record
+from cardtable.v1.move_pb2 import Play
 from cardtable.v1.player_service_pb2 import CreatePlayerRequest
 from cardtable.v1.position_pb2 import Position
 from cardtable.v1.seat_pb2 import Bot
@@ -112,6 +115,12 @@ class AsyncClient(SharedCalls, AdminCalls):
         reply: FollowMatchResponse = await self._transport.call(
             "FollowMatch", FollowMatchRequest(record=record, step=step)
         )
+        return reply
+
+    async def check_capture(self, card: str, picked: Iterable[str], table: Iterable[str]) -> CheckCaptureResponse:
+        """For a Tabinet capture that is built card by card: what may be added, and what is in no whole group yet."""
+        request = CheckCaptureRequest(play=Play(card=card, capture=picked), table=table)
+        reply: CheckCaptureResponse = await self._transport.call("CheckCapture", request)
         return reply
 
     def review(

@@ -115,6 +115,7 @@ class MatchHandle:
 class _BlockingCalls:
     create_match = _converted(SharedCalls.create_match, _handles)
     join_match = _converted(SharedCalls.join_match, _handle)
+    check_invite = _blocking(SharedCalls.check_invite)
     fork = _converted(SharedCalls.fork, _handles)
     get_player = _blocking(SharedCalls.get_player)
     statistics = _blocking(SharedCalls.statistics)
@@ -153,6 +154,7 @@ class Player(_BlockingCalls):
     blocks = _iterating(AsyncPlayer.blocks)
     report = _blocking(AsyncPlayer.report)
     watch = _iterating(AsyncPlayer.watch)
+    watch_changes = _iterating(AsyncPlayer.watch_changes)
 
 
 class _NeverSuspending(AsyncClient):
@@ -193,6 +195,7 @@ class Client(_BlockingCalls):
     replay = _iterating(AsyncClient.replay)
     suggest = _blocking(AsyncClient.suggest)
     follow = _blocking(AsyncClient.follow)
+    check_capture = _blocking(AsyncClient.check_capture)
     review = _iterating(AsyncClient.review)
     list_matches = _iterating(AsyncClient.list_matches)
     search_players = _iterating(AsyncClient.search_players)

@@ -182,13 +182,16 @@ class AsyncMatchHandle:
         """The position and events after every move of the finished deals, as `seat` saw them, or a spectator."""
         return read_replay(self._transport, api.ReplayMatchRequest(match_id=self.match_id, seat=seat), self._token)
 
-    async def fork(self, after_moves: int | None = None, seats: Iterable[AnySeat] = ()) -> "NewMatch[AsyncMatchHandle]":
+    async def fork(
+        self, after_moves: int | None = None, seats: Iterable[AnySeat] = (), *, within_deal: bool = False
+    ) -> "NewMatch[AsyncMatchHandle]":
         """A new match with the first moves of this one. By default it undoes this seat's last choice, against bots."""
         request = api.ForkMatchRequest(
             match_id=self.match_id,
             after_moves=after_moves,
             seats=map(requests.seat_message, seats),
             request_id=str(uuid.uuid4()),
+            within_deal=within_deal,
         )
         return new_match(self._transport, await self._call("ForkMatch", request))
 

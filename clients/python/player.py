@@ -108,11 +108,15 @@ class AsyncPlayer(SharedCalls):
         await self._call("ReportPlayer", api.ReportPlayerRequest(player_id=player_id, match_id=match_id, reason=reason))
 
     async def watch(self) -> AsyncGenerator[api.Notice, None]:
-        """Notices, for ever. Those of challenges and turns come at the start, and again after a broken connection."""
+        """Notices, for ever. Challenges, turns and offers come at the start, and again after a broken connection."""
         async with aclosing(self._transport.stream("WatchPlayer", api.WatchPlayerRequest(), self._token)) as replies:
             async for reply in replies:
                 for notice in reply.notices:
                     yield notice
+
+    def watch_changes(self) -> AsyncGenerator[api.WatchPlayerResponse, None]:
+        """WatchPlayer's messages `with_changes`, for ever. List the matches again on `changed`, and on a `player`."""
+        return self._transport.stream("WatchPlayer", api.WatchPlayerRequest(with_changes=True), self._token)
 
     async def _call(self, rpc: str, request: Message) -> Any:
         return await self._transport.call(rpc, request, self._token)

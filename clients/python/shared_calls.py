@@ -84,6 +84,12 @@ class SharedCalls:
         reply = await self._transport.call("JoinMatch", request, self._token)
         return AsyncMatchHandle(self._transport, reply.match_id, self._token or reply.seat_token)
 
+    async def check_invite(self, invite_code: str, *, seat: int | None = None) -> api.JoinMatchResponse:
+        """Whose match it is, and which seat `join_match` would take. It takes none."""
+        request = api.JoinMatchRequest(invite_code=invite_code, seat=seat, validate_only=True)
+        reply: api.JoinMatchResponse = await self._transport.call("JoinMatch", request, self._token)
+        return reply
+
     async def fork(self, record: Record, after_moves: int, seats: Iterable[AnySeat]) -> NewMatch[AsyncMatchHandle]:
         """A new match that has the first moves of a record."""
         request = api.ForkMatchRequest(

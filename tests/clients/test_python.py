@@ -79,6 +79,21 @@ def test_a_player_plays_a_friend_from_two_devices_and_is_deleted(client):
     assert [[seat.name for seat in summary.seats] for summary in friend.matches(STATUS_FINISHED)] == [["", "Friend"]]
 
 
+def test_looking_before_acting(client):
+    host = client.create_player("Host")
+    changes = host.watch_changes()
+    assert next(changes).player.name == "Host"
+    new = host.create_match("tabinet", ["", None])
+    assert next(reply for reply in changes if reply.ByteSize()).changed
+    changes.close()
+    invite = client.check_invite(new.invite_code)
+    assert (invite.seat, invite.seat_token, invite.state.seats[0].name) == (1, "", "Host")
+    capture = client.check_capture("7H", ["3D"], ["3D", "4H", "KC"])
+    assert (capture.addable, capture.loose) == (["4H"], ["3D"])
+    with pytest.raises(CallError, match="within_deal is for an undo"):
+        new.seats[0].fork(0, within_deal=True)
+
+
 def test_a_players_token_is_asked_for_afresh_and_cancelling_leaves_the_queue(serve):
     async def use(address, fresh_token):
         async with AsyncClient(address) as client:
