@@ -52,9 +52,11 @@ def preset_of(rules: Rules) -> str:
 
 def name_at_any_length(rules: Rules) -> str:
     """As `preset_of`, whatever the target or the number of deals, or else the name of the game."""
-    targets = (named.target for named in NAMED_RULES.values() if named.game == rules.game)
-    presets = (preset_of(replace(rules, target=target, deals=0)) for target in targets)
-    return preset_of(rules) or next(filter(None, presets), rules.game)
+    for named in NAMED_RULES.values():
+        with suppress(RulesError):  # one preset's target may be out of another's range
+            if named.game == rules.game and (name := preset_of(replace(rules, target=named.target, deals=0))):
+                return name
+    return rules.game
 
 
 def table_name(rules: Rules, players: int = 0) -> str:

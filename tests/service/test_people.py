@@ -1,19 +1,25 @@
 """Names, challenges, blocks, recent players, statistics, and a guest who signs in."""
 
 import asyncio
+import random
 import time
 import uuid
 
 import pytest
 
+from cardtable.engine import AuctionRules
+from cardtable.engine.games import NAMED_RULES
 from cardtable.service.outbox.relay import Relay
 from cardtable.service.outbox.removal import Removal
 from cardtable.service.players import pairing
+from cardtable.service.players.pools import POOLS
 from cardtable.v1.event_pb2 import ENDING_ABORTED
 from cardtable.v1.match_pb2 import STATUS_PLAYING
 from cardtable.v1.player_service_pb2 import NOTICE_KIND_CHALLENGED, NOTICE_KIND_MATCH_ENDED
 from cardtable.wire import limits
 from cardtable.wire.errors import ServiceError
+from cardtable.wire.positions import write_rules
+from tests.support.matches import random_setup
 from tests.support.outside import Provider
 from tests.support.players import (
     Person,
@@ -26,7 +32,7 @@ from tests.support.players import (
     table_of,
 )
 from tests.support.processes import eventually
-from tests.support.servers import ADMIN_KEY, bot, outcome, refused
+from tests.support.servers import ADMIN_KEY, Table, bot, outcome, refused
 
 DAY = 86400
 
@@ -239,6 +245,21 @@ def test_statistics_are_by_preset_whatever_the_matchs_length(serve_here, clock):
     [found] = bo.GetPlayer(player_id=ana.id, with_statistics=True).statistics
     assert (found.preset, found.matches, found.wins, found.best_streak) == ("tablic", 4, 3, 2)
     assert [point.rating for point in found.ratings][-3:] == after[1:]
+
+
+def test_a_match_under_any_pools_rules_or_any_house_rules_comes_into_the_history(local_server):
+    ana, rng = Person(local_server.api), random.Random(1)
+    setups = [(pool.rules, pool.players) for name, pool in POOLS.items() if name.endswith("/quick")]
+    for rules, players in [*setups, *(random_setup(AuctionRules, rng) for _ in range(20))]:
+        table = Table(ana.api, ana.CreateMatch(rules=write_rules(rules), seats=[{}] * players))
+        for seat in range(rules.sides(players) - 1):
+            for member in range(seat, players, rules.sides(players)):
+                table.Resign(member)
+    eventually(
+        lambda: sum(each.matches for each in ana.GetPlayer(with_statistics=True).statistics) == len(setups) + 20,
+        "them all",
+    )
+    assert {each.preset for each in ana.GetPlayer(with_statistics=True).statistics} == set(NAMED_RULES)
 
 
 def test_a_guest_who_signs_in_keeps_their_name_ratings_and_matches(signing, provider):

@@ -217,4 +217,5 @@ class Server(Process):
         super().__exit__(*error)
         for reserve in self.data.glob("*-reserve"):  # or a run would leave gigabytes of them
             reserve.unlink(missing_ok=True)
-        assert re.findall(r'.*(?:Traceback|\btrace"?[=:]|ctp?_[\w-]{20}|s3cr3t).*', self.log) == []
+        found = re.findall(r'.*(?:Traceback|\btrace"?[=:]|ctp?_[\w-]{20}|s3cr3t).*', self.log)
+        assert not found, found
