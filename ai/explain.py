@@ -103,12 +103,13 @@ class _Explainer:
 
 
 def _without_repeats(reasons: list[Reason]) -> list[Reason]:
-    """The first, and the next that is not about the same card, nor passes up the same move again."""
+    """The first, and the next that is not of its kind or about its card, nor passes up the same move again."""
 
     def adds_to(first: Reason, other: Reason) -> bool:
         both_pass_up = all(reason.code.startswith(("misses_", "scores_less")) for reason in (first, other))
-        is_of_the_same_card = other.cards and other.cards[:1] == first.cards[:1] and not other.unseen
-        return not both_pass_up and not is_of_the_same_card
+        is_of_a_card = first.cards and first.code != "hand_is_worth"
+        is_of_the_same_card = is_of_a_card and other.cards[:1] == first.cards[:1] and not other.unseen
+        return other.code != first.code and not both_pass_up and not is_of_the_same_card
 
     return reasons[:1] + [other for other in reasons[1:] if adds_to(reasons[0], other)][:1]
 

@@ -72,6 +72,12 @@ def test_a_bid_says_what_the_hand_is_worth_and_how_often_it_makes():
     assert reason.text == f"about {reason.amount} with hearts, and it makes almost always" and 400 < reason.amount < 600
 
 
+def test_a_trump_says_how_it_differs_from_another_after_what_the_hand_is_worth():
+    position = completed(SINGLE, hand=STRONG, history=("bid:250", "pass", "pass", "pass"), dealer=3).position
+    best = suggest(position, seed=1).suggestions[0]
+    assert [reason.code for reason in best.reasons[:2]] == ["hand_is_worth", "melds_more"]
+
+
 def minimax(match, side):
     """The side's lead when the deal ends, by trying everything."""
     if match.result:

@@ -24,7 +24,7 @@ MANUAL = (ROOT / "docs/advice.md").read_text()
 def checked_advice(match, **options):
     advice = suggest(match.position(match.to_move), **options)
     for found in advice.suggestions:
-        assert found.reasons
+        assert len({reason.code for reason in found.reasons}) == len(found.reasons) > 0
         for reason in found.reasons:
             check(match, advice, found, reason)
             assert f"`{reason.code}`" in MANUAL or f"`{reason.code.removeprefix('misses_')}`" in MANUAL
