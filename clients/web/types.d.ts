@@ -2,6 +2,7 @@
 
 import type { MessageJsonType } from "@bufbuild/protobuf";
 import type * as analysis from "./gen/cardtable/v1/analysis_service_pb.js";
+import type * as auction from "./gen/cardtable/v1/auction_pb.js";
 import type * as binoklis from "./gen/cardtable/v1/binoklis_pb.js";
 import type * as effect from "./gen/cardtable/v1/effect_pb.js";
 import type * as event from "./gen/cardtable/v1/event_pb.js";
@@ -36,22 +37,31 @@ declare global {
     type Event = event.EventJson;
     type Exit = event.ExitJson;
     type MatchRecord = match.RecordJson;
+    type Meld = auction.MeldJson;
     type Move = move.MoveJson;
+    type Player = players.PlayerJson;
+    type Pool = matches.PoolJson;
     type Position = position.PositionJson;
+    type Question = analysis.QuestionJson;
     type Rating = players.RatingJson;
     type Reason = Finite<analysis.ReasonJson>;
     type Result = event.ResultJson;
     type Rules = position.RulesJson;
     type Seat = seat.SeatJson;
+    type SeatRecord = analysis.SeatRecordJson;
     type SeatState = seat.SeatStateJson;
     type SeatSummary = Finite<analysis.SeatSummaryJson>;
     type SideScore = event.SideScoreJson;
     type Signal = signal.SignalJson;
+    type Standing = Finite<tournaments.StandingJson>;
     type State = match.StateJson;
+    type Statistics = players.StatisticsJson;
+    type Step = analysis.StepJson;
     type Suggestion = Finite<analysis.SuggestionJson>;
     type Summary = match.MatchSummaryJson;
-    /** The options of either game. */
-    type Options = binoklis.BinoklisRulesJson & tabinet.TabinetRulesJson;
+    type Tournament = tournaments.TournamentJson;
+    /** The options of any game. */
+    type Options = auction.AuctionRulesJson & binoklis.BinoklisRulesJson & tabinet.TabinetRulesJson;
   }
 
   /** What an element can be given to hold. A string becomes text. */

@@ -45,11 +45,13 @@ def visit(browser, stack):
     """Opens an address in a browser of its own. Whatever the test then does, the console must stay empty."""
     players = []
 
-    def open_page(url, *, screen="desktop", pace="instant", bookmark=None, **options):
+    def open_page(url, *, screen="desktop", pace="instant", bookmark=None, person=None, **options):
         context = browser.new_context(viewport=SCREENS[screen], has_touch=screen != "desktop", **options)
         stack.callback(context.close)
-        for name, value in ({"pace": pace} | ({f"match {bookmark['matchId']}": bookmark} if bookmark else {})).items():
-            context.add_init_script(f"localStorage[{name!r}] ??= {json.dumps(json.dumps(value))}")
+        kept = {"pace": pace} | ({f"match {bookmark['matchId']}": bookmark} if bookmark else {})
+        kept |= {"player": {"id": person.id, "token": person.token}} if person else {}
+        stored = json.dumps({name: json.dumps(value) for name, value in kept.items()})
+        context.add_init_script(f"if (!localStorage.pace) Object.assign(localStorage, {stored})")
         players.append(player := Player(context.new_page(), touch=screen != "desktop"))
         player.page.goto(url + (f"/#match={bookmark['matchId']}" if bookmark else ""))
         return player

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.processes import eventually
+
 SCREENS = {
     "small": {"width": 320, "height": 568},
     "phone": {"width": 360, "height": 640},
@@ -14,6 +16,7 @@ SCREENS = {
 }
 DOUBLE_TAP_SECONDS = 0.36
 DOUBLE_TAP_PX = 16
+LAST_RESORTS = ("move-refuse", "move-throw-in")
 expect.set_options(timeout=30_000)
 
 
@@ -44,6 +47,18 @@ class Player:
         return self.page.locator(".caption")
 
     @property
+    def news(self):
+        return self.page.locator("#news")
+
+    @property
+    def notice(self):
+        return self.page.locator("#notice")
+
+    @property
+    def panel(self):
+        return self.page.locator(".panel")
+
+    @property
     def dialog(self):
         return self.page.get_by_role("dialog")
 
@@ -69,7 +84,7 @@ class Player:
         """Taps at the centre, and never so soon in the same place that it makes a double tap."""
         for target in targets:
             target = self[target] if isinstance(target, str) else target
-            box, (x, y, when) = target.bounding_box(), self._last_tap
+            box, (x, y, when) = eventually(target.bounding_box, "the control"), self._last_tap
             centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
             if max(abs(centre[0] - x), abs(centre[1] - y)) <= DOUBLE_TAP_PX:
                 time.sleep(max(0, when + DOUBLE_TAP_SECONDS - time.monotonic()))
@@ -94,10 +109,11 @@ class Player:
         return self.page.wait_for_function("() => probe.waitingFor()").json_value()
 
     def move(self):
-        """Claims or declares if it can, and otherwise plays its first legal card, taking all that is offered."""
-        if (options := self.page.locator('.options button:not([data-key="move-refuse"])')).count():
+        """Claims, declares or passes if it can, or else plays its first legal card, taking all that is offered."""
+        options, cards = self.page.locator(".options button"), self.page.locator(".hand button:not(.dim)")
+        if options.count() and not (cards.count() and options.first.get_attribute("data-key") in LAST_RESORTS):
             return self.press(options.first, "play")
-        self.press(self.page.locator(".hand button:not(.dim)").first)
+        self.press(cards.first)
         while (offered := self.page.locator(".spread .open")).count():
             self.press(offered.first)
         return self.press("play")
@@ -113,6 +129,15 @@ class Player:
         elif wanted == "dialog":
             self.dismiss()
         return wanted
+
+    def take_hint(self):
+        self.press("hint")
+        expect(self.caption).to_contain_text("Hint:")
+        self.press("play")
+
+    def set_hidden(self, hidden):
+        """A headless browser shows every page, so this stands in for a phone that is put away and taken out."""
+        self.page.evaluate("(hidden) => probe.setHidden(hidden)", hidden)
 
     def resign(self):
         self.press("menu", "resign", "yes")

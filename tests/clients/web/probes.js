@@ -17,18 +17,22 @@ function whyMissed(key) {
 }
 
 window.probe = {
+  control,
+
   problems(keys) {
     const screen = document.getElementById("screen");
-    const caption = document.querySelector(".table:not(.study) .caption");
+    const parts = ".box, .box .chip, .contract, .caption, .options, .actions > *, .field:has(.laid-out), dialog";
+    const isInPlay = document.querySelector(".table:not(.study)") && !probe.isOver();
     return [
       ...keys.map((key) => whyMissed(key) && `${key} ${whyMissed(key)}`),
       document.body.textContent.match(/.*(undefined|NaN|\[object|[{|}]|[A-Z]+_[A-Z]+).*/)?.[0],
       screen.scrollWidth > screen.clientWidth && "the screen scrolls sideways",
-      caption && isCutOff(screen) && "the table scrolls",
-      // An ending with many long names may scroll, and is in the log too.
-      caption?.tabIndex < 0 && isCutOff(caption) && `the caption is cut off: ${caption.textContent}`,
+      isInPlay && !probe.mayScroll && isCutOff(screen) && `the table scrolls: ${screen.textContent}`,
+      ...[...document.querySelectorAll(parts)].map((part) => isCutOff(part) && `${part.textContent} is cut off`),
     ].filter(Boolean);
   },
+
+  isOver: () => Boolean(document.querySelector(".actions :is([data-key=review], [data-key=withdraw])")),
 
   places() {
     const placeOf = (each) => [each.dataset.key, Object.values(each.getBoundingClientRect().toJSON()).join()];
@@ -39,8 +43,13 @@ window.probe = {
     // The page hears that a dialog has closed a frame later. Until then, the table is as it was before the answer.
     if (document.querySelector("dialog:not([open])")) return null;
     if (document.querySelector("dialog")) return "dialog";
-    if (document.querySelector(".actions [data-key=review]")) return "over";
+    if (probe.isOver()) return "over";
     return document.querySelector("[data-turn]") && "turn";
+  },
+
+  setHidden(hidden) {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
   },
 
   /** Copies each reply as the page reads it, since the browser keeps no body for a stream. */

@@ -14,7 +14,7 @@ from tests.clients.web.player import bookmark
 from tests.support.matches import big_table, deck, lively_move, notation
 from tests.support.servers import Table
 
-LOCALES = ["en", "lt", "ro", "sr"]
+LOCALES = ["en", "lt", "ro", "sr", "de"]
 NAMES = ["Aleksandravičienė", "Bo", "Constantinescu-Țăranu", "Đorđe"]
 VARIANTS = {"tabinet": TabinetRules(), "binoklis": BinoklisRules()}
 VARIANTS |= {name: rules for name, rules in PRESETS.items() if rules.game in VARIANTS}
@@ -28,25 +28,29 @@ def create(api, rules, players, **fields):
 
 
 def keys_of(move):
-    if not move.HasField("play"):
+    if move.HasField("bid"):
+        return ["move-bid"]
+    if not (card := move.play.card or move.give.card or move.bury.card):
         return [f"move-{move.notation}"]
-    return [f"hand-{move.play.card}", *(f"table-{card}" for card in move.play.capture)]
+    return [f"hand-{card}", *(f"table-{card}" for card in move.play.capture)]
 
 
 def tap_move(player, state, move):
     """Checks every legal move's control, and that picking this move leaves each button where it was."""
     controls = {"play", "hint", *(key for each in state.legal_moves for key in keys_of(each))}
-    before = player.check_layout(*controls)
+    controls |= {"bid less", "bid more", "bid much more"} if "move-bid" in controls else set()
+    seats, before = player.page.locator(".others").text_content(), player.check_layout(*controls)
     player.press(*keys_of(move))
-    assert player.look(*controls) == before
+    after = player.look(*controls)
+    assert after == before or player.page.locator(".others").text_content() != seats  # somebody has gone offline
     player.press("play")
-    if player.dialog.count():
+    if player["yes"].count():
         player.dismiss()
 
 
 def expect_state(player, state):
     """Waits until the page has caught up, reading any score sheet on the way."""
-    totals = [str(state.position.totals[seat.side]) for seat in state.seats]
+    totals = [str(state.position.totals[seat.side]).replace("-", "−") for seat in state.seats]
     wanted = "over" if state.HasField("result") else "turn" if state.legal_moves else None
     shown = {"totals": totals, "hand": sorted(state.position.hand), "wanted": wanted, "mover": state.position.to_move}
     settled = """({ totals, hand, wanted, mover }) => probe.waitingFor() === "dialog" ? "dialog" :
@@ -59,7 +63,14 @@ def expect_state(player, state):
         player.dismiss()
 
 
-@pytest.mark.parametrize(("variant", "players", "partners"), POOLS)
+def marks_for(variant, players, _):
+    """A preset's other tables are drawn as its game's are."""
+    return [] if variant in ("tabinet", "binoklis") or players == 2 else [pytest.mark.long]
+
+
+@pytest.mark.parametrize(
+    ("variant", "players", "partners"), [pytest.param(*each, marks=marks_for(*each)) for each in POOLS]
+)
 def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, players, partners):
     usual, first = VARIANTS[variant], POOLS.index((variant, players, partners))
     target = usual.target // (2 if long else 3 * players if usual.game == "binoklis" else 5 * players)
@@ -67,7 +78,7 @@ def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, play
     for seed in range(first, first + (4 if long else 1)):
         table, match = create(local_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
         viewers, rng = itertools.cycle([*range(players), "spectator"]), random.Random(seed)
-        player = visit(local_server.url, screen="small", bookmark=bookmark(table), locale=LOCALES[seed % 4])
+        player = visit(local_server.url, screen="small", bookmark=bookmark(table), locale=LOCALES[seed % len(LOCALES)])
         for moves_made in itertools.count():
             if moves_made % 9 == 0 and notation(match) != {"draw"}:
                 player.sit(local_server.url, bookmark(table, viewer := next(viewers)))
@@ -86,6 +97,52 @@ def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, play
                 player.look()
                 table.move(move)
             table.state(after_version=moves_made + 1, wait_for_change=True)
+        player.check_layout("review", "replay")
+        player.page.close()
+
+
+def bid_once(match, rng):
+    """The first to speak bids the least, and then it is played out."""
+    moves = [move for move in map(str, match.legal_moves()) if move != "throw-in"] or ["throw-in"]
+    bids = [move for move in moves if move.startswith("bid")]
+    if "pass" in moves:
+        return "pass" if match.position(None).bidder is not None else min(bids, key=lambda bid: int(bid[4:]))
+    return rng.choice([move for move in moves if move not in ("durch", "durch:open", "bettel")])
+
+
+AUCTIONS = {
+    **{name: (name, {}, "") for name, rules in PRESETS.items() if rules.game == "auction"},
+    "an open Durch": ("kreuzbinokel", {}, "durch:open"),
+    "a Bettel, with sevens": ("binokel", {"sevens": True, "bettel": True}, "bettel"),
+    "throwing in": ("binokel", {}, "throw-in"),
+}
+
+
+@pytest.mark.parametrize("name", AUCTIONS)
+def test_an_auction_game_is_drawn_at_every_move(visit, local_server, long, name):
+    """Up to the second trick, each move is made from its own seat. After that, a seat stays for a while."""
+    (preset, options, wanted), first = AUCTIONS[name], list(AUCTIONS).index(name)
+    rules = PRESETS[preset].with_options(deals=2 if long else 1, **options)
+    players = rules.usual_players
+    for seed in range(first, first + (5 if long else 1)):
+        table, match = create(local_server.api, rules, players, seed=seed), Match(rules, players, seed=seed)
+        viewers, rng, viewer = itertools.cycle(["spectator", *range(players)]), random.Random(seed), 0
+        player = visit(local_server.url, screen="small", bookmark=bookmark(table), locale=LOCALES[seed % len(LOCALES)])
+        for moves_made in itertools.count():
+            is_early = not match.result and sum(map(len, match.position(None).played)) < players
+            if (seat := match.to_move if is_early else viewer if moves_made % 9 else next(viewers)) != viewer:
+                player.sit(local_server.url, bookmark(table, viewer := seat))
+            expect_state(player, state := table.state(viewer, after_version=moves_made, wait_for_change=True))
+            if match.result:
+                break
+            match.play(move := wanted if wanted in notation(match) else bid_once(match, rng))
+            if state.legal_moves:
+                tap_move(player, state, next(each for each in state.legal_moves if each.notation == move))
+            else:
+                player.look("stock")
+                table.move(move)
+            table.state(after_version=moves_made + 1, wait_for_change=True)
+        assert not wanted or wanted in [each.notation for each in table.GetRecord(0).record.moves]
         player.check_layout("review", "replay")
         player.page.close()
 
@@ -128,6 +185,10 @@ ENDINGS = {
     "burn by most cards": (
         (burns_by("most_cards"), TabinetRules(target=15), 2),
         r"burnt at 1[67], by the 3 points for cards",
+    ),
+    "bid out": (
+        (lambda match: match.result.reason == "bid_out", PRESETS["kreuzbinokel"].with_options(target=150), 4, bid_once),
+        r"made the bid, and so won with \d{3}",
     ),
     "draw": ((lambda match: True, TabinetRules(), 2, leave_a_card), "Three deals in a row changed no score"),
 }
@@ -174,6 +235,15 @@ def test_running_out_of_time(visit, local_server):
     expect(player.dialog).to_contain_text(re.compile(r"You won!Ana ran out of time at 0"))
 
 
+def test_a_seat_that_a_bot_plays_out_says_whether_its_player_resigned_or_ran_out_of_time(visit, local_server):
+    forfeit = {"clock": {"initial": {"nanos": 10**8}}, "on_timeout": "ON_TIMEOUT_FORFEIT", "bot_delay": {"seconds": 60}}
+    table = local_server.api.create("binoklis", [{}] * 4, {"partnerships": True}, **forfeit)
+    table.Resign(1)
+    player = visit(local_server.url, bookmark=bookmark(table, 2))
+    expect(player["seat-0"]).to_contain_text("out of time")
+    expect(player["seat-1"]).to_contain_text("resigned")
+
+
 MANY_MELDS = "KH QH KS QS KD QD KC QC JD AH TH JH"
 
 
@@ -192,6 +262,25 @@ def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, local_serve
     player = visit(local_server.url, screen="small", bookmark=bookmark(table, 2), locale=locale)
     player.wait()
     tap_move(player, state, next(move for move in state.legal_moves if move.notation == "four:K"))
+
+
+def test_every_meld_of_four_players_is_in_view_and_large_text_is_never_cut_off(visit, local_server):
+    hands = "AC TC KC QC JC KD QD KS QS JD AD AS  AH TH KH QH JH KH QH KS QS JD KD QD"
+    table = create(local_server.api, BinoklisRules(target=10_000), 4, decks=[{"cards": deck("binoklis", hands)}])
+    while (seat := table.state().position.to_move) != 3:
+        moves = table.state(seat).legal_moves
+        table.move(next((move for move in moves if move.HasField("declare")), moves[0]).notation)
+    face_up = [[each.card for each in cards.cards] for cards in table.state().position.binoklis.face_up]
+    assert min(map(len, face_up[:2])) >= 7
+    player = visit(local_server.url, screen="small", bookmark=bookmark(table, 3))
+    player.wait()
+    player.check_layout("play")
+    for seat in range(2):
+        labels = player[f"seat-{seat}"].locator(".melded .chip").evaluate_all("(all) => all.map((e) => e.ariaLabel)")
+        assert ", ".join(labels).count(" of ") == len(face_up[seat])
+    player.page.evaluate("document.documentElement.style.fontSize = '200%'; probe.mayScroll = true")
+    player.press(player.page.locator(".hand button").first)
+    player.check_layout()
 
 
 @pytest.mark.parametrize("cards", [13, 30, 50])

@@ -2,17 +2,15 @@
 
 import json
 import re
-from itertools import islice
 
 import pytest
 from playwright.sync_api import expect
 
-from cardtable.ai import suggest
-from cardtable.engine.games import NAMED_RULES
-from cardtable.tools.bench.hints import decisions
+from cardtable.engine import PRESETS
 from cardtable.v1.event_pb2 import Ending, ExitCause
 from cardtable.v1.signal_pb2 import Emote
 from cardtable.wire.errors import STATUS_OF
+from tests.support.players import Person, rated_table
 from tests.support.tools import ROOT, npm
 
 
@@ -28,7 +26,12 @@ def test_the_source_is_typed_linted_and_formatted(web_tools):
 @pytest.fixture
 def words(visit, local_server):
     page = visit(local_server.url).page
-    return json.loads(page.evaluate("import('./base/language.js').then((it) => JSON.stringify(it.LANGUAGES))"))
+    load = """async () => {
+        const { LANGUAGES, wordsIn } = await import("./base/language.js");
+        const loading = Object.keys(LANGUAGES).map(async (code) => [code, await wordsIn(code)]);
+        return JSON.stringify(await Promise.all(loading));
+    }"""
+    return dict(json.loads(page.evaluate(load)))
 
 
 def codes_in(page, heading, columns):
@@ -39,48 +42,21 @@ def codes_in(page, heading, columns):
 
 def test_every_language_has_every_phrase_with_the_same_blanks(words):
     blanks = [{key: set(re.findall(r"{\w+}", text)) for key, text in each.items()} for each in words.values()]
-    assert list(words) == ["en", "lt", "ro", "sr"] and all(each == blanks[0] for each in blanks)
+    assert list(words) == ["de", "en", "lt", "ro", "sr"] and all(each == blanks[0] for each in blanks)
     sentences = [key for key, text in words["en"].items() if len(text.split()) > 3]
-    assert all(len({each[key] for each in words.values()}) == 4 for key in sentences)
+    assert all(len({each[key] for each in words.values()}) == 5 for key in sentences)
 
 
 def test_every_code_that_the_server_can_send_has_words(words):
-    reasons, rules = codes_in("advice.md", "### Reasons", (0,)), codes_in("effects.md", "## Rules", (1,))
-    source = "".join(
-        path.read_text() for path in (ROOT / "ai").rglob("*.py") if path.stem.endswith(("reasons", "plans"))
-    )
-    assert set(re.findall(r'Reason\(\s*"(\w+)"', source)) <= reasons and "must_trump" in rules
-    codes = {
-        *(f"error {reason}" for reason in STATUS_OF),
-        *(f"reason {code}" for code in reasons),
-        *(f"rule {code}" for code in rules),
-        *Ending.keys(),
-        *ExitCause.keys(),
-        *Emote.keys(),
-    }
-    files = [
-        path for folder in ("ai", "engine") for path in (ROOT / folder).rglob("*.py") if "auction" not in path.parts
-    ]
-    drawn = "".join(path.read_text() for path in files)  # the page does not have the auction games
-    only_in_auctions = {f"{kind} {code}" for kind, each in (("reason", reasons), ("rule", rules)) for code in each}
-    only_in_auctions = {code for code in only_in_auctions if f'"{code.split()[1]}"' not in drawn} | {"ENDING_BID_OUT"}
-    missing = codes - set(words["en"]) - only_in_auctions
-    assert missing == {"ENDING_UNSPECIFIED", "EMOTE_UNSPECIFIED", "ENDING_LAST_SIDE_LEFT"}
-
-
-@pytest.mark.parametrize("preset", ["pinochle", "tabinet"])
-def test_a_reasons_fields_fill_every_blank_of_its_words(words, preset):
-    advice = (suggest(match.position(match.to_move), seed=1) for match in islice(decisions(NAMED_RULES[preset]), 150))
-    for reason in (reason for each in advice for found in each.suggestions for reason in found.reasons):
-        missed = words["en"]["reason missed"] + words["en"].get(f"reason {reason.code.removeprefix('misses_')}", "{}")
-        fields = {"amount": True, "cards": reason.cards, "card": reason.cards, "rest": reason.cards[1:]}
-        fields |= {"unseen": reason.unseen, "meld": reason.meld, "move": reason.compared_with}
-        assert all(fields[blank] for blank in re.findall(r"{(\w*)}", words["en"].get(f"reason {reason.code}", missed)))
+    rules = codes_in("effects.md", "## Rules", (1,)) | {"cards_due"}
+    codes = {*(f"error {reason}" for reason in STATUS_OF), *(f"rule {code}" for code in rules)}
+    codes |= {*Ending.keys(), *ExitCause.keys(), *Emote.keys(), *(f"title {name}" for name in PRESETS)}
+    assert "must_trump" in rules and codes - set(words["en"]) == {"ENDING_UNSPECIFIED", "EMOTE_UNSPECIFIED"}
 
 
 def test_every_phrase_that_the_source_names_exists(words):
     source = "".join(path.read_text() for path in (ROOT / "clients/web/static").rglob("*.js"))
-    named = set(re.findall(r'\b(?:t|phrase)\(\s*"([^"]+)"', source))
+    named = set(re.findall(r'\b(?:t|phrase|Mishap)\(\s*"([^"]+)"', source))
     assert len(named) > 100 and named <= set(words["en"])
 
 
@@ -88,10 +64,10 @@ def test_errors_checks_and_the_prompt_are_in_the_players_language(visit, local_s
     player = visit(local_server.url, screen="small", locale="lt")
     player.start("tabinet", target="0")
     expect(player.page.locator("#notice")).to_have_text("Tikslas turi būti sveikasis skaičius nuo 1 iki 1000.")
-    player.press("have a code", "join")
+    player.press("have a code", "look up")
     expect(player.page.locator("#notice")).to_have_text("Įveskite kvietimo kodą.")
     player["code"].fill("ABCD-EFGH-JKMN")
-    player.press("join")
+    player.press("look up")
     expect(player.page.locator("#notice")).to_have_text("Su šiuo kodu laukiančios partijos nėra.")
     player.forgive()
     player.press("home")
@@ -103,37 +79,78 @@ def test_errors_checks_and_the_prompt_are_in_the_players_language(visit, local_s
     expect(player.page.locator("html")).to_have_attribute("lang", "sr-Latn")
 
 
-@pytest.mark.parametrize("game", ["tabinet", "binoklis"])
-def test_axe_finds_nothing_serious_on_any_screen(visit, local_server, web_tools, game):
-    player, found = visit(local_server.url, screen="phone"), []
-    player.page.add_init_script(path=web_tools / "node_modules/axe-core/axe.min.js")
-    player.page.reload()
+class Audit:
+    """Runs axe-core at each stop of a tour."""
 
-    def check(ready):
-        player[ready].wait_for()
-        violations = player.page.evaluate("axe.run({ preload: false }).then((result) => result.violations)")
+    def __init__(self, player, web_tools):
+        self.player, self.found = player, []
+        player.page.add_init_script(path=web_tools / "node_modules/axe-core/axe.min.js")
+        player.page.reload()
+
+    def check(self, ready):
+        self.player[ready].wait_for()
+        # Text that has scrolled under the bar would be measured against it.
+        self.player.page.locator("#screen").evaluate("(it) => it.scrollTo(0, 0)")
+        violations = self.player.page.evaluate("axe.run({ preload: false }).then((result) => result.violations)")
         serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-        found.extend((ready, each["id"], node["html"]) for each in serious for node in each["nodes"])
+        self.found.extend((ready, each["id"], node["html"]) for each in serious for node in each["nodes"])
+        self.player.look()
 
-    def tour(*stops):
+    def tour(self, *stops):
         for press, ready in stops:
-            player.press(*press.split(", "))
-            check(ready)
+            self.player.press(*press.split(", "))
+            self.check(ready)
 
-    tour(("more", "target"), ("how", "lesson"), ("close, have a code", "join"), ("home, online", "bot instead"))
-    tour(("cancel, invite", "continue"), ("continue", "leave"))
-    invite = player["invite-link"].input_value()
-    visit(invite).press("join")
-    tour(("emote", "EMOTE_WOW"), ("close, home", "resume"))
-    player.start(game, target={"tabinet": "9", "binoklis": "120"}[game], players="3")
-    player.wait()
-    tour(("hint", "play"), ("seat-1", "close"), ("close, rules", "close"), ("close, menu", "resign"))
+
+@pytest.mark.parametrize(
+    ("game", "form"),
+    [
+        ("tabinet", {"target": "9", "players": "3"}),
+        ("binoklis", {"target": "120", "players": "3"}),
+        ("auction", {"preset": "kreuzbinokel"}),
+    ],
+)
+def test_axe_finds_nothing_serious_at_a_table(visit, local_server, web_tools, game, form):
+    audit, prompts = Audit(player := visit(local_server.url, screen="small"), web_tools), set()
+    player.start(game, "how", **form)
+    audit.check("lesson")
+    player.press(*(["lesson", "continue"] if game == "auction" else ["close", "play"]))
+    while player.wait() == "dialog":
+        player.dismiss()
+    audit.tour(("hint", "play"), ("seat-1", "close"), ("close, menu", "resign"))
     player.press("close")
     player.page.reload()
     while (wanted := player.wait()) != "over":
         if wanted == "dialog":
-            check("close" if player["close"].count() else "continue" if player["continue"].count() else "yes")
-        player.step()
-    tour(("log", "deal-1"), ("close, menu, verify", "close"), ("close, review", "lobby"), ("replay", "slider"))
-    tour(("home, matches", "tab-profile"), ("tab-leaderboard", "pool"), ("tab-profile", "device"), ("device", "close"))
-    assert found == []
+            audit.check("continue" if player["continue"].count() else "yes")
+        elif (prompt := player["play"].inner_text()) not in prompts:
+            prompts.add(prompt)
+            audit.check("play")
+        player.take_hint() if wanted == "turn" and game == "auction" else player.step()
+    audit.tour(("log", "deal-1"), ("close, review", "lobby"), ("replay", "slider"), ("home, matches", "tab-profile"))
+    audit.tour(("tab-profile", "device"))
+    assert audit.found == []
+
+
+def test_axe_finds_nothing_serious_on_any_other_screen(visit, local_server, web_tools):
+    ana, bo = Person(local_server.api, ""), Person(local_server.api, "Bo")
+    (rated := rated_table([ana, bo])).Resign(bo.token)
+    audit = Audit(player := visit(local_server.url, screen="small", person=ana), web_tools)
+    audit.tour(
+        ("more", "target"), ("have a code", "look up"), ("home, online", "bot instead"), ("partner", "party-link")
+    )
+    audit.tour(("cancel, invite", "continue"), ("continue", "leave"))
+    guest = Audit(visit(player["invite-link"].input_value(), screen="small"), web_tools)
+    guest.check("join")
+    guest.player.press("join")
+    audit.tour(("emote", "EMOTE_WOW"), ("close, home", "resume"), (f"matches, {rated.id}", "another"))
+    bo.create(seats=[{}, {"invited_player_id": ana.id}])
+    audit.check("news")
+    audit.tour(("news", "decline"), ("decline, matches, tab-people", person := f"person-{bo.GetPlayer().player.tag}"))
+    audit.tour((person, "challenge"), ("report", "details"), (f"no, {person}, challenge", "preset"))
+    audit.tour(("no, tab-leaderboard", "pool"), ("tab-profile, device", "close"), ("close, tab-tournaments", "make"))
+    audit.tour(
+        ("make", "boards"), ("yes", "play board"), ("play board, menu, resign, yes, continue, standings", "own rank")
+    )
+    audit.tour(("home, more, follow", "begin"), ("begin, pack-KS", "play"))
+    assert audit.found + guest.found == []

@@ -8,11 +8,12 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from cardtable.engine import Match
-from cardtable.v1.match_service_pb2 import CreateMatchResponse
-from cardtable.wire.positions import read_rules, write_position
+from cardtable.engine import PRESETS, Match
+from cardtable.engine.games import NAMED_RULES
+from cardtable.wire.positions import read_rules, write_position, write_rules
 from tests.clients.web.player import bookmark, play_together
-from tests.support.players import Person, found_match, make_a_regular, rated_table
+from tests.support.players import Person
+from tests.support.processes import eventually
 from tests.support.servers import Table, bot
 
 HTML_NAME = '<img src=x onerror="alert(1)"><b>Ona'
@@ -65,7 +66,12 @@ def test_a_whole_match_then_the_check_of_its_shuffle_and_a_rematch(visit, local_
 
 
 @pytest.mark.parametrize(
-    ("game", "form"), [pytest.param("tabinet", {}, marks=pytest.mark.long), ("binoklis", {"preset": "pinochle"})]
+    ("game", "form"),
+    [
+        pytest.param("tabinet", {}, marks=pytest.mark.long),
+        pytest.param("auction", {"preset": "binokel"}, marks=pytest.mark.long),
+        ("binoklis", {"preset": "pinochle"}),
+    ],
 )
 def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, local_server, game, form):
     def verdict_if(rpc, forge):
@@ -97,13 +103,55 @@ def test_the_check_of_the_shuffle_catches_a_forged_secret_cut_or_hand(visit, loc
     assert "of deal 1 do not follow" in verdict_if("GetState", deal_another_hand)
 
 
+@pytest.mark.parametrize("preset", ["partnership-pinochle", "double-deck-pinochle", "binokel"])
+def test_an_auction_games_shuffle_checks_out_even_after_the_match_has_expired(visit, local_server, preset):
+    guest = Person(local_server.api)
+    rules, seats = PRESETS[preset].with_options(deals=1), [{}, *[bot("level1")] * (PRESETS[preset].usual_players - 1)]
+    made = guest.CreateMatch(rules=write_rules(rules), seats=seats, fair_shuffle=True)
+    guest.Cut(match_id=made.match_id, cut=b"cut")
+    Table(local_server.api, made).play_out()
+    eventually(lambda: guest.GetPlayer(with_statistics=True).statistics, "the result")
+    local_server.api.DeleteMatch(made.owner_token, match_id=made.match_id)
+    player = visit(f"{local_server.url}/#match={made.match_id}", person=guest)
+    player["slider"].wait_for()
+    player.press("menu", "verify")
+    expect(player.page.get_by_role("dialog", name="The shuffle checks out")).to_be_visible()
+    player.forgive()
+
+
+def test_a_replay_shows_each_finished_trick_keeps_its_place_and_offers_no_try_once_resigned(visit, local_server):
+    table = local_server.api.create("binoklis", [{}] * 3, {"deals": 2}, seed=1)
+    for _ in range(6):
+        table.move(next(m.notation for m in table.state(table.state().position.to_move).legal_moves if m.play.card))
+    table.Resign(0)
+    table.play_out()
+    player = visit(local_server.url, bookmark=bookmark(table) | {"seat": 0})
+    player.press("replay")
+    player["slider"].fill("3")
+    expect(player.page.locator(".trick .card")).to_have_count(3)
+    expect(player["try again"]).to_be_enabled()
+    player.page.wait_for_url("**step=3")
+    player.page.reload()
+    expect(player.caption).to_contain_text("Move 3 of")
+    player["slider"].fill("9")
+    expect(player["try again"]).to_be_disabled()
+    last_trick = """() => {
+        while (!document.querySelector(".caption").innerText.includes("Deal 2")) probe.control("on").click();
+        probe.control("back").click();
+        return [".trick .card", ".hand .card"].map((cards) => document.querySelectorAll(cards).length);
+    }"""
+    assert player.page.evaluate(last_trick) == [3, 0]
+
+
 def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, local_server):
     table = local_server.api.create("binoklis", [{}, bot("hard")], {"target": 300}, seed=3, bot_seed=3)
     while not (state := table.state(0, wait_for_turn=True)).HasField("result"):
         table.move(next(move.notation for move in state.legal_moves if move.HasField("play")))
     player = visit(local_server.url, bookmark=bookmark(table), screen="small")
     player.press("review")
-    expect(player["mistake-1"]).to_contain_text(re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+Played .*It .*Better "))
+    expect(player["mistake-1"]).to_contain_text(
+        re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+ · Trump .* · (Trick .*|On lead)Played .*Better ")
+    )
     expect(player.page.locator(".chart g path").first).to_have_attribute("d", re.compile(r"V\d"))
     player.press("mistake-1")
     player.page.reload()
@@ -132,18 +180,33 @@ def test_a_replay_has_every_move_even_after_the_match_has_expired(visit, local_s
     player.press("accept", created.match_id)
     for move in range(moves):
         expect(player.caption).to_contain_text(f"Move {move} of {moves}")
-        player.page.keyboard.press("ArrowRight")
+        while f"Move {move} of" in player.caption.inner_text():  # a deal's end and the next deal are two steps
+            player.page.keyboard.press("ArrowRight")
     expect(player.caption).to_contain_text(re.compile(r"exactly 5|burnt at"))
     expect(player["try again"]).to_be_disabled()
     player.forgive()
 
 
+LESSONS = {
+    "tabinet": "^Tap a card, .*refuse the table.*27 cards",
+    "tablic": "^Tap a card in your hand(?!.*27).*the most cards",
+    "binoklis": "^You lead.*declare a meld",
+    "pinochle": "^You lead(?=.*nine of trump).*before the draw",
+    "partnership-pinochle": "^Bid what.*Name a long suit.*Pass as many cards back.*throw in",
+    "double-deck-pinochle": "^Bid what.*Name a long suit.*Follow suit",
+    "cutthroat-pinochle": "^Bid what.*Name a long suit.*Put away.*throw in",
+    "binokel": "^Bid what.*Name a long suit.*Put away.*everyone.s melds",
+    "kreuzbinokel": "^Bid what.*Name a long suit.*Put away.*everyone.s melds",
+}
+LONG_LESSONS = ("double-deck-pinochle", "cutthroat-pinochle", "kreuzbinokel")
+
+
 @pytest.mark.parametrize(
-    ("game", "preset"), [("tabinet", ""), ("tabinet", "tablic"), ("binoklis", ""), ("binoklis", "pinochle")]
+    "preset", [pytest.param(each, marks=[pytest.mark.long] if each in LONG_LESSONS else []) for each in LESSONS]
 )
-def test_a_guided_deal_teaches_as_it_goes(visit, local_server, game, preset):
+def test_a_guided_deal_teaches_as_it_goes(visit, local_server, preset):
     player, tips = visit(local_server.url, screen="small"), []
-    player.start(game, "how", preset=preset)
+    player.start(NAMED_RULES[preset].game, "how", preset=preset)
     player.press("lesson")
     expect(player.dialog).to_contain_text("short match")
     while (wanted := player.wait()) != "over":
@@ -151,11 +214,10 @@ def test_a_guided_deal_teaches_as_it_goes(visit, local_server, game, preset):
             player.dismiss()
             continue
         tips += player.page.locator(".caption .tip").all_inner_texts()
-        player.press("hint")
-        expect(player.caption).to_contain_text("Hint:")
-        player.press("play")
+        player.look()
+        player.take_hint()
     assert len(tips) == len(set(tips)) >= 5
-    assert tips[0].startswith({"tabinet": "Tap a card in your hand", "binoklis": "You lead"}[game])
+    assert re.search(LESSONS[preset], " ".join(tips))
     expect(player["lobby"]).to_have_text("New match")
 
 
@@ -164,26 +226,7 @@ def test_undo_keeps_the_tips_of_a_guided_deal(visit, local_server):
     player.press("how", "lesson")
     assert [player.step(), player.step(), player.wait()] == ["dialog", "turn", "turn"]
     player.press("undo")
-    expect(player.caption).to_contain_text("Tap a card in your hand")
-
-
-def test_the_daily_deal_is_the_same_for_everyone_and_is_resumed(visit, local_server):
-    first, second = visit(local_server.url), visit(local_server.url)
-    for player in (first, second):
-        player.press("daily")
-        for _ in range(3):
-            player.step()
-        player.wait()
-    assert first.cards(".table") == second.cards(".table") and first.match_id != second.match_id
-    expect(first.page.locator(".own")).to_contain_text("deal 1 of 2")
-    begun = first.match_id
-    first.press("home", "daily")
-    assert first.match_id == begun
-    local_server.api.Resign(first.kept("player")["token"], match_id=begun)
-    first.press("continue", "home", "daily")
-    first["review"].wait_for()
-    assert first.match_id == begun and first["rematch"].count() == 0
-    first.forgive()
+    expect(player.caption).to_contain_text("refuse the table for four new cards")
 
 
 def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pair):
@@ -210,9 +253,9 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
     first_match = host.match_id
     host.press("rematch")
     expect(guest.caption).to_contain_text(f"Revanšą siūlo: {HTML_NAME}")
-    host.press("leave")
+    expect(host.caption).to_contain_text("Waiting for Žydrė to accept.")
+    host.press("withdraw")
     expect(guest.caption).not_to_contain_text("Revanšą")
-    host.page.go_back()
     for player in (guest, host, watcher):
         player.press("rematch")
     for player in (guest, host):
@@ -222,126 +265,14 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
     expect(watcher.page.locator(".spread .card")).to_have_count(4)
 
 
-def test_two_strangers_meet_through_two_instances_and_see_their_ratings_move(visit, redis_pair):
-    ana, bo = players = [visit(server.url, screen="phone") for server in redis_pair]
-    ana.press("online")
-    with ana.page.expect_response("**/UpdatePlayer"):
-        ana["name"].fill("Ana")
-    bo.start("tabinet", "online", name="Bo")
-    expect(bo.page.locator(".others")).to_contain_text("Ana")
-    assert ana.match_id == bo.match_id
-    expect(ana.page.locator(".to-move")).to_contain_text(re.compile(r"1:\d\d \([23]:\d\d\)"))
-    assert ana["hint"].count() == ana["undo"].count() == 0
-    ana.press("emote", "EMOTE_GOOD_LUCK")
-    expect(bo.page.locator(".others .remark")).to_contain_text("Good luck!")
-
-    address = bo.page.url
-    bo.press("home")
-    expect(ana.page.locator(".others")).to_contain_text("offline")
-    bo.page.goto(address)
-    expect(ana.page.locator(".others")).not_to_contain_text("offline")
-
-    first, second = sorted(players, key=lambda player: not player.page.locator(".own .to-move").count())
-    for player in (first, second) * 3:
-        player.step()
-    # A whole match by taps would take a minute.
-    api, tokens = redis_pair[0].api, [player.kept("player")["token"] for player in players]
-    tokens.sort(key=lambda token: api.GetState(token, match_id=ana.match_id).state.position.seat)
-    Table(api, CreateMatchResponse(match_id=ana.match_id, seat_tokens=tokens, spectator_token=tokens[0])).play_out()
-    play_together(ana, bo)
-    for player in players:
-        won = "You won!" in player.caption.inner_text()
-        expect(player["rating"]).to_have_text("Your rating: 1079? (+79)" if won else "Your rating: 921? (−79)")
-        player.press("home", "matches", "tab-leaderboard")
-        expect(player["rating"]).to_have_text("1079?" if won else "921?")
-
-
-def test_a_sure_rating_is_on_the_leaderboard(visit, serve):
-    server = serve(web=True)
-    ana, bo = Person(server.api, "Ana"), Person(server.api, HTML_NAME)
-    for person, rating in ((ana, 1100), (bo, 1000)):
-        make_a_regular(server.data / "players.sqlite", person, rating)
-    for _ in range(30):
-        ana.create().Resign(1)
-    player = visit(f"{server.url}/#player={ana.token}", screen="small")
-    player.press("accept", "more")
-    expect(player.page.locator(".row")).to_have_count(30)
-    player.press("tab-leaderboard")
-    expect(player.page.locator(".rank .name")).to_have_text(["Ana", HTML_NAME])
-    expect(player.page.locator(".rank.gold")).to_contain_text(player["rating"].inner_text())
-    player.check_layout("pool")
-
-
-def test_a_pairing_that_is_called_off_leads_back_to_the_queue(visit, serve):
-    server = serve(web=True)
-    player, leaver, other = visit(server.url, screen="phone"), Person(server.api), Person(server.api, "ana")
-    player.start("tabinet", "online", name="Ana")
-    match_id = found_match(leaver.find())
-    expect(player.page.locator(".panel")).to_contain_text("Shuffling")
-    leaver.Resign(match_id=match_id)
-    player["bot instead"].wait_for()
-    other.Cut(match_id=found_match(other.find()), cut=b"cut")
-    expect(player.page.locator(".others")).to_contain_text(f"ana #{other.GetPlayer().player.tag}")
-
-
-def test_one_who_tires_of_the_queue_gets_a_bot(visit, local_server):
-    player = visit(local_server.url, screen="small", locale="sr")
-    player.press("online")
-    expect(player.page.locator(".panel")).to_contain_text("Tablić, 2 igrača")
-    player.press("bot instead")
-    assert player.wait() == "turn"
-    expect(player["home"]).to_have_text("‹ Tablić")
-
-
-def test_a_link_brings_the_player_and_all_their_matches_to_another_device(visit, local_server):
-    phone = visit(local_server.url, screen="phone")
-    phone.start("binoklis", "invite", name="Ana")
-    waiting = phone.match_id
-    phone.press("home")
-    phone.start("binoklis", preset="pinochle")
-    phone.wait()
-    playing, hand = phone.match_id, phone.cards(".hand")
-    phone.press("home", "matches", "tab-profile", "device")
-    desktop = visit(phone["device-link"].input_value())
-    expect(desktop.page.get_by_role("heading", name="Play here as Ana?")).to_be_visible()
-    assert "ctp_" not in desktop.page.url
-    desktop.press("accept")
-    expect(desktop.page.locator(".row")).to_contain_text(["Your turn", "Waiting for players"])
-    expect(desktop[playing]).to_contain_text("Pinochle · Bot")
-    desktop.page.goto(f"{local_server.url}/#watch={playing}&token={phone.kept(f'match {playing}')['spectatorToken']}")
-    assert desktop.wait() == "turn" and desktop.cards(".hand") == hand
-
-    phone.press("close")
-    with phone.page.expect_response("**/UpdatePlayer"):
-        phone["name"].fill("Ona")
-    desktop.press("home", "matches", "tab-profile")
-    expect(desktop["name"]).to_have_value("Ona")
-
-    phone.press("delete", "yes")
-    phone.press("matches")
-    expect(phone.page.locator(".panel")).to_contain_text("no matches yet")
-    assert phone.kept("player") is phone.kept(f"match {waiting}") is None
-    desktop.forgive()
-
-
-@pytest.mark.parametrize("name", ["match", "watch", "find", "replay", "review", "leaderboard", "player"])
+@pytest.mark.parametrize(
+    "name",
+    ["match", "watch", "find", "replay", "review", "leaderboard", "player", "tournament", "challenge", "coach-review"],
+)
 def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, local_server, name):
     player = visit(f"{local_server.url}/#{name}=%00ą/x")
     expect(player.page.locator(".panel [role=alert]")).not_to_contain_text("Something went wrong")
     player.press("lobby", "more")
-    player.forgive()
-
-
-def test_a_rated_rematch_that_nobody_accepts_says_so(visit, local_server):
-    ana, bo = Person(local_server.api), Person(local_server.api, "Bo")
-    (table := rated_table([ana, bo], "pinochle")).Resign(bo.token)
-    player = visit(f"{local_server.url}/#player={ana.token}")
-    player.press("accept", table.id, "rematch")
-    player["leave"].wait_for()
-    table.Rematch(ana.token, withdraw=True)  # as the server does after a minute
-    expect(player.page.locator(".panel [role=alert]")).to_have_text("Nobody accepted the rematch in time.")
-    player.press("lobby", "more")
-    assert player["resume"].count() == 0
     player.forgive()
 
 
@@ -366,6 +297,40 @@ def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_
     assert host["resume"].count() == guest["resume"].count() == 0
 
 
+def test_an_invite_says_whose_match_it_is_and_is_read_out_of_whatever_was_pasted(visit, local_server):
+    host = visit(local_server.url)
+    host.start("binoklis", "invite", players="pairs", friends="3", target="500")
+    expect(host["name"]).to_be_focused()
+    host.page.keyboard.type("Ana\n")
+    expect(host.panel).to_contain_text("Binoklis · 4, in pairs · to 500")
+    link, line = host["invite-link"].input_value(), host.page.locator("p:has(code)").inner_text()
+    guest = visit(f"{link}.", screen="small")
+    expect(guest.panel).to_contain_text("Ana invites you")
+    for pasted in (line, f"Come and play: {link}.", line.split()[-1].lower().replace("-", " ")):
+        guest.press("home", "have a code")
+        guest["code"].fill(pasted)
+        guest["code"].press("Enter")
+        expect(guest.page.locator("ol li").first).to_have_text("Ana · Partner")
+    guest["side"].select_option(label="Against the host")
+    guest["name"].fill("Bo")
+    guest.press("join")
+    expect(host.page.locator("ol li")).to_have_text(
+        ["You", "Bo · Opponent", "Empty seat · Partner", "Empty seat · Opponent"]
+    )
+
+
+def test_the_way_back_leads_only_to_a_match_under_way_and_the_badge_counts_them_all(visit, local_server):
+    ana = Person(local_server.api)
+    resigned, *others = [ana.create(seats=[{}, {}, {}]) for _ in range(26)]
+    resigned.Resign(0)
+    player = visit(local_server.url, person=ana)
+    expect(player.page.locator(".badge")).to_have_text("25")
+    for table in others:
+        local_server.api.DeleteMatch(table.tokens["owner"], match_id=table.id)
+    expect(player["resume"]).to_have_count(0)
+    expect(player.page.locator(".badge")).to_have_count(0)
+
+
 def test_a_wrong_api_key_can_be_put_right_on_a_server_with_no_guests(visit, serve, tmp_path):
     (keys := tmp_path / "keys").write_text(f"{KEY} create\n")
     server = serve("--api-keys", keys, web=True)
@@ -386,6 +351,8 @@ def test_a_wrong_api_key_can_be_put_right_on_a_server_with_no_guests(visit, serv
         expect(player.page.locator(".lobby")).to_be_visible()  # until then, "play" is the table's button
     player.press("matches")
     expect(player.page.locator(".row")).to_contain_text(["Your turn", "Your turn"])
+    player.press("home", "more", "follow", "begin")
+    expect(player.notice).to_contain_text("not allowed")  # the key lacks the scope for advice
     assert KEY not in player.page.evaluate("JSON.stringify(localStorage)")
     player.forgive()
 
@@ -432,8 +399,8 @@ def test_a_player_whom_the_server_has_forgotten_starts_afresh(visit, serve):
     player.wait()
     server.kill()
     server.start()
-    expect(player.page.get_by_role("alert").last).to_contain_text("expired, or was deleted")
-    player.press("lobby", "play")
+    expect(player.news).to_contain_text("have been deleted")
+    player.press("play")
     assert player.wait() == "turn"
     player.forgive()
 

@@ -29,6 +29,9 @@ export class Refusal extends Error {
 /** @param {unknown} error @param {string[]} reasons */
 export const isRefusal = (error, ...reasons) => error instanceof Refusal && reasons.includes(error.reason);
 
+/** For a server that wants one. It is never stored, and goes only with the calls that need it. */
+export const apiKey = { typed: "", isWanted: false };
+
 /** Fires "lost" and "found" as the server stops answering and answers again. */
 export const connection = new EventTarget();
 
@@ -43,9 +46,9 @@ export function requestId() {
 
 /** @param {Api.Rpc} rpc */
 function serviceOf(rpc) {
-  if (rpc === "SuggestMove" || rpc === "ReviewMatch") return "AnalysisService";
-  if (rpc === "PlayBoard" || rpc === "GetStandings") return "TournamentService";
-  return /Player|FindMatch|Leaderboard/.test(rpc) ? "PlayerService" : "MatchService";
+  if (/Suggest|Review|Follow|Capture/.test(rpc)) return "AnalysisService";
+  if (/Tournament|Board|Standings/.test(rpc)) return "TournamentService";
+  return /Player|FindMatch|Leaderboard|Block/.test(rpc) ? "PlayerService" : "MatchService";
 }
 
 /** One try at a call. It is given up after a silence, and when the network has changed. */

@@ -1,12 +1,10 @@
 // What the server offers: its games, their presets, the levels and the pools.
 
 import { call } from "./api.js";
-import { t } from "./language.js";
+import { knows, t } from "./language.js";
 
 /** @typedef {{name: string, game: string, options: Api.Options, playerCounts: number[]}} Variant */
 
-/** @type {Record<string, string>} */
-const TITLES = { binoklis: "Binoklis", tabinet: "Tabinet", tablic: "Tablić", pinochle: "Pinochle" };
 /** @type {Record<string, number>} */
 const NAMED_LEVELS = { easy: 3, medium: 6, hard: 9, expert: 10 };
 const CHOSEN_APART = ["target", "deals", "partnerships"];
@@ -14,7 +12,7 @@ const CHOSEN_APART = ["target", "deals", "partnerships"];
 export const catalogue = {
   /** Each game under its default rules, and then its presets. @type {Variant[]} */
   variants: [],
-  /** The full ones. @type {string[]} */
+  /** @type {Api.Pool[]} */
   pools: [],
   longestName: 0,
 };
@@ -25,18 +23,18 @@ export const gameAndOptions = (rules) => Object.entries(rules)[0];
 /** @param {AbortSignal} signal */
 export async function loadCatalogue(signal) {
   if (catalogue.variants.length) return;
-  const { games = [], pools = [], limits } = await call("ListGames", {}, { signal });
-  const drawable = games.filter(({ name = "" }) => name in TITLES);
-  const offered = drawable.flatMap((game) => [{ ...game, rules: game.defaultRules }, ...(game.presets ?? [])]);
-  catalogue.variants = offered.map(({ name = "", rules = {}, playerCounts = [] }) => {
+  const { games = [], poolDetails = [], limits } = await call("ListGames", {}, { signal });
+  const offered = games.flatMap((game) => [{ ...game, rules: game.defaultRules }, ...(game.presets ?? [])]);
+  const drawable = offered.filter(({ name }) => knows(`title ${name}`));
+  catalogue.variants = drawable.map(({ name = "", rules = {}, playerCounts = [] }) => {
     const [game, options] = gameAndOptions(rules);
     return { name, game, options, playerCounts };
   });
-  catalogue.pools = pools.filter((pool) => pool.split("/")[0] in TITLES && /^[^/]+\/(\d|2x2)$/.test(pool));
+  catalogue.pools = poolDetails.filter(({ preset }) => knows(`title ${preset}`));
   catalogue.longestName = limits?.maxNameLength ?? 0;
 }
 
-/** The name of the preset that these rules are, whatever their length, or else of their game. @param {Api.Rules} rules */
+/** The name of the preset that these rules are, whatever their length, or else of the one that they are made from. @param {Api.Rules} rules */
 export function variantOf(rules) {
   const [game, options] = gameAndOptions(rules);
   const given = new Map(Object.entries(options));
@@ -44,23 +42,46 @@ export function variantOf(rules) {
     Object.entries(variant.options).every(
       ([name, value]) => CHOSEN_APART.includes(name) || (given.get(name) || false) === (value || false),
     );
-  return catalogue.variants.find((variant) => variant.game === game && agrees(variant))?.name ?? game;
+  const kin = catalogue.variants.filter((each) => each.game === game && each.options.variant === options.variant);
+  return (kin.find(agrees) ?? kin[0])?.name ?? game;
 }
 
 /** @param {string} variant */
-export const titleOf = (variant) => TITLES[variant] ?? variant;
+export const titleOf = (variant) => (knows(`title ${variant}`) ? t(`title ${variant}`) : variant);
 
-/** @param {string} shape Such as "3", or "2x2" for partners. */
-export const shapeName = (shape) => (shape === "2x2" ? t("pairs") : t("player count", { count: shape }));
+/** @param {number} players @param {boolean | undefined} hasPartners */
+export const shapeName = (players, hasPartners) => (hasPartners ? t("pairs") : t("player count", { count: players }));
 
-/** @param {string} pool */
-export function poolName(pool) {
-  const [variant, shape] = pool.split("/");
-  return catalogue.pools.includes(pool) ? `${titleOf(variant)}, ${shapeName(shape)}` : pool;
+/** @param {Api.Options} options */
+export const lengthWords = ({ deals, target }) =>
+  deals ? t("deal count", { count: deals }) : t("to target", { target });
+
+/** Such as "Tablić · 4, in pairs · to 101". @param {Api.Rules} rules @param {number} players */
+export function termsOf(rules, players) {
+  const [, options] = gameAndOptions(rules);
+  return [titleOf(variantOf(rules)), shapeName(players, options.partnerships), lengthWords(options)].join(" · ");
 }
 
-/** @param {{board?: {tournamentId?: string}}} match */
-export const isDailyDeal = ({ board }) => Boolean(board?.tournamentId?.startsWith("daily-"));
+/** @param {string} name */
+export const poolNamed = (name) => catalogue.pools.find((pool) => pool.name === name);
+
+/** @param {Api.Pool} pool */
+export const optionsOf = ({ rules = {} }) => gameAndOptions(rules)[1];
+
+/** What sets it apart from its preset's other pools. One of the operator's own goes by its name. @param {Api.Pool} pool */
+export function poolKind(pool) {
+  const { name = "", preset, players = 0 } = pool;
+  const options = optionsOf(pool);
+  if (!name.startsWith(`${preset}/`)) return name;
+  const length = options.deals ? `${t("quick")}, ${lengthWords(options)}` : lengthWords(options);
+  return `${shapeName(players, options.partnerships)} · ${length}`;
+}
+
+/** @param {string} name */
+export function poolName(name) {
+  const pool = poolNamed(name);
+  return pool ? `${titleOf(pool.preset ?? "")} · ${poolKind(pool)}` : name;
+}
 
 /** The bots' names, from the weakest. */
 export const LEVELS = Array.from(
@@ -73,3 +94,7 @@ export function levelName(bot) {
   const number = NAMED_LEVELS[bot] ?? bot.match(/^level(\d+)$/)?.[1];
   return number ? t("level number", { number }) : t(`level ${bot}`);
 }
+
+/** @param {{board?: {tournamentId?: string}}} match */
+export const boardWords = ({ board }) =>
+  board && t(board.tournamentId?.startsWith("daily-") ? "daily deal" : "tournament");

@@ -4,6 +4,7 @@ import { button, el } from "./dom.js";
 import { t } from "./language.js";
 
 const LINES_SPOKEN = 20;
+const NOTICE_MS = 8000;
 
 /**
  * Resolves to the key of the choice, or to "" if the dialog is closed in another way.
@@ -18,10 +19,15 @@ export function ask(title, body, choices = [["close", t("close")]], until = unde
     return button(key, label, () => box.close(key), { class: isUsual && "primary", autofocus: isUsual });
   });
   const heading = el("h2", {}, title);
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter" || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    buttons.at(-1)?.click();
+  };
   /** @type {HTMLDialogElement} */
   const box = el(
     "dialog",
-    { "aria-label": heading.textContent },
+    { "aria-label": heading.textContent, onkeydown },
     heading,
     el("div", { class: "content", tabindex: 0 }, body),
     el("div", { class: "buttons" }, buttons),
@@ -37,7 +43,7 @@ export function ask(title, body, choices = [["close", t("close")]], until = unde
   });
 }
 
-/** Asks before something that cannot be taken back. @param {string} title @param {Child} body @param {string} yes */
+/** Asks before something that cannot be taken back. @param {Child} title @param {Child} body @param {string} yes */
 export async function confirm(title, body, yes) {
   const choice = await ask(title, el("p", {}, body), [
     ["yes", yes],
@@ -50,12 +56,29 @@ export function closeDialogs() {
   for (const box of document.querySelectorAll("dialog")) box.close();
 }
 
-/** A line over the top of the screen. With no words, it goes away. @param {string} words */
-export function notice(words) {
-  const line = /** @type {HTMLElement} */ (document.getElementById("notice"));
-  line.textContent = words;
-  line.hidden = !words;
+/** @type {(() => string) | undefined} */
+let noticed;
+let fading = 0;
+
+/**
+ * A line over the top of the screen, for some seconds unless it is "lasting". With no words, it goes away.
+ * @param {() => string} [words] @param {"error" | "lasting" | "news"} kind
+ */
+export function notice(words = undefined, kind = "error") {
+  noticed = words;
+  line().className = kind;
+  drawNotice();
+  clearTimeout(fading);
+  if (words && kind !== "lasting") fading = setTimeout(() => notice(), NOTICE_MS);
 }
+
+const line = () => /** @type {HTMLElement} */ (document.getElementById("notice"));
+
+function drawNotice() {
+  line().textContent = noticed?.() ?? "";
+  line().hidden = !noticed;
+}
+addEventListener("words", drawNotice);
 
 /** For a screen reader. @param {Child} words */
 export function speak(words) {

@@ -17,12 +17,15 @@ const MATCHES_KEPT = 50;
  * @property {{commitment: string, cut: string}} [shuffle] What was seen and sent before the deal, in base64.
  * @property {boolean} [fresh] It has not been shown yet, so its deal is acted out.
  * @property {boolean} [over]
+ * @property {string} [queue] The address of the queue that it came from.
+ * @property {string} [rematchOf] The id of the match before it.
  */
 
 /**
  * @typedef {{
  *   language: string, name: string, renamed: boolean, pace: string, lobby: Record<string, string>,
- *   player: {id: string, token: string}, matches: string[], [bookmark: `match ${string}`]: Bookmark
+ *   player: {id: string, token: string}, matches: string[], [bookmark: `match ${string}`]: Bookmark,
+ *   codes: Record<string, string>, followed: Api.SeatRecord
  * }} StoredValues
  */
 

@@ -1,7 +1,7 @@
-// Who is playing: a guest, made the first time that one is needed.
+// Who is playing: a guest, made the first time that one is needed. The window hears "player" when that changes.
 
 import { call, isRefusal, requestId } from "./api.js";
-import { bookmarkFor, keep, recall } from "./memory.js";
+import { bookmarkFor, bookmarks, forgetBookmark, keep, recall } from "./memory.js";
 import { Mishap } from "./mishap.js";
 
 /** @import { Caller } from "./api.js" */
@@ -11,8 +11,26 @@ class NoGuests extends Mishap {}
 
 export const knownPlayer = () => recall("player");
 
-/** The server no longer knows this player's token. @param {unknown} error */
-export const isUnknownPlayer = (error) => isRefusal(error, "TOKEN_WRONG", "PLAYER_NOT_FOUND");
+/** @param {{id: string, token: string} | undefined} player */
+export function setPlayer(player) {
+  keep("player", player);
+  dispatchEvent(new Event("player"));
+}
+
+/** With their name, and all that this browser has of their matches. */
+export function forgetPlayer() {
+  const { id } = knownPlayer() ?? {};
+  for (const bookmark of bookmarks()) if (id && bookmark.playerId === id) forgetBookmark(bookmark.matchId);
+  for (const name of /** @type {const} */ (["name", "renamed", "codes"])) keep(name, undefined);
+  setPlayer(undefined);
+}
+
+/** The server no longer has this token's player, so nothing of theirs stays here. The window hears "deleted". @param {string} token */
+export function noteDeleted(token) {
+  if (knownPlayer()?.token !== token) return;
+  forgetPlayer();
+  dispatchEvent(new Event("deleted"));
+}
 
 /** @param {AbortSignal} signal */
 async function newGuest(signal) {
@@ -20,27 +38,34 @@ async function newGuest(signal) {
     const request = { name: recall("name"), requestId: requestId() };
     const { player, playerToken = "" } = await call("CreatePlayer", request, { signal });
     const guest = { id: player?.id ?? "", token: playerToken };
-    keep("player", guest);
+    keep("renamed", undefined);
+    setPlayer(guest);
     return guest;
   } catch (error) {
+    if (isRefusal(error, "BAD_REQUEST", "OVER_LIMIT")) {
+      keep("name", undefined);
+      throw new Mishap("bad name");
+    }
     throw isRefusal(error, "NOT_PERMITTED", "API_KEY_MISSING") ? new NoGuests("no guests") : error;
   }
 }
 
-/**
- * Does something as the player. One whom the server has forgotten starts afresh.
- * @template T @param {AbortSignal} signal @param {(caller: Caller) => Promise<T>} work
- */
+/** @template T @param {AbortSignal} signal @param {(caller: Caller) => Promise<T>} work */
 export async function asPlayer(signal, work) {
-  const known = knownPlayer();
+  const { token } = knownPlayer() ?? (await newGuest(signal));
   try {
-    if (known) return await work({ token: known.token, signal });
+    return await work({ token, signal });
   } catch (error) {
-    if (!isUnknownPlayer(error)) throw error;
-    keep("player", undefined);
+    if (isRefusal(error, "TOKEN_WRONG")) noteDeleted(token);
+    throw error;
   }
-  return work({ token: (await newGuest(signal)).token, signal });
 }
+
+/**
+ * One call as the player.
+ * @template {Api.Rpc} R @param {R} rpc @param {Api.Request<R>} request @param {AbortSignal} signal
+ */
+export const callAsPlayer = (rpc, request, signal) => asPlayer(signal, (caller) => call(rpc, request, caller));
 
 /**
  * Takes a seat as the player, or as nobody on a server that has no guests or no database.
@@ -58,18 +83,35 @@ export async function asPlayerOrNobody(signal, work) {
   }
 }
 
-/** Sends a name that was typed here, or else takes up the player's, which another device may have changed. @param {Caller} caller */
+/** What is pasted may hold a tab or a mark of direction, which the server refuses. @param {string} typed */
+export const asOneLine = (typed) => typed.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ").trim();
+
+/** It is kept here until `syncName` has sent it. @param {string} typed */
+export function setName(typed) {
+  keep("name", asOneLine(typed));
+  keep("renamed", true);
+}
+
+/** The server's name for the player stands, unless a newer one has yet to be sent. @param {Api.Player} player */
+export function hearName({ name }) {
+  if (!recall("renamed")) keep("name", name);
+}
+
+/** Sends a name that was set here, or else takes up the player's, which another device may have changed. @param {Caller} caller */
 export async function syncName(caller) {
   const name = recall("name");
-  const { player = {} } = await (recall("renamed") && name
-    ? call("UpdatePlayer", { name }, caller)
-    : call("GetPlayer", {}, caller));
-  const isBeingCleared = recall("renamed") && !name;
-  if (recall("name") === name && !isBeingCleared) {
-    keep("name", player.name);
+  const isNew = recall("renamed");
+  try {
+    const { player = {} } = await (isNew ? call("UpdatePlayer", { name }, caller) : call("GetPlayer", {}, caller));
+    if (isNew && recall("name") === name) keep("renamed", undefined);
+    hearName(player);
+    return player;
+  } catch (error) {
+    if (!isNew || !isRefusal(error, "BAD_REQUEST", "OVER_LIMIT")) throw error;
     keep("renamed", undefined);
+    await syncName(caller);
+    throw new Mishap("bad name");
   }
-  return player;
 }
 
 /** @param {string} matchId @param {AbortSignal} signal @returns {Caller} */

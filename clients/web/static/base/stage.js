@@ -2,7 +2,8 @@
 
 import { notice } from "./dialogs.js";
 import { el, select, show } from "./dom.js";
-import { explain, LANGUAGES, language, setLanguage, t } from "./language.js";
+import { explain, LANGUAGES, language, loadLanguage, setDialect, t } from "./language.js";
+import { keep } from "./memory.js";
 
 /** @typedef {{title?: string, tools?: Child, body: Child}} Drawing Without tools, the bar offers the languages. */
 
@@ -18,6 +19,8 @@ export class Stage {
   /** @param {AbortSignal} signal */
   constructor(signal) {
     this.signal = signal;
+    setDialect("");
+    addEventListener("words", this.draw, { signal });
     this.draw();
   }
 
@@ -43,25 +46,28 @@ export class Stage {
 
   /** @param {() => void} [then] */
   languages(then) {
-    /** @type {[string, string][]} */
-    const names = Object.entries(LANGUAGES).map(([code, words]) => [code, words.language]);
-    return select("language", t("choose language"), names, language, (code) => {
-      setLanguage(code);
-      this.draw();
-      then?.();
+    return select("language", t("choose language"), Object.entries(LANGUAGES), language, (code) => {
+      keep("language", code);
+      loadLanguage(code).then(then, this.report);
     });
+  }
+
+  /** For as long as this screen stays. @param {number} ms @param {() => unknown} work */
+  every(ms, work) {
+    const timer = setInterval(work, ms);
+    this.signal.addEventListener("abort", () => clearInterval(timer));
   }
 
   /** @param {unknown} error */
   report = (error) => {
-    if (!this.signal.aborted) notice(explain(error));
+    if (!this.signal.aborted) notice(() => explain(error));
   };
 
   /** Does what a button asks for, unless something is being done already. @param {() => Promise<unknown>} work */
   async attempt(work) {
     if (this.#isBusy) return;
     this.#isBusy = true;
-    notice("");
+    notice();
     await work().catch(this.report);
     this.#isBusy = false;
     this.draw();
@@ -72,4 +78,11 @@ export class Stage {
 export function addressOf(fields) {
   const given = Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   return `#${new URLSearchParams(given)}`;
+}
+
+/** The fields after the # of a link, without what a sentence around it may have added, such as a full stop. @param {string} link */
+export function fieldsIn(link) {
+  const [, hash = ""] = link.match(/#(\S*)/) ?? [];
+  const fields = [...new URLSearchParams(hash)].map(([name, value]) => [name, value.replace(/[^\w=-]+$/, "")]);
+  return new URLSearchParams(fields);
 }

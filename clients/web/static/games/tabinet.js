@@ -2,11 +2,14 @@
 
 import { classes, el } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
-import { cardFor, chip, chips } from "../table/cards.js";
+import { cardFor, chip, chips, chipsBySuit, packOf } from "../table/cards.js";
+import { group } from "../table/groups.js";
+import { markOf } from "../table/hand.js";
 import { flyFrom, flyTo, pause, placeOf } from "../table/motion.js";
 import { isolated, points, sideName } from "../table/phrases.js";
-import { arrows, markOf } from "../table/table.js";
-import { openCards, sumWords, tapTableCard, worthOf } from "./captures.js";
+import { drawStock } from "../table/table.js";
+import { examineCapture, sumWords, tapTableCard, waysOf, worthOf } from "./captures.js";
+import { paragraphWith } from "./rulebook.js";
 
 /** @import { Game } from "./index.js" */
 /** @import { View } from "../table/view.js" */
@@ -29,46 +32,47 @@ async function collect(view, cards, seat) {
   await flyTo(keysOf(cards), placeOf(`seat-${seat}`));
   view.table = view.table.filter((card) => !cards.includes(card));
   view.taking = [];
-  if (seat !== undefined) view.piles[view.sideOf(seat)] += cards.length;
+  if (seat !== undefined) view.piles[view.sideOf(seat)].push(...cards);
+}
+
+/** It names the rival whose tabla would go, if only one has any. @param {View} view */
+function cancelWords(view) {
+  const rivals = [...view.tablas.keys()].filter((side) => view.tablas[side] && side !== view.sideOf(view.near));
+  return rivals.length === 1
+    ? phrase("cancels tabla of", { name: isolated(sideName(view, rivals[0])) })
+    : t("cancels tabla");
 }
 
 /** @type {Game} */
 export const tabinet = {
   name: "tabinet",
-  pack: [..."A23456789TJQK"].flatMap((rank) => [..."CDHS"].map((suit) => rank + suit)),
+  pack: () => packOf("AKQJT98765432", 1),
   emblem: ["TH", "2C"],
-  targets: [1, 1000],
+  targets: () => [1, 1000],
   playsOnSecondTap: false,
+  aside: drawStock,
+  examine: examineCapture,
 
   lesson: {
-    options: { target: 11, refusals: 0 },
-    seed: "1",
-    essentials: "rules values",
+    options: { target: 11 },
+    seeds: { tabinet: "1", tablic: "1" },
+    essentials: () => [t("rules values")],
     tips: [
+      ["tip refuse", (view) => view.offers.some(({ move }) => move.refuse)],
       ["tip burn", (view) => mayMake(view, (effect) => effect.burn)],
       ["tip capture", (view) => mayMake(view, (effect) => effect.cardsTaken)],
       ["tip leave", (view) => !mayMake(view, (effect) => effect.cardsTaken)],
       ["tip tabla", (view) => mayMake(view, (effect) => effect.tabla)],
       ["tip sums", (view) => mayMake(view, ({ cardsTaken = 0 }) => cardsTaken > 2)],
       ["tip card points", (view) => mayMake(view, (effect) => effect.points)],
-      ["tip most cards", (view) => mayMake(view, (effect) => effect.cardsTaken)],
+      ["tip most cards", (view) => view.rules.mostCards],
+      ["tip 27 cards", (view) => !view.rules.mostCards],
     ],
   },
 
   rules(options) {
-    const values = {
-      target: options.target,
-      deals: options.deals,
-      refusals: options.refusals,
-      suit: t(`suit ${options.doubleTen}`),
-    };
-    const say = (/** @type {(string | false | undefined)[]} */ ...keys) =>
-      keys.some(Boolean) &&
-      el(
-        "p",
-        {},
-        keys.map((key) => key && `${t(key, values)} `),
-      );
+    const { target, deals, refusals, doubleTen } = options;
+    const say = paragraphWith({ target, deals, refusals, suit: t(`suit ${doubleTen}`) });
     const burns = options.forcedLeftovers ? "rules burns forced" : "rules burns";
     const ending = options.exactTarget ? "rules exact" : "rules highest";
     return [
@@ -79,18 +83,18 @@ export const tabinet = {
       say("rules tablas", options.tablasCancel && "rules tablas cancel", !options.lastCardTabla && "rules last tabla"),
       say("rules hands", options.leftoversToDealer ? "rules leftovers dealer" : "rules leftovers"),
       say(options.exactTarget && !options.deals && burns),
-      say(Boolean(options.refusals) && "rules refuse"),
+      say(refusals && "rules refuse"),
     ];
   },
 
   placeInHand: (_, card) => 4 * worthOf(card) + "CDHS".indexOf(card[1]),
 
   field({ view, turn, marks }) {
-    const open = turn?.card ? openCards(turn) : [];
+    const ways = turn?.card ? waysOf(turn) : undefined;
     const cards = view.table.map((card) => {
       const isPicked = turn?.capture.includes(card) || view.taking.includes(card);
-      const light = turn?.card && !isPicked && (open.includes(card) ? "open" : "dim");
-      const mark = markOf(marks, (play) => play.capture?.includes(card));
+      const light = ways && !isPicked && (ways.addable?.includes(card) ? "open" : "dim");
+      const mark = markOf(marks, (move) => move.play?.capture?.includes(card));
       const attributes = {
         class: classes(isPicked && "picked", light, mark),
         "data-key": `table-${card}`,
@@ -100,16 +104,23 @@ export const tabinet = {
       };
       return cardFor(card, attributes, view.table.length > MOST_WITH_PICTURES);
     });
-    const spread = { class: "spread", role: "group", "aria-label": t("table"), onkeydown: arrows };
-    return el("div", { class: "field" }, el("div", { ...spread, "--fit": widthToFit(cards.length || 1) }, cards));
+    return el(
+      "div",
+      { class: "field" },
+      group("spread", t("table"), cards, { "--fit": widthToFit(cards.length || 1) }),
+    );
   },
 
-  facts: (view, side) => [
-    t("card count", { count: view.piles[side] }),
-    view.tablas[side] > 0 && t("tabla count", { count: view.tablas[side] }),
-  ],
+  facts(view, seat) {
+    const side = view.sideOf(seat);
+    const tablas = view.tablas[side];
+    return [t("card count", { count: view.piles[side].length }), tablas > 0 && t("tabla count", { count: tablas })];
+  },
+
+  situation: ({ table }) => [table.length ? [`${t("table")} `, chips(table)] : t("empty table")],
 
   prompt(view) {
+    if (view.out.includes(view.sideOf(view.near))) return t("prompt burnt");
     const play = t(mayMake(view, (effect) => effect.cardsTaken) ? "prompt capture" : "prompt leave");
     return view.offers.some(({ move }) => move.refuse) ? `${play} ${t("prompt refuse")}` : play;
   },
@@ -120,17 +131,18 @@ export const tabinet = {
     if (!effect) return [sumWords(turn)];
     if (!effect.cardsTaken) return [t(effect.declinesCapture ? "could capture" : "takes nothing")];
     const taken = t("takes", { cards: t("card count", { count: effect.cardsTaken }), points: points(effect.points) });
-    return [taken, effect.cancelsTabla ? t("cancels tabla") : effect.tabla && t("tabla")];
+    return [taken, effect.cancelsTabla ? cancelWords(turn.view) : effect.tabla && t("tabla")];
   },
 
   playLabel: (turn) => t(turn.capture.length ? "take" : turn.card ? "leave on table" : "play card"),
 
   eventWords(view, { tableDealt, tablaMade, tablaCancelled, leftoversTaken, burnt }) {
-    const side = (tablaMade ?? leftoversTaken ?? burnt)?.side;
+    const side = (tablaMade ?? tablaCancelled ?? leftoversTaken ?? burnt)?.side;
     const name = isolated(sideName(view, side));
     if (tableDealt) return [`${t("table")} `, chips(tableDealt.cards ?? [])];
     if (tablaMade) return [name, `: ${t("tabla")}`];
-    if (tablaCancelled) return t("tablas cancel");
+    if (tablaCancelled)
+      return phrase("tablas cancel", { name, other: isolated(sideName(view, tablaCancelled.otherSide)) });
     if (burnt) return [name, `: ${t("burnt")}`];
     const cards = leftoversTaken?.cards;
     return cards && phrase(side === undefined ? "leftovers left" : "leftovers", { name, cards: chips(cards) });
@@ -145,12 +157,15 @@ export const tabinet = {
       if (tablaMade) made[tablaMade.side ?? 0]++;
       if (tablaCancelled) for (const side of [tablaCancelled.side, tablaCancelled.otherSide]) cancelled[side ?? 0]++;
     }
-    /** @type {[string, number[]][]} */
-    const tablas = [
-      [t("tally tablas"), made],
-      [t("tally cancelled"), cancelled],
-    ];
-    return [[t("tally cards"), cards], ...(cancelled.some(Boolean) ? tablas : [])];
+    const left = events.find((event) => event.leftoversTaken)?.leftoversTaken;
+    /** @type {[string, Child[]][]} */
+    const rows = [[t("tally cards"), cards]];
+    if (left?.cards) {
+      const bySide = view.totals.map((_, side) => (side === left.side ? chipsBySuit(left.cards ?? []) : "–"));
+      rows.push([t("tally leftovers"), bySide]);
+    }
+    if (cancelled.some(Boolean)) rows.push([t("tally tablas"), made], [t("tally cancelled"), cancelled]);
+    return rows;
   },
 
   async lay(view, { seat, card, capture, from }, { draw, tell }) {
@@ -164,8 +179,9 @@ export const tabinet = {
     draw();
   },
 
-  async actOut(view, { tableDealt, tablaMade, tablaCancelled, leftoversTaken, burnt }, { draw, tell }) {
-    if (tableDealt) {
+  async actOut(view, { moved, tableDealt, tablaMade, tablaCancelled, leftoversTaken, burnt }, { draw, tell }) {
+    if (moved) await tell(moved.seat === view.seat ? 0 : 700);
+    else if (tableDealt) {
       const { cards = [], refused = [] } = tableDealt;
       await flyTo(keysOf(refused), placeOf("stock"));
       view.table = [...cards];

@@ -1,14 +1,13 @@
-// A match that is over: how it ended, what it did to the player's rating, and the rematch.
+// A match that is over: how it ended, what it did to the player's rating, and what can come next.
 
 import { call } from "../base/api.js";
-import { speak } from "../base/dialogs.js";
 import { button, el, linkButton } from "../base/dom.js";
-import { listed, phrase, signed, t } from "../base/language.js";
+import { signed, t } from "../base/language.js";
 import { knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
-import { endingWords, isolated, joined, nameOf, verdict } from "../table/phrases.js";
+import { endingWords, joined, verdict } from "../table/phrases.js";
 import { ratingWords } from "./leaderboard.js";
-import { enter, isFresh } from "./starting.js";
+import { Rematch } from "./rematch.js";
 
 /** @import { Match } from "./match.js" */
 /** @import { View } from "../table/view.js" */
@@ -18,14 +17,13 @@ const TRIES_FOR_RATING = 8;
 export class Aftermath {
   /** @type {{change: number, now: Api.Rating | undefined} | undefined} */
   #rating;
-  #hasRematchStarted = false;
 
   /** @param {Match} match @param {View} view @param {Api.Result} result */
   constructor(match, view, result) {
     this.match = match;
     this.view = view;
     this.result = result;
-    this.offers = match.state.rematchOffers ?? [];
+    this.rematch = new Rematch(match, view);
     if (match.state.rated && view.seat !== undefined) this.#awaitRating().catch(match.stage.report);
   }
 
@@ -46,28 +44,14 @@ export class Aftermath {
     }
   }
 
-  /** @param {NonNullable<Api.Signal["rematch"]>} rematch */
-  hear({ seats = [], started = false }) {
-    this.offers = seats;
-    this.#hasRematchStarted = started;
-    speak(this.#offerWords());
-    this.match.stage.draw();
-  }
-
-  #offerWords() {
-    const others = this.offers.filter((seat) => seat !== this.view.seat).map((seat) => nameOf(this.view, seat));
-    if (this.#hasRematchStarted) return t("rematch started");
-    return others.length > 0 && phrase("rematch offered", { name: isolated(listed(others)) });
-  }
-
   caption() {
     const { view, result } = this;
     const { change = 0, now } = this.#rating ?? {};
     const figures = now ? `${ratingWords(now)} (${signed(change)})` : signed(change);
     const rating = this.#rating && el("span", { "data-key": "rating" }, `${t("your rating")}: ${figures}`);
-    const offer = this.#offerWords();
-    // The words for the other endings name the winners already.
-    const needsVerdict = !result.winners || result.winners.includes(view.seat ?? -1) || result.exits;
+    const offer = this.rematch.words();
+    // For a spectator, the words for the ending name the winners already.
+    const needsVerdict = view.viewer !== undefined || !result.winners || result.exits;
     return [
       el("span", { class: "line" }, joined([needsVerdict && el("strong", {}, verdict(view, result)), rating])),
       offer ? el("span", { class: "tip" }, offer) : joined(endingWords(view, result), " "),
@@ -75,24 +59,21 @@ export class Aftermath {
   }
 
   actions() {
-    const { id, state, stage, caller, bookmark } = this.match;
-    const rematch = async () => {
-      const { matchId = "", token, state: next } = await call("Rematch", { matchId: id }, caller);
-      const successorOf = async (/** @type {string | undefined} */ old) =>
-        old && (await call("Rematch", { matchId: id }, { ...caller, token: old })).token;
-      const [ownerToken, spectatorToken] = await Promise.all(
-        [bookmark.ownerToken, bookmark.spectatorToken].map(successorOf),
-      );
-      enter({ matchId, token, ownerToken, spectatorToken, seated: this.view.seat !== undefined, fresh: isFresh(next) });
-    };
-    const isOneOff = state.disableRematch || bookmark.lesson;
-    const hasRematch = !isOneOff && (this.view.seat !== undefined || this.offers.length > 0 || this.#hasRematchStarted);
-    return [
-      linkButton("review", t("review"), addressOf({ review: id })),
-      linkButton("replay", t("replay"), addressOf({ replay: id })),
-      hasRematch
-        ? button("rematch", t("rematch"), () => stage.attempt(rematch), { class: "primary" })
-        : linkButton("lobby", t("new match"), "#", "primary"),
-    ];
+    const { id, state, bookmark } = this.match;
+    if (this.rematch.isWaiting) return this.rematch.waitingActions();
+    const review = linkButton("review", t("review"), addressOf({ review: id }));
+    const replay = linkButton("replay", t("replay"), addressOf({ replay: id }));
+    const standings = addressOf({ tournament: state.board?.tournamentId });
+    if (state.board) return [review, replay, linkButton("standings", t("standings"), standings, "primary")];
+    const mayFollow = this.view.seat !== undefined || this.rematch.words();
+    if (state.disableRematch || bookmark.lesson || !mayFollow) {
+      return [review, replay, linkButton("lobby", t("new match"), "#", "primary")];
+    }
+    const findsAnother = state.pool && this.view.seat !== undefined;
+    const isUsual = !findsAnother || this.rematch.isOffered;
+    const rematch = button("rematch", t("rematch"), this.rematch.offer, { class: isUsual && "primary" });
+    if (!findsAnother) return [review, replay, rematch];
+    const queue = bookmark.queue ?? addressOf({ find: state.pool });
+    return [review, rematch, linkButton("another", t("new opponent"), queue, isUsual ? "" : "primary")];
   }
 }

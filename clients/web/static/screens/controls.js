@@ -1,10 +1,11 @@
 // The buttons and the menu of a match in play.
 
-import { call, requestId } from "../base/api.js";
+import { call, isRefusal, requestId } from "../base/api.js";
 import { ask, closeDialogs, confirm } from "../base/dialogs.js";
-import { button, el, select } from "../base/dom.js";
+import { button, el, linkButton, select } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { forgetBookmark, keep } from "../base/memory.js";
+import { addressOf } from "../base/stage.js";
 import { chosenPace, PACES } from "../table/motion.js";
 import { showLog } from "../table/sheets.js";
 import { showShuffleCheck } from "../table/shuffle.js";
@@ -25,7 +26,7 @@ const controlOf = (view) => view.seats[view.seat ?? -1]?.control;
 /** For the bar. @param {Match} match @param {View} view */
 export const tools = (match, view) => [
   button("log", t("log"), () => showLog(view)),
-  button("rules", t("rules"), () => ask(t("rules"), view.game.rules(view.rules, view.variant))),
+  button("rules", t("rules"), () => ask(t("rules"), view.game.rules(view.rules))),
   button("menu", t("menu"), () => showMenu(match, view)),
 ];
 
@@ -40,14 +41,14 @@ export function actions(match, view) {
   };
   const takeBack = () =>
     stage.attempt(() => call("SetAutopilot", { matchId, expectedVersion: state.version }, match.caller));
-  const allowsUndo = !hasOtherPeople(view) && !state.rated && !state.disableHints;
+  const allowsUndo = !hasOtherPeople(view) && !state.pool && !state.disableHints;
   const canUndo = turn && view.journal.hasMoved(view.seat);
   return [
     !state.disableHints && button("hint", t("hint"), turn && hint),
     allowsUndo && button("undo", t("undo"), canUndo && (() => stage.attempt(() => undo(match)))),
     controlOf(view) === "CONTROL_AUTOPILOT"
       ? button("take back", t("take back"), takeBack, { class: "primary" })
-      : button("play", turn?.label() ?? t("play card"), turn?.isReady && turn.commit, { class: "primary" }),
+      : button("play", turn?.label() ?? t("play card"), turn?.offer && turn.commit, { class: "primary" }),
   ];
 }
 
@@ -58,15 +59,16 @@ export function beside(match, view) {
   return view.seat !== undefined && hasOtherPeople(view) && emoteButton(send);
 }
 
-/** An undo is a new match. The one that it replaces is removed, or on a device that does not own it, resigned. @param {Match} match */
+/** An undo is a new match. The one that it replaces leaves the player's list, and a device that owns it deletes it. @param {Match} match */
 async function undo(match) {
-  const bookmark = await fork(match.id, undefined, match.caller);
   const { matchId, ownerToken: token, lesson } = match.bookmark;
+  const bookmark = await fork({ matchId, withinDeal: true }, match.caller).catch(async (error) => {
+    if (!isRefusal(error, "EARLIER_DEAL")) throw error;
+    return (await confirm(t("undo title"), t("undo deal"), t("undo"))) && fork({ matchId }, match.caller);
+  });
+  if (!bookmark) return;
   match.isLeaving = true;
-  const removal = token
-    ? call("DeleteMatch", { matchId }, { ...match.caller, token })
-    : call("Resign", { matchId }, match.caller);
-  await removal.catch(match.stage.report);
+  if (token) await call("DeleteMatch", { matchId }, { ...match.caller, token }).catch(match.stage.report);
   forgetBookmark(matchId);
   enter({ ...bookmark, lesson }, "replace");
 }
@@ -102,6 +104,7 @@ async function showMenu(match, view) {
   const body = [
     el("div", { class: "pairs" }, pace, stage.languages(reopen)),
     watchLink(match.bookmark),
+    state.result && linkButton("menu-replay", t("replay"), addressOf({ replay: matchId })),
     !state.result && state.shuffleCommitment && el("small", {}, t("shuffle later")),
   ];
   const choice = await ask(t("menu"), body, choices);

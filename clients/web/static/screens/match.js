@@ -1,9 +1,10 @@
 // One match, from opening it to leaving it. Its updates queue up, and are acted out in turn.
 
 import { call, isRefusal } from "../base/api.js";
-import { isDailyDeal, titleOf } from "../base/catalogue.js";
-import { speak } from "../base/dialogs.js";
-import { el, linkButton } from "../base/dom.js";
+import { boardWords, titleOf, variantOf } from "../base/catalogue.js";
+import { notice, speak } from "../base/dialogs.js";
+import { el } from "../base/dom.js";
+import { inbox } from "../base/inbox.js";
 import { phrase, t } from "../base/language.js";
 import { bookmarkFor, forgetBookmark, keepBookmark } from "../base/memory.js";
 import { Mishap } from "../base/mishap.js";
@@ -13,6 +14,7 @@ import { actOut } from "../table/acting.js";
 import { Feed } from "../table/feed.js";
 import { Journal } from "../table/journal.js";
 import { Lesson } from "../table/lesson.js";
+import { setHaste } from "../table/motion.js";
 import { isolated, nameOf } from "../table/phrases.js";
 import { showDealScores, showResult } from "../table/sheets.js";
 import { cutIfAsked } from "../table/shuffle.js";
@@ -22,29 +24,36 @@ import { Turn } from "../table/turn.js";
 import { View } from "../table/view.js";
 import { Aftermath } from "./aftermath.js";
 import { actions, beside, leave, tools } from "./controls.js";
+import { personButtons } from "./people.js";
+import { enter } from "./starting.js";
 import { drawWaiting } from "./waiting.js";
+import { deadEnd } from "./widgets.js";
 
 /** @import { Stage } from "../base/stage.js" */
 
-/** A clock does not wait for a score sheet to be read. */
+/** A clock does not wait for a sheet to be read, or for this many events to be acted out at leisure. */
 const SHEET_MS_ON_A_CLOCK = 6000;
+const LONG_BACKLOG = 8;
 
 /** @param {Stage} stage @param {string} matchId */
 export async function openMatch(stage, matchId) {
   const match = new Match(stage, matchId);
-  const ticking = setInterval(() => match.seatStatus.isTimed && stage.draw(), 500);
-  stage.signal.addEventListener("abort", () => clearInterval(ticking));
+  stage.every(500, () => (match.seatStatus.isTimed || match.aftermath?.rematch.lapsesAt) && stage.draw());
+  inbox.addEventListener("change", () => match.followUndo(), { signal: stage.signal });
+  inbox.read();
   try {
     await match.feed.follow();
   } catch (error) {
     if (match.isLeaving) return;
     if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG", "NOT_PERMITTED")) throw error;
+    await inbox.read();
+    if (stage.signal.aborted || match.followUndo()) return;
     const bookmark = bookmarkFor(matchId);
+    const mayBeOver = !match.view || match.state.result;
     const mayBeKept =
-      !match.view && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!bookmark || bookmark.playerId);
+      mayBeOver && isRefusal(error, "MATCH_NOT_FOUND") && knownPlayer() && (!bookmark || bookmark.playerId);
     if (!mayBeKept) {
       forgetBookmark(matchId);
-      if (match.state.rated && match.state.status === "STATUS_WAITING") throw new Mishap("rematch lapsed");
       throw isRefusal(error, "NOT_PERMITTED") ? new Mishap("error TOKEN_MISSING") : error;
     }
     // A player's finished match outlives its ttl, as a record.
@@ -68,6 +77,9 @@ export class Match {
   #caption = () => null;
   #queue = Promise.resolve();
   #queuedVersion = 0;
+  #backlog = 0;
+  /** By the server's clock. */
+  #openedAt = Infinity;
   #lesson = new Lesson();
 
   /** @param {Stage} stage @param {string} id */
@@ -80,12 +92,14 @@ export class Match {
     this.feed = new Feed(id, watcher, {
       onReset: (state, history) => this.#enqueue(state, () => this.#reset(state, history)),
       onChange: (state, news) => {
-        if (state.version === this.#queuedVersion) this.seatStatus.setClocks(state);
-        else this.#enqueue(state, () => this.#act(state, news));
+        this.#backlog += news.length;
+        if (state.version !== this.#queuedVersion) return this.#enqueue(state, () => this.#act(state, news));
+        if (!state.rematchOffers) this.aftermath?.rematch.hear({}); // a new watch sends no signal for none
+        return this.seatStatus.setClocks(state);
       },
       onSignal: (signal) => {
         this.seatStatus.hear(signal, this.view);
-        if (signal.rematch) this.#queue = this.#queue.then(() => this.aftermath?.hear(signal.rematch ?? {}));
+        if (signal.rematch) this.#queue = this.#queue.then(() => this.aftermath?.rematch.hear(signal.rematch ?? {}));
         stage.draw();
       },
     });
@@ -96,12 +110,24 @@ export class Match {
     return bookmarkFor(this.id) ?? { matchId: this.id };
   }
 
+  /** Goes on to the match that has taken this one's place, after an undo on another device. */
+  followUndo() {
+    const { position = {}, result } = this.state;
+    const isListed = inbox.unfinished.some(({ matchId }) => matchId === this.id);
+    const isItsUndo = (/** @type {Api.Summary} */ { stacked, createdAt = "", rules = {} }) =>
+      stacked && Date.parse(createdAt) > this.#openedAt && variantOf(rules) === this.view?.variant;
+    const isOwn = position.seat !== undefined && this.bookmark.playerId;
+    const successor = isOwn && !result && !isListed && !this.isLeaving && inbox.unfinished.findLast(isItsUndo);
+    if (successor) enter({ matchId: successor.matchId ?? "", seated: true, lesson: this.bookmark.lesson }, "replace");
+    return Boolean(successor);
+  }
+
   #drawing = () => {
     const { view, turn } = this;
     if (!view) return { body: null };
-    const title = isDailyDeal(this.state) ? t("daily deal") : titleOf(view.variant);
+    const title = boardWords(this.state) ?? titleOf(view.variant);
     if (this.state.status === "STATUS_WAITING") {
-      return { title, body: drawWaiting(view, this.bookmark, () => this.stage.attempt(() => leave(this))) };
+      return { title, body: drawWaiting(this.state, this.bookmark, () => this.stage.attempt(() => leave(this))) };
     }
     const body = drawTable({
       view,
@@ -109,14 +135,24 @@ export class Match {
       caption: this.aftermath?.caption() ?? turn?.caption() ?? this.#caption(),
       actions: this.aftermath?.actions() ?? actions(this, view),
       beside: beside(this, view),
-      presence: (seat) => this.seatStatus.presence(view, seat),
+      presence: (seat) => ({ ...this.seatStatus.presence(view, seat), more: this.#personButtons(view, seat) }),
     });
     return { title, tools: tools(this, view), body };
   };
 
+  /** @param {View} view @param {number} seat */
+  #personButtons(view, seat) {
+    const { verified, playerId: id, name, tag } = view.seats[seat];
+    const isAnothers = verified && seat !== view.seat && view.seats[view.seat ?? -1]?.verified;
+    return isAnothers && personButtons(this.stage, { id, name, tag }, this.id);
+  }
+
   /** @param {Api.State} state @param {() => Promise<void>} work */
   #enqueue(state, work) {
     if (state.result?.reason === "ENDING_ABORTED") return this.#leaveAborted(state);
+    const { rematchOf } = this.bookmark;
+    const isOffer = rematchOf && state.seats?.some(({ control }) => control === "CONTROL_RESERVED");
+    if (isOffer && state.position?.seat !== undefined) return location.replace(addressOf({ match: rematchOf }));
     this.#queuedVersion = state.version ?? 0;
     this.seatStatus.setClocks(state);
     cutIfAsked(state, this.caller).catch(this.stage.report);
@@ -125,20 +161,20 @@ export class Match {
 
   /** One who was waiting for it, and did come, goes back to their place in the queue. @param {Api.State} state */
   #leaveAborted({ pool, seats = [], position }) {
-    const wasWaiting = this.bookmark.fresh || this.state.status === "STATUS_WAITING";
+    const { fresh, queue = addressOf({ find: pool }) } = this.bookmark;
+    const wasWaiting = fresh || this.state.status === "STATUS_WAITING";
     const hasCome = seats[position?.seat ?? -1]?.control === "CONTROL_HUMAN";
     forgetBookmark(this.id);
-    if (pool && wasWaiting && hasCome) return location.replace(addressOf({ find: pool }));
-    const words = el("p", { role: "alert" }, t("ENDING_ABORTED"));
-    this.stage.present(() => ({
-      body: el("div", { class: "panel" }, words, linkButton("lobby", t("new match"), "#", "primary")),
-    }));
+    if (pool && wasWaiting && hasCome) return location.replace(queue);
+    if (this.isLeaving) return location.replace("#");
+    return this.stage.present(() => deadEnd(t(pool ? "ENDING_ABORTED" : "challenge gone")));
   }
 
   /** @param {Api.State} state @param {Api.Event[]} history */
   async #reset(state, history) {
-    const { fresh } = this.bookmark;
+    const { fresh, rematchOf } = this.bookmark;
     const seat = state.position?.seat;
+    this.#openedAt = Math.min(this.#openedAt, Date.parse(state.serverTime ?? ""));
     const { verified, playerId } = state.seats?.[seat ?? -1] ?? {};
     keepBookmark({
       matchId: this.id,
@@ -152,7 +188,9 @@ export class Match {
     this.view = new View(state, new Journal());
     this.view.rewind();
     this.stage.draw();
+    if (state.pool && !rematchOf && state.seats?.some(({ bot }) => bot)) notice(() => t("bot has sat down"), "news");
     if (this.bookmark.lesson) await this.#lesson.introduce(this.view);
+    this.#backlog += history.length;
     return this.#act(state, history);
   }
 
@@ -166,8 +204,10 @@ export class Match {
     this.turn = undefined;
     const people = state.seats?.filter(({ control }) => control !== "CONTROL_BOT") ?? [];
     const isLeftToBots = people.length > 0 && people.every(({ control }) => control === "CONTROL_RESIGNED");
-    for (const event of events) {
+    const forASheet = () => (this.seatStatus.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
+    for (const [index, event] of events.entries()) {
       if (this.stage.signal.aborted) return;
+      setHaste(this.#backlog-- > LONG_BACKLOG && this.seatStatus.isTimed);
       if (isLeftToBots) {
         view.journal.note(event);
         this.#caption = () => t("bots play on");
@@ -175,9 +215,9 @@ export class Match {
       }
       await actOut(view, event, this.stage.draw, setCaption);
       const isLastDeal = state.result && event.version === state.version;
-      if (event.dealScored && !isLastDeal && !this.stage.signal.aborted) {
-        await showDealScores(view, this.seatStatus.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
-      }
+      if (this.stage.signal.aborted) return;
+      if (event.dealScored && !isLastDeal) await showDealScores(view, view.journal.deals.at(-1), forASheet());
+      if (event.meldsShown && !events[index + 1]?.meldsShown) await view.game.showMelds?.(view, forASheet());
     }
     if (this.stage.signal.aborted) return;
     this.#settle(state, view.journal);
@@ -197,7 +237,9 @@ export class Match {
       keepBookmark({ matchId: this.id, over: true });
       this.aftermath = new Aftermath(this, view, state.result);
     } else if (view.offers.length && state.version === this.feed.version) this.#beginTurn(view);
-    else if (view.toMove !== view.seat && view.seats[view.toMove ?? -1]?.control === "CONTROL_HUMAN") {
+    else if (view.seat !== undefined && view.out.includes(view.sideOf(view.seat)) && !view.hand.length) {
+      this.#caption = () => t("others play on");
+    } else if (view.toMove !== view.seat && view.seats[view.toMove ?? -1]?.control === "CONTROL_HUMAN") {
       this.#caption = () => phrase("waiting for", { name: isolated(nameOf(view, view.toMove)) });
     }
     this.stage.draw();
@@ -211,6 +253,7 @@ export class Match {
       if (this.turn !== turn) return;
       this.turn = undefined;
       this.#caption = () => null;
+      notice();
       this.stage.draw();
       try {
         this.feed.take(await call("MakeMove", { ...expected, notation, withEffects: true }, this.caller));
@@ -225,11 +268,12 @@ export class Match {
       try {
         return (await call("MakeMove", { ...expected, notation, validateOnly: true }, this.caller)).effect;
       } catch (error) {
-        if (!isRefusal(error, "ILLEGAL_MOVE")) this.stage.report(error);
+        if (!isRefusal(error, "ILLEGAL_MOVE", "BAD_NOTATION")) this.stage.report(error);
         return undefined;
       }
     };
-    const turn = new Turn(view, { makeMove, effectOf }, this.stage.draw);
+    const { report, signal, draw } = this.stage;
+    const turn = new Turn(view, { makeMove, effectOf, report, signal, mayAdvise: !this.state.disableHints }, draw);
     this.turn = turn;
     if (view.offers.length === 1 && view.offers[0].move.draw) {
       makeMove("draw");

@@ -1,42 +1,21 @@
 // The player's matches, with those where it is their turn first.
 
-import { call, isRefusal, stream } from "../base/api.js";
-import { isDailyDeal, titleOf, variantOf } from "../base/catalogue.js";
-import { button, classes, el } from "../base/dom.js";
-import { dateOf, listed, signed, t } from "../base/language.js";
+import { call, isRefusal } from "../base/api.js";
+import { boardWords, titleOf, variantOf } from "../base/catalogue.js";
+import { classes, el } from "../base/dom.js";
+import { inbox, isChallenge, isUnderWay } from "../base/inbox.js";
+import { dateOf, figure, listed, signed, t } from "../base/language.js";
 import { bookmarks, forgetBookmark } from "../base/memory.js";
-import { isUnknownPlayer, knownPlayer } from "../base/player.js";
+import { callAsPlayer, knownPlayer } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { isolated, joined, nameOf, verdict } from "../table/phrases.js";
-import { playerPanel } from "./widgets.js";
+import { firstOf, Listing, playerPanel } from "./widgets.js";
 
 /** @import { Bookmark } from "../base/memory.js" */
 /** @import { Stage } from "../base/stage.js" */
 
-const PAGE_SIZE = 20;
-const MOST_IN_A_PAGE = 100;
-
 /** @param {Api.Summary} match */
-export const isMyTurn = (match) => match.seat !== undefined && match.toMove === match.seat;
-
-/** @param {AbortSignal} signal @param {number} count @returns {Promise<Api.Summary[]>} */
-async function playersMatches(signal, count) {
-  const token = knownPlayer()?.token;
-  const found = [];
-  let pageToken;
-  try {
-    while (token && found.length < count && pageToken !== "") {
-      /** @type {Api.Request<"ListPlayerMatches">} */
-      const request = { pageSize: Math.min(count - found.length, MOST_IN_A_PAGE), pageToken };
-      const page = await call("ListPlayerMatches", request, { token, signal });
-      found.push(...(page.matches ?? []));
-      pageToken = page.nextPageToken ?? "";
-    }
-  } catch (error) {
-    if (!isUnknownPlayer(error)) throw error;
-  }
-  return found;
-}
+export const isMyTurn = (match) => isChallenge(match) || (isUnderWay(match) && match.toMove === (match.seat ?? -1));
 
 /** @param {Bookmark} bookmark @param {AbortSignal} signal @returns {Promise<Api.Summary[]>} */
 async function summaryOf({ matchId, token }, signal) {
@@ -56,11 +35,10 @@ async function summaryOf({ matchId, token }, signal) {
 }
 
 /**
- * The player's, and those in which this browser has a seat of its own, as it does on a server with no guests.
- * @param {AbortSignal} signal @param {number} count @param {(bookmark: Bookmark) => boolean} isWanted
+ * The player's, with those in which this browser has a seat of its own, as it does on a server with no guests.
+ * @param {Api.Summary[]} ofPlayer @param {(bookmark: Bookmark) => boolean} isWanted @param {AbortSignal} signal
  */
-async function myMatches(signal, count, isWanted) {
-  const ofPlayer = await playersMatches(signal, count);
+async function withOwnSeats(ofPlayer, isWanted, signal) {
   const isListed = (/** @type {Bookmark} */ { matchId, playerId }) =>
     (playerId && playerId === knownPlayer()?.id) || ofPlayer.some((match) => match.matchId === matchId);
   const others = bookmarks().filter(
@@ -72,9 +50,9 @@ async function myMatches(signal, count, isWanted) {
   return played.sort((a, b) => urgency(b) - urgency(a));
 }
 
-/** @param {AbortSignal} signal */
+/** As of the inbox's latest reading. @param {AbortSignal} signal */
 export async function unfinishedMatches(signal) {
-  return (await myMatches(signal, PAGE_SIZE, (bookmark) => !bookmark.over)).filter((match) => !match.result);
+  return (await withOwnSeats(inbox.unfinished, (bookmark) => !bookmark.over, signal)).filter(isUnderWay);
 }
 
 /** @param {Api.Summary} match */
@@ -86,18 +64,21 @@ function row(match) {
   const ownFirst = [...totals.slice(ownSide), ...totals.slice(0, ownSide)];
   let standing = t("waiting for", { name: nameOf(seating, match.toMove) });
   if (result) standing = verdict(seating, result);
+  else if (isChallenge(match)) standing = t("challenge title");
+  else if (!isUnderWay(match)) standing = t("you left");
   else if (match.status === "STATUS_WAITING") standing = t("waiting for players");
   else if (isMyTurn(match)) standing = t("your turn");
-  const kind = isDailyDeal(match) ? t("daily deal") : match.rated && t("rated");
+  const kind = boardWords(match) ?? (match.rated && t("rated"));
+  const href = addressOf({ [isChallenge(match) ? "challenge" : "match"]: matchId });
   const title = [
     titleOf(variantOf(rules)),
     rivals.length > 0 && isolated(listed(rivals.map((each) => nameOf(seating, each.seat)))),
   ];
   return el(
     "a",
-    { class: classes("row", isMyTurn(match) && "gold"), href: addressOf({ match: matchId }), "data-key": matchId },
+    { class: classes("row", isMyTurn(match) && "gold"), href, "data-key": matchId },
     el("strong", { class: "name" }, joined(title)),
-    el("span", {}, ownFirst.join(" : ")),
+    el("span", {}, ownFirst.map(figure).join(" : ")),
     el("small", { class: "name" }, joined([isolated(standing), kind, finishedAt && dateOf(finishedAt)])),
     el("small", {}, ratingChange !== undefined && signed(ratingChange)),
   );
@@ -105,33 +86,16 @@ function row(match) {
 
 /** @param {Stage} stage */
 export async function openMatches(stage) {
-  let count = PAGE_SIZE;
-  const load = async () => {
-    const matches = await myMatches(stage.signal, count + 1, () => true);
-    const more = () => {
-      count += PAGE_SIZE;
-      return stage.attempt(load);
-    };
-    stage.present(() =>
-      playerPanel(
-        "matches",
-        matches.length ? matches.slice(0, count).map(row) : el("p", {}, t("no matches")),
-        matches.length > count && button("more", t("show more"), more),
-      ),
-    );
-  };
-  await load();
-  const token = knownPlayer()?.token;
-  if (!token) return;
-  try {
-    for await (const { notices } of stream("WatchPlayer", () => ({}), {
-      token,
-      signal: stage.signal,
-      mayRest: () => true,
-    })) {
-      if (notices) await load();
-    }
-  } catch (error) {
-    if (!isUnknownPlayer(error)) throw error;
-  }
+  const { signal } = stage;
+  const listing = new Listing(stage, async (count) => {
+    const { found, hasMore } = await firstOf(count, async (page) => {
+      const reply = knownPlayer() ? await callAsPlayer("ListPlayerMatches", page, signal) : {};
+      return [reply.matches, reply.nextPageToken];
+    });
+    const matches = await withOwnSeats(found, () => true, signal);
+    const rows = () => (matches.length ? matches.map(row) : el("p", {}, t("no matches")));
+    return () => playerPanel("matches", rows(), hasMore && listing.moreButton());
+  });
+  inbox.follow(signal, listing.reload);
+  await listing.load();
 }

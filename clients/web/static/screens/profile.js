@@ -1,61 +1,58 @@
-// The player's name and ratings, their way onto another device, and their way out.
+// The player's name and statistics, their way onto another device, and their way out.
 
-import { call } from "../base/api.js";
-import { poolName } from "../base/catalogue.js";
+import { call, isRefusal } from "../base/api.js";
 import { ask, confirm } from "../base/dialogs.js";
 import { button, el, linkButton } from "../base/dom.js";
-import { phrase, t } from "../base/language.js";
-import { bookmarks, forgetBookmark, keep } from "../base/memory.js";
-import { asPlayer, knownPlayer, syncName } from "../base/player.js";
-import { addressOf } from "../base/stage.js";
+import { inbox } from "../base/inbox.js";
+import { explain, phrase, t } from "../base/language.js";
+import { keep } from "../base/memory.js";
+import { callAsPlayer, forgetPlayer, hearName, knownPlayer, noteDeleted, setPlayer } from "../base/player.js";
 import { isolated } from "../table/phrases.js";
-import { ratingRecord, ratingWords } from "./leaderboard.js";
-import { linkToShare, playerPanel, savedNameField } from "./widgets.js";
+import { drawStatistics } from "./statistics.js";
+import { Listing, linkToShare, NameDraft, playerPanel } from "./widgets.js";
 
 /** @import { Stage } from "../base/stage.js" */
 
-function forgetPlayer() {
-  const { id } = knownPlayer() ?? {};
-  for (const bookmark of bookmarks()) if (id && bookmark.playerId === id) forgetBookmark(bookmark.matchId);
-  keep("player", undefined);
-  keep("name", undefined);
+function showDeviceLink() {
+  const link = linkToShare("device-link", t("device link"), { player: knownPlayer()?.token });
+  return ask(t("other device"), [el("p", {}, t("device warning")), link]);
 }
 
-/** @param {Api.Rating} rating */
-const ratingRow = (rating) =>
-  el(
-    "a",
-    { class: "row", href: addressOf({ leaderboard: rating.pool }) },
-    el("span", { class: "name" }, poolName(rating.pool ?? "")),
-    el("strong", {}, ratingWords(rating)),
-    el("small", {}, ratingRecord(rating)),
-  );
+/** @param {Stage} stage */
+function deleteButton(stage) {
+  const remove = async () => {
+    const token = knownPlayer()?.token ?? "";
+    if (!(await confirm(t("delete player"), t("delete sure"), t("delete")))) return;
+    keep("followed", undefined);
+    await call("DeletePlayer", {}, { token, signal: stage.signal });
+    noteDeleted(token);
+  };
+  return button("delete", t("delete player"), () => stage.attempt(remove));
+}
 
 /** @param {Stage} stage */
 export async function openProfile(stage) {
-  const player = await asPlayer(stage.signal, syncName);
-  const token = knownPlayer()?.token;
-  const showLink = () =>
-    ask(t("other device"), [
-      el("p", {}, t("device warning")),
-      linkToShare("device-link", t("device link"), { player: token }),
-    ]);
-  const remove = async () => {
-    if (!(await confirm(t("delete player"), t("delete sure"), t("delete")))) return;
-    await call("DeletePlayer", {}, { token, signal: stage.signal });
-    forgetPlayer();
-    location.hash = "";
-  };
-
-  stage.present(() =>
-    playerPanel(
-      "profile",
-      savedNameField(stage, { token }),
-      player.ratings?.map(ratingRow) ?? el("p", {}, t("no rating")),
-      button("device", t("other device"), showLink),
-      button("delete", t("delete player"), () => stage.attempt(remove)),
-    ),
-  );
+  const name = new NameDraft();
+  const listing = new Listing(stage, async () => {
+    try {
+      const reply = await callAsPlayer("GetPlayer", { withStatistics: true }, stage.signal);
+      hearName(reply.player ?? {});
+      return () =>
+        playerPanel(
+          "profile",
+          name.form(stage),
+          el("small", {}, t("your tag", { tag: reply.player?.tag })),
+          drawStatistics(reply),
+          button("device", t("other device"), showDeviceLink),
+          deleteButton(stage),
+        );
+    } catch (error) {
+      if (!isRefusal(error, "PLAYER_BANNED")) throw error;
+      return () => playerPanel("profile", el("p", { role: "alert" }, explain(error)), deleteButton(stage));
+    }
+  });
+  await listing.load();
+  inbox.follow(stage.signal, listing.reload);
 }
 
 /** It asks first, since anyone can send such a link. @param {Stage} stage @param {string} token */
@@ -65,9 +62,9 @@ export async function openDeviceLink(stage, token) {
   const known = knownPlayer();
   const accept = () => {
     if (known) forgetPlayer();
-    keep("player", { id, token });
     keep("name", name);
     keep("renamed", undefined);
+    setPlayer({ id, token });
     location.replace("#matches");
   };
   if (known?.id === id) return location.replace("#matches");

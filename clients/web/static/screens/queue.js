@@ -1,72 +1,173 @@
-// Waiting for strangers to play a rated match with.
+// Waiting for strangers to play with, alone or with a partner. A bot sits down if none comes soon.
 
 import { requestId, stream } from "../base/api.js";
-import { poolName } from "../base/catalogue.js";
-import { button, el, linkButton } from "../base/dom.js";
-import { t } from "../base/language.js";
+import { catalogue, optionsOf, poolKind, poolNamed, titleOf } from "../base/catalogue.js";
+import { button, el, linkButton, select } from "../base/dom.js";
+import { inbox } from "../base/inbox.js";
+import { t, timeWords } from "../base/language.js";
+import { Mishap } from "../base/mishap.js";
 import { asPlayer, knownPlayer, syncName } from "../base/player.js";
-import { timeWords } from "../table/status.js";
+import { addressOf } from "../base/stage.js";
 import { ratingWords } from "./leaderboard.js";
+import { isOnTheClock } from "./news.js";
 import { enter } from "./starting.js";
-import { savedNameField } from "./widgets.js";
+import { linkToShare, NameDraft } from "./widgets.js";
 
 /** @import { Caller } from "../base/api.js" */
 /** @import { Stage } from "../base/stage.js" */
 
-/** @param {Stage} stage @param {string} pool */
-export const openQueue = (stage, pool) => asPlayer(stage.signal, (caller) => wait(stage, pool, caller));
+const SHORT_WAIT = "15s";
 
-/** @param {Stage} stage @param {string} pool @param {Caller} caller */
-async function wait(stage, pool, caller) {
-  const player = await syncName(caller);
-  const rating = player.ratings?.find((each) => each.pool === pool);
-  const began = performance.now();
-  let others = 0;
-  let isKeptOut = false;
-  let asking = new AbortController();
+/** @param {Stage} stage @param {string} name @param {URLSearchParams} address */
+export async function openQueue(stage, name, address) {
+  const pool = poolNamed(name);
+  if (!pool) throw new Mishap("no such pool");
+  await asPlayer(stage.signal, async (caller) => {
+    const [player] = await Promise.all([syncName(caller), inbox.read()]);
+    await mindTheClock(stage);
+    await new Queue(stage, pool, address.get("party") ?? undefined, player, caller).find(SHORT_WAIT);
+  });
+}
 
-  /** A second request takes the place of the first in the queue. @param {string} [botAfter] */
-  const find = async (botAfter) => {
-    asking.abort();
-    asking = new AbortController();
-    const { signal } = asking;
-    const request = { pool, botAfter, requestId: requestId() };
+/** A second match would leave the first one's clock running, so that has to be asked for. @param {Stage} stage */
+function mindTheClock(stage) {
+  const running = () => inbox.unfinished.find(isOnTheClock);
+  return new Promise((goOn) => {
+    if (!running()) return goOn(undefined);
+    inbox.follow(stage.signal, () => running() || goOn(undefined));
+    return stage.present(() => ({
+      title: t("play online"),
+      body: el(
+        "div",
+        { class: "panel centred" },
+        el("h2", {}, t("clock title")),
+        el("p", {}, t("clock warning")),
+        linkButton("resume", t("resume"), addressOf({ match: running()?.matchId }), "primary large"),
+        button("anyway", t("find another anyway"), () => goOn(undefined)),
+      ),
+    }));
+  });
+}
+
+/** @param {Api.Pool} pool */
+function poolTerms({ clock = {}, turnTimeout = "", rated }) {
+  const [initial, increment, most] = [clock.initial, clock.increment, turnTimeout].map((time) =>
+    parseFloat(time ?? "0"),
+  );
+  return `${t(rated ? "rated terms" : "unrated terms")} ${t("clock terms", { initial: timeWords(initial), increment, most })}`;
+}
+
+class Queue {
+  #began = performance.now();
+  /** The server's latest word, and when it came. @type {Api.Response<"FindMatch"> & {at?: number}} */
+  #news = {};
+  /** @type {string | undefined} */
+  #botAfter;
+  #asking = new AbortController();
+  #name = new NameDraft();
+
+  /** @param {Stage} stage @param {Api.Pool} pool @param {string | undefined} party @param {Api.Player} player @param {Caller} caller */
+  constructor(stage, pool, party, player, caller) {
+    this.stage = stage;
+    this.pool = pool;
+    this.party = party;
+    this.player = player;
+    this.caller = caller;
+    stage.every(500, stage.draw);
+    stage.signal.addEventListener("abort", () => this.#asking.abort());
+  }
+
+  /** A second request takes the place of the first in the queue. @param {string | undefined} botAfter */
+  async find(botAfter) {
+    this.#asking.abort();
+    this.#asking = new AbortController();
+    this.#botAfter = botAfter;
+    this.stage.present(this.#drawing);
+    const { signal } = this.#asking;
+    const request = { pool: this.pool.name, party: this.party, botAfter, requestId: requestId() };
+    const queue = addressOf({ find: this.pool.name, party: this.party });
     try {
-      for await (const { matchId, waiting = 0, penalty } of stream("FindMatch", () => request, { ...caller, signal })) {
-        if (matchId) return enter({ matchId, seated: true, playerId: knownPlayer()?.id, fresh: true }, "replace");
-        isKeptOut = Boolean(penalty);
-        others = waiting - 1;
+      // A hidden page leaves the queue, or a match with a clock could begin unseen.
+      for await (const news of stream("FindMatch", () => request, { ...this.caller, signal, mayRest: () => true })) {
+        const { matchId } = news;
+        if (matchId)
+          return enter({ matchId, seated: true, playerId: knownPlayer()?.id, fresh: true, queue }, "replace");
+        this.#news = { ...news, at: performance.now() };
+        this.stage.draw();
       }
     } catch (error) {
-      if (!signal.aborted) throw error;
+      if (!signal.aborted && !this.stage.signal.aborted) throw error;
     }
+  }
+
+  /** @param {string | undefined} botAfter */
+  #findAgain(botAfter) {
+    const before = this.#botAfter;
+    this.find(botAfter).catch((error) => {
+      this.stage.report(error);
+      return this.find(before).catch(this.stage.report);
+    });
+  }
+
+  #drawing = () => {
+    const { stage, pool, party, player } = this;
+    const rating = player.ratings?.find((each) => each.pool === pool.name);
+    const kin = catalogue.pools.filter(({ preset }) => preset === pool.preset);
+    const forPairs = [pool, ...kin.filter((each) => optionsOf(each).deals), ...kin].find(
+      (each) => optionsOf(each).partnerships,
+    );
+    /** @type {[string, string][]} */
+    const names = (party ? [pool] : kin).map((each) => [each.name ?? "", poolKind(each)]);
+    const waitOn = button(
+      "no bot",
+      t("wait for people"),
+      Boolean(this.#botAfter) && (() => this.#findAgain(undefined)),
+    );
+    const body = el(
+      "div",
+      { class: "panel centred queue" },
+      el("h2", {}, t(this.#news.awaitingPartner ? "waiting for partner" : "finding")),
+      this.#news.awaitingPartner
+        ? linkToShare("party-link", t("party link"), { find: pool.name, party })
+        : this.#progress(),
+      el(
+        "div",
+        { class: "pairs ways" },
+        !this.#news.awaitingPartner && [button("bot instead", t("bot instead"), () => this.#findAgain("0.1s")), waitOn],
+      ),
+      select("pool", titleOf(pool.preset ?? ""), names, pool.name ?? "", (find) =>
+        location.replace(addressOf({ find })),
+      ),
+      el("small", {}, rating && `${t("your rating")}: ${ratingWords(rating)}. `, poolTerms(pool)),
+      !player.name && this.#name.form(stage),
+      el(
+        "div",
+        { class: "pairs ways" },
+        !party &&
+          forPairs &&
+          button("partner", t("with a partner"), () =>
+            location.replace(addressOf({ find: forPairs.name, party: requestId() })),
+          ),
+        linkButton("cancel", t("cancel"), "#"),
+      ),
+    );
+    return { title: t("play online"), body };
   };
 
-  const findBot = () =>
-    find("0.1s").catch((error) => {
-      find().catch(stage.report);
-      throw error;
-    });
-
-  const ticking = setInterval(stage.draw, 1000);
-  stage.signal.addEventListener("abort", () => {
-    clearInterval(ticking);
-    asking.abort();
-  });
-  stage.present(() => ({
-    title: t("play online"),
-    body: el(
-      "div",
-      { class: "panel centred" },
-      el("h2", {}, t("finding")),
-      el("p", {}, poolName(pool)),
-      el("p", { class: "figure", role: "timer" }, timeWords(Math.floor((performance.now() - began) / 1000))),
-      el("p", {}, t(isKeptOut ? "kept out" : others > 0 ? "others waiting" : "nobody waiting", { count: others })),
-      el("small", {}, rating && `${t("your rating")}: ${ratingWords(rating)}. `, t("rated terms")),
-      !player.name && savedNameField(stage, caller),
-      button("bot instead", t("bot instead"), () => stage.attempt(findBot)),
-      linkButton("cancel", t("cancel"), "#"),
-    ),
-  }));
-  await find();
+  #progress() {
+    const { waiting = 1, penalty, botIn, at = 0 } = this.#news;
+    const others = waiting - (this.party ? 2 : 1);
+    const now = performance.now();
+    const countsDown = Boolean(this.#botAfter);
+    const left = botIn ? parseFloat(botIn) - (now - at) / 1000 : parseFloat(this.#botAfter ?? "");
+    return [
+      el("p", {}, t(penalty ? "kept out" : others > 0 ? "others waiting" : "nobody waiting", { count: others })),
+      el("p", {}, t(countsDown ? "bot in" : "waited")),
+      el(
+        "p",
+        { class: "figure", role: "timer" },
+        timeWords(countsDown ? left : Math.floor((now - this.#began) / 1000)),
+      ),
+    ];
+  }
 }

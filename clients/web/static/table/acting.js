@@ -1,4 +1,4 @@
-// Acts out the events that both games have. Each game acts out its own.
+// Acts out the events that every game has. Each game acts out its own.
 
 import { speak } from "../base/dialogs.js";
 import { phrase } from "../base/language.js";
@@ -29,17 +29,20 @@ export async function actOut(view, event, draw, caption) {
     draw();
     if (words) await pause(ms);
   };
-  if (moved && moved.seat !== view.seat && view.seats[moved.seat ?? 0].bot) {
+  const takesThought = moved && !moved.move?.give && !moved.move?.bury;
+  if (takesThought && moved.seat !== view.seat && view.seats[moved.seat ?? 0].bot) {
     view.toMove = moved.seat;
     draw();
     await pause(450);
   }
   view.journal.note(event);
-  if (moved) await move(view, moved.seat ?? 0, moved.move ?? {}, { draw, tell });
+  if (moved) view.toMove = moved.seat;
+  if (moved?.move?.play) await play(view, moved.seat ?? 0, moved.move.play, { draw, tell });
   else if (cardsDealt) await deal(view, cardsDealt, draw);
   else if (dealStarted) {
     view.clearForDeal();
     view.dealer = dealStarted.dealer;
+    view.dealNumber = dealStarted.dealNumber ?? 1;
     await tell(200);
   } else if (dealScored) {
     view.totals = (dealScored.sides ?? []).map(({ total = 0 }) => total);
@@ -67,14 +70,16 @@ async function deal(view, { seat = 0, count = 0, cards = [], shown = [] }, draw)
   await flyFrom(keys, placeOf("stock"));
 }
 
-/** @param {View} view @param {number} seat @param {Api.Move} made @param {Cues} cues */
-async function move(view, seat, { play }, cues) {
-  const isOwn = seat === view.seat;
-  view.toMove = seat;
-  if (!play?.card) return cues.tell(isOwn ? 0 : 700);
-  const from = placeOf(isOwn ? `hand-${play.card}` : `seat-${seat}`);
+/** @param {View} view @param {number} seat @param {string} card It is empty if it cannot be seen. */
+export function takeFromHand(view, seat, card) {
   view.handSizes[seat]--;
-  if (isOwn) remove(view.hand, play.card);
-  if (!remove(view.faceUp[seat], play.card)) remove(view.known[seat], play.card);
-  await view.game.lay(view, { seat, card: play.card, capture: play.capture ?? [], from }, cues);
+  if (seat === view.seat) remove(view.hand, card);
+  if (!remove(view.faceUp[seat], card)) remove(view.known[seat], card);
+}
+
+/** @param {View} view @param {number} seat @param {NonNullable<Api.Move["play"]>} played @param {Cues} cues */
+async function play(view, seat, { card = "", capture = [] }, cues) {
+  const from = placeOf(seat === view.seat ? `hand-${card}` : `seat-${seat}`);
+  takeFromHand(view, seat, card);
+  await view.game.lay(view, { seat, card, capture, from }, cues);
 }

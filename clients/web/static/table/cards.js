@@ -1,7 +1,8 @@
 // Card faces, drawn from the shapes in index.html, and cards small enough for a line of text.
+// Binokel has the German suits, with an Ober and an Unter for the queen and the jack.
 
 import { classes, el, svg } from "../base/dom.js";
-import { t } from "../base/language.js";
+import { dialect, t } from "../base/language.js";
 
 /** @import { Attributes } from "../base/dom.js" */
 
@@ -24,22 +25,31 @@ const PIPS = {
 const SYMBOLS = { C: "♣\ufe0e", D: "♦\ufe0e", H: "♥\ufe0e", S: "♠\ufe0e" };
 const TURNED = "rotate(180 50 70)";
 
-const rankOf = (/** @type {string} */ card) => card[0].replace("T", "10");
-const colourOf = (/** @type {string} */ card) => ("DH".includes(card[1]) ? "red" : "black");
+/** @type {Record<string, string>} */
+const GERMAN = { C: "acorns", D: "bells", H: "hearts", S: "leaves", Q: "O", J: "U" };
+
+/** The name in the pack's own pattern, which is also the id of its shape. @param {string} letter */
+const shapeOf = (letter) => (dialect === "binokel" && GERMAN[letter]) || letter;
+const rankOf = (/** @type {string} */ card) => shapeOf(card[0]).replace("T", "10");
+const colourOf = (/** @type {string} */ suit) => `suit-${shapeOf(suit)}`;
 
 /** @param {string} card */
 export const cardName = (card) => t("card", { rank: t(`rank ${card[0]}`), suit: t(`suit ${card[1]}`) });
 
 /** @param {string} suit @param {number} x @param {number} y @param {number} scale */
 const pip = (suit, x, y, scale, isTurned = y > 70) =>
-  svg("use", { href: `#${suit}`, transform: `translate(${x} ${y}) scale(${scale} ${isTurned ? -scale : scale})` });
+  svg("use", {
+    href: `#${shapeOf(suit)}`,
+    transform: `translate(${x} ${y}) scale(${scale} ${isTurned ? -scale : scale})`,
+  });
 
 /** @param {string} card */
 function centreOf([rank, suit]) {
   if (rank === "A") return pip(suit, 50, 70, suit === "S" ? 2.5 : 2);
   if (PIPS[rank]) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.85));
   const frame = svg("rect", { class: "frame", x: 28.5, y: 12, width: 43, height: 116, rx: 3 });
-  return [frame, svg("use", { href: `#${rank}` }), svg("use", { href: `#${rank}`, transform: TURNED })];
+  const href = `#${shapeOf(rank)}`;
+  return [frame, svg("use", { href }), svg("use", { href, transform: TURNED })];
 }
 
 /** @param {string} card */
@@ -63,21 +73,26 @@ const boldFace = (card) => [
 export function cardFor(card, { class: look, label = cardName(card), ...attributes } = {}, isSmall = false) {
   const drawing = isSmall ? boldFace(card) : fullFace(card);
   const face = svg("svg", { class: "face", viewBox: "0 0 100 140", "aria-hidden": "true" }, drawing);
-  const all = { class: classes("card", colourOf(card), String(look ?? "")), "data-card": card, ...attributes };
+  const all = { class: classes("card", colourOf(card[1]), String(look ?? "")), "data-card": card, ...attributes };
   if (!attributes.onclick) return el("span", { role: "img", "aria-label": label, ...all }, face);
   return el("button", { type: "button", ...all }, face, el("span", { class: "unseen" }, String(label)));
 }
 
 export const cardBack = () => el("span", { class: "card" }, el("span", { class: "face back" }));
 
-/** @param {string[]} cards Of one suit. @param {string} text */
-function chipOf(cards, text) {
-  const label = cards.map(cardName).join(", ");
-  return el("span", { class: `chip ${colourOf(cards[0])}`, role: "img", "aria-label": label }, text);
+/** @param {string} suit @param {string[]} cards Any number of that suit. */
+function chipOf(suit, cards) {
+  const label = cards.map(cardName).join(", ") || t(`suit ${suit}`);
+  const symbol = dialect === "binokel" ? svg("svg", { viewBox: "-10 -11 20 22" }, pip(suit, 0, 0, 1)) : SYMBOLS[suit];
+  const look = classes("chip", colourOf(suit), cards.length > 1 && "several");
+  return el("span", { class: look, role: "img", "aria-label": label }, cards.map(rankOf).join("\u2009"), symbol);
 }
 
 /** @param {string} card */
-export const chip = (card) => chipOf([card], `${rankOf(card)}${SYMBOLS[card[1]]}`);
+export const chip = (card) => chipOf(card[1], [card]);
+
+/** @param {string} suit */
+export const suitChip = (suit) => chipOf(suit, []);
 
 /** @param {string[]} cards */
 export const chips = (cards) => cards.map(chip);
@@ -85,11 +100,15 @@ export const chips = (cards) => cards.map(chip);
 /** One chip for each suit, which takes far less room. @param {string[]} cards */
 export function chipsBySuit(cards) {
   const byRank = cards.toSorted((a, b) => "ATKQJ98765432".indexOf(a[0]) - "ATKQJ98765432".indexOf(b[0]));
-  return Object.entries(SYMBOLS).map(([suit, symbol]) => {
+  return Object.keys(SYMBOLS).map((suit) => {
     const ofSuit = byRank.filter((card) => card[1] === suit);
-    return ofSuit.length > 0 && chipOf(ofSuit, `${ofSuit.map(rankOf).join("\u200a")}${symbol}`);
+    return ofSuit.length > 0 && chipOf(suit, ofSuit);
   });
 }
+
+/** @param {string} ranks @param {number} copies */
+export const packOf = (ranks, copies) =>
+  [...ranks.repeat(copies)].flatMap((rank) => Object.keys(SYMBOLS).map((suit) => rank + suit));
 
 /** Takes one copy of a card out of a list, and says whether it was there. @param {string[]} cards @param {string} card */
 export function remove(cards, card) {

@@ -24,14 +24,16 @@ export class Feed {
     this.listener = listener;
   }
 
-  /** It ends some minutes after the match does. */
+  /** The server ends a watch some minutes after the match, and an offer of a rematch may come later than that. */
   async follow() {
     await this.#reset();
     const request = () => ({ matchId: this.matchId, afterVersion: this.version, withEffects: true, withSignals: true });
-    for await (const update of stream("WatchMatch", request, this.caller)) {
-      if (update.resync) await this.#reset();
-      else this.take(update);
-      for (const signal of update.signals ?? []) this.listener.onSignal(signal);
+    for (;;) {
+      for await (const update of stream("WatchMatch", request, this.caller)) {
+        if (update.resync) await this.#reset();
+        else this.take(update);
+        for (const signal of update.signals ?? []) this.listener.onSignal(signal);
+      }
     }
   }
 

@@ -32,12 +32,17 @@ export class Journal {
     return count ? plays.slice(-count) : [];
   }
 
-  /** The seat's latest card in this deal, and whatever it declared before it or has declared since. @param {number} seat */
+  /** The seat's latest move in this deal, after the meld that it declared just before, if it did. @param {number} seat */
   lastMoves(seat) {
     const moves = this.events.flatMap(({ moved }) => (moved?.seat === seat && moved.move ? [moved.move] : []));
-    const told = moves.filter((move) => !move.draw);
-    const start = told.slice(0, -1).findLastIndex((move) => move.play) + 1;
-    return told.slice(start).slice(-2);
+    const told = moves.filter((move) => !move.draw).slice(-2);
+    return told[0]?.declare ? told : told.slice(-1);
+  }
+
+  /** @param {number} seat */
+  ranOutOfTime(seat) {
+    const changes = this.deals.flatMap((deal) => deal.events.flatMap((event) => event.seatChanged ?? []));
+    return changes.findLast((change) => change.seat?.seat === seat)?.cause === "SEAT_CHANGE_TIMED_OUT";
   }
 
   /** @param {number | undefined} seat */

@@ -2,7 +2,7 @@
 
 import { ask } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
-import { knows, t } from "../base/language.js";
+import { t } from "../base/language.js";
 
 /** @import { View } from "./view.js" */
 
@@ -10,12 +10,9 @@ export class Lesson {
   #given = new Set();
 
   /** @param {View} view */
-  introduce({ game, variant, target }) {
-    const lines = [
-      t(`lesson ${knows(`lesson ${variant}`) ? variant : game.name}`, { target }),
-      t(game.lesson.essentials),
-      t("lesson help"),
-    ].map((line) => el("p", {}, line));
+  introduce({ game, rules, target }) {
+    const paragraphs = [t(`lesson ${game.name}`, { target }), ...game.lesson.essentials(rules), t("lesson help")];
+    const lines = paragraphs.map((line) => line && el("p", {}, line));
     return ask(t("start lesson"), lines, [["continue", t("continue")]]);
   }
 

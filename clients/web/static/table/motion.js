@@ -9,7 +9,14 @@ const FLIGHT_MS = 320;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const chosenPace = () => recall("pace") ?? "normal";
-const pace = () => (document.hidden ? 0 : (PACES[chosenPace()] ?? 1));
+const HASTE = 0.25;
+let isInHaste = false;
+const pace = () => (document.hidden ? 0 : Math.min(PACES[chosenPace()] ?? 1, isInHaste ? HASTE : Infinity));
+
+/** For when there is much to act out, and a clock is running. @param {boolean} needed */
+export function setHaste(needed) {
+  isInHaste = needed;
+}
 
 /** @param {number} ms */
 export async function pause(ms) {

@@ -1,22 +1,29 @@
-// Seats, moves, reasons and endings, in the player's language.
+// Seats, moves and endings, in the player's language.
 
 import { el } from "../base/dom.js";
-import { decimal, knows, listed, phrase, t } from "../base/language.js";
-import { chip, chips } from "./cards.js";
+import { figure, knows, listed, phrase, t } from "../base/language.js";
+import { chip, chips, suitChip } from "./cards.js";
 
 /** @import { View } from "./view.js" */
 
 /** @typedef {Pick<View, "seats" | "viewer">} Seating */
 
-/** @param {Seating} seating @param {number} seat */
+const lettersOf = (name = "") => name.normalize("NFKD").toLowerCase().replace(/\P{L}/gu, "");
+
+/** A name that could pass for another at the table, or for one of the page's own words, is set apart. @param {Seating} seating */
 export function nameOf({ seats, viewer: own }, seat = 0) {
   const { name, control, tag } = seats[seat];
   if (seat === own) return t("you");
-  const isAlike = (/** @type {Api.SeatState} */ other) =>
-    other.name?.localeCompare(name ?? "", undefined, { sensitivity: "base" }) === 0;
-  if (name) return tag && seats.filter(isAlike).length > 1 ? `${name} #${tag}` : name;
-  const kind = t(control === "CONTROL_BOT" ? "bot" : "player");
-  return seats.length === 2 && own !== undefined ? kind : `${kind} ${seat + 1}`;
+  if (!name) {
+    const isBot = control === "CONTROL_BOT";
+    if (seats.length === 2 && own !== undefined) return t(isBot ? "bot" : "opponent");
+    return `${t(isBot ? "bot" : "player")} ${seat + 1}`;
+  }
+  const isAlike = (other = "") => other.localeCompare(name, undefined, { sensitivity: "base" }) === 0;
+  const isPagesWord = ["you", "bot", "partner"].some((key) => lettersOf(t(key)) === lettersOf(name));
+  const shown = isPagesWord && control !== "CONTROL_BOT" ? t("quoted", { name }) : name;
+  const needsTag = isPagesWord || seats.filter((other) => isAlike(other.name)).length > 1;
+  return tag && needsTag ? `${shown} #${tag}` : shown;
 }
 
 /** @param {Seating} seating @param {number} side */
@@ -29,20 +36,27 @@ export const isolated = (name) => el("bdi", {}, name);
 /** @param {number} count */
 export const points = (count = 0) => t("points", { count });
 
-/** @param {View} view @param {string} meld */
-export function meldName(view, meld = "") {
+/** @param {string} meld */
+export function meldName(meld = "") {
   const [kind, which] = meld.split(":");
-  const local = view.variant === "pinochle" ? kind.replace("binoklis", "pinochle") : kind;
-  return t(`meld ${local}`, { suit: t(`suit ${which}`), ranks: t(`ranks ${which}`) });
+  const key = which && kind.endsWith("run") ? `${kind} in` : kind;
+  return t(`meld ${key}`, { suit: t(`suit ${which}`), ranks: t(`ranks ${which}`) });
 }
 
-/** @param {View} view @param {Api.Move} move @param {number} most How many captured cards to name. @returns {Child} */
-export function moveWords(view, { play, declare, notation = "" }, most = Infinity) {
-  if (declare) return meldName(view, declare.meld);
+/** The card that a move takes out of the hand, if it can be seen. @param {Api.Move} move */
+export const cardOf = ({ play, give, bury }) => (play ?? give ?? bury)?.card;
+
+/** @param {Api.Move} move @param {number} most How many captured cards to name. @returns {Child} */
+export function moveWords({ play, declare, bid, nameTrump, give, bury, notation = "" }, most = Infinity) {
+  if (declare) return meldName(declare.meld);
+  if (bid) return t("bid of", { bid: bid.points });
+  if (nameTrump) return [`${t("trump")} `, suitChip(nameTrump.suit ?? "")];
+  if (give) return give.card ? phrase("give card", { card: chip(give.card) }) : t("give");
+  if (bury) return bury.card ? phrase("bury card", { card: chip(bury.card) }) : t("bury");
   if (!play?.card) return t(notation);
   if (!play.capture) return chip(play.card);
-  const unnamed = play.capture.length - most;
-  const cards = unnamed > 1 ? [chips(play.capture.slice(0, most)), ` +${unnamed}`] : chips(play.capture);
+  const isLong = play.capture.length > most + 1;
+  const cards = isLong ? t("card count", { count: play.capture.length }) : chips(play.capture);
   return phrase("capture", { card: chip(play.card), cards });
 }
 
@@ -50,44 +64,26 @@ export function moveWords(view, { play, declare, notation = "" }, most = Infinit
 export const joined = (parts, between = " · ") =>
   parts.filter(Boolean).map((part, index) => [index > 0 && between, part]);
 
-/** @param {View} view @param {Api.Reason[]} reasons */
-export function reasonWords(view, reasons = []) {
-  const words = reasons.map(({ code = "", text, amount = 0, cards = [], unseen = [], meld, comparedWith }) => {
-    const blanks = {
-      amount: decimal(amount),
-      cards: chips(cards),
-      card: chips(cards.slice(0, 1)),
-      rest: chips(cards.slice(1)),
-      unseen: chips([...new Set(unseen)]),
-      meld: meld && meldName(view, meld),
-      move: comparedWith && moveWords(view, comparedWith, 4),
-    };
-    if (knows(`reason ${code}`)) return phrase(`reason ${code}`, blanks);
-    const missed = `reason ${code.replace(/^misses_/, "")}`;
-    return knows(missed) ? [phrase("reason missed", blanks), " ", phrase(missed, blanks)] : text;
-  });
-  return joined(words, " ");
-}
-
 /** @param {Api.Blocked} blocked */
 export const ruleWords = ({ rule, text }) => (knows(`rule ${rule}`) ? t(`rule ${rule}`) : text);
 
 /** @param {View} view @param {Api.Exit} exit */
-export const exitWords = (view, { side, cause = "EXIT_CAUSE_UNSPECIFIED", total }) =>
-  phrase(cause, { name: isolated(sideName(view, side)), total });
+export const exitWords = (view, { side, cause = "EXIT_CAUSE_UNSPECIFIED", total = 0 }) =>
+  phrase(cause, { name: isolated(sideName(view, side)), total: figure(total) });
 
-/** @param {Seating} seating @param {Api.Result} result */
+/** For one who had a seat it has no name in it, so that no name can make a loss read as a win. @param {Seating} seating @param {Api.Result} result */
 export function verdict(seating, { winners = [] }) {
   if (!winners.length) return t("drawn");
-  if (winners.some((seat) => seat === seating.viewer)) return t("you won");
+  if (seating.viewer !== undefined) return t(winners.includes(seating.viewer) ? "you won" : "you lost");
   return t("winner", { name: listed(winners.map((seat) => nameOf(seating, seat))) });
 }
 
 /** Who went out and who won, how, and at what total. @param {View} view @param {Api.Result} result */
 export function endingWords(view, { winners = [], reason, exits = [] }) {
   const name = isolated(listed(winners.map((seat) => nameOf(view, seat))));
-  const total = view.totals[view.sideOf(winners[0] ?? 0)];
-  const how = reason && reason !== "ENDING_LAST_SIDE_LEFT" && phrase(reason, { name, total });
+  const total = figure(view.totals[view.sideOf(winners[0] ?? 0)]);
+  const goesWithoutSaying = reason === "ENDING_LAST_SIDE_LEFT" && view.totals.length === 2;
+  const how = reason && !goesWithoutSaying && phrase(reason, { name, total });
   return [...exits.map((exit) => exitWords(view, exit)), how].filter(Boolean);
 }
 
@@ -103,5 +99,5 @@ export function eventWords(view, event) {
   if (!moved?.move) return view.game.eventWords(view, event);
   // A meld has an event of its own, and a draw is of no interest.
   if (moved.move.declare || moved.move.draw) return null;
-  return [isolated(nameOf(view, moved.seat)), ": ", moveWords(view, moved.move)];
+  return [isolated(nameOf(view, moved.seat)), ": ", moveWords(moved.move)];
 }

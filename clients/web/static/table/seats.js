@@ -3,13 +3,17 @@
 import { levelName } from "../base/catalogue.js";
 import { ask } from "../base/dialogs.js";
 import { button, classes, el } from "../base/dom.js";
-import { t } from "../base/language.js";
-import { cardBack, chips, chipsBySuit } from "./cards.js";
+import { figure, t } from "../base/language.js";
+import { cardBack, chipsBySuit } from "./cards.js";
 import { exitWords, isolated, joined, moveWords, nameOf } from "./phrases.js";
 
 /** @import { View } from "./view.js" */
 
-/** @typedef {{clock?: Child, isAway?: boolean, remark?: Child}} Presence What a live match adds to a seat. */
+/** @typedef {{clock?: Child, isAway?: boolean, remark?: Child, more?: Child}} Presence What a live match adds to a seat. */
+
+/** @param {View} view @param {number} seat */
+const isPartner = (view, seat) =>
+  view.seat !== undefined && seat !== view.seat && view.sideOf(seat) === view.sideOf(view.seat);
 
 /** @param {View} view @param {number} side */
 function standing(view, side) {
@@ -23,30 +27,40 @@ function standing(view, side) {
   return isOver ? el("strong", { class: "warning" }, words) : words;
 }
 
-/** @param {View} view @param {number} seat */
-function role(view, seat) {
+/** @param {View} view @param {number} seat @param {boolean} hasRoom */
+function role(view, seat, hasRoom) {
   const { control, bot } = view.seats[seat];
-  const isPartner = view.seat !== undefined && seat !== view.seat && view.sideOf(seat) === view.sideOf(view.seat);
-  if (control === "CONTROL_RESIGNED" && !view.result) return t("resigned");
+  if (control === "CONTROL_RESIGNED" && !view.result)
+    return t(view.journal.ranOutOfTime(seat) ? "timed out" : "resigned");
   if (control === "CONTROL_AUTOPILOT") return t("autopilot");
-  if (isPartner) return t("partner");
-  return control === "CONTROL_BOT" && el("span", { class: "level" }, levelName(bot?.name ?? ""));
+  if (!hasRoom) return null;
+  if (isPartner(view, seat)) return t("partner");
+  return control === "CONTROL_BOT" && levelName(bot?.name ?? "");
 }
 
-/** @param {View} view @param {number} seat @param {number} most */
-const lastMoves = (view, seat, most) => joined(view.journal.lastMoves(seat).map((move) => moveWords(view, move, most)));
+/** A narrow box has room for one move, and shows a meld by its cards. @param {View} view @param {number} seat @param {boolean} hasRoom */
+function lastMoves(view, seat, hasRoom) {
+  const isBidding = (view.auction.phase ?? "bidding") === "bidding";
+  const isToldElsewhere = (/** @type {Api.Move} */ { give, bury, nameTrump, bid, pass }) =>
+    give || bury || nameTrump || ((bid || pass) && !isBidding);
+  const moves = view.journal.lastMoves(seat).filter((move) => !isToldElsewhere(move));
+  const shown = hasRoom ? moves : moves.filter((move) => !move.declare);
+  return joined(shown.map((move) => moveWords(move, view.seats.length > 2 ? 2 : 4)));
+}
 
 /** @param {View} view @param {number} seat @param {Presence} presence */
-export function seatBox(view, seat, { clock, isAway, remark } = {}) {
+export function seatBox(view, seat, { clock, isAway, remark, more } = {}) {
   const side = view.sideOf(seat);
   const isNear = seat === view.near;
   const hasRoom = isNear || view.seats.length === 2;
+  const ofGame = view.game.facts(view, seat);
+  const isCrowded = [clock, isAway, ...ofGame, ...view.faceUp[seat], ...view.known[seat]].filter(Boolean).length > 1;
   const facts = [
     clock,
     isAway && el("strong", { class: "warning" }, t("offline")),
     (hasRoom || view.due[side] > 0 || view.out.includes(side)) && standing(view, side),
-    ...view.game.facts(view, side),
-    role(view, seat),
+    ...ofGame,
+    role(view, seat, hasRoom || !isCrowded),
   ];
   const dealer = el("span", { class: "dealer", role: "img", "aria-label": t("dealer") }, t("dealer")[0]);
   const content = [
@@ -55,13 +69,13 @@ export function seatBox(view, seat, { clock, isAway, remark } = {}) {
       { class: "head" },
       el("bdi", { class: "name" }, nameOf(view, seat)),
       view.dealer === seat && dealer,
-      el("strong", { class: "total" }, view.totals[side]),
+      el("strong", { class: "total" }, figure(view.totals[side])),
     ),
     el("span", { class: "track", "--done": Math.max(0, Math.min(1, view.totals[side] / view.target)) }),
     el(
       "span",
       { class: "details" },
-      el("span", { class: "last" }, lastMoves(view, seat, view.seats.length > 2 ? 2 : 4)),
+      el("span", { class: "last" }, lastMoves(view, seat, hasRoom && !isNear)),
       el(
         "span",
         { class: "facts" },
@@ -70,11 +84,16 @@ export function seatBox(view, seat, { clock, isAway, remark } = {}) {
       seat !== view.seat && shownCards(view, seat),
     ),
   ];
-  const look = classes("box", view.toMove === seat && "to-move", view.out.includes(side) && "out");
+  const look = classes(
+    "box",
+    isPartner(view, seat) && "partner",
+    view.toMove === seat && "to-move",
+    view.out.includes(side) && "out",
+  );
   return el(
     "div",
     { class: `seat ${view.placeOf(seat)}` },
-    button(`seat-${seat}`, content, () => showSeat(view, seat), { class: look }),
+    button(`seat-${seat}`, content, () => showSeat(view, seat, more), { class: look }),
     !isNear && fan(view, seat),
     remark && el("span", { class: "remark" }, remark),
   );
@@ -94,20 +113,22 @@ export function fan(view, seat) {
   return el("div", { class: "fan", role: "img", "aria-label": label }, Array.from({ length: count }, cardBack));
 }
 
-/** All of it, since a box on a small screen may have no room. @param {View} view @param {number} seat */
-function showSeat(view, seat) {
+/** All of it, since a box on a small screen may have no room. @param {View} view @param {number} seat @param {Child} more */
+function showSeat(view, seat, more) {
   const side = view.sideOf(seat);
   const exit = view.exits.find((each) => each.side === side);
   const cardsLine = (/** @type {string} */ key, /** @type {string[]} */ cards) =>
-    cards.length > 0 && [`${t(key)} `, chips(cards)];
+    cards.length > 0 && [`${t(key)} `, chipsBySuit(cards)];
+  const moves = view.journal.lastMoves(seat).map((move) => moveWords(move));
   const lines = [
-    joined([`${t("total")}: ${view.totals[side]}`, standing(view, side), ...view.game.facts(view, side)]),
+    joined([`${t("total")}: ${figure(view.totals[side])}`, standing(view, side), ...view.game.facts(view, seat)]),
     exit && exitWords(view, exit),
-    joined([t("holds", { count: view.handSizes[seat] }), view.dealer === seat && t("dealer"), role(view, seat)]),
-    view.journal.lastMoves(seat).length > 0 && [`${t("last move")} `, lastMoves(view, seat, Infinity)],
+    joined([t("holds", { count: view.handSizes[seat] }), view.dealer === seat && t("dealer"), role(view, seat, true)]),
+    moves.length > 0 && [`${t("last move")} `, joined(moves)],
     cardsLine("face up", view.faceUp[seat]),
     cardsLine("known", view.known[seat]),
+    cardsLine("pile", view.piles[side]),
   ];
   const paragraphs = lines.map((line) => line && el("p", {}, line));
-  return ask(isolated(nameOf(view, seat)), paragraphs);
+  return ask(isolated(nameOf(view, seat)), [paragraphs, more]);
 }

@@ -2,7 +2,7 @@
 
 import { ask } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
-import { signed, t } from "../base/language.js";
+import { figure, signed, t } from "../base/language.js";
 import { endingWords, eventWords, isolated, sideName, verdict } from "./phrases.js";
 
 /** @import { Deal } from "./journal.js" */
@@ -24,26 +24,30 @@ function scoreSheet(view, deal) {
     );
   const gained = (/** @type {number | undefined} */ points) => (points ? signed(points) : "–");
   const names = totals.map((_, side) => el("th", { scope: "col" }, isolated(sideName(view, side))));
-  return el(
+  const settled = deal.events.filter((event) => event.bidSettled).map((event) => el("p", {}, eventWords(view, event)));
+  const sheet = el(
     "table",
     { class: "sheet scores" },
     el("tr", {}, el("td"), names),
-    row(t("before"), before),
+    row(t("before"), before.map(figure)),
     kinds.map((kind) =>
       row(
-        t(`score ${kind}`),
+        t(kind === "most_cards" && !view.rules.mostCards ? "score 27 cards" : `score ${kind}`),
         gains.map((gain) => gained(gain.get(kind))),
       ),
     ),
-    row(t("total"), totals, "sum"),
+    row(t("total"), totals.map(figure), "sum"),
     view.game.tallies(view, deal.events).map(([label, counts]) => row(label, counts, "tally")),
   );
+  return [settled, sheet];
 }
 
-/** @param {View} view @param {AbortSignal} [until] */
-export function showDealScores(view, until) {
-  const deal = view.journal.deals.at(-1);
-  return ask(t("deal", { number: deal?.number }), scoreSheet(view, deal), [["continue", t("continue")]], until);
+/** For a deal that does not end the match. @param {View} view @param {Deal | undefined} deal @param {AbortSignal} [until] */
+export function showDealScores(view, deal, until) {
+  const reached = deal?.scores?.some(({ total = 0 }, side) => total >= view.target && !view.out.includes(side));
+  const playsOn = reached && !view.rules.exactTarget && t(view.rules.mustBidOut ? "rules bid out" : "tie plays on");
+  const body = [scoreSheet(view, deal), playsOn && el("p", { class: "tip" }, playsOn)];
+  return ask(t("deal", { number: deal?.number }), body, [["continue", t("continue")]], until);
 }
 
 /** @param {View} view @param {Api.Result} result */

@@ -35,6 +35,13 @@ async function deckFrom(secret, cuts, deal, pack) {
   return (await Promise.all(draws)).sort((a, b) => (a.lot < b.lot ? -1 : 1)).map(({ card }) => card);
 }
 
+/** The cards that partners pass may be unseen, so from then on their two hands count as one. @param {string[][]} hands @param {number} seat */
+function poolWithPartner(hands, seat) {
+  const partner = (seat + 2) % hands.length;
+  if (hands[seat] !== hands[partner]) hands[seat].push(...hands[partner]);
+  hands[partner] = hands[seat];
+}
+
 /**
  * Deals the deck out again beside the events. Each card that this browser saw dealt or played must be where the deck puts it.
  * @param {string[]} deck @param {Api.Event[]} events @param {number} players
@@ -45,7 +52,7 @@ function wasDealtFrom(deck, events, players) {
   const hands = Array.from({ length: players }, () => []);
   const agree = (/** @type {string[]} */ due, /** @type {string[] | undefined} */ seen) =>
     !seen || seen.toSorted().join() === due.toSorted().join();
-  return events.every(({ cardsDealt, tableDealt, trumpTurned, nineExchanged, moved }) => {
+  return events.every(({ cardsDealt, tableDealt, trumpTurned, nineExchanged, kittyTaken, moved }) => {
     if (cardsDealt) {
       const due = stock.splice(0, cardsDealt.count);
       hands[cardsDealt.seat ?? 0].push(...due);
@@ -64,7 +71,12 @@ function wasDealtFrom(deck, events, players) {
       hands[seat].push(...stock.splice(-1, 1, nine));
       return remove(hands[seat], nine);
     }
-    const card = moved?.move?.play?.card;
+    if (kittyTaken) {
+      hands[kittyTaken.seat ?? 0].push(...stock);
+      return agree(stock.splice(0), kittyTaken.cards);
+    }
+    if (moved?.move?.give) poolWithPartner(hands, moved.seat ?? 0);
+    const card = (moved?.move?.play ?? moved?.move?.bury)?.card;
     return !card || remove(hands[moved?.seat ?? 0], card);
   });
 }
@@ -80,7 +92,7 @@ async function check({ matchId = "", shuffle = {} }, view) {
   const key = await crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   const cuts = (shuffle.cuts ?? []).map((cut) => hex(bytesOf(cut)));
   for (const { number, events } of view.journal.deals) {
-    const deck = await deckFrom(key, cuts.join(), number, view.game.pack);
+    const deck = await deckFrom(key, cuts.join(), number, view.game.pack(view.rules));
     if (!wasDealtFrom(deck, events, view.seats.length))
       return { isFair: false, words: t("shuffle wrong deck", { number }) };
   }

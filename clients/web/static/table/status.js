@@ -2,7 +2,7 @@
 
 import { ask, speak } from "../base/dialogs.js";
 import { button, classes, el } from "../base/dom.js";
-import { t } from "../base/language.js";
+import { t, timeWords } from "../base/language.js";
 import { isolated, nameOf } from "./phrases.js";
 
 /** @import { Presence } from "./seats.js" */
@@ -24,14 +24,6 @@ const EMOTES = {
 
 /** @param {Api.Emote} emote */
 const emoteWords = (emote) => [el("span", { "aria-hidden": "true" }, EMOTES[emote], "\u00a0"), t(emote)];
-
-/** @param {number} seconds */
-export function timeWords(seconds) {
-  const whole = Math.max(0, Math.ceil(seconds));
-  if (whole >= 48 * 3600) return t("days", { count: Math.floor(whole / 86400) });
-  if (whole >= 2 * 3600) return t("hours", { count: Math.floor(whole / 3600) });
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
-}
 
 export class SeatStatus {
   /** @type {number[] | undefined} */

@@ -1,10 +1,12 @@
 // The player's turn: what they have picked so far, and what that would do. A move takes two taps, a pick and then
-// the main button. The server's lists say which moves are legal.
+// the main button. The server says which moves are legal.
 
-import { confirm, speak } from "../base/dialogs.js";
+import { confirm, notice, speak } from "../base/dialogs.js";
 import { el } from "../base/dom.js";
-import { percent, phrase, signed, t } from "../base/language.js";
-import { joined, meldName, moveWords, reasonWords, ruleWords } from "./phrases.js";
+import { percent, signed, t } from "../base/language.js";
+import { doubtAbout } from "./doubts.js";
+import { cardOf, joined, moveWords, ruleWords } from "./phrases.js";
+import { reasonWords } from "./reasons.js";
 
 /** @import { Offer, View } from "./view.js" */
 
@@ -12,7 +14,12 @@ import { joined, meldName, moveWords, reasonWords, ruleWords } from "./phrases.j
  * @typedef {object} Referee
  * @property {(notation: string) => Promise<void>} makeMove
  * @property {(notation: string) => Promise<Api.Effect | undefined>} effectOf Nothing, if the move is not legal.
+ * @property {(error: unknown) => void} report
+ * @property {AbortSignal} signal
+ * @property {boolean} [mayAdvise] Whether the page may point out a better move.
  */
+
+/** @typedef {{addable?: string[], loose?: string[]}} Ways The table cards that can join a capture, and those in no whole group yet. */
 
 export class Turn {
   /** The card picked from the hand, and its key, since a hand may hold it twice. */
@@ -22,9 +29,13 @@ export class Turn {
   capture = [];
   /** A move that is not a card. */
   option = "";
+  /** Where the list of moves is not whole: what the server has said of the pick, once `examined` is done. @type {{ways?: Ways, offer?: Offer} | undefined} */
+  finding;
+  examined = Promise.resolve();
   /** It stands in the caption until the next pick. @type {(() => Child) | undefined} */
   #note;
   #picks = 0;
+  #isCommitting = false;
 
   /** @param {View} view @param {Referee} referee @param {() => void} draw */
   constructor(view, referee, draw) {
@@ -33,34 +44,49 @@ export class Turn {
     this.draw = draw;
   }
 
-  /** The moves that are not cards, with the most valuable first. */
+  /** The moves that are neither cards nor bids, with the most valuable first. */
   get options() {
     const worth = (/** @type {Offer} */ { move, effect }) => (move.claim ? Infinity : (effect.points ?? 0));
-    return this.view.offers.filter(({ move }) => !move.play).sort((a, b) => worth(b) - worth(a));
+    return this.view.offers.filter(({ move }) => !cardOf(move) && !move.bid).sort((a, b) => worth(b) - worth(a));
   }
 
   /** @param {string} card */
   offersOf(card) {
-    return this.view.offers.filter(({ move }) => move.play?.card === card);
+    return this.view.offers.filter(({ move }) => cardOf(move) === card);
   }
 
-  /** The listed move that has been picked. */
+  /** The move that has been picked, if it is a legal one. */
   get offer() {
-    if (this.option) return this.view.offers.find(({ notation }) => notation === this.option);
     const picked = this.capture.toSorted().join();
-    return this.offersOf(this.card).find(({ move }) => (move.play?.capture ?? []).toSorted().join() === picked);
+    const listed = this.option
+      ? this.view.offers.find(({ notation }) => notation === this.option)
+      : this.offersOf(this.card).find(({ move }) => (move.play?.capture ?? []).toSorted().join() === picked);
+    return listed ?? this.finding?.offer;
   }
 
-  /** On a crowded table, a capture may be legal without being listed. */
-  get isReady() {
-    return Boolean(this.offer) || (this.view.hasMoreMoves && this.capture.length > 0);
+  /** At a real table, the player also enters the others' moves, of which nothing is known beforehand. */
+  get isOwn() {
+    return this.view.toMove === this.view.seat;
   }
 
   /** @param {{card?: string, key?: string, capture?: string[], option?: string}} pick */
   pick({ card = "", key = "", capture = [], option = "" }) {
-    Object.assign(this, { card, key, capture, option });
+    Object.assign(this, { card, key, capture, option, finding: undefined });
     this.#picks++;
+    notice();
+    if (this.view.hasMoreMoves) this.examined = this.#examine(this.#picks).catch(this.referee.report);
     this.say(undefined);
+  }
+
+  /** @param {number} picks */
+  async #examine(picks) {
+    const isListed = this.offer !== undefined;
+    const { ways, move } = (await this.view.game.examine?.(this)) ?? {};
+    const notation = move?.notation ?? "";
+    const effect = move && !isListed && picks === this.#picks && (await this.referee.effectOf(notation));
+    if (picks !== this.#picks) return;
+    this.finding = { ways, offer: effect ? { move, notation, effect } : undefined };
+    this.say(this.#note);
   }
 
   /** @param {(() => Child) | undefined} note */
@@ -88,17 +114,12 @@ export class Turn {
     if (!move) return;
     // One that comes after the player has picked for themselves only tells.
     if (this.#picks === picksBefore) {
-      const { card, capture } = move.play ?? {};
-      this.pick(card ? { card, key: `hand-${card}`, capture } : { option: move.notation });
+      const card = cardOf(move);
+      this.pick(card ? { card, key: `hand-${card}`, capture: move.play?.capture } : { option: move.notation });
     }
     this.say(() => {
       const chance = t("to win", { chance: percent(winProbability) });
-      return [
-        `${t("hint")}: `,
-        moveWords(this.view, move, 4),
-        ` · ${chance}. `,
-        reasonWords(this.view, reasons?.slice(0, 1)),
-      ];
+      return [`${t("hint")}: `, moveWords(move, 4), ` · ${chance}. `, reasonWords(reasons?.slice(0, 1))];
     });
   }
 
@@ -106,7 +127,9 @@ export class Turn {
   caption() {
     if (this.#note) return this.#note();
     if (!this.card && !this.option) return null;
-    const { effect = {} } = this.offer ?? {};
+    const { move, effect = {} } = this.offer ?? {};
+    const mayHaveTaken = this.finding?.ways?.addable && !this.capture.length;
+    if (move && !this.isOwn) return joined([moveWords(move, 6), mayHaveTaken && t("ask capture")]);
     const burn = effect.burn && t(effect.burn.later ? "will burn" : "burns", { total: effect.burn.total });
     const fate = burn || (effect.losesMatch && t("loses match"));
     const parts = [fate && el("strong", { class: "warning" }, fate), effect.winsMatch && t("wins match")];
@@ -116,35 +139,17 @@ export class Turn {
   /** For the main button. @returns {Child} */
   label() {
     const { move, effect } = this.offer ?? {};
-    if (move?.declare) return `${t("declare")} ${signed(effect?.points ?? 0)}`;
-    return this.option ? t(this.option) : this.view.game.playLabel(this);
+    if (move?.declare) return joined([t("declare"), effect?.points && signed(effect.points)], " ");
+    return this.option && move ? moveWords(move) : this.view.game.playLabel(this);
   }
 
   commit = async () => {
-    const capture = this.capture.length ? `:${this.capture.join("+")}` : "";
-    const notation = this.offer?.notation ?? `${this.card}${capture}`;
-    const effect = this.offer?.effect ?? (await this.referee.effectOf(notation));
-    if (!effect) return this.say(() => t("rule wrong_sum"));
-    if ((await this.#acceptsBurn(effect)) && (await this.#acceptsLostMeld(effect))) {
-      await this.referee.makeMove(notation);
-    }
+    const { offer } = this;
+    if (!offer || this.#isCommitting) return;
+    this.#isCommitting = true;
+    const doubt = doubtAbout(this, offer);
+    const isMeant = !doubt || (await confirm(doubt.title, doubt.words, t("play anyway")));
+    if (isMeant) await this.referee.makeMove(offer.notation);
+    this.#isCommitting = false;
   };
-
-  /** @param {Api.Effect} effect */
-  #acceptsBurn({ burn }) {
-    const isSafer = (/** @type {Api.Effect} */ other) => !other.burn || (other.burn.later && !burn?.later);
-    if (!burn || !this.view.offers.some(({ effect }) => isSafer(effect))) return true;
-    const words = t(burn.later ? "burn later" : "burn now", { total: burn.total, target: this.view.target });
-    return confirm(t("burn title"), words, t("play anyway"));
-  }
-
-  /** @param {Api.Effect} made */
-  #acceptsLostMeld({ meldsForgone = [], points = 0 }) {
-    const lost = this.options.find(
-      ({ notation, effect }) => meldsForgone.includes(notation) && (effect.points ?? 0) > points,
-    );
-    if (!lost) return true;
-    const words = phrase("meld lost", { meld: meldName(this.view, lost.notation), points: lost.effect.points });
-    return confirm(t("meld lost title"), words, t("play anyway"));
-  }
 }

@@ -1,0 +1,109 @@
+// Offering a rematch, and waiting for the answer. Everyone stays at the finished match until the new one has begun.
+
+import { call } from "../base/api.js";
+import { ask, speak } from "../base/dialogs.js";
+import { button } from "../base/dom.js";
+import { listed, phrase, t, timeWords } from "../base/language.js";
+import { keepBookmark } from "../base/memory.js";
+import { isolated, nameOf } from "../table/phrases.js";
+import { cutIfAsked } from "../table/shuffle.js";
+import { enter, isFresh } from "./starting.js";
+import { linkToShare } from "./widgets.js";
+
+/** @import { Match } from "./match.js" */
+/** @import { View } from "../table/view.js" */
+
+export class Rematch {
+  /** The player has offered, and the others have yet to accept. */
+  isWaiting = false;
+  /** When the offer lapses, by `performance.now`. @type {number | undefined} */
+  lapsesAt;
+  #hasStarted = false;
+  #hasLapsed = false;
+
+  /** @param {Match} match @param {View} view */
+  constructor(match, view) {
+    this.match = match;
+    this.view = view;
+    /** The seats that have asked. */
+    this.offers = match.state.rematchOffers ?? [];
+  }
+
+  get isOffered() {
+    return this.offers.some((seat) => seat !== this.view.seat);
+  }
+
+  /** @param {NonNullable<Api.Signal["rematch"]>} signal */
+  hear({ seats = [], started = false }) {
+    const wasWaiting = this.isWaiting;
+    this.offers = seats;
+    this.#hasStarted = started;
+    this.isWaiting = seats.includes(this.view.seat ?? -1) && !started;
+    if (wasWaiting && !seats.length) this.#hasLapsed = (this.lapsesAt ?? Infinity) < performance.now() + 2000;
+    // It may have been offered on another device, or before a reload.
+    if (started ? wasWaiting : this.isWaiting && !wasWaiting) this.#sitDown().catch(this.match.stage.report);
+    speak(this.words());
+    this.match.stage.draw();
+  }
+
+  offer = () => this.match.stage.attempt(() => this.#sitDown());
+
+  async #sitDown() {
+    const { id, caller, bookmark } = this.match;
+    const { matchId = "", token, state = {} } = await call("Rematch", { matchId: id }, caller);
+    const successorOf = async (/** @type {string | undefined} */ old) =>
+      old && (await call("Rematch", { matchId: id }, { ...caller, token: old })).token;
+    const [ownerToken, spectatorToken] = await Promise.all(
+      [bookmark.ownerToken, bookmark.spectatorToken].map(successorOf),
+    );
+    const { playerId, queue } = bookmark;
+    const seated = this.view.seat !== undefined;
+    const next = {
+      matchId,
+      token,
+      ownerToken,
+      spectatorToken,
+      seated,
+      playerId,
+      queue,
+      rematchOf: id,
+      fresh: isFresh(state),
+    };
+    const isFull = !state.seats?.some(({ control }) => control === "CONTROL_RESERVED");
+    if (isFull || !seated || this.#hasStarted) return enter(next);
+    keepBookmark(next);
+    const { offerDeadline, serverTime = "" } = state;
+    this.lapsesAt = offerDeadline ? performance.now() + Date.parse(offerDeadline) - Date.parse(serverTime) : undefined;
+    this.isWaiting = true;
+    this.#hasLapsed = false;
+    this.match.stage.draw();
+    return cutIfAsked(state, { ...caller, token });
+  }
+
+  /** @returns {Child} */
+  words() {
+    const { view, offers, lapsesAt } = this;
+    const names = (/** @type {number[]} */ seats) => isolated(listed(seats.map((seat) => nameOf(view, seat))));
+    if (this.#hasStarted) return t("rematch started");
+    if (this.isWaiting) {
+      const people = view.seats.flatMap(({ seat = 0, control }) => (control === "CONTROL_BOT" ? [] : [seat]));
+      const name = names(people.filter((seat) => seat !== view.seat && !offers.includes(seat)));
+      return [phrase("rematch waits", { name }), lapsesAt && ` ${timeWords((lapsesAt - performance.now()) / 1000)}`];
+    }
+    if (this.isOffered) return phrase("rematch offered", { name: names(offers.filter((seat) => seat !== view.seat)) });
+    return this.#hasLapsed && t("rematch lapsed");
+  }
+
+  waitingActions() {
+    const { id, caller, stage, state } = this.match;
+    const withdraw = async () => {
+      await call("Rematch", { matchId: id, withdraw: true }, caller);
+      this.isWaiting = false;
+    };
+    const remind = () => ask(t("rematch"), linkToShare("rematch-link", t("rematch link"), { match: id }));
+    return [
+      !state.pool && button("remind", t("send a link"), remind),
+      button("withdraw", t("withdraw"), () => stage.attempt(withdraw)),
+    ];
+  }
+}
