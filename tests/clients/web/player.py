@@ -135,6 +135,9 @@ class Player:
         expect(self.caption).to_contain_text("Hint:")
         self.press("play")
 
+    def enlarge_text(self):
+        self.page.evaluate("document.documentElement.style.fontSize = '150%'; probe.mayScroll = true")
+
     def set_hidden(self, hidden):
         """A headless browser shows every page, so this stands in for a phone that is put away and taken out."""
         self.page.evaluate("(hidden) => probe.setHidden(hidden)", hidden)

@@ -21,7 +21,8 @@ window.probe = {
 
   problems(keys) {
     const screen = document.getElementById("screen");
-    const parts = ".box, .box .chip, .contract, .caption, .options, .actions > *, .field:has(.laid-out), dialog";
+    const parts =
+      ".box, .box .chip, .contract, .caption, .options, .options > *, .actions > *, .field:has(.laid-out), dialog";
     const isInPlay = document.querySelector(".table:not(.study)") && !probe.isOver();
     return [
       ...keys.map((key) => whyMissed(key) && `${key} ${whyMissed(key)}`),

@@ -262,6 +262,9 @@ def test_the_most_melds_that_a_hand_can_hold_are_all_in_reach(visit, local_serve
     player = visit(local_server.url, screen="small", bookmark=bookmark(table, 2), locale=locale)
     player.wait()
     tap_move(player, state, next(move for move in state.legal_moves if move.notation == "four:K"))
+    expect(player["move-run"]).to_be_visible()
+    player.enlarge_text()
+    player.check_layout()
 
 
 def test_every_meld_of_four_players_is_in_view_and_large_text_is_never_cut_off(visit, local_server):
@@ -278,7 +281,7 @@ def test_every_meld_of_four_players_is_in_view_and_large_text_is_never_cut_off(v
     for seat in range(2):
         labels = player[f"seat-{seat}"].locator(".melded .chip").evaluate_all("(all) => all.map((e) => e.ariaLabel)")
         assert ", ".join(labels).count(" of ") == len(face_up[seat])
-    player.page.evaluate("document.documentElement.style.fontSize = '200%'; probe.mayScroll = true")
+    player.enlarge_text()
     player.press(player.page.locator(".hand button").first)
     player.check_layout()
 

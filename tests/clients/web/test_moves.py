@@ -70,6 +70,8 @@ def test_a_capture_is_built_by_keyboard_with_its_sum_shown_and_a_burn_is_asked_a
     expect(player["play"]).to_be_disabled()
     player["table-4H"].press("Enter")
     expect(player.caption).to_contain_text("Burns you at 3")
+    player.enlarge_text()
+    player.check_layout()
     player["play"].press("Enter")
     expect(player.dialog).to_contain_text("brings you to 3")
     keys.press("Escape")

@@ -4,7 +4,7 @@ import { button, el } from "./dom.js";
 import { t } from "./language.js";
 
 const LINES_SPOKEN = 20;
-const NOTICE_MS = 8000;
+const NOTICE_MS = { error: 8000, news: 4000 };
 
 /**
  * Resolves to the key of the choice, or to "" if the dialog is closed in another way.
@@ -69,7 +69,7 @@ export function notice(words = undefined, kind = "error") {
   line().className = kind;
   drawNotice();
   clearTimeout(fading);
-  if (words && kind !== "lasting") fading = setTimeout(() => notice(), NOTICE_MS);
+  if (words && kind !== "lasting") fading = setTimeout(() => notice(), NOTICE_MS[kind]);
 }
 
 const line = () => /** @type {HTMLElement} */ (document.getElementById("notice"));

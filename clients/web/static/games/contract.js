@@ -25,7 +25,7 @@ export const bidWords = (view) =>
 /** The bidder's side's melds and tricks so far. Its buried cards count too, for the one seat that knows them. @param {View} view */
 function progress(view) {
   const { bidder, bid = 0, buried = [], phase } = view.auction;
-  if (bidder === undefined || phase !== "tricks" || !isForPoints(view)) return undefined;
+  if (bidder === undefined || phase !== "tricks" || view.result || !isForPoints(view)) return undefined;
   const side = view.sideOf(bidder);
   const made = buried.reduce((sum, card) => sum + pointsOf(view.rules, card), view.totals[side] - view.scores[side]);
   return { made, bid, mayBeMore: view.stock > buried.length };

@@ -91,19 +91,23 @@ function chipOf(suit, cards) {
 /** @param {string} card */
 export const chip = (card) => chipOf(card[1], [card]);
 
+/** A line may break between two chips, and not between one and its comma. @param {Child[]} some */
+const inLine = (some) => some.filter(Boolean).map((each, index) => [index > 0 && el("wbr"), each]);
+
 /** @param {string} suit */
 export const suitChip = (suit) => chipOf(suit, []);
 
 /** @param {string[]} cards */
-export const chips = (cards) => cards.map(chip);
+export const chips = (cards) => inLine(cards.map(chip));
 
 /** One chip for each suit, which takes far less room. @param {string[]} cards */
 export function chipsBySuit(cards) {
   const byRank = cards.toSorted((a, b) => "ATKQJ98765432".indexOf(a[0]) - "ATKQJ98765432".indexOf(b[0]));
-  return Object.keys(SYMBOLS).map((suit) => {
+  const bySuit = Object.keys(SYMBOLS).map((suit) => {
     const ofSuit = byRank.filter((card) => card[1] === suit);
     return ofSuit.length > 0 && chipOf(suit, ofSuit);
   });
+  return inLine(bySuit);
 }
 
 /** @param {string} ranks @param {number} copies */

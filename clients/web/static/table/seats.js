@@ -101,6 +101,7 @@ export function seatBox(view, seat, { clock, isAway, remark, more } = {}) {
 
 /** @param {View} view @param {number} seat */
 function shownCards(view, seat) {
+  if (!view.faceUp[seat].length && !view.known[seat].length) return null;
   const melded = el("span", { class: "melded" }, chipsBySuit(view.faceUp[seat]));
   const known = view.known[seat].length > 0 && [`${t("known")} `, chipsBySuit(view.known[seat])];
   return el("span", { class: "shown" }, melded, known);
