@@ -95,10 +95,11 @@ await loadLanguage(language);
 addEventListener("hashchange", route);
 addEventListener("player", () => inbox.watch());
 addEventListener("deleted", startAfresh);
-addEventListener("storage", ({ key, oldValue }) => {
+addEventListener("storage", ({ key, oldValue, newValue }) => {
   if (key !== "player") return;
   inbox.watch(); // another tab has changed the player
-  if (oldValue) startAfresh();
+  if (!newValue) dispatchEvent(new Event("deleted"));
+  else if (oldValue) startAfresh();
 });
 inbox.watch();
 route();

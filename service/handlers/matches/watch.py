@@ -52,10 +52,11 @@ async def watch_match(parts: Parts, request: api.WatchMatchRequest, caller: Call
             found = await (parts.repository.find(live.id) if over else parts.repository.load_after(live, changed))
             if found is None:
                 return
-            live = found
+            earlier, live, is_renamed = live, found, False
             if live.seating is not seating:
                 permissions.require_same_seat(live, caller, seat)
-            if (live.version, live.snapshot.chain) != (version, chain):
+                is_renamed = _names_in(live) != _names_in(earlier)  # as by a deletion, which makes no version
+            if is_renamed or (live.version, live.snapshot.chain) != (version, chain):
                 yield await update_for(parts, live, caller, seat, version, request.with_effects, chain=chain)
                 version, chain, beat_at = live.version, live.snapshot.chain, parts.waits.next_heartbeat()
             elif time.monotonic() >= beat_at - TIMER_SLACK:
@@ -78,6 +79,10 @@ async def send_signal(parts: Parts, request: api.SendSignalRequest, caller: Call
         raise ServiceError("CHAT_DISABLED", "this match was created without chat, so it has only emotes")
     await publish_remark(parts.store, live.id, request_id, remark, await _seats_kept_from(parts, live, remark.seat))
     return api.SendSignalResponse()
+
+
+def _names_in(live: LiveMatch) -> list[tuple[str, str]]:
+    return [(seat.name, seat.player_id) for seat in live.seats]
 
 
 async def _seats_kept_from(parts: Parts, live: LiveMatch, seat: int) -> set[int]:

@@ -94,6 +94,12 @@ def test_they_agree_on_a_match_through_its_start_a_move_an_undo_and_its_end(devi
     undone = first.match_id
     change(lambda: first.press("undo"), lambda: first.page.wait_for_url(lambda url: undone not in url))
     expect_the_same_table()
+    second.page.goto(f"{second.page.url.partition('#')[0]}icon.svg")  # as when a phone discards the page
+    undone = first.match_id
+    first.step(), first.wait(), first.press("undo")
+    first.page.wait_for_url(lambda url: undone not in url)
+    second.page.go_back()
+    expect_the_same_table()
     undone = second.match_id
     second.press("undo")  # from a device that does not own the match
     first.page.wait_for_url(lambda url: undone not in url)
@@ -115,6 +121,25 @@ def test_a_page_that_was_closed_when_its_player_was_deleted_says_so_and_keeps_no
     expect(player["online"]).to_be_visible()
     assert player.kept("player") is player.kept("name") is None
     player.forgive()
+
+
+def test_a_deletion_is_told_in_another_tab_and_on_a_tournaments_page_and_leaves_a_rivals_table(visit, local_server):
+    ana, bo = Person(local_server.api, "Ana"), Person(local_server.api, "Bo")
+    table = ana.create(seats=[{}, {"invited_player_id": bo.id}])
+    bo.JoinMatch(match_id=table.id)
+    rival = visit(f"{local_server.url}/#match={table.id}", person=bo)
+    first = visit(f"{local_server.url}/#profile", person=ana)
+    second = visit(f"{local_server.url}/#tournament=daily-tablic", person=ana)
+    (tab := first.page.context.new_page()).goto(local_server.url)
+    expect(rival["seat-0"]).to_contain_text("Ana")
+    second["play board"].wait_for()
+    first.press("delete", "yes")
+    for page in (tab, second.page):
+        expect(page.locator("#news")).to_contain_text("have been deleted")
+    rival.press("continue")
+    expect(rival.page.locator(".table")).not_to_contain_text("Ana")
+    for player in (first, second):
+        player.forgive()
 
 
 def test_a_banned_player_can_still_delete_their_data(visit, local_server):

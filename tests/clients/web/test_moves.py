@@ -164,6 +164,19 @@ def test_a_bid_is_stepped_past_those_that_are_listed_up_to_the_highest(visit, lo
     assert table.state().position.history[0] == "bid:115"
 
 
+def test_a_bidder_with_no_marriage_is_told_why_they_must_throw_in(visit, local_server):
+    hand = [rank + suit for rank in "ATKJJ" for suit in "CDHS"]
+    rest = list((Counter(PRESETS["double-deck-pinochle"].pack) - Counter(hand)).elements())
+    table = local_server.api.create(
+        "auction", [{}] * 4, {"variant": "VARIANT_DOUBLE_DECK"}, decks=[{"cards": hand + rest}]
+    )
+    for move in ("bid:50", "pass", "pass", "pass"):
+        table.move(move)
+    player = visit(local_server.url, bookmark=bookmark(table))
+    expect(player.caption).to_contain_text("You have no marriage")
+    expect(player["move-throw-in"]).not_to_be_focused()
+
+
 def test_binokel_has_the_german_suits_and_shows_the_dabb_the_melds_and_the_bids_progress(visit, local_server):
     hand = "AS TS KS QS JS JD AC AH AD TC TH TD"
     rest = list((Counter(PRESETS["binokel"].pack) - Counter(hand.split())).elements())

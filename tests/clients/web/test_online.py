@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from cardtable.v1.match_service_pb2 import CreateMatchResponse
@@ -91,7 +92,9 @@ def test_two_who_queue_together_are_partners(visit, local_server):
     bo = visit(ana["party-link"].input_value())
     for player in (ana, bo):
         expect(player.panel).to_contain_text("sits down in")
-    ana.press("bot instead")
+    bo.press("no bot")
+    expect(ana.panel).to_contain_text("Your partner would rather wait for people")
+    bo.press("bot instead")
     expect(bo.page.locator(".seat.north")).to_contain_text(re.compile("Ana.*Partner"))
     assert ana.match_id == bo.match_id
 
@@ -171,6 +174,38 @@ def test_a_rated_rematch_counts_down_and_says_when_it_has_lapsed(visit, local_se
     expect(player.caption).to_contain_text("Nobody accepted the rematch in time.")
     player.press("home", "more")
     assert player["resume"].count() == 0
+
+
+@pytest.mark.parametrize("how", ["hidden", "left", "closed"])
+def test_an_offer_of_a_rated_rematch_stands_only_while_it_is_in_view(visit, local_server, how):
+    ana, bo = Person(local_server.api), Person(local_server.api, "Bo")
+    (table := rated_table([ana, bo], "pinochle")).Resign(bo.token)
+    player = visit(f"{local_server.url}/#match={table.id}", person=ana)
+    player.press("rematch")
+    player["withdraw"].wait_for()
+    assert table.state(bo.token).rematch_offers
+    if how == "closed":
+        player.page.goto(f"{local_server.url}/icon.svg")
+    else:
+        player.set_hidden(True) if how == "hidden" else player.press("home")
+    eventually(lambda: not table.state(bo.token).rematch_offers, "its withdrawal")
+
+
+def test_a_page_that_has_been_left_behind_starts_no_rated_match(visit, local_server):
+    ana, bo = Person(local_server.api), Person(local_server.api, "Bo")
+    left = visit(address := f"{local_server.url}/#find=pinochle/3", person=ana)
+    with left.page.expect_response("**/FindMatch"):
+        left.press("no bot")
+    in_hand = visit(address, person=ana)
+    expect(left.panel).to_contain_text("in another window")
+    in_hand.press("cancel")
+    table = rated_table([ana, bo], "pinochle")
+    expect(left.news).to_contain_text("Your clock is running")
+    in_hand.press("online")
+    in_hand["anyway"].wait_for()
+    table.Resign(bo.token)
+    in_hand["play"].wait_for()
+    assert "find" not in in_hand.page.url
 
 
 def test_a_recent_player_is_challenged_reported_and_blocked(visit, local_server):

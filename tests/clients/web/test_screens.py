@@ -300,13 +300,16 @@ def test_an_invite_that_is_opened_again_leads_to_the_same_seat_and_can_be_given_
 def test_an_invite_says_whose_match_it_is_and_is_read_out_of_whatever_was_pasted(visit, local_server):
     host = visit(local_server.url)
     host.start("binoklis", "invite", players="pairs", friends="3", target="500")
-    expect(host["name"]).to_be_focused()
+    host.dialog.locator("input").fill("Alexa")
+    host.press("no", "invite")
+    expect(host.dialog.locator("input")).to_be_focused()
     host.page.keyboard.type("Ana\n")
     expect(host.panel).to_contain_text("Binoklis · 4, in pairs · to 500")
     link, line = host["invite-link"].input_value(), host.page.locator("p:has(code)").inner_text()
     guest = visit(f"{link}.", screen="small")
     expect(guest.panel).to_contain_text("Ana invites you")
-    for pasted in (line, f"Come and play: {link}.", line.split()[-1].lower().replace("-", " ")):
+    far = link.replace("127.0.0.1", "play-card-game.example")
+    for pasted in (line, f"Come and play: {far}.", line.split()[-1].lower().replace("-", " ")):
         guest.press("home", "have a code")
         guest["code"].fill(pasted)
         guest["code"].press("Enter")

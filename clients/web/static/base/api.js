@@ -11,6 +11,7 @@ const END_OF_STREAM = 2;
  * @property {AbortSignal} signal
  * @property {string} [token]
  * @property {string} [key] An API key.
+ * @property {boolean} [outlivesPage] It is sent even if the page is being closed.
  * @property {() => boolean} [mayRest] Whether a stream may close while the page is hidden. A hidden page's connection
  *   can die unnoticed, and takes one of the six that a browser allows.
  */
@@ -89,7 +90,13 @@ class Attempt {
     // A token or key that was pasted may hold anything, and a header may not.
     if (this.caller.token) headers.set("authorization", `Bearer ${encodeURI(this.caller.token)}`);
     if (this.caller.key) headers.set("x-api-key", this.caller.key.replace(/[^ -~]/g, "?"));
-    const options = { method: "POST", headers, body, signal: this.#aborter.signal };
+    const options = {
+      method: "POST",
+      headers,
+      body,
+      signal: this.#aborter.signal,
+      keepalive: this.caller.outlivesPage,
+    };
     const response = await fetch(`cardtable.v1.${serviceOf(rpc)}/${rpc}`, options);
     if (!response.ok) throw await refusalOf(response);
     return response;

@@ -53,8 +53,7 @@ export const titleOf = (variant) => (knows(`title ${variant}`) ? t(`title ${vari
 export const shapeName = (players, hasPartners) => (hasPartners ? t("pairs") : t("player count", { count: players }));
 
 /** @param {Api.Options} options */
-export const lengthWords = ({ deals, target }) =>
-  deals ? t("deal count", { count: deals }) : t("to target", { target });
+const lengthWords = ({ deals, target }) => (deals ? t("deal count", { count: deals }) : t("to target", { target }));
 
 /** Such as "Tablić · 4, in pairs · to 101". @param {Api.Rules} rules @param {number} players */
 export function termsOf(rules, players) {

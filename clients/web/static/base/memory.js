@@ -17,6 +17,7 @@ const MATCHES_KEPT = 50;
  * @property {{commitment: string, cut: string}} [shuffle] What was seen and sent before the deal, in base64.
  * @property {boolean} [fresh] It has not been shown yet, so its deal is acted out.
  * @property {boolean} [over]
+ * @property {{at: number, variant: string}} [opened] When it was first shown here, by the server's clock, and its game.
  * @property {string} [queue] The address of the queue that it came from.
  * @property {string} [rematchOf] The id of the match before it.
  */

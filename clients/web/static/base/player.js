@@ -12,23 +12,23 @@ class NoGuests extends Mishap {}
 export const knownPlayer = () => recall("player");
 
 /** @param {{id: string, token: string} | undefined} player */
-export function setPlayer(player) {
+function setPlayer(player) {
   keep("player", player);
   dispatchEvent(new Event("player"));
 }
 
-/** With their name, and all that this browser has of their matches. */
-export function forgetPlayer() {
+/** The last one's name goes, with all that this browser has of their matches. @param {{id: string, token: string} | undefined} next */
+export function replacePlayer(next) {
   const { id } = knownPlayer() ?? {};
   for (const bookmark of bookmarks()) if (id && bookmark.playerId === id) forgetBookmark(bookmark.matchId);
   for (const name of /** @type {const} */ (["name", "renamed", "codes"])) keep(name, undefined);
-  setPlayer(undefined);
+  setPlayer(next);
 }
 
 /** The server no longer has this token's player, so nothing of theirs stays here. The window hears "deleted". @param {string} token */
 export function noteDeleted(token) {
   if (knownPlayer()?.token !== token) return;
-  forgetPlayer();
+  replacePlayer(undefined);
   dispatchEvent(new Event("deleted"));
 }
 

@@ -75,7 +75,12 @@ export function auctionRules(options) {
     say("rules auction lead", "rules auction follow", duty, duty && !options.beatPartner && "rules spare partner"),
     el("p", {}, ranksWords(options), " ", t("rules earlier wins")),
     say("rules making", "rules saving", leastTrickPoints && "rules least tricks"),
-    say("rules throw in", options.durch && "rules durch", options.bettel && "rules bettel"),
+    say(
+      "rules throw in",
+      options.durch && "rules durch",
+      options.bettel && "rules bettel",
+      (options.durch || options.bettel) && "rules contract lead",
+    ),
     say(options.misdeal?.includes("POOR") && "rules misdeal"),
   ];
 }

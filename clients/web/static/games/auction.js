@@ -119,11 +119,13 @@ export const auction = {
   prompt(view) {
     const phase = phaseOf(view);
     const mayThrowIn = view.offers.some(({ move }) => move.throwIn);
-    if (mayThrowIn && view.offers.length === 1) return t("prompt must throw in");
+    if (mayThrowIn && view.offers.length === 1)
+      return t(phase === "naming" ? "prompt no marriage" : "prompt must throw in");
     const spare = view.hand.length - Math.min(...view.handSizes);
     const count = phase === "giving" ? (view.rules.cardsPassed ?? 0) - (view.auction.given?.length ?? 0) : spare;
     const play = view.trick.length ? "prompt follow" : "prompt lead";
-    const prompt = t(phase === "tricks" ? play : `prompt ${phase}`, { count });
+    const due = phase === "burying" && !isForPoints(view) ? "prompt discarding" : `prompt ${phase}`;
+    const prompt = t(phase === "tricks" ? play : due, { count });
     return mayThrowIn ? `${prompt} ${t("prompt throw in")}` : prompt;
   },
 

@@ -19,11 +19,11 @@ import { deadEnd, form, NameDraft, textField } from "./widgets.js";
 const IN_GROUPS = /\b[a-z\d]{4}\p{Pd}[a-z\d]{4}\p{Pd}[a-z\d]{4}\b/iu;
 
 /** The code in whatever was pasted, such as "Invite code: 7K2M-9QXD-4TRB.", with nothing but its letters and digits. */
-export const codeIn = (text = "") =>
+const codeIn = (text = "") =>
   (text.match(IN_GROUPS)?.[0] ?? text.replace(/^.*[:=]/s, "")).toUpperCase().replace(/[^A-Z\d]/g, "");
 
 /** The one who made the match has its first seat. @param {Api.SeatState[]} seats @param {number | undefined} viewer */
-export const hostOf = (seats, viewer) => {
+const hostOf = (seats, viewer) => {
   const host = seats.find(({ seat, control }) => seat !== viewer && control === "CONTROL_HUMAN");
   return host && isolated(nameOf({ seats, viewer }, host.seat));
 };
@@ -105,7 +105,7 @@ export async function openJoining(stage, given) {
   const go = async () => {
     const fields = fieldsIn(typed); // a whole link may have been pasted
     const isForAnotherScreen = ["tournament", "party", "watch", "match"].some((name) => fields.has(name));
-    return isForAnotherScreen ? location.replace(`#${fields}`) : lookUp(stage, typed);
+    return isForAnotherScreen ? location.replace(`#${fields}`) : lookUp(stage, fields.get("join") ?? typed);
   };
   const askForCode = () =>
     stage.present(() => ({

@@ -156,7 +156,13 @@ class Lobby {
 
   #invite = async () => {
     if (!recall("name") && this.choice.hasGoodTarget) {
-      if (!(await ask(t("invite"), this.#name.field({ autofocus: true }), [["continue", t("continue")]]))) return;
+      const name = new NameDraft();
+      const answer = await ask(t("invite"), name.field({ autofocus: true }), [
+        ["no", t("cancel")],
+        ["continue", t("continue")],
+      ]);
+      if (answer !== "continue") return;
+      name.keep();
     }
     // With partners, the first friend sits opposite.
     const seats = (this.choice.hasPartners ? [2, 1, 3] : [1, 2, 3]).slice(0, this.#friends);

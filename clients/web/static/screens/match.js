@@ -40,14 +40,13 @@ export async function openMatch(stage, matchId) {
   const match = new Match(stage, matchId);
   stage.every(500, () => (match.seatStatus.isTimed || match.aftermath?.rematch.lapsesAt) && stage.draw());
   inbox.addEventListener("change", () => match.followUndo(), { signal: stage.signal });
-  inbox.read();
   try {
     await match.feed.follow();
   } catch (error) {
     if (match.isLeaving) return;
     if (!isRefusal(error, "MATCH_NOT_FOUND", "TOKEN_WRONG", "NOT_PERMITTED")) throw error;
     await inbox.read();
-    if (stage.signal.aborted || match.followUndo()) return;
+    if (stage.signal.aborted || match.followUndo(true)) return;
     const bookmark = bookmarkFor(matchId);
     const mayBeOver = !match.view || match.state.result;
     const mayBeKept =
@@ -78,8 +77,6 @@ export class Match {
   #queue = Promise.resolve();
   #queuedVersion = 0;
   #backlog = 0;
-  /** By the server's clock. */
-  #openedAt = Infinity;
   #lesson = new Lesson();
 
   /** @param {Stage} stage @param {string} id */
@@ -95,6 +92,7 @@ export class Match {
         this.#backlog += news.length;
         if (state.version !== this.#queuedVersion) return this.#enqueue(state, () => this.#act(state, news));
         if (!state.rematchOffers) this.aftermath?.rematch.hear({}); // a new watch sends no signal for none
+        this.#queue = this.#queue.then(() => this.#showNames(state));
         return this.seatStatus.setClocks(state);
       },
       onSignal: (signal) => {
@@ -110,15 +108,16 @@ export class Match {
     return bookmarkFor(this.id) ?? { matchId: this.id };
   }
 
-  /** Goes on to the match that has taken this one's place, after an undo on another device. */
-  followUndo() {
-    const { position = {}, result } = this.state;
+  /** Goes on to the match that has taken this one's place, after an undo on another device. @param {boolean} isGone */
+  followUndo(isGone = false) {
+    const { opened, playerId, over, lesson } = this.bookmark;
     const isListed = inbox.unfinished.some(({ matchId }) => matchId === this.id);
+    const mayBeUndone =
+      playerId && !over && !this.isLeaving && (isGone || (this.view && !this.state.result && !isListed));
     const isItsUndo = (/** @type {Api.Summary} */ { stacked, createdAt = "", rules = {} }) =>
-      stacked && Date.parse(createdAt) > this.#openedAt && variantOf(rules) === this.view?.variant;
-    const isOwn = position.seat !== undefined && this.bookmark.playerId;
-    const successor = isOwn && !result && !isListed && !this.isLeaving && inbox.unfinished.findLast(isItsUndo);
-    if (successor) enter({ matchId: successor.matchId ?? "", seated: true, lesson: this.bookmark.lesson }, "replace");
+      opened && stacked && Date.parse(createdAt) > opened.at && variantOf(rules) === opened.variant;
+    const successor = mayBeUndone && inbox.unfinished.findLast(isItsUndo);
+    if (successor) enter({ matchId: successor.matchId ?? "", seated: true, lesson }, "replace");
     return Boolean(successor);
   }
 
@@ -139,6 +138,12 @@ export class Match {
     });
     return { title, tools: tools(this, view), body };
   };
+
+  /** A player's deletion takes their name away, and makes no version. @param {Api.State} state */
+  #showNames({ seats = [] }) {
+    if (this.view) this.view.seats = seats;
+    this.stage.draw();
+  }
 
   /** @param {View} view @param {number} seat */
   #personButtons(view, seat) {
@@ -172,9 +177,9 @@ export class Match {
 
   /** @param {Api.State} state @param {Api.Event[]} history */
   async #reset(state, history) {
-    const { fresh, rematchOf } = this.bookmark;
+    const { fresh, rematchOf, opened } = this.bookmark;
     const seat = state.position?.seat;
-    this.#openedAt = Math.min(this.#openedAt, Date.parse(state.serverTime ?? ""));
+    const now = { at: Date.parse(state.serverTime ?? ""), variant: variantOf(state.position?.rules ?? {}) };
     const { verified, playerId } = state.seats?.[seat ?? -1] ?? {};
     keepBookmark({
       matchId: this.id,
@@ -182,7 +187,9 @@ export class Match {
       seated: seat !== undefined,
       playerId: verified ? playerId : undefined,
       fresh: false,
+      opened: opened ?? now,
     });
+    inbox.read();
     if (!fresh) return this.#settle(state, new Journal(history));
     this.state = state;
     this.view = new View(state, new Journal());

@@ -41,7 +41,7 @@ function items() {
     inbox.begun.has(match.matchId ?? "") && !match.pool && otherPeople(match).length > 0;
   return [
     ...(wasDeleted ? [{ id: "deleted", words: t("was deleted") }] : []),
-    ...(here.has("find") ? [] : unfinished.filter(isOnTheClock).map((match) => item("clock is running", match))),
+    ...unfinished.filter(isOnTheClock).map((match) => item("clock is running", match)),
     ...unfinished.filter(isChallenge).map((match) => item("challenge news", match, "challenge")),
     ...elsewhere(inbox.offers).map((match) => item("rematch news", match)),
     ...unfinished.filter(hasBegun).map((match) => item("begun news", match)),
@@ -74,6 +74,6 @@ addEventListener("deleted", () => {
   wasDeleted = true;
   drawNews();
 });
-addEventListener("player", () => {
+addEventListener("hashchange", () => {
   wasDeleted = false;
 });

@@ -47,7 +47,7 @@ async function block(player, signal) {
   if (!(await confirm(phrase("block whom", { name: fullName(player) }), t("block sure"), t("block")))) return;
   await callAsPlayer("SetBlock", { playerId: player.id, blocked: true }, signal);
   notice(() => t("has been blocked"), "news");
-  await inbox.read();
+  inbox.watch(); // which leaves out any offer of theirs
 }
 
 /** @param {Api.Player} player @param {string | undefined} matchId @param {AbortSignal} signal */

@@ -6,7 +6,7 @@ import { button, el, linkButton } from "../base/dom.js";
 import { inbox } from "../base/inbox.js";
 import { explain, phrase, t } from "../base/language.js";
 import { keep } from "../base/memory.js";
-import { callAsPlayer, forgetPlayer, hearName, knownPlayer, noteDeleted, setPlayer } from "../base/player.js";
+import { callAsPlayer, hearName, knownPlayer, noteDeleted, replacePlayer } from "../base/player.js";
 import { isolated } from "../table/phrases.js";
 import { drawStatistics } from "./statistics.js";
 import { Listing, linkToShare, NameDraft, playerPanel } from "./widgets.js";
@@ -23,7 +23,6 @@ function deleteButton(stage) {
   const remove = async () => {
     const token = knownPlayer()?.token ?? "";
     if (!(await confirm(t("delete player"), t("delete sure"), t("delete")))) return;
-    keep("followed", undefined);
     await call("DeletePlayer", {}, { token, signal: stage.signal });
     noteDeleted(token);
   };
@@ -61,10 +60,8 @@ export async function openDeviceLink(stage, token) {
   const { player: { id = "", name } = {} } = await call("GetPlayer", {}, { token, signal: stage.signal });
   const known = knownPlayer();
   const accept = () => {
-    if (known) forgetPlayer();
+    replacePlayer({ id, token });
     keep("name", name);
-    keep("renamed", undefined);
-    setPlayer({ id, token });
     location.replace("#matches");
   };
   if (known?.id === id) return location.replace("#matches");

@@ -4,14 +4,14 @@ import { requestId, stream } from "../base/api.js";
 import { catalogue, optionsOf, poolKind, poolNamed, titleOf } from "../base/catalogue.js";
 import { button, el, linkButton, select } from "../base/dom.js";
 import { inbox } from "../base/inbox.js";
-import { t, timeWords } from "../base/language.js";
+import { explain, t, timeWords } from "../base/language.js";
 import { Mishap } from "../base/mishap.js";
 import { asPlayer, knownPlayer, syncName } from "../base/player.js";
 import { addressOf } from "../base/stage.js";
 import { ratingWords } from "./leaderboard.js";
 import { isOnTheClock } from "./news.js";
 import { enter } from "./starting.js";
-import { linkToShare, NameDraft } from "./widgets.js";
+import { deadEnd, linkToShare, NameDraft } from "./widgets.js";
 
 /** @import { Caller } from "../base/api.js" */
 /** @import { Stage } from "../base/stage.js" */
@@ -34,7 +34,7 @@ function mindTheClock(stage) {
   const running = () => inbox.unfinished.find(isOnTheClock);
   return new Promise((goOn) => {
     if (!running()) return goOn(undefined);
-    inbox.follow(stage.signal, () => running() || goOn(undefined));
+    inbox.follow(stage.signal, () => running() || location.replace("#"));
     return stage.present(() => ({
       title: t("play online"),
       body: el(
@@ -82,6 +82,7 @@ class Queue {
     this.#asking.abort();
     this.#asking = new AbortController();
     this.#botAfter = botAfter;
+    this.#news.at = undefined;
     this.stage.present(this.#drawing);
     const { signal } = this.#asking;
     const request = { pool: this.pool.name, party: this.party, botAfter, requestId: requestId() };
@@ -102,11 +103,7 @@ class Queue {
 
   /** @param {string | undefined} botAfter */
   #findAgain(botAfter) {
-    const before = this.#botAfter;
-    this.find(botAfter).catch((error) => {
-      this.stage.report(error);
-      return this.find(before).catch(this.stage.report);
-    });
+    this.find(botAfter).catch((error) => this.stage.present(() => deadEnd(explain(error))));
   }
 
   #drawing = () => {
@@ -158,10 +155,12 @@ class Queue {
     const { waiting = 1, penalty, botIn, at = 0 } = this.#news;
     const others = waiting - (this.party ? 2 : 1);
     const now = performance.now();
-    const countsDown = Boolean(this.#botAfter);
-    const left = botIn ? parseFloat(botIn) - (now - at) / 1000 : parseFloat(this.#botAfter ?? "");
+    const isPartnerPatient = Boolean(this.party && this.#botAfter && at && !botIn);
+    const countsDown = this.#botAfter && !isPartnerPatient;
+    const left = botIn && at ? parseFloat(botIn) - (now - at) / 1000 : parseFloat(this.#botAfter ?? "");
     return [
       el("p", {}, t(penalty ? "kept out" : others > 0 ? "others waiting" : "nobody waiting", { count: others })),
+      isPartnerPatient && el("p", {}, t("partner waits")),
       el("p", {}, t(countsDown ? "bot in" : "waited")),
       el(
         "p",

@@ -13,6 +13,8 @@ import { linkToShare } from "./widgets.js";
 /** @import { Match } from "./match.js" */
 /** @import { View } from "../table/view.js" */
 
+const WITHDRAWAL_MS = 10_000;
+
 export class Rematch {
   /** The player has offered, and the others have yet to accept. */
   isWaiting = false;
@@ -20,6 +22,7 @@ export class Rematch {
   lapsesAt;
   #hasStarted = false;
   #hasLapsed = false;
+  #isOfferedHere = false;
 
   /** @param {Match} match @param {View} view */
   constructor(match, view) {
@@ -27,6 +30,17 @@ export class Rematch {
     this.view = view;
     /** The seats that have asked. */
     this.offers = match.state.rematchOffers ?? [];
+    const { signal } = match.stage;
+    document.addEventListener("visibilitychange", () => document.hidden && this.#lookAway(), { signal });
+    signal.addEventListener("abort", () => this.#lookAway());
+  }
+
+  /** A match with a clock must not begin unseen, so its offer stands only while this screen is in view. */
+  #lookAway() {
+    const { state, caller, id } = this.match;
+    if (!state.pool || !this.isWaiting || !this.#isOfferedHere) return;
+    const outlasting = { ...caller, signal: AbortSignal.timeout(WITHDRAWAL_MS), outlivesPage: true };
+    call("Rematch", { matchId: id, withdraw: true }, outlasting).catch(() => {}); // if it has begun, the news says so
   }
 
   get isOffered() {
@@ -46,7 +60,10 @@ export class Rematch {
     this.match.stage.draw();
   }
 
-  offer = () => this.match.stage.attempt(() => this.#sitDown());
+  offer = () => {
+    this.#isOfferedHere = true;
+    return this.match.stage.attempt(() => this.#sitDown());
+  };
 
   async #sitDown() {
     const { id, caller, bookmark } = this.match;
@@ -70,11 +87,11 @@ export class Rematch {
       fresh: isFresh(state),
     };
     const isFull = !state.seats?.some(({ control }) => control === "CONTROL_RESERVED");
-    if (isFull || !seated || this.#hasStarted) return enter(next);
+    this.isWaiting = !isFull && seated && !this.#hasStarted;
+    if (!this.isWaiting) return enter(next);
     keepBookmark(next);
     const { offerDeadline, serverTime = "" } = state;
     this.lapsesAt = offerDeadline ? performance.now() + Date.parse(offerDeadline) - Date.parse(serverTime) : undefined;
-    this.isWaiting = true;
     this.#hasLapsed = false;
     this.match.stage.draw();
     return cutIfAsked(state, { ...caller, token });

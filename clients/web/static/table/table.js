@@ -59,6 +59,7 @@ export function drawStock(view) {
 export function focusOnTurn() {
   if (matchMedia("(pointer: coarse)").matches) return;
   if (![document.body, byKey("play")].some((idle) => idle === document.activeElement)) return;
-  const first = /** @type {HTMLElement | null} */ (document.querySelector(".options button, .hand button:not(.dim)"));
+  const usual = '.options button:not([data-key="move-throw-in"], [data-key="move-refuse"]), .hand button:not(.dim)';
+  const first = /** @type {HTMLElement | null} */ (document.querySelector(usual));
   first?.focus({ preventScroll: true });
 }

@@ -100,6 +100,7 @@ export default {
   "wait for people": "Auf Leute warten",
   "with a partner": "Mit Partner",
   "waiting for partner": "Warten auf deinen Partner…",
+  "partner waits": "Dein Partner wartet lieber auf Leute.",
   "party link": "Schick diesen Link deinem Partner und komm hierher zurück",
   "clock title": "Deine Uhr läuft",
   "clock warning": "Du spielst schon eine Online-Partie. Bleibst du weg, verlierst du sie auf Zeit.",
@@ -377,6 +378,8 @@ export default {
     "Drücke {count} Karte. Ihre Augen zählen für dich.|Drücke {count} Karten, eine nach der anderen. Ihre Augen zählen für dich.",
   "prompt throw in": "Oder geh ab.",
   "prompt must throw in": "Deine Partei kann das Gebot nicht erreichen, also musst du abgehen.",
+  "prompt no marriage": "Du hast kein Paar, kannst also keinen Trumpf ansagen und musst abgehen.",
+  "prompt discarding": "Drücke {count} Karte.|Drücke {count} Karten, eine nach der anderen.",
   "make bid": "Reizen",
   "name trump": "Trumpf wählen",
   "bid of": "Reize {bid}",
@@ -616,6 +619,7 @@ export default {
   "rules four": "A, K, Q oder J in jeder Farbe",
   "rules four (binokel)": "A, K, O oder U in jeder Farbe",
   "rules eight": "Alle acht davon",
+  "rules eight (binokel)": "Alle acht davon, oder acht Zehner",
   "rules face up":
     "Gemeldete Karten bleiben offen liegen, und du kannst sie weiterhin spielen. Eine neue Meldung braucht mindestens eine neue Karte. Offene Karten darf sie wieder verwenden, wenn sie von anderer Art ist oder eine höhere derselben Art. Melde also die kleinere zuerst: erst das Paar, dann die Familie.",
   "rules rounding": "Am Ende der Runde werden die Augen auf volle Zehner gerundet, ab der Endziffer {digit} nach oben.",
@@ -675,6 +679,7 @@ export default {
   "rules durch":
     "Statt Trumpf anzusagen, darf der Spielmacher einen Durch spielen: Er muss ohne Trumpf alle Stiche machen. Das zählt 1000, als aufgelegter Durch mit offenen Karten 1500.",
   "rules bettel": "Beim Bettel darf man keinen Stich machen. Er zählt 1000.",
+  "rules contract lead": "Der Spielmacher spielt dann aus.",
   "rules misdeal": "Wer sehr schlechte Karten hat, darf sie zeigen und damit die Runde beenden.",
 
   // The guided deal

@@ -100,6 +100,7 @@ export default {
   "wait for people": "Wait for people",
   "with a partner": "With a partner",
   "waiting for partner": "Waiting for your partner…",
+  "partner waits": "Your partner would rather wait for people.",
   "party link": "Send this link to your partner, and come back here",
   "clock title": "Your clock is running",
   "clock warning": "You are in an online match already. If you stay away, you will lose it on time.",
@@ -374,6 +375,8 @@ export default {
   "prompt burying": "Bury {count} card. Its points are yours.|Bury {count} cards, one by one. Their points are yours.",
   "prompt throw in": "Or give up the bid.",
   "prompt must throw in": "Your side cannot make its bid, so you must give it up.",
+  "prompt no marriage": "You have no marriage, so you can name no trump and must give up the bid.",
+  "prompt discarding": "Bury {count} card.|Bury {count} cards, one by one.",
   "make bid": "Bid",
   "name trump": "Name trump",
   "bid of": "Bid {bid}",
@@ -610,6 +613,7 @@ export default {
   "rules four": "A, K, Q or J of each suit",
   "rules four (binokel)": "A, K, O or U of each suit",
   "rules eight": "All eight of them",
+  "rules eight (binokel)": "All eight of them, or of the tens",
   "rules face up":
     "A meld’s cards stay face up, and you can still play them. A new meld needs at least one new card. It can use face-up cards again, if it is another kind of meld or a better one of the same kind. So declare the smaller first: a marriage, and then the run.",
   "rules rounding":
@@ -668,6 +672,7 @@ export default {
   "rules durch":
     "In place of naming trump, the bidder may play a Durch: to win every trick with no trump, for 1000, or face up for 1500.",
   "rules bettel": "A Bettel is to win no trick, for 1000.",
+  "rules contract lead": "The bidder then leads.",
   "rules misdeal": "A player with a very poor hand may show it, which ends the deal.",
 
   // The guided deal

@@ -101,6 +101,7 @@ export default {
   "wait for people": "Laukti žmonių",
   "with a partner": "Su partneriu",
   "waiting for partner": "Laukiama partnerio…",
+  "partner waits": "Jūsų partneris nori laukti žmonių.",
   "party link": "Nusiųskite šią nuorodą partneriui ir grįžkite čia",
   "clock title": "Jūsų laikas eina",
   "clock warning": "Jau žaidžiate partiją internetu. Jei negrįšite, baigsis laikas ir ją pralaimėsite.",
@@ -374,6 +375,9 @@ export default {
     "Atidėkite {count} kortą. Jos taškai – jūsų.|Atidėkite {count} kortas, po vieną. Jų taškai – jūsų.|Atidėkite {count} kortų, po vieną. Jų taškai – jūsų.",
   "prompt throw in": "Arba atsisakykite žaisti.",
   "prompt must throw in": "Jūsų pusė negali įvykdyti užsakymo, todėl turite jo atsisakyti.",
+  "prompt no marriage": "Neturite poros, todėl negalite skelbti kozirio ir turite atsisakyti užsakymo.",
+  "prompt discarding":
+    "Atidėkite {count} kortą.|Atidėkite {count} kortas, po vieną.|Atidėkite {count} kortų, po vieną.",
   "make bid": "Siūlyti",
   "name trump": "Skelbti kozirį",
   "bid of": "Siūlau {bid}",
@@ -610,6 +614,7 @@ export default {
   "rules four": "Visų rūšių A, K, Q arba J",
   "rules four (binokel)": "Visų rūšių A, K, O arba U",
   "rules eight": "Visi aštuoni",
+  "rules eight (binokel)": "Visi aštuoni arba aštuonios dešimtakės",
   "rules face up":
     "Derinio kortos lieka atverstos, bet jomis galima eiti. Naujam deriniui reikia bent vienos naujos kortos. Atverstas galima panaudoti dar kartą kitokiam arba vertingesniam to paties tipo deriniui. Todėl pirma skelbkite mažesnį: porą, paskui kvintą.",
   "rules rounding":
@@ -669,6 +674,7 @@ export default {
   "rules durch":
     "Užuot skelbęs kozirį, užsakovas gali žaisti durchą: be kozirio paimti visus kirčius. Už tai – 1000, o atverstomis kortomis – 1500.",
   "rules bettel": "Žaidžiant betelį negalima paimti nė vieno kirčio. Už tai – 1000.",
+  "rules contract lead": "Tada pradeda užsakovas.",
   "rules misdeal": "Gavęs labai prastas kortas gali jas parodyti, ir dalijimas baigiasi.",
 
   // The guided deal

@@ -101,6 +101,7 @@ export default {
   "wait for people": "Așteaptă jucători",
   "with a partner": "Cu un partener",
   "waiting for partner": "Se așteaptă partenerul…",
+  "partner waits": "Partenerul tău preferă să aștepte jucători.",
   "party link": "Trimite acest link partenerului, apoi revino aici",
   "clock title": "Îți curge timpul",
   "clock warning": "Ești deja într-o partidă online. Dacă nu revii, îți expiră timpul și o pierzi.",
@@ -377,6 +378,9 @@ export default {
     "Decartează {count} carte. Punctele ei sunt ale tale.|Decartează {count} cărți, pe rând. Punctele lor sunt ale tale.|Decartează {count} de cărți, pe rând. Punctele lor sunt ale tale.",
   "prompt throw in": "Sau renunță la contract.",
   "prompt must throw in": "Echipa ta nu poate face contractul, deci trebuie să renunți.",
+  "prompt no marriage": "Nu ai niciun mariaj, deci nu poți alege atuul și trebuie să renunți.",
+  "prompt discarding":
+    "Decartează {count} carte.|Decartează {count} cărți, pe rând.|Decartează {count} de cărți, pe rând.",
   "make bid": "Licitează",
   "name trump": "Alege atuul",
   "bid of": "Oferă {bid}",
@@ -615,6 +619,7 @@ export default {
   "rules four": "A, K, Q sau J din fiecare culoare",
   "rules four (binokel)": "A, K, O sau U din fiecare culoare",
   "rules eight": "Toate opt",
+  "rules eight (binokel)": "Toate opt, sau opt decari",
   "rules face up":
     "Cărțile unei combinații rămân etalate, dar le poți juca. O combinație nouă cere cel puțin o carte nouă. Poate refolosi cărți etalate dacă este de alt fel sau una mai bună de același fel. Anunț-o deci întâi pe cea mică: mariajul, apoi chinta.",
   "rules rounding":
@@ -675,6 +680,7 @@ export default {
   "rules durch":
     "În loc să aleagă atuul, declarantul poate juca Durch: să ia toate levatele fără atu, pentru 1000, sau cu cărțile pe față, pentru 1500.",
   "rules bettel": "La Bettel trebuie să nu iei nicio levată, pentru 1000.",
+  "rules contract lead": "Atunci deschide declarantul.",
   "rules misdeal": "Cine are o mână foarte slabă o poate arăta, iar runda se încheie.",
 
   // The guided deal

@@ -101,6 +101,7 @@ export default {
   "wait for people": "Čekaj ljude",
   "with a partner": "Sa partnerom",
   "waiting for partner": "Čeka se vaš partner…",
+  "partner waits": "Vaš partner radije čeka ljude.",
   "party link": "Pošaljite ovaj link partneru, pa se vratite ovde",
   "clock title": "Teče vam vreme",
   "clock warning": "Već ste u onlajn partiji. Ako se ne vratite, isteći će vam vreme i izgubićete.",
@@ -374,6 +375,9 @@ export default {
     "Odložite {count} kartu. Njeni poeni su vaši.|Odložite {count} karte, jednu po jednu. Njihovi poeni su vaši.|Odložite {count} karata, jednu po jednu. Njihovi poeni su vaši.",
   "prompt throw in": "Ili odustanite.",
   "prompt must throw in": "Vaša strana ne može da ispuni ponudu, pa morate da odustanete.",
+  "prompt no marriage": "Nemate kralja i damu iste boje, pa ne možete da birate adut i morate da odustanete.",
+  "prompt discarding":
+    "Odložite {count} kartu.|Odložite {count} karte, jednu po jednu.|Odložite {count} karata, jednu po jednu.",
   "make bid": "Nudi",
   "name trump": "Biraj adut",
   "bid of": "Nudi {bid}",
@@ -610,6 +614,7 @@ export default {
   "rules four": "A, K, Q ili J u svim bojama",
   "rules four (binokel)": "A, K, O ili U u svim bojama",
   "rules eight": "Svih osam",
+  "rules eight (binokel)": "Svih osam, ili osam desetki",
   "rules face up":
     "Karte zvanja ostaju otvorene, ali se i dalje mogu igrati. Novo zvanje traži bar jednu novu kartu. Otvorene se mogu ponovo upotrebiti za zvanje druge vrste, ili za vrednije iste vrste. Zato prvo zovite manje: par, pa kvintu.",
   "rules rounding":
@@ -669,6 +674,7 @@ export default {
   "rules durch":
     "Umesto da bira adut, izvođač može da igra durh: da odnese sve štihove bez aduta, za 1000, ili otvorenih karata za 1500.",
   "rules bettel": "U betlu se ne sme odneti nijedan štih, a vredi 1000.",
+  "rules contract lead": "Tada izvođač igra prvi.",
   "rules misdeal": "Igrač sa veoma slabim kartama može da ih pokaže, čime se deljenje završava.",
 
   // The guided deal
