@@ -66,7 +66,11 @@ def test_a_deal_is_followed_by_taps_with_advice_and_then_reviewed(visit, local_s
             continue
         if player.dialog.count():
             expect(player.dialog).to_contain_text(re.compile(f"Total{''.join(map(str, scores))}".replace("-", "−")))
-            player.dismiss()
+            player.page.reload()
+            for seat in range(2):
+                expect(player[f"seat-{seat}"].locator(".total")).to_have_text(str(scores[seat]).replace("-", "−"))
+        if preset == "tabinet" and step.sight == "hand" and 2 < number < len(steps) - 2:  # in the middle of the deal
+            expect(player.page.locator(".stock")).not_to_contain_text("52")
         if step.move and step.seat == 0:
             expect(player.caption).to_contain_text("Hint:")
             for advised in player.page.locator(".spread .picked").evaluate_all(
@@ -98,7 +102,9 @@ def test_a_slip_is_undone_and_the_game_outlasts_a_reload_and_a_new_one_asks_firs
     hand = [rank + suit for rank in "ATKQJ" for suit in "SSSH"]
     for card in ("AD", "AD", "AD", "AD", "AD", *hand):  # a fifth tap takes all four away
         player[f"pack-{card}"].click()
-    expect(player.caption).to_contain_text("20 / 20")
+    player.press("undo")
+    expect(player.caption).to_contain_text("19 / 20")
+    player.press("pack-JH")
     player.check_layout("play", "pack-JD")
     player.press("play", "bid more", "play")
     expect(player["seat-1"]).to_contain_text("Bid 51")
@@ -124,5 +130,6 @@ def test_anothers_meld_is_chosen_from_a_list_and_a_game_can_be_joined_at_a_later
     for key in (*(f"pack-{rank}{suit}" for rank in "AT9" for suit in "CDHS"), "play"):
         player[key].click()
     expect(player.caption).to_contain_text("turned for trump")
+    expect(player.page.locator(".hand.pack")).to_be_visible()
     player.press("pack-9H", "pack-9H", "melds", "move-marriage:H")
     expect(player["seat-1"].locator(".total")).to_have_text("380")

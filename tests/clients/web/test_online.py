@@ -91,12 +91,16 @@ def test_two_who_queue_together_are_partners(visit, local_server):
     ana.press("partner")
     bo = visit(ana["party-link"].input_value())
     for player in (ana, bo):
-        expect(player.panel).to_contain_text("sits down in")
+        expect(player.panel).to_contain_text(re.compile("Your partner is here.*sits down in"))
     bo.press("no bot")
     expect(ana.panel).to_contain_text("Your partner would rather wait for people")
     bo.press("bot instead")
-    expect(bo.page.locator(".seat.north")).to_contain_text(re.compile("Ana.*Partner"))
+    expect(bo.page.locator(".seat.north .partner")).to_contain_text("Ana")
+    expect(ana.notice).to_contain_text("bots have the other seats")
     assert ana.match_id == bo.match_id
+    local_server.api.Resign(ana.kept("player")["token"], match_id=ana.match_id)
+    expect(ana.caption).to_contain_text("A bot is playing your seat out")
+    expect(ana["lobby"]).to_be_visible()
 
 
 def test_a_pairing_that_is_called_off_leads_back_to_the_queue(visit, serve):
@@ -257,7 +261,7 @@ def test_two_friends_play_the_same_tournament(visit, local_server):
     for board in (1, 2, 3):
         hands = []
         for player in (ana, bo):
-            expect(player["play board"]).to_have_text(f"Play deal {board} of 3")
+            expect(player["play board"]).to_have_text(f"Play game {board} of 3")
             player.press("play board")
             while player.wait() == "dialog":
                 player.dismiss()
@@ -280,13 +284,15 @@ def test_the_daily_deal_is_the_same_for_everyone_is_resumed_and_has_a_result_to_
     first, second = visit((server := serve(web=True)).url), visit(server.url)
     for player in (first, second):
         player.press("daily")
+        expect(player.panel).to_contain_text("once and with no hints")
+        player.press("play board")
         for _ in range(3):
             player.step()
         player.wait()
     assert first.cards(".table") == second.cards(".table") and first.match_id != second.match_id
     expect(first.page.locator(".own")).to_contain_text("deal 1 of 2")
     begun = first.match_id
-    first.press("home", "daily")
+    first.press("home", "daily", "play board")
     assert first.match_id == begun
     finish(server.api, first)
     assert first["rematch"].count() == 0

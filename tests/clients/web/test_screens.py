@@ -150,7 +150,7 @@ def test_a_mistake_is_shown_on_the_table_and_can_be_tried_again(visit, local_ser
     player = visit(local_server.url, bookmark=bookmark(table), screen="small")
     player.press("review")
     expect(player["mistake-1"]).to_contain_text(
-        re.compile(r"\d+% → \d+%You.\d+ · Bot.\d+ · Trump .* · (Trick .*|On lead)Played .*Better ")
+        re.compile(r"\d+% → \d+%You:.\d+ · Bot:.\d+ · Trump .* · (Trick .*|On lead)Played .*Better ")
     )
     expect(player.page.locator(".chart g path").first).to_have_attribute("d", re.compile(r"V\d"))
     player.press("mistake-1")
@@ -424,3 +424,10 @@ def test_one_who_resigns_against_several_bots_is_not_made_to_watch_them(visit, l
     player.wait()
     player.resign()
     expect(player.dialog).to_contain_text("You resigned at")
+
+
+def test_a_bot_is_not_said_to_have_resigned_with_its_partner(visit, local_server):
+    (table := local_server.api.create("binoklis", [bot(), bot(), {}, bot()], {"partnerships": True})).Resign(2)
+    expect(visit(local_server.url, bookmark=bookmark(table, 2)).caption).to_have_text(
+        re.compile(r"^You lostYou resigned")
+    )

@@ -7,8 +7,10 @@ import { button, el, linkButton } from "../base/dom.js";
 import { phrase, t } from "../base/language.js";
 import { keep, recall } from "../base/memory.js";
 import { Mishap } from "../base/mishap.js";
+import { actOut } from "../table/acting.js";
 import { chips, chipsBySuit } from "../table/cards.js";
 import { Journal } from "../table/journal.js";
+import { limitPace } from "../table/motion.js";
 import { cardOf, endingWords, isolated, joined, nameOf, verdict } from "../table/phrases.js";
 import { showDealScores, showLog, showResult } from "../table/sheets.js";
 import { drawTable } from "../table/table.js";
@@ -42,7 +44,8 @@ export async function openCoach(stage) {
 class Coach {
   /** @type {Reply} */
   #reply = {};
-  #journal = new Journal();
+  /** @type {Api.Event[]} */
+  #events = [];
   /** The cards that answer the question so far. @type {string[]} */
   #picked = [];
 
@@ -54,11 +57,11 @@ class Coach {
   /** @param {Api.SeatRecord} record */
   async takeUp(record) {
     const reply = await follow(record, undefined, this.stage.signal);
-    this.#journal = new Journal();
+    this.#events = [];
     await this.#goOn(reply);
   }
 
-  /** Takes the steps that need no asking, and shows where the game then stands. It gives what has happened. @param {Reply} first */
+  /** Takes the steps that need no asking, and shows where the game then stands. @param {Reply} first */
   async #goOn(first) {
     let reply = first;
     const events = [...(reply.events ?? [])];
@@ -67,30 +70,29 @@ class Coach {
       events.push(...(reply.events ?? []));
     }
     keep("followed", reply.record);
-    for (const event of events) this.#journal.note(event);
-    this.#show(reply);
-    return events;
+    this.#events.push(...events);
+    return { view: await this.#show(reply), events };
   }
 
   /** @param {Api.Step} step */
   #take = (step) =>
     this.stage.attempt(async () => {
       const reply = await follow(this.#reply.record ?? {}, step, this.stage.signal).catch((error) => {
-        throw isRefusal(error, ...CANNOT_BE) ? new Mishap("cannot be") : error;
+        throw isRefusal(error, ...CANNOT_BE) ? new Mishap(step.sight === "meld" ? "not melds" : "cannot be") : error;
       });
-      const events = await this.#goOn(reply);
-      const view = this.#view();
+      const { view, events } = await this.#goOn(reply);
       if (view.result) await showResult(view, view.result);
       else if (events.some((event) => event.dealScored)) {
         await showDealScores(
           view,
-          this.#journal.deals.findLast((deal) => deal.scores),
+          view.journal.deals.findLast((deal) => deal.scores),
         );
       }
     });
 
-  /** Back to the last step that was asked for. */
+  /** Takes back the last card that was tapped, or else goes back to the last step that was asked for. */
   async #undo() {
+    if (this.#picked.pop()) return undefined;
     const { steps = [], ...rest } = this.#reply.record ?? {};
     for (let kept = steps.length - 1; kept >= 0; kept--) {
       const record = { ...rest, steps: steps.slice(0, kept) };
@@ -99,28 +101,41 @@ class Coach {
     return undefined;
   }
 
-  #view() {
+  /** While there is a question, the position is from before the move that raised it, so that move is acted out on it. */
+  async #viewNow() {
     const { state = {}, possibleMoves, question, record } = this.#reply;
-    const view = new View(state, this.#journal);
-    // The position is from before the question arose.
-    if (question?.sight === "hand") {
-      const scored = this.#journal.deals.findLast((deal) => deal.scores)?.scores;
-      view.totals = scored?.map(({ total = 0 }) => total) ?? [...(record?.scores ?? view.totals)];
-      view.clearForDeal();
-    }
+    const settled = question
+      ? Math.max(
+          0,
+          this.#events.findLastIndex((event) => event.moved),
+        )
+      : this.#events.length;
+    const view = new View(state, new Journal(this.#events.slice(0, settled)));
+    if (!state.position?.totals && record?.scores) view.totals = [...record.scores];
+    limitPace(0);
+    for (const event of this.#events.slice(settled))
+      await actOut(
+        view,
+        event,
+        () => {},
+        () => {},
+      );
+    limitPace(Infinity);
+    if (question) view.toMove = undefined;
     if (possibleMoves) Object.assign(view, { offers: offersOf(possibleMoves), hasMoreMoves: true });
     return view;
   }
 
   /** @param {Reply} reply */
-  #show(reply) {
+  async #show(reply) {
     this.#reply = reply;
     this.#picked = [];
-    const view = this.#view();
+    const view = await this.#viewNow();
     const turn = view.offers.length ? this.#newTurn(view) : undefined;
     this.stage.present(() => this.#drawing(view, turn));
     speak(this.#prompt(view, turn));
     if (turn?.isOwn) this.#advise(turn);
+    return view;
   }
 
   /** @param {View} view */
@@ -169,7 +184,10 @@ class Coach {
       const { sight, count } = question;
       const picked = this.#picked.length > 6 ? chipsBySuit(this.#picked) : chips(this.#picked);
       const tally = (count ?? 0) > 1 && ` ${this.#picked.length} / ${count} `;
-      return [phrase(`ask ${sight}`, { name, count }), tally, " ", picked];
+      const hasTwins = count !== 1 && new Set(question.candidates).size < (question.candidates?.length ?? 0);
+      if (!this.#picked.length)
+        return joined([phrase(`ask ${sight}`, { name }), hasTwins && t("tap twins"), tally], " ");
+      return [phrase(`ask ${sight}`, { name }), tally, " ", picked];
     }
     if (turn?.isOwn) return view.game.prompt(view);
     return phrase(view.offers.some(({ move }) => move.play) ? "ask card" : "ask move", { name });
@@ -196,7 +214,7 @@ class Coach {
 
   /** @param {View} view @param {Turn | undefined} turn */
   #drawing(view, turn) {
-    const hasSteps = Boolean(this.#reply.record?.steps);
+    const hasSteps = Boolean(this.#reply.record?.steps) || this.#picked.length > 0;
     const body = drawTable({
       view,
       turn,

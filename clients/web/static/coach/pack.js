@@ -1,5 +1,6 @@
 // The whole pack as keys, for naming the cards that come into view at a real table.
 
+import { notice } from "../base/dialogs.js";
 import { button, classes, el } from "../base/dom.js";
 import { t } from "../base/language.js";
 import { chip } from "../table/cards.js";
@@ -18,9 +19,10 @@ export function drawPack(view, possible, picked, tap) {
     const isPossible = possible.includes(card);
     const label = [chip(card), copies > 1 && el("small", {}, `×${copies}`)];
     const look = classes("key", !isPossible && "dim");
-    return button(`pack-${card}`, label, isPossible && (() => tap(card)), {
+    return button(`pack-${card}`, label, () => (isPossible ? tap(card) : notice(() => t("cannot be"))), {
       class: look,
       "aria-pressed": String(copies > 0),
+      "aria-disabled": !isPossible && "true",
     });
   };
   const suits = [..."SHCD"].map((suit) =>

@@ -31,7 +31,8 @@ function exchange(view) {
   const faces = (/** @type {string[]} */ cards) => cards.map((card) => cardFor(card));
   if (kitty.length) return laidOut(t("kitty"), faces(kitty));
   if (view.rules.kitty) return laidOut(t("kitty"), Array.from({ length: Math.min(view.stock, 4) }, cardBack));
-  return received.length ? laidOut(t("received"), faces(received)) : laidOut(t("given"), faces(given));
+  const isReceivedLatest = hasBid(view) ? !given.length : received.length > 0;
+  return isReceivedLatest ? laidOut(t("received"), faces(received)) : laidOut(t("given"), faces(given));
 }
 
 /** @param {View} view @param {number} seat @param {Api.Move} move */

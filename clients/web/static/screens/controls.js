@@ -34,6 +34,7 @@ export const tools = (match, view) => [
 export function actions(match, view) {
   const { turn, state, stage, id: matchId } = match;
   if (view.seat === undefined) return null;
+  if (controlOf(view) === "CONTROL_RESIGNED") return linkButton("lobby", t("new match"), "#", "primary");
   const suggest = async () => (await call("SuggestMove", { matchId }, match.caller)).suggestions?.[0];
   const hint = () => {
     const unlessLate = (/** @type {unknown} */ error) => void (match.turn === turn && stage.report(error));

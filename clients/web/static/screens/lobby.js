@@ -11,7 +11,7 @@ import { GAMES } from "../games/index.js";
 import { cardFor } from "../table/cards.js";
 import { Choice } from "./choice.js";
 import { isMyTurn, unfinishedMatches } from "./matches.js";
-import { createMatch, startDailyDeal, startLesson } from "./starting.js";
+import { createMatch, startLesson } from "./starting.js";
 import { keyField, NameDraft, textField } from "./widgets.js";
 
 /** @import { Stage } from "../base/stage.js" */
@@ -109,11 +109,11 @@ class Lobby {
   };
 
   #ways() {
-    const { choice, stage } = this;
+    const { choice } = this;
     return [
       linkButton("online", t("play online"), addressOf({ find: choice.pool })),
       button("invite", t("invite"), this.#invite),
-      button("daily", t("daily deal"), () => stage.attempt(() => startDailyDeal(choice.variant, stage.signal))),
+      linkButton("daily", t("daily deal"), addressOf({ tournament: `daily-${choice.variant.name}` })),
       button("how", t("how to play"), this.#showRules),
     ];
   }

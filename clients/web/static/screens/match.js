@@ -14,7 +14,7 @@ import { actOut } from "../table/acting.js";
 import { Feed } from "../table/feed.js";
 import { Journal } from "../table/journal.js";
 import { Lesson } from "../table/lesson.js";
-import { setHaste } from "../table/motion.js";
+import { limitPace } from "../table/motion.js";
 import { isolated, nameOf } from "../table/phrases.js";
 import { showDealScores, showResult } from "../table/sheets.js";
 import { cutIfAsked } from "../table/shuffle.js";
@@ -34,6 +34,7 @@ import { deadEnd } from "./widgets.js";
 /** A clock does not wait for a sheet to be read, or for this many events to be acted out at leisure. */
 const SHEET_MS_ON_A_CLOCK = 6000;
 const LONG_BACKLOG = 8;
+const HASTE = 0.25;
 
 /** @param {Stage} stage @param {string} matchId */
 export async function openMatch(stage, matchId) {
@@ -124,14 +125,16 @@ export class Match {
   #drawing = () => {
     const { view, turn } = this;
     if (!view) return { body: null };
-    const title = boardWords(this.state) ?? titleOf(view.variant);
+    const title = [titleOf(view.variant), boardWords(this.state)].filter(Boolean).join(" · ");
     if (this.state.status === "STATUS_WAITING") {
       return { title, body: drawWaiting(this.state, this.bookmark, () => this.stage.attempt(() => leave(this))) };
     }
+    const hasLeft = view.seats[view.seat ?? -1]?.control === "CONTROL_RESIGNED";
+    const whyLeft = hasLeft && t(view.journal.ranOutOfTime(view.near) ? "lost on time" : "gave up seat");
     const body = drawTable({
       view,
       turn,
-      caption: this.aftermath?.caption() ?? turn?.caption() ?? this.#caption(),
+      caption: this.aftermath?.caption() ?? turn?.caption() ?? (whyLeft || this.#caption()),
       actions: this.aftermath?.actions() ?? actions(this, view),
       beside: beside(this, view),
       presence: (seat) => ({ ...this.seatStatus.presence(view, seat), more: this.#personButtons(view, seat) }),
@@ -195,7 +198,9 @@ export class Match {
     this.view = new View(state, new Journal());
     this.view.rewind();
     this.stage.draw();
-    if (state.pool && !rematchOf && state.seats?.some(({ bot }) => bot)) notice(() => t("bot has sat down"), "news");
+    const bots = state.seats?.filter(({ bot }) => bot).length ?? 0;
+    const whoCame = bots + 1 === state.seats?.length ? "bot has sat down" : "bots fill table";
+    if (state.pool && !rematchOf && bots) notice(() => t(whoCame), "news");
     if (this.bookmark.lesson) await this.#lesson.introduce(this.view);
     this.#backlog += history.length;
     return this.#act(state, history);
@@ -214,10 +219,9 @@ export class Match {
     const forASheet = () => (this.seatStatus.isTimed ? AbortSignal.timeout(SHEET_MS_ON_A_CLOCK) : undefined);
     for (const [index, event] of events.entries()) {
       if (this.stage.signal.aborted) return;
-      setHaste(this.#backlog-- > LONG_BACKLOG && this.seatStatus.isTimed);
+      limitPace(this.#backlog-- > LONG_BACKLOG && this.seatStatus.isTimed ? HASTE : Infinity);
       if (isLeftToBots) {
         view.journal.note(event);
-        this.#caption = () => t("bots play on");
         continue;
       }
       await actOut(view, event, this.stage.draw, setCaption);

@@ -28,9 +28,24 @@ export const nameAndTag = ({ name, tag }) =>
 /** @param {Api.Player} player @param {AbortSignal} signal */
 async function challenge(player, signal) {
   const body = el("div", { class: "pairs" });
+  let seat = 1;
   const choice = new Choice(() => {
     const terms = el("small", { class: "wide" }, `${termsOf(choice.rules, choice.players)}. ${t("challenge terms")}`);
-    show(body, choice.variantField(true), choice.shapeField(), terms);
+    /** @type {[string, string][]} */
+    const seats = [
+      ["1", t("opponent")],
+      ["2", t("partner")],
+    ];
+    const side = select("side", t("plays as"), seats, String(seat), (chosen) => {
+      seat = Number(chosen);
+    });
+    show(
+      body,
+      el("div", { class: "wide" }, choice.variantField(true)),
+      choice.shapeField(),
+      choice.hasPartners && side,
+      terms,
+    );
   });
   choice.draw();
   const answer = await ask(phrase("challenge whom", { name: fullName(player) }), body, [
@@ -38,7 +53,7 @@ async function challenge(player, signal) {
     ["yes", t("challenge")],
   ]);
   if (answer !== "yes") return;
-  const seats = choice.seats({ 0: {}, 1: { invitedPlayerId: player.id } });
+  const seats = choice.seats({ 0: {}, [choice.hasPartners ? seat : 1]: { invitedPlayerId: player.id } });
   await createMatch({ rules: choice.rules, seats, fairShuffle: true }, signal);
 }
 

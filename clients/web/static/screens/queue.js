@@ -123,7 +123,7 @@ class Queue {
     const body = el(
       "div",
       { class: "panel centred queue" },
-      el("h2", {}, t(this.#news.awaitingPartner ? "waiting for partner" : "finding")),
+      el("h2", {}, t(this.#news.awaitingPartner ? "waiting for partner" : party ? "finding as a pair" : "finding")),
       this.#news.awaitingPartner
         ? linkToShare("party-link", t("party link"), { find: pool.name, party })
         : this.#progress(),

@@ -154,7 +154,7 @@ export async function showReplay(stage, { matchId, record, own }, seat, address,
     if (!mistake) holdLastMove(view, frames[index]);
     const told = result ? endingWords(view, result) : events.map((event) => eventWords(view, event));
     const isOver = result || endsDeal || (own !== undefined && view.out.includes(view.sideOf(own)));
-    const mayFork = !isOver && (!record.board || Date.parse(record.board.closesAt ?? "") < Date.now());
+    const mayFork = own !== undefined && (!record.board || Date.parse(record.board.closesAt ?? "") < Date.now());
     const tryAgain = () => stage.attempt(async () => enter(await fork({ matchId, afterMoves: moves }, caller)));
     const oninput = (/** @type {Event} */ event) => go(Number(typedIn(event)));
     const place = t("move of", { number: moves, moves: record.moves?.length ?? 0 });
@@ -175,7 +175,7 @@ export async function showReplay(stage, { matchId, record, own }, seat, address,
         button("back", "‹", index > 0 && (() => go(index - 1)), { class: "step", "aria-label": t("step back") }),
         el("input", { ...slider, "data-key": "slider", oninput }),
         button("on", "›", index < last && (() => go(index + 1)), { class: "step", "aria-label": t("step on") }),
-        own !== undefined && button("try again", t("try again"), mayFork && tryAgain, { class: "primary" }),
+        mayFork && button("try again", t("try again"), !isOver && tryAgain, { class: "primary" }),
       ],
     });
     const tools = [

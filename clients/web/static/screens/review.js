@@ -125,7 +125,7 @@ function skillAndLuck(seating, { seat, decisions = 0, mistakes = 0, playedLike, 
 function mistakeRow(mistake, rank, seating, address) {
   const { winProbability = 0, loss = 0, moveIndex } = mistake;
   const view = viewOf(mistake, seating);
-  const totals = view.totals.map((total, side) => [isolated(sideName(view, side)), `\u00a0${figure(total)}`]);
+  const totals = view.totals.map((total, side) => [isolated(sideName(view, side)), `:\u00a0${figure(total)}`]);
   const who = seating.viewer === undefined && [isolated(nameOf(view, view.seat)), ": "];
   return el(
     "a",

@@ -93,7 +93,12 @@ export async function openStandings(stage, subject) {
 
     return () => {
       const next = boards > 1 ? t("play board", { number: boardsFinished + 1, boards }) : t("play the deal");
-      const terms = [termsOf(rules, players), levelName(level?.name ?? ""), closingWords(tournament)];
+      const terms = [
+        boards > 1 && `${t("tournament boards")}: ${boards}`,
+        termsOf(rules, players),
+        levelName(level?.name ?? ""),
+        closingWords(tournament),
+      ];
       const invitation = code && isOpen(tournament) && linkToShare("tournament-link", t("tournament link"), address);
       const body = el(
         "div",

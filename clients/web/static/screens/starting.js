@@ -52,9 +52,6 @@ export function playBoard(which, signal) {
 }
 
 /** @param {Variant} variant @param {AbortSignal} signal */
-export const startDailyDeal = ({ name }, signal) => playBoard({ tournamentId: `daily-${name}` }, signal);
-
-/** @param {Variant} variant @param {AbortSignal} signal */
 export function startLesson({ name, game, options, playerCounts }, signal) {
   const { options: simpler, seeds } = GAMES[game].lesson;
   const rules = { [game]: { ...options, ...simpler } };

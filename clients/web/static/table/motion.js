@@ -9,13 +9,12 @@ const FLIGHT_MS = 320;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const chosenPace = () => recall("pace") ?? "normal";
-const HASTE = 0.25;
-let isInHaste = false;
-const pace = () => (document.hidden ? 0 : Math.min(PACES[chosenPace()] ?? 1, isInHaste ? HASTE : Infinity));
+let slowest = Infinity;
+const pace = () => (document.hidden ? 0 : Math.min(PACES[chosenPace()] ?? 1, slowest));
 
-/** For when there is much to act out, and a clock is running. @param {boolean} needed */
-export function setHaste(needed) {
-  isInHaste = needed;
+/** For when there is no time for the player's own pace. @param {number} pace As in PACES, or Infinity. */
+export function limitPace(pace) {
+  slowest = pace;
 }
 
 /** @param {number} ms */

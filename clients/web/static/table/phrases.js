@@ -26,9 +26,18 @@ export function nameOf({ seats, viewer: own }, seat = 0) {
   return tag && needsTag ? `${shown} #${tag}` : shown;
 }
 
+/** "You" comes first. @param {Seating} seating @param {number[]} seats */
+function namesOf(seating, seats) {
+  const ownFirst = seats.toSorted((a, b) => Number(b === seating.viewer) - Number(a === seating.viewer));
+  return listed(ownFirst.map((seat) => nameOf(seating, seat)));
+}
+
 /** @param {Seating} seating @param {number} side */
 export const sideName = (seating, side = 0) =>
-  listed(seating.seats.filter((each) => each.side === side).map(({ seat }) => nameOf(seating, seat)));
+  namesOf(
+    seating,
+    seating.seats.filter((each) => each.side === side).map(({ seat = 0 }) => seat),
+  );
 
 /** A name may be written from right to left, and must not turn the words around it. @param {string} name */
 export const isolated = (name) => el("bdi", {}, name);
@@ -67,20 +76,32 @@ export const joined = (parts, between = " · ") =>
 /** @param {Api.Blocked} blocked */
 export const ruleWords = ({ rule, text }) => (knows(`rule ${rule}`) ? t(`rule ${rule}`) : text);
 
-/** @param {View} view @param {Api.Exit} exit */
-export const exitWords = (view, { side, cause = "EXIT_CAUSE_UNSPECIFIED", total = 0 }) =>
-  phrase(cause, { name: isolated(sideName(view, side)), total: figure(total) });
+/** A side burns together, but a bot does not resign with its partner. @param {View} view @param {Api.Exit} exit */
+export function exitWords(view, { side, cause = "EXIT_CAUSE_UNSPECIFIED", total = 0 }) {
+  const members = view.seats.filter((each) => each.side === side);
+  const leavers = members.filter(({ control }) => control === "CONTROL_RESIGNED");
+  const named = /RESIGNED|TIMED_OUT/.test(cause) && leavers.length ? leavers : members;
+  return phrase(cause, {
+    name: isolated(
+      namesOf(
+        view,
+        named.map(({ seat = 0 }) => seat),
+      ),
+    ),
+    total: figure(total),
+  });
+}
 
 /** For one who had a seat it has no name in it, so that no name can make a loss read as a win. @param {Seating} seating @param {Api.Result} result */
 export function verdict(seating, { winners = [] }) {
   if (!winners.length) return t("drawn");
   if (seating.viewer !== undefined) return t(winners.includes(seating.viewer) ? "you won" : "you lost");
-  return t("winner", { name: listed(winners.map((seat) => nameOf(seating, seat))) });
+  return t("winner", { name: namesOf(seating, winners) });
 }
 
 /** Who went out and who won, how, and at what total. @param {View} view @param {Api.Result} result */
 export function endingWords(view, { winners = [], reason, exits = [] }) {
-  const name = isolated(listed(winners.map((seat) => nameOf(view, seat))));
+  const name = isolated(namesOf(view, winners));
   const total = figure(view.totals[view.sideOf(winners[0] ?? 0)]);
   const goesWithoutSaying = reason === "ENDING_LAST_SIDE_LEFT" && view.totals.length === 2;
   const how = reason && !goesWithoutSaying && phrase(reason, { name, total });
