@@ -70,11 +70,10 @@ class Player:
     def kept(self, name):
         return self.page.evaluate("(name) => JSON.parse(localStorage.getItem(name))", name)
 
-    def sit(self, url, bookmark):
-        """Loads the page afresh, in the bookmark's seat."""
-        self.page.evaluate("(it) => { localStorage[`match ${it.matchId}`] = JSON.stringify(it); }", bookmark)
-        address = f"{url}/#match={bookmark['matchId']}"
-        self.page.reload() if self.page.url == address else self.page.goto(address)
+    def sit(self, bookmark):
+        """Opens the match afresh, in the bookmark's seat."""
+        self.page.locator("#screen > *").wait_for()
+        self.page.evaluate("(bookmark) => probe.sit(bookmark)", bookmark)
 
     def forgive(self, words="Failed to load resource"):
         """A browser logs every refused call."""

@@ -48,6 +48,12 @@ window.probe = {
     return document.querySelector("[data-turn]") && "turn";
   },
 
+  sit(bookmark) {
+    localStorage[`match ${bookmark.matchId}`] = JSON.stringify(bookmark);
+    history.replaceState(null, "", `#match=${bookmark.matchId}`);
+    dispatchEvent(new Event("hashchange"));
+  },
+
   setHidden(hidden) {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));

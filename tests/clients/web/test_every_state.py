@@ -81,7 +81,7 @@ def test_a_match_is_drawn_at_every_move(visit, local_server, long, variant, play
         player = visit(local_server.url, screen="small", bookmark=bookmark(table), locale=LOCALES[seed % len(LOCALES)])
         for moves_made in itertools.count():
             if moves_made % 9 == 0 and notation(match) != {"draw"}:
-                player.sit(local_server.url, bookmark(table, viewer := next(viewers)))
+                player.sit(bookmark(table, viewer := next(viewers)))
             state = table.state(viewer, after_version=moves_made, wait_for_change=True)
             if viewer == match.to_move and notation(match) == {"draw"}:  # the page makes that move by itself
                 match.play("draw")
@@ -120,7 +120,7 @@ AUCTIONS = {
 
 @pytest.mark.parametrize("name", AUCTIONS)
 def test_an_auction_game_is_drawn_at_every_move(visit, local_server, long, name):
-    """Up to the second trick, each move is made from its own seat. After that, a seat stays for a while."""
+    """Up to the second trick, each move is made from its own seat. Most later ones are only watched, unless `long`."""
     (preset, options, wanted), first = AUCTIONS[name], list(AUCTIONS).index(name)
     rules = PRESETS[preset].with_options(deals=2 if long else 1, **options)
     players = rules.usual_players
@@ -131,12 +131,12 @@ def test_an_auction_game_is_drawn_at_every_move(visit, local_server, long, name)
         for moves_made in itertools.count():
             is_early = not match.result and sum(map(len, match.position(None).played)) < players
             if (seat := match.to_move if is_early else viewer if moves_made % 9 else next(viewers)) != viewer:
-                player.sit(local_server.url, bookmark(table, viewer := seat))
+                player.sit(bookmark(table, viewer := seat))
             expect_state(player, state := table.state(viewer, after_version=moves_made, wait_for_change=True))
             if match.result:
                 break
             match.play(move := wanted if wanted in notation(match) else bid_once(match, rng))
-            if state.legal_moves:
+            if state.legal_moves and (long or is_early or len(state.position.hand) % 4 == 1):
                 tap_move(player, state, next(each for each in state.legal_moves if each.notation == move))
             else:
                 player.look("stock")
@@ -195,16 +195,16 @@ ENDINGS = {
 
 
 def check_ending(visit, server, table, end, words):
-    """Each seat and a spectator see it happen, and see it again after a reload."""
-    viewers = [*range(len(table.state().seats)), "spectator"]
+    """Each side and a spectator see it happen, and see it again when they open the match afresh."""
+    viewers = [*range(len(table.state().position.totals)), "spectator"]
     players = [visit(server.url, screen="small", bookmark=bookmark(table, viewer)) for viewer in viewers]
     for player in players:
         player.caption.wait_for()
     end()
-    for player in players:
+    for viewer, player in zip(viewers, players, strict=True):
         expect(player.dialog).to_contain_text(re.compile(words))
         player.check_layout("continue")
-        player.page.reload()
+        player.sit(bookmark(table, viewer))
         expect(player.caption).to_contain_text(re.compile(words))
         player.check_layout("review", "replay")
 

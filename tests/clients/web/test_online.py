@@ -161,7 +161,7 @@ def test_an_offer_of_a_rematch_is_heard_after_the_server_has_ended_the_watch(vis
     (table := local_server.api.create()).Resign(0)
     player, ended = visit(local_server.url), []
     player.page.route("**/WatchMatch", lambda route: ended.append(route.fulfill(body=b"\2\0\0\0\2{}")), times=1)
-    player.sit(local_server.url, bookmark(table))
+    player.sit(bookmark(table))
     eventually(lambda: player.page.title() and ended, "the watch")
     table.Rematch(1)
     expect(player.caption).to_contain_text("would like a rematch")

@@ -21,7 +21,8 @@ KEY = "s3cr3t-key-of-the-table"
 
 
 def cards_in(value):
-    return re.findall(r"\b[2-9TJQKA][CDHS]\b", json.dumps(value))
+    text = re.sub(r'"(?:cut|shuffleCommitment|\w*[tT]oken)": "[^"]*"', "", json.dumps(value))  # base64 can spell a card
+    return re.findall(r"\b[2-9TJQKA][CDHS]\b", text)
 
 
 def check_nothing_hidden(player, api):
@@ -204,7 +205,8 @@ LONG_LESSONS = ("double-deck-pinochle", "cutthroat-pinochle", "kreuzbinokel")
 @pytest.mark.parametrize(
     "preset", [pytest.param(each, marks=[pytest.mark.long] if each in LONG_LESSONS else []) for each in LESSONS]
 )
-def test_a_guided_deal_teaches_as_it_goes(visit, local_server, preset):
+def test_a_guided_deal_teaches_as_it_goes(visit, local_server, long, preset):
+    """Unless `long`, it is left once it has taught what it must."""
     player, tips = visit(local_server.url, screen="small"), []
     player.start(NAMED_RULES[preset].game, "how", preset=preset)
     player.press("lesson")
@@ -215,7 +217,10 @@ def test_a_guided_deal_teaches_as_it_goes(visit, local_server, preset):
             continue
         tips += player.page.locator(".caption .tip").all_inner_texts()
         player.look()
-        player.take_hint()
+        if len(tips) >= 5 and re.search(LESSONS[preset], " ".join(tips)) and not long:
+            player.resign()
+        else:
+            player.take_hint()
     assert len(tips) == len(set(tips)) >= 5
     assert re.search(LESSONS[preset], " ".join(tips))
     expect(player["lobby"]).to_have_text("New match")
@@ -265,14 +270,14 @@ def test_friends_play_through_two_instances_and_a_third_watches(visit, redis_pai
     expect(watcher.page.locator(".spread .card")).to_have_count(4)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["match", "watch", "find", "replay", "review", "leaderboard", "player", "tournament", "challenge", "coach-review"],
-)
-def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, local_server, name):
-    player = visit(f"{local_server.url}/#{name}=%00ą/x")
-    expect(player.page.locator(".panel [role=alert]")).not_to_contain_text("Something went wrong")
-    player.press("lobby", "more")
+def test_a_broken_link_says_so_and_leads_to_the_lobby(visit, local_server):
+    player = visit(local_server.url)
+    screens = "match watch find replay review leaderboard player tournament challenge coach-review"
+    for name in screens.split():
+        player["online"].wait_for()
+        player.page.goto(f"{local_server.url}/#{name}=%00ą/x")
+        expect(player.page.locator(".panel [role=alert]")).not_to_contain_text("Something went wrong")
+        player["lobby"].press("Enter")
     player.forgive()
 
 
