@@ -431,6 +431,14 @@ def test_one_who_resigns_against_several_bots_is_not_made_to_watch_them(visit, l
     expect(player.dialog).to_contain_text("You resigned at")
 
 
+def test_a_seat_that_has_resigned_is_offered_no_move_while_its_bot_thinks(visit, local_server):
+    table = local_server.api.create("binoklis", [{}] * 3, bot_delay={"seconds": 60})
+    table.Resign(0)
+    player = visit(local_server.url, bookmark=bookmark(table))
+    expect(player.caption).to_contain_text("A bot is playing your seat out")
+    assert table.state().position.to_move == 0 and player.waiting_for() is None
+
+
 def test_a_bot_is_not_said_to_have_resigned_with_its_partner(visit, local_server):
     (table := local_server.api.create("binoklis", [bot(), bot(), {}, bot()], {"partnerships": True})).Resign(2)
     expect(visit(local_server.url, bookmark=bookmark(table, 2)).caption).to_have_text(

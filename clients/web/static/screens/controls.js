@@ -23,6 +23,9 @@ const hasOtherPeople = (view) =>
 /** @param {View} view */
 const controlOf = (view) => view.seats[view.seat ?? -1]?.control;
 
+/** A bot is playing the seat out. @param {View} view */
+export const hasLeft = (view) => controlOf(view) === "CONTROL_RESIGNED";
+
 /** For the bar. @param {Match} match @param {View} view */
 export const tools = (match, view) => [
   button("log", t("log"), () => showLog(view)),
@@ -34,7 +37,7 @@ export const tools = (match, view) => [
 export function actions(match, view) {
   const { turn, state, stage, id: matchId } = match;
   if (view.seat === undefined) return null;
-  if (controlOf(view) === "CONTROL_RESIGNED") return linkButton("lobby", t("new match"), "#", "primary");
+  if (hasLeft(view)) return linkButton("lobby", t("new match"), "#", "primary");
   const suggest = async () => (await call("SuggestMove", { matchId }, match.caller)).suggestions?.[0];
   const hint = () => {
     const unlessLate = (/** @type {unknown} */ error) => void (match.turn === turn && stage.report(error));

@@ -23,7 +23,7 @@ import { drawTable, focusOnTurn } from "../table/table.js";
 import { Turn } from "../table/turn.js";
 import { View } from "../table/view.js";
 import { Aftermath } from "./aftermath.js";
-import { actions, beside, leave, tools } from "./controls.js";
+import { actions, beside, hasLeft, leave, tools } from "./controls.js";
 import { personButtons } from "./people.js";
 import { enter } from "./starting.js";
 import { drawWaiting } from "./waiting.js";
@@ -129,8 +129,7 @@ export class Match {
     if (this.state.status === "STATUS_WAITING") {
       return { title, body: drawWaiting(this.state, this.bookmark, () => this.stage.attempt(() => leave(this))) };
     }
-    const hasLeft = view.seats[view.seat ?? -1]?.control === "CONTROL_RESIGNED";
-    const whyLeft = hasLeft && t(view.journal.ranOutOfTime(view.near) ? "lost on time" : "gave up seat");
+    const whyLeft = hasLeft(view) && t(view.journal.ranOutOfTime(view.near) ? "lost on time" : "gave up seat");
     const body = drawTable({
       view,
       turn,
@@ -247,7 +246,7 @@ export class Match {
     if (state.result) {
       keepBookmark({ matchId: this.id, over: true });
       this.aftermath = new Aftermath(this, view, state.result);
-    } else if (view.offers.length && state.version === this.feed.version) this.#beginTurn(view);
+    } else if (view.offers.length && !hasLeft(view) && state.version === this.feed.version) this.#beginTurn(view);
     else if (view.seat !== undefined && view.out.includes(view.sideOf(view.seat)) && !view.hand.length) {
       this.#caption = () => t("others play on");
     } else if (view.toMove !== view.seat && view.seats[view.toMove ?? -1]?.control === "CONTROL_HUMAN") {
