@@ -46,7 +46,7 @@ const SCREENS = {
   player: openDeviceLink,
 };
 /** These are as good for the next player as for one who has just been deleted. */
-const FOR_ANYONE = ["join", "watch", "tournament", "follow", "coach", "coach-review", "player"];
+const FOR_ANYONE = ["join", "watch", "tournament", "follow", "coach", "coach-review"];
 
 let leaving = new AbortController();
 let screenName = "";

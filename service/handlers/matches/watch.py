@@ -48,12 +48,12 @@ async def watch_match(parts: Parts, request: api.WatchMatchRequest, caller: Call
             await parts.waits.sleep(changed, min(beat_at, ends_at) - time.monotonic(), caller, live)
             if parts.waits.draining:
                 raise ServiceError("DRAINING", "this instance is shutting down: watch again from your last version")
-            seating, over = live.seating, live.status == STATUS_FINISHED
+            over = live.status == STATUS_FINISHED
             found = await (parts.repository.find(live.id) if over else parts.repository.load_after(live, changed))
             if found is None:
                 return
             earlier, live, is_renamed = live, found, False
-            if live.seating is not seating:
+            if live.seating is not earlier.seating:
                 permissions.require_same_seat(live, caller, seat)
                 is_renamed = _names_in(live) != _names_in(earlier)  # as by a deletion, which makes no version
             if is_renamed or (live.version, live.snapshot.chain) != (version, chain):

@@ -190,7 +190,7 @@ class Coach {
       return [phrase(`ask ${sight}`, { name }), tally, " ", picked];
     }
     if (turn?.isOwn) return view.game.prompt(view);
-    return phrase(view.offers.some(({ move }) => move.play) ? "ask card" : "ask move", { name });
+    return phrase(view.mayMake((move) => move.play) ? "ask card" : "ask move", { name });
   }
 
   /** @param {View} view @param {Turn | undefined} turn */

@@ -55,9 +55,9 @@ function melds(options) {
 
 /** @param {Api.Options} options */
 export function auctionRules(options) {
-  const { target, deals, leastBid, stuckBid, cardsPassed, leastMeld, leastTrickPoints, throwInBonus } = options;
+  const { target, deals, leastBid, stuckBid, cardsPassed, leastMeld, leastTrickPoints } = options;
   const values = { target, deals, least: leastBid, stuck: stuckBid || leastBid, cards: cardsPassed };
-  const say = paragraphWith({ ...values, meld: leastMeld, tricks: leastTrickPoints, bonus: throwInBonus });
+  const say = paragraphWith({ ...values, meld: leastMeld, tricks: leastTrickPoints });
   const beating = { MUST_BEAT_ALWAYS: "rules auction beat", MUST_BEAT_TRUMP_LEADS: "rules auction beat trumps" };
   const duty = Object.entries(beating).find(([setting]) => setting === options.mustBeat)?.[1];
   const ending = options.mustBidOut ? "rules bid out" : "rules auction target";

@@ -92,7 +92,7 @@ export const auction = {
       ["tip bury", (view) => phaseOf(view) === "burying"],
       ["tip give back", (view) => phaseOf(view) === "giving" && hasBid(view)],
       ["tip give", (view) => phaseOf(view) === "giving"],
-      ["tip throw in", (view) => view.offers.some(({ move }) => move.throwIn)],
+      ["tip throw in", (view) => view.mayMake((move) => move.throwIn)],
       ["tip auction lead", (view) => !view.trick.length],
       ["tip duties", (view) => view.blocked.length],
       ["tip progress", () => true],
@@ -119,7 +119,7 @@ export const auction = {
 
   prompt(view) {
     const phase = phaseOf(view);
-    const mayThrowIn = view.offers.some(({ move }) => move.throwIn);
+    const mayThrowIn = view.mayMake((move) => move.throwIn);
     if (mayThrowIn && view.offers.length === 1)
       return t(phase === "naming" ? "prompt no marriage" : "prompt must throw in");
     const spare = view.hand.length - Math.min(...view.handSizes);

@@ -8,10 +8,6 @@ import { meldTable, paragraphWith } from "./rulebook.js";
 import { gatherTrick, meldWarning, tricks, trickWonWords, trickWords } from "./tricks.js";
 
 /** @import { Game } from "./index.js" */
-/** @import { View } from "../table/view.js" */
-
-/** @param {View} view @param {(move: Api.Move) => unknown} is */
-const mayMake = (view, is) => view.offers.some(({ move }) => is(move));
 
 /** @param {Api.Options} options */
 function melds({ spadeDouble, doublePoints, grandPoints }) {
@@ -41,10 +37,10 @@ export const binoklis = {
     seeds: { binoklis: "1", pinochle: "1" },
     essentials: (options) => [t("rules ranks"), options.declareBeforeDraw && t("lesson draw")],
     tips: [
-      ["tip claim", (view) => mayMake(view, (move) => move.claim)],
-      ["tip nine", (view) => mayMake(view, (move) => move.declare?.meld === "nine")],
-      ["tip draw", (view) => mayMake(view, (move) => move.draw)],
-      ["tip meld", (view) => mayMake(view, (move) => move.declare)],
+      ["tip claim", (view) => view.mayMake((move) => move.claim)],
+      ["tip nine", (view) => view.mayMake((move) => move.declare?.meld === "nine")],
+      ["tip draw", (view) => view.mayMake((move) => move.draw)],
+      ["tip meld", (view) => view.mayMake((move) => move.declare)],
       ["tip lead", (view) => !view.trick.length],
       ["tip follow", (view) => view.trick.length && view.stock],
       ["tip face up", (view) => view.faceUp[view.near].length],
@@ -73,9 +69,9 @@ export const binoklis = {
   facts: () => [],
 
   prompt(view) {
-    if (mayMake(view, (move) => move.claim)) return t("prompt claim");
-    if (mayMake(view, (move) => move.draw)) return t("prompt declare or draw");
-    if (mayMake(view, (move) => move.declare)) return t("prompt declare or play");
+    if (view.mayMake((move) => move.claim)) return t("prompt claim");
+    if (view.mayMake((move) => move.draw)) return t("prompt declare or draw");
+    if (view.mayMake((move) => move.declare)) return t("prompt declare or play");
     return t(view.trick.length ? "prompt follow" : "prompt lead");
   },
 

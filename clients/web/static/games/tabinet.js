@@ -19,7 +19,7 @@ const MOST_WITH_PICTURES = 12;
 const keysOf = (/** @type {string[]} */ cards) => cards.map((card) => `table-${card}`);
 
 /** @param {View} view @param {(effect: Api.Effect) => unknown} does */
-const mayMake = (view, does) => view.offers.some(({ effect }) => does(effect));
+const mayCause = (view, does) => view.offers.some(({ effect }) => does(effect));
 
 /** The widest that this many cards can be and all be in view, over every number of rows, in CSS. @param {number} count */
 function widthToFit(count) {
@@ -58,13 +58,13 @@ export const tabinet = {
     seeds: { tabinet: "1", tablic: "1" },
     essentials: () => [t("rules values")],
     tips: [
-      ["tip refuse", (view) => view.offers.some(({ move }) => move.refuse)],
-      ["tip burn", (view) => mayMake(view, (effect) => effect.burn)],
-      ["tip capture", (view) => mayMake(view, (effect) => effect.cardsTaken)],
-      ["tip leave", (view) => !mayMake(view, (effect) => effect.cardsTaken)],
-      ["tip tabla", (view) => mayMake(view, (effect) => effect.tabla)],
-      ["tip sums", (view) => mayMake(view, ({ cardsTaken = 0 }) => cardsTaken > 2)],
-      ["tip card points", (view) => mayMake(view, (effect) => effect.points)],
+      ["tip refuse", (view) => view.mayMake((move) => move.refuse)],
+      ["tip burn", (view) => mayCause(view, (effect) => effect.burn)],
+      ["tip capture", (view) => mayCause(view, (effect) => effect.cardsTaken)],
+      ["tip leave", (view) => !mayCause(view, (effect) => effect.cardsTaken)],
+      ["tip tabla", (view) => mayCause(view, (effect) => effect.tabla)],
+      ["tip sums", (view) => mayCause(view, ({ cardsTaken = 0 }) => cardsTaken > 2)],
+      ["tip card points", (view) => mayCause(view, (effect) => effect.points)],
       ["tip most cards", (view) => view.rules.mostCards],
       ["tip 27 cards", (view) => !view.rules.mostCards],
     ],
@@ -121,8 +121,8 @@ export const tabinet = {
 
   prompt(view) {
     if (view.out.includes(view.sideOf(view.near))) return t("prompt burnt");
-    const play = t(mayMake(view, (effect) => effect.cardsTaken) ? "prompt capture" : "prompt leave");
-    return view.offers.some(({ move }) => move.refuse) ? `${play} ${t("prompt refuse")}` : play;
+    const play = t(mayCause(view, (effect) => effect.cardsTaken) ? "prompt capture" : "prompt leave");
+    return view.mayMake((move) => move.refuse) ? `${play} ${t("prompt refuse")}` : play;
   },
 
   pickWords(turn) {

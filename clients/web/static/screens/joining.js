@@ -22,7 +22,7 @@ const IN_GROUPS = /\b[a-z\d]{4}\p{Pd}[a-z\d]{4}\p{Pd}[a-z\d]{4}\b/iu;
 const codeIn = (text = "") =>
   (text.match(IN_GROUPS)?.[0] ?? text.replace(/^.*[:=]/s, "")).toUpperCase().replace(/[^A-Z\d]/g, "");
 
-/** The one who made the match has its first seat. @param {Api.SeatState[]} seats @param {number | undefined} viewer */
+/** The first person at the table other than the viewer. @param {Api.SeatState[]} seats @param {number | undefined} viewer */
 const hostOf = (seats, viewer) => {
   const host = seats.find(({ seat, control }) => seat !== viewer && control === "CONTROL_HUMAN");
   return host && isolated(nameOf({ seats, viewer }, host.seat));

@@ -3,9 +3,9 @@
 import { call } from "../base/api.js";
 import { ask, speak } from "../base/dialogs.js";
 import { button } from "../base/dom.js";
-import { listed, phrase, t, timeWords } from "../base/language.js";
+import { phrase, t, timeWords } from "../base/language.js";
 import { keepBookmark } from "../base/memory.js";
-import { isolated, nameOf } from "../table/phrases.js";
+import { isolated, namesOf } from "../table/phrases.js";
 import { cutIfAsked } from "../table/shuffle.js";
 import { enter, isFresh } from "./starting.js";
 import { linkToShare } from "./widgets.js";
@@ -100,7 +100,7 @@ export class Rematch {
   /** @returns {Child} */
   words() {
     const { view, offers, lapsesAt } = this;
-    const names = (/** @type {number[]} */ seats) => isolated(listed(seats.map((seat) => nameOf(view, seat))));
+    const names = (/** @type {number[]} */ seats) => isolated(namesOf(view, seats));
     if (this.#hasStarted) return t("rematch started");
     if (this.isWaiting) {
       const people = view.seats.flatMap(({ seat = 0, control }) => (control === "CONTROL_BOT" ? [] : [seat]));

@@ -27,7 +27,7 @@ function breakIn(cards) {
 export function drawHand({ view, turn, marks }) {
   const faceUp = [...view.faceUp[view.near]];
   const inOrder = view.hand.toSorted((a, b) => view.game.placeInHand(view, a) - view.game.placeInHand(view, b));
-  const isDue = turn && view.offers.some(({ move }) => cardOf(move));
+  const isDue = turn && view.mayMake(cardOf);
   const cards = inOrder.map((card, index) => {
     const copy = index - inOrder.indexOf(card) + 1;
     const key = copy > 1 ? `hand-${card}-${copy}` : `hand-${card}`;

@@ -27,7 +27,7 @@ export function nameOf({ seats, viewer: own }, seat = 0) {
 }
 
 /** "You" comes first. @param {Seating} seating @param {number[]} seats */
-function namesOf(seating, seats) {
+export function namesOf(seating, seats) {
   const ownFirst = seats.toSorted((a, b) => Number(b === seating.viewer) - Number(a === seating.viewer));
   return listed(ownFirst.map((seat) => nameOf(seating, seat)));
 }

@@ -96,6 +96,11 @@ export class View {
     return places[this.others.indexOf(seat)] ?? "south";
   }
 
+  /** @param {(move: Api.Move) => unknown} is */
+  mayMake(is) {
+    return this.offers.some(({ move }) => is(move));
+  }
+
   clearForDeal() {
     const noneBySeat = () => this.seats.map(() => []);
     Object.assign(this, { hand: [], table: [], trick: [], faceUp: noneBySeat(), known: noneBySeat() });
